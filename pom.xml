@@ -20,6 +20,7 @@
 
   <modules>
     <module>fec</module>
+    <module>common</module>
   </modules>
 
   <properties>

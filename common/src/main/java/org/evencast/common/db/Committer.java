@@ -1,0 +1,188 @@
+package org.evencast.common.db;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.evencast.common.files.DiskErrors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sees a batch through to its commit, whatever fails. Confined to the state thread.
+ *
+ * <p>It never reopens the file: recovery could then find a commit that was reported as failed, and
+ * the work would be done twice.
+ */
+final class Committer {
+  private static final Logger log = LoggerFactory.getLogger(Database.class);
+
+  private static final long FIRST_PAUSE_MS = 10;
+  private static final long LONGEST_PAUSE_MS = 1000;
+
+  /** A reader is in the way now and then. It is trouble once the pauses have grown to this. */
+  private static final long QUIET_BUSY_PAUSE_MS = 320;
+
+  /** Ends the attempts for one job if the owner keeps claiming to have made room. */
+  private static final int MOST_ROOM_STEPS = 10_000;
+
+  private final WriteConnection connection;
+  private final Path file;
+  private final Consumer<@Nullable String> onTrouble;
+  private final CountDownLatch closing = new CountDownLatch(1);
+  private volatile @Nullable String trouble;
+  private long pauseMs = FIRST_PAUSE_MS;
+  private boolean gaveUp;
+
+  /** The job that is running, or -1 while the transaction begins or commits. */
+  private int running;
+
+  Committer(WriteConnection connection, Consumer<@Nullable String> onTrouble) {
+    this.connection = connection;
+    this.file = connection.files().file();
+    this.onTrouble = onTrouble;
+  }
+
+  @Nullable String trouble() {
+    return trouble;
+  }
+
+  /** May be called from any thread. */
+  void stopRetrying() {
+    closing.countDown();
+  }
+
+  /** Completes or fails every job, in order. */
+  void commit(List<Job<?>> batch) {
+    int done = 0;
+    int count = batch.size();
+    int roomSteps = 0;
+    while (done < batch.size() && !gaveUp) {
+      List<Job<?>> jobs = batch.subList(done, done + count);
+      Throwable error = attempt(jobs);
+      boolean overLimit =
+          error != null && running >= 0 && connection.isLimited() && Fault.of(error) == Fault.FULL;
+      if (error == null) {
+        report(null);
+        jobs.forEach(Job::complete);
+      } else if (!overLimit && Fault.of(error) != Fault.WORK) {
+        endure(error);
+        continue;
+      } else if (count > 1) {
+        // Commit the jobs before the one that failed, and then give that one a turn alone.
+        count = Math.max(running, 1);
+        continue;
+      } else if (overLimit && roomSteps++ < MOST_ROOM_STEPS && makeRoom()) {
+        continue;
+      } else {
+        fail(jobs.get(0), overLimit, error);
+      }
+      done += count;
+      count = batch.size() - done;
+      roomSteps = 0;
+    }
+    for (Job<?> job : batch.subList(done, batch.size())) {
+      job.fail(new DatabaseException("Stopped before writing the " + trouble));
+    }
+  }
+
+  private @Nullable Throwable attempt(List<Job<?>> jobs) {
+    running = -1;
+    try {
+      connection.transaction(
+          sql -> {
+            for (running = 0; running < jobs.size(); running++) {
+              jobs.get(running).run(sql);
+            }
+            running = -1;
+            return true;
+          });
+      pauseMs = FIRST_PAUSE_MS;
+      return null;
+    } catch (SQLException | RuntimeException | Error e) {
+      return e;
+    }
+  }
+
+  /** Returns whether the job that did not fit is worth another try. */
+  private boolean makeRoom() {
+    try {
+      return connection.makeRoom();
+    } catch (SQLException | RuntimeException | Error e) {
+      if (Fault.of(e) == Fault.WORK) {
+        log.error("Cannot make room in the database {}", file, e);
+        return false;
+      }
+      endure(e);
+      return true;
+    }
+  }
+
+  private void fail(Job<?> job, boolean overLimit, Throwable error) {
+    String reason =
+        overLimit
+            ? "database " + file + ": it is at its size limit; raise the limit"
+            : Fault.describe(file, error);
+    log.warn("Cannot change the {}", reason);
+    job.fail(new DatabaseException("Cannot change the " + reason, error));
+  }
+
+  /** Reports trouble that is not the work's fault, and waits before the next attempt. */
+  private void endure(Throwable error) {
+    Fault fault = Fault.of(error);
+    if (fault == Fault.DAMAGED) {
+      abandon(error);
+      return;
+    }
+    try {
+      if (fault == Fault.BUSY && pauseMs < QUIET_BUSY_PAUSE_MS) {
+        Thread.sleep(pauseMs);
+      } else {
+        report(Fault.describe(file, error));
+        gaveUp = closing.getCount() == 0;
+        boolean unused = closing.await(pauseMs, TimeUnit.MILLISECONDS);
+      }
+    } catch (InterruptedException e) {
+      gaveUp = closing.getCount() == 0;
+    }
+    pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS);
+  }
+
+  private void report(@Nullable String now) {
+    if (Objects.equals(trouble, now)) {
+      return;
+    }
+    trouble = now;
+    if (now == null) {
+      log.info("The database {} can be written again", file);
+    } else {
+      log.error("Waiting to write the {}", now);
+    }
+    try {
+      onTrouble.accept(now);
+    } catch (RuntimeException e) {
+      log.error("Cannot report the state of the database {}", file, e);
+    }
+  }
+
+  /** Fails all work from now on. A daemon's handler of uncaught exceptions stops the process. */
+  private void abandon(Throwable error) {
+    log.error("Stopping because of the {} ({})", Fault.describe(file, error), error.getMessage());
+    Path mark = connection.files().damageMark();
+    try {
+      Files.write(mark, new byte[0]);
+    } catch (IOException e) {
+      log.error("Cannot mark the database as damaged: {}", DiskErrors.describe(mark, e));
+    }
+    gaveUp = true;
+    report(Fault.describe(file, error));
+    Thread thread = Thread.currentThread();
+    thread.getUncaughtExceptionHandler().uncaughtException(thread, error);
+  }
+}

@@ -1,0 +1,14 @@
+package org.evencast.common.db;
+
+/** Work could not be done, and has changed nothing. */
+public final class DatabaseException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  DatabaseException(String message) {
+    super(message);
+  }
+
+  DatabaseException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

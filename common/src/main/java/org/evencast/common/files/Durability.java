@@ -1,0 +1,93 @@
+package org.evencast.common.files;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Makes files and directory entries survive a power cut. Never opens a file for writing. */
+public final class Durability {
+  /** Each fsync waits for the device. One syncfs waits once, but for other programs' data too. */
+  private static final int MOST_SINGLE_FLUSHES = 8;
+
+  private static final boolean UNIX = File.separatorChar == '/';
+
+  private Durability() {}
+
+  /** Flushes a file's content and attributes, but not its name: for that, flush its directory. */
+  public static void flushFile(Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ)) {
+      channel.force(true);
+    }
+  }
+
+  /** Flushes the names made, renamed or removed in a directory. */
+  public static void flushDirectory(Path directory) throws IOException {
+    if (UNIX) {
+      flushFile(directory);
+    }
+  }
+
+  /** Flushes files and directories, on any filesystems, in the cheapest way for their number. */
+  public static void flushAll(Collection<Path> paths) throws IOException {
+    if (paths.size() > MOST_SINGLE_FLUSHES && Linux.available() && flushFilesystems(paths)) {
+      return;
+    }
+    for (Path path : paths) {
+      if (UNIX || !Files.isDirectory(path)) {
+        flushFile(path);
+      }
+    }
+  }
+
+  /** Flushes files with their names. Knowing that they are files saves a look at each. */
+  public static void flushWithNames(Collection<Path> files, Set<Path> directories)
+      throws IOException {
+    if (files.size() <= MOST_SINGLE_FLUSHES
+        || !Linux.available()
+        || !flushFilesystems(directories)) {
+      flushAll(Stream.concat(files.stream(), directories.stream()).toList());
+    }
+  }
+
+  private static boolean flushFilesystems(Collection<Path> paths) throws IOException {
+    Set<Path> parents = new HashSet<>();
+    Set<Object> devices = new HashSet<>();
+    for (Path path : paths) {
+      // A directory may be a mount point, so only a file is sure to share its parent's filesystem.
+      Path absolute = path.toAbsolutePath();
+      Path directory = Files.isDirectory(absolute) ? absolute : absolute.resolveSibling(".");
+      if (parents.add(directory) && devices.add(Files.getAttribute(directory, "unix:dev"))) {
+        int fd = Linux.open(directory.resolve("."));
+        if (fd < 0) {
+          return false;
+        }
+        int status = Linux.syncFilesystem(fd);
+        Linux.close(fd);
+        if (status < 0) {
+          // The error may be another program's. An fsync of each file tells, and names the file.
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Starts writing a range of a growing file to the disk, so that its final flush is short. This is
+   * a hint that promises nothing; it waits only when the device's queue is full.
+   */
+  public static void startWriteBack(Path file, long offset, long length) {
+    int fd = Linux.available() ? Linux.open(file) : -1;
+    if (fd >= 0) {
+      Linux.startWriteBack(fd, offset, length);
+      Linux.close(fd);
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package org.evencast.common.keys;
+
+import org.evencast.common.wire.Norm;
+
+/**
+ * The header extension that ends the header of each packet on a restricted channel.
+ *
+ * <pre>
+ * type 1 | words 1 | key id 6 | salt 12 | counter 4 | tag 16
+ * </pre>
+ */
+public final class Seal {
+  /** What sealing adds to every packet, so that those of equal size stay so. */
+  public static final int BYTES = 40;
+
+  /** The type for a packet whose content is encrypted. */
+  static final byte ENCRYPTED = 102;
+
+  /** The type for a key page, which is authenticated but must be readable without the key. */
+  static final byte READABLE = 103;
+
+  static final int KEY_ID = 2;
+  static final int SALT = KEY_ID + Identity.ID_BYTES;
+  static final int COUNTER = SALT + Gcm.SALT_BYTES;
+  static final int TAG = COUNTER + 4;
+  static final String PURPOSE = "packets";
+
+  private static final int LEAST_HEADER = 16;
+
+  private Seal() {}
+
+  /** Where in {@code bytes} the datagram's seal starts, or -1 if it has none. */
+  public static int find(byte[] bytes, int offset, int length) {
+    int header = length < 2 ? 0 : headerLength(bytes, offset);
+    if (header < LEAST_HEADER + BYTES || header > length) {
+      return -1;
+    }
+    int at = offset + header - BYTES;
+    // In an open DATA packet this place holds the top of the block number, which is never so high.
+    return (bytes[at] == ENCRYPTED || bytes[at] == READABLE) && bytes[at + 1] == BYTES / 4
+        ? at
+        : -1;
+  }
+
+  public static long keyId(byte[] bytes, int seal) {
+    return Norm.get(bytes, seal + KEY_ID, Identity.ID_BYTES);
+  }
+
+  public static boolean isReadable(byte[] bytes, int seal) {
+    return bytes[seal] == READABLE;
+  }
+
+  static int headerLength(byte[] bytes, int offset) {
+    return 4 * (bytes[offset + 1] & 0xff);
+  }
+}

@@ -1,0 +1,89 @@
+package org.evencast.common.net;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks at the interfaces in use twice a second, then lets each socket of a loop mend itself. The
+ * looking is done on a thread of its own, because the kernel may make it wait for a lock.
+ */
+final class LinkWatcher {
+  private static final Logger LOG = LoggerFactory.getLogger(LinkWatcher.class);
+  private static final long PERIOD_MS = 500;
+
+  private final Executor loop;
+  private final ScheduledExecutorService timer;
+  private final Map<String, Link> links = new ConcurrentHashMap<>();
+  private final AtomicBoolean checkQueued = new AtomicBoolean();
+  private final Set<UdpSocket> sockets = new LinkedHashSet<>(); // Confined to the loop.
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It runs until the timer is shut down.
+  LinkWatcher(String threadName, Executor loop) {
+    this.loop = loop;
+    timer = Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory(threadName, true));
+    timer.scheduleWithFixedDelay(
+        () -> PacketLoop.runGuarded(this::poll), PERIOD_MS, PERIOD_MS, TimeUnit.MILLISECONDS);
+  }
+
+  /** The latest view of an interface, which is watched from now on. */
+  Link link(String name) {
+    return links.computeIfAbsent(name, LinkWatcher::firstLook);
+  }
+
+  void add(UdpSocket socket) {
+    sockets.add(socket);
+  }
+
+  void remove(UdpSocket socket) {
+    sockets.remove(socket);
+  }
+
+  void closeAll() {
+    timer.shutdownNow();
+    List.copyOf(sockets).forEach(UdpSocket::close);
+  }
+
+  private static Link firstLook(String name) {
+    Link link = Link.lookUp(name);
+    link.problem()
+        .ifPresent(
+            problem ->
+                LOG.warn(
+                    "Waiting: {} (this host has {})", problem, String.join(", ", Link.names())));
+    return link;
+  }
+
+  private void poll() {
+    links.replaceAll(
+        (name, before) -> {
+          Link now = Link.lookUp(name);
+          Optional<String> problem = now.problem();
+          if (!problem.equals(before.problem())) {
+            problem.ifPresentOrElse(
+                reason -> LOG.warn("Waiting: {}", reason),
+                () -> LOG.info("Interface {} is up", name));
+          }
+          return now;
+        });
+    if (checkQueued.compareAndSet(false, true)) {
+      loop.execute(this::checkSockets);
+    }
+  }
+
+  private void checkSockets() {
+    checkQueued.set(false);
+    List.copyOf(sockets).forEach(UdpSocket::check);
+  }
+}

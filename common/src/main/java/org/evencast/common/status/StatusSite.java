@@ -1,0 +1,139 @@
+package org.evencast.common.status;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.evencast.common.http.HttpServer;
+import org.evencast.common.http.HttpSettings;
+import org.evencast.common.http.Response;
+import org.evencast.common.http.Route;
+import org.evencast.common.metrics.Metrics;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A daemon's HTTP port: the page, the JSON that it draws, /metrics and /health. */
+public final class StatusSite implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(StatusSite.class);
+  private static final List<String> ASSETS =
+      List.of(
+          "index.html",
+          "icon.svg",
+          "colours.css",
+          "page.css",
+          "data.css",
+          "page.js",
+          "server.js",
+          "client.js",
+          "files.js",
+          "chart.js",
+          "view.js",
+          "format.js");
+  private static final Map<String, String> TYPES =
+      Map.of(
+          "html", "text/html", "svg", "image/svg+xml", "css", "text/css", "js", "text/javascript");
+
+  /** Gives what is to be written as JSON. It runs on the one thread that works on requests. */
+  @FunctionalInterface
+  public interface Document {
+    Object get(Query query) throws IOException;
+  }
+
+  /** What a daemon shows. */
+  public interface Source {
+    /** Reads the counters. It is called every two seconds, so it must be cheap. */
+    History.Reading read();
+
+    List<String> problems();
+
+    /** By their paths; "/status.json" and "/files.json" are among them. */
+    Map<String, Document> documents(History history);
+  }
+
+  /** Keeps Jackson from loading until somebody looks. */
+  private static final class Json {
+    static final ObjectMapper MAPPER = new ObjectMapper();
+
+    private Json() {}
+  }
+
+  private final HttpServer server;
+  private final Path state;
+  private final History history = new History(System.nanoTime());
+  private final ScheduledExecutorService sampler =
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("history", true));
+
+  /**
+   * Starts listening, and notes the address in the state directory.
+   *
+   * @throws IOException with a message for the operator
+   */
+  public StatusSite(HttpSettings settings, Path state, Metrics metrics, Source source)
+      throws IOException {
+    this.state = state;
+    Map<String, Route> routes = HttpServer.standardRoutes(metrics, source::problems);
+    ASSETS.forEach(name -> routes.put("/" + name, query -> asset(name)));
+    routes.put("/", query -> asset("index.html"));
+    routes.put("/history.json", json(query -> history.points()));
+    source.documents(history).forEach((path, document) -> routes.put(path, json(document)));
+    server = HttpServer.start(settings, routes);
+    AddressNote.write(state, server.address());
+    long stepMs = History.STEP.toMillis();
+    var unused =
+        sampler.scheduleWithFixedDelay(() -> sample(source), stepMs, stepMs, TimeUnit.MILLISECONDS);
+  }
+
+  public InetSocketAddress address() {
+    return server.address();
+  }
+
+  @Override
+  public void close() {
+    sampler.shutdown();
+    server.close();
+    AddressNote.remove(state);
+  }
+
+  private void sample(Source source) {
+    try {
+      history.add(source.read(), System.nanoTime(), System.currentTimeMillis());
+    } catch (RuntimeException e) {
+      if (!sampler.isShutdown()) {
+        LOG.error("Cannot read the counters for the status page", e);
+      }
+    }
+  }
+
+  private static Route json(Document document) {
+    return query -> {
+      try {
+        return new Response(
+            200,
+            "application/json",
+            Json.MAPPER.writeValueAsString(document.get(new Query(query))) + "\n");
+      } catch (IOException e) {
+        return Response.text(503, e.getMessage() + "\n");
+      }
+    };
+  }
+
+  private static Response asset(String name) {
+    try (InputStream in = requireNonNull(StatusSite.class.getResourceAsStream(name), name)) {
+      String type = TYPES.get(name.substring(name.indexOf('.') + 1));
+      return new Response(200, type + "; charset=utf-8", new String(in.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

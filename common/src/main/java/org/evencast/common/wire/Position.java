@@ -1,0 +1,28 @@
+package org.evencast.common.wire;
+
+/**
+ * A point between two objects of a stream. Objects and files are numbered apart, each from 0 and
+ * without holes, and every object holds at least one file.
+ *
+ * @param object the number of the object that follows
+ * @param file the number of that object's first file
+ */
+public record Position(long object, long file) {
+  public static final Position START = new Position(0, 0);
+
+  public Position earlier(Position other) {
+    return object <= other.object ? this : other;
+  }
+
+  public Position later(Position other) {
+    return object >= other.object ? this : other;
+  }
+
+  static Position read(WireReader reader) throws WireException {
+    return new Position(reader.number(), reader.number());
+  }
+
+  WireWriter write(WireWriter writer) {
+    return writer.number(object).number(file);
+  }
+}

@@ -1,0 +1,165 @@
+// The page's building blocks. Text only ever becomes a text node, never markup.
+
+import { amount, visible } from "./format.js";
+
+const TIMEOUT_MS = 10000;
+
+const TONES = {
+  good: ["sending", "receiving", "ok", "sent", "delivered"],
+  warning: ["full", "lossy", "limited", "expired"],
+  bad: ["blocked", "silent", "lost", "unreadable"],
+};
+
+/** Makes an element: `el("p.note", "text", child)`. */
+export function el(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.className = classes.join(" ");
+  element.append(...children.map((child) => (typeof child === "string" ? visible(child) : child)));
+  return element;
+}
+
+/** Replaces only the children that differ, so that a selection in the others survives. */
+export function fill(parent, children) {
+  while (parent.children.length > children.length) parent.lastElementChild.remove();
+  children.forEach((child, i) => {
+    const old = parent.children[i];
+    if (!old) parent.append(child);
+    else if (!old.isEqualNode(child)) old.replaceWith(child);
+  });
+}
+
+export async function load(path, parameters = {}) {
+  const response = await fetch(`${path}?${new URLSearchParams(parameters)}`, {
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (!response.ok) throw new Error(`${response.status} ${response.statusText}`);
+  return response.json();
+}
+
+/** Like `load`, but an answer that a later request has overtaken is dropped. */
+export function loader(path, onAnswer, onError) {
+  let latest = 0;
+  return async (parameters) => {
+    const mine = ++latest;
+    try {
+      const answer = await load(path, parameters);
+      if (mine === latest) onAnswer(answer);
+    } catch (error) {
+      if (mine === latest) onError(`Cannot load this list: ${error.message}`);
+    }
+  };
+}
+
+export function badge(text, tone = Object.keys(TONES).find((key) => TONES[key].includes(text))) {
+  return el(`span.badge.${tone ?? "neutral"}`, text);
+}
+
+/** Text that stands out if there is a tone. */
+export const toned = (text, tone) => (tone ? el(`span.toned.${tone}`, text) : text);
+
+/** Text with a quiet remark after it. */
+export const remarked = (text, remark) => el("span", text, remark ? el("small", remark) : "");
+
+export function button(label, onClick) {
+  return Object.assign(el("button", label), { type: "button", onclick: onClick });
+}
+
+export function searchBox(label, onChange) {
+  let timer;
+  return Object.assign(el("input"), {
+    type: "search",
+    placeholder: label,
+    ariaLabel: label,
+    maxLength: 300,
+    oninput() {
+      clearTimeout(timer);
+      timer = setTimeout(onChange, 150);
+    },
+  });
+}
+
+/** A choice of values or none. `offer` sets the values. */
+export function chooser(none, onChange) {
+  const select = Object.assign(el("select"), { ariaLabel: none, onchange: onChange });
+  select.offer = (values) => {
+    const chosen = select.value;
+    fill(select, [
+      new Option(none, ""),
+      ...values.map((value) => new Option(visible(value), value)),
+    ]);
+    if (select.value !== chosen) select.value = values.includes(chosen) ? chosen : "";
+    return select;
+  };
+  return select.offer([]);
+}
+
+/** A titled card, added to the page. */
+export function section(id, title, ...controls) {
+  const remark = el("span.muted");
+  const card = el("section.card", el("div.heading", el("h2", title), remark, ...controls));
+  card.id = id;
+  document.getElementById("sections").append(card);
+  return { card, remark };
+}
+
+/**
+ * Adds a table to a card. A column is `{title, cell, kind, sort}`: `cell` gives a row's content,
+ * `kind` is its class, and `sort` makes the title a button that calls `onSort` with that value.
+ */
+export function table(card, columns, onSort) {
+  const heads = columns.map(({ title, kind = "text", sort }) =>
+    el(`th.${kind}`, sort ? button(title, () => onSort(sort)) : title),
+  );
+  const body = el("tbody");
+  const frame = el("div.scroll", el("table", el("thead", el("tr", ...heads)), body));
+  const note = el("p.note");
+  card.append(frame, note);
+  return {
+    show(rows, remark = "") {
+      const cells = (row) =>
+        columns.map(({ title, cell, kind = "text" }) => {
+          const td = el(`td.${kind}`, cell(row));
+          td.dataset.label = title;
+          return td;
+        });
+      fill(
+        body,
+        rows.map((row) => el("tr", ...cells(row))),
+      );
+      frame.hidden = rows.length === 0;
+      note.hidden = !remark;
+      note.textContent = remark;
+    },
+    markSorted(sort) {
+      columns.forEach((column, i) => (heads[i].ariaSort = column.sort === sort ? "other" : null));
+    },
+  };
+}
+
+/** The card of limits. Of very many, it shows the fullest. */
+export function limitsSection() {
+  const most = 24;
+  const { card, remark } = section("limits", "Limits");
+  const list = el("ul.limits");
+  card.append(list);
+  const fullness = ({ used, limit }) => (limit ? Math.min(1, used / limit) : 0);
+  const item = (limit) => {
+    // A full link, store or ledger is normal: they make room by themselves.
+    const tight =
+      fullness(limit) > 0.9 && !["rate", "retain-size", "database"].includes(limit.name);
+    const level = el(tight ? "div.warning" : "div.series-0");
+    level.style.width = `${(100 * fullness(limit)).toFixed(1)}%`;
+    const name = limit.channel ? `${limit.name}, ${limit.channel}` : limit.name;
+    const use = `${amount(limit.used, limit.unit)} of ${amount(limit.limit, limit.unit)}`;
+    return el("li", el("p", el("span", name), el("span.muted", use)), el("div.bar", level));
+  };
+  return (limits) => {
+    const many = limits.length > most;
+    const shown = many
+      ? [...limits].sort((a, b) => fullness(b) - fullness(a)).slice(0, most)
+      : limits;
+    remark.textContent = many ? `The fullest ${most} of ${limits.length}` : "";
+    fill(list, shown.map(item));
+  };
+}
