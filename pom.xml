@@ -21,6 +21,7 @@
   <modules>
     <module>fec</module>
     <module>common</module>
+    <module>server</module>
   </modules>
 
   <properties>

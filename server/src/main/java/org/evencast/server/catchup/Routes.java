@@ -1,0 +1,263 @@
+package org.evencast.server.catchup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.netty.handler.codec.http.HttpHeaders;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.evencast.common.keys.SharedKey;
+import org.evencast.common.wire.BundleIndex;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.StreamId;
+import org.evencast.common.wire.WireWriter;
+import org.evencast.server.core.Outgoing;
+import org.evencast.server.store.Catalogue;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Content;
+import org.evencast.server.store.Row;
+import org.evencast.server.store.Stage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the catch-up service answers. A path holds numbers only, and they are looked up in the
+ * database, so nothing but retained objects can be reached.
+ */
+final class Routes {
+  static final int MOST_INFOS = 256;
+
+  /** A page of files ends with the object that brings it to so many. */
+  private static final int PAGE_FILES = 1000;
+
+  private static final int PAGE_STEP = 16;
+  private static final String NUMBER = "(0|[1-9]\\d{0,17})";
+  private static final Pattern STREAM = Pattern.compile("/v1/([0-9a-f]{16}/\\d{1,18})/(.*)");
+  private static final Pattern OBJECT = Pattern.compile("objects/" + NUMBER + "(/info)?");
+  private static final Pattern INFOS = Pattern.compile("infos/" + NUMBER + "-" + NUMBER);
+  private static final Pattern FILES = Pattern.compile("files(?:\\?from=" + NUMBER + ")?");
+  private static final Pattern RANGE = Pattern.compile("(?i)bytes=(\\d{0,18})-(\\d{0,18})");
+
+  private final Catalogue catalogue;
+  private final Map<String, Offered> streams = new ConcurrentHashMap<>();
+
+  private record Offered(ChannelStore channel, @Nullable Supplier<SharedKey> key) {}
+
+  Routes(Catalogue catalogue) {
+    this.catalogue = catalogue;
+  }
+
+  void offer(ChannelStore channel, @Nullable Supplier<SharedKey> key) {
+    streams.put(pathOf(channel.stream()), new Offered(channel, key));
+  }
+
+  void withdraw(ChannelStore channel) {
+    streams.remove(pathOf(channel.stream()));
+  }
+
+  private static String pathOf(StreamId stream) {
+    return HexFormat.of().toHexDigits(stream.channelId()) + "/" + stream.epoch();
+  }
+
+  Reply get(String target, HttpHeaders headers) throws IOException {
+    if (target.equals("/v1/") || target.equals("/v1") || target.equals("/")) {
+      return index();
+    }
+    Matcher stream = STREAM.matcher(target);
+    Offered offered = stream.matches() ? streams.get(stream.group(1)) : null;
+    if (offered == null) {
+      return Reply.error(404, "No such stream; /v1/ lists them.");
+    }
+    return offered.key == null
+        ? page(offered.channel, stream.group(2), headers)
+        : SealedReplies.get(
+            stream.group(2), offered.key, (page, own) -> page(offered.channel, page, own));
+  }
+
+  private Reply page(ChannelStore channel, String page, HttpHeaders headers) throws IOException {
+    Matcher object = OBJECT.matcher(page);
+    if (object.matches()) {
+      return object(channel, Long.parseLong(object.group(1)), object.group(2) != null, headers);
+    }
+    Matcher infos = INFOS.matcher(page);
+    if (infos.matches()) {
+      return infos(channel, Long.parseLong(infos.group(1)), Long.parseLong(infos.group(2)));
+    }
+    Matcher files = FILES.matcher(page);
+    if (files.matches()) {
+      return files(channel, Long.parseLong(requireNonNullElse(files.group(1), "0")));
+    }
+    return Reply.error(404, "No such page.");
+  }
+
+  private Reply index() {
+    StringBuilder lines = new StringBuilder();
+    Map<String, ChannelStore> open = new TreeMap<>();
+    streams.forEach(
+        (path, offered) -> {
+          if (offered.key == null) {
+            open.put(path, offered.channel);
+          }
+        });
+    open.forEach(
+        (path, channel) ->
+            lines
+                .append(
+                    JsonNodeFactory.instance
+                        .objectNode()
+                        .put("server", channel.stream().server())
+                        .put("channel", channel.stream().channel())
+                        .put("files", "/v1/" + path + "/files"))
+                .append('\n'));
+    return jsonLines(lines);
+  }
+
+  private Reply object(ChannelStore channel, long number, boolean info, HttpHeaders headers)
+      throws IOException {
+    Row row = catalogue.numbered(channel, number, number + 1, 1).stream().findFirst().orElse(null);
+    if (row == null || row.stage() == Stage.RELEASED) {
+      return absent(channel, number);
+    }
+    if (info) {
+      return Reply.of(200, Reply.BINARY, Reply.IMMUTABLE, row.bound().info());
+    }
+    Content content = channel.shelf().content(row.object());
+    try {
+      content.read(0, new byte[0], 0);
+    } catch (NoSuchFileException e) {
+      return Reply.error(410, "That is no longer retained.");
+    }
+    String tag = '"' + row.object().hash().hex() + '"';
+    Reply whole =
+        new Reply(
+            200,
+            Map.of(
+                "Content-Type",
+                Reply.BINARY,
+                "Cache-Control",
+                Reply.IMMUTABLE,
+                "Accept-Ranges",
+                "bytes",
+                "ETag",
+                tag),
+            content::read,
+            0,
+            row.object().size());
+    if (headers.get("If-None-Match", "").contains(tag)) {
+      return whole.part(304, 0, whole.length());
+    }
+    return headers.get("If-Range", tag).equals(tag)
+        ? range(whole, headers.get("Range", ""))
+        : whole;
+  }
+
+  /** A header that is not one valid range is ignored, as RFC 9110 allows in section 14.2. */
+  private static Reply range(Reply whole, String header) {
+    Matcher range = RANGE.matcher(header);
+    if (!range.matches() || (range.group(1) + range.group(2)).isEmpty()) {
+      return whole;
+    }
+    long size = whole.length();
+    boolean suffix = range.group(1).isEmpty();
+    long first =
+        suffix
+            ? Math.max(0, size - Long.parseLong(range.group(2)))
+            : Long.parseLong(range.group(1));
+    long last =
+        suffix || range.group(2).isEmpty() ? Long.MAX_VALUE : Long.parseLong(range.group(2));
+    if (last < first) {
+      return whole;
+    }
+    if (first >= size) {
+      return Reply.error(416, "That range lies beyond the end.")
+          .with("Content-Range", "bytes */" + size);
+    }
+    last = Math.min(last, size - 1);
+    return whole
+        .part(206, first, last - first + 1)
+        .with("Content-Range", "bytes " + first + "-" + last + "/" + size);
+  }
+
+  private Reply infos(ChannelStore channel, long first, long last) throws IOException {
+    if (last < first || last - first >= MOST_INFOS) {
+      return Reply.error(
+          400, "Ask for 1 to " + MOST_INFOS + " descriptions, the lower number first.");
+    }
+    List<Outgoing> objects = catalogue.retained(channel, first, last + 1, MOST_INFOS);
+    if (objects.isEmpty()) {
+      return absent(channel, last);
+    }
+    WireWriter body = new WireWriter();
+    objects.forEach(object -> body.counted(object.info()));
+    return Reply.of(
+        200,
+        Reply.BINARY,
+        objects.size() == last - first + 1 ? Reply.IMMUTABLE : Reply.NO_STORE,
+        body.toBytes());
+  }
+
+  private Reply absent(ChannelStore channel, long number) throws IOException {
+    return number < catalogue.state(channel).retained().object()
+        ? Reply.error(410, "That is no longer retained.")
+        : Reply.error(404, "That has not been sent yet.");
+  }
+
+  private Reply files(ChannelStore channel, long from) throws IOException {
+    StringBuilder lines = new StringBuilder();
+    long next = Math.max(from, catalogue.state(channel).retained().object());
+    int files = 0;
+    while (files < PAGE_FILES) {
+      List<Row> rows = catalogue.numbered(channel, next, Long.MAX_VALUE, PAGE_STEP);
+      if (rows.isEmpty()) {
+        break;
+      }
+      for (int i = 0; i < rows.size() && files < PAGE_FILES; i++) {
+        Row row = rows.get(i);
+        describe(row, lines);
+        files += row.object().files();
+        next = row.bound().position().object() + 1;
+      }
+    }
+    Reply page = jsonLines(lines);
+    return files < PAGE_FILES ? page : page.with("Link", "<files?from=" + next + ">; rel=\"next\"");
+  }
+
+  /**
+   * Each file is {@code size} bytes at {@code offset} of its object, so a range fetches it alone.
+   */
+  private static void describe(Row row, StringBuilder lines) {
+    Position at = row.bound().position();
+    byte[] index = row.object().index();
+    long offset = index == null ? 0 : index.length;
+    long file = at.file();
+    for (BundleIndex.Entry entry : row.object().entries()) {
+      ObjectNode line = JsonNodeFactory.instance.objectNode();
+      line.put("object", at.object())
+          .put("file", file++)
+          .put("name", entry.name())
+          .put("size", entry.size());
+      line.put("offset", offset).put("expired", entry.expired());
+      line.put("queued", Instant.EPOCH.plus(entry.queuedUs(), ChronoUnit.MICROS).toString());
+      if (index == null) {
+        line.put("sha256", row.object().hash().hex());
+      }
+      lines.append(line).append('\n');
+      offset += entry.bodyBytes();
+    }
+  }
+
+  private static Reply jsonLines(StringBuilder lines) {
+    return Reply.of(200, "application/x-ndjson", Reply.NO_STORE, lines.toString().getBytes(UTF_8));
+  }
+}

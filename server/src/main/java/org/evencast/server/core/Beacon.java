@@ -1,0 +1,150 @@
+package org.evencast.server.core;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.evencast.common.wire.Heartbeat;
+import org.evencast.common.wire.Packet;
+import org.evencast.common.wire.Position;
+import org.jspecify.annotations.Nullable;
+
+/** Sends a channel's heartbeats, and the commands by which stock receivers follow it. */
+final class Beacon {
+  /** Stations ask only for what a heartbeat has marked as sent, so this delays every repair. */
+  private static final long BUSY_NS = 50_000_000;
+
+  private static final long IDLE_NS = 1_000_000_000;
+  private static final long SQUELCH_GAP_NS = 100_000_000;
+
+  private enum Command {
+    FLUSH,
+    PROBE,
+    SQUELCH
+  }
+
+  private final ArrayDeque<Command> commands = new ArrayDeque<>();
+  private final Emitter emitter;
+  private final Passes passes;
+  private final Stations stations;
+  private final StatusKeeper status;
+  private final Shares shares;
+  private @Nullable Outgoing lastPassed;
+  private long intervalNs = BUSY_NS;
+  private long beatNs;
+  private long squelchNs;
+
+  Beacon(
+      Emitter emitter,
+      Passes passes,
+      Stations stations,
+      StatusKeeper status,
+      Shares shares,
+      long nowNs) {
+    this.emitter = emitter;
+    this.passes = passes;
+    this.stations = stations;
+    this.status = status;
+    this.shares = shares;
+    beatNs = nowNs - IDLE_NS;
+    squelchNs = beatNs;
+  }
+
+  /** Something has happened that stations should hear of soon. */
+  void quicken() {
+    intervalNs = BUSY_NS;
+  }
+
+  void passed(Outgoing object) {
+    if (lastPassed == null || object.number() > lastPassed.number()) {
+      lastPassed = object;
+    }
+    quicken();
+  }
+
+  void squelch(long nowNs) {
+    if (nowNs - squelchNs >= SQUELCH_GAP_NS && !commands.contains(Command.SQUELCH)) {
+      squelchNs = nowNs;
+      commands.add(Command.SQUELCH);
+    }
+  }
+
+  long dueAt() {
+    if (status.isAwaitingFirst()) {
+      return Transmitter.NEVER;
+    }
+    return commands.isEmpty() ? beatNs + intervalNs : beatNs;
+  }
+
+  /** Sends one packet; returns its bytes on the link. */
+  int send(ChannelSettings settings, long nowNs) {
+    Command command = commands.poll();
+    if (command == null) {
+      return beat(settings, nowNs);
+    }
+    return switch (command) {
+      case FLUSH -> lastPassed != null && passes.isIdle() ? emitter.flush(lastPassed) : 0;
+      case PROBE -> emitter.probe(shares.clockUs(nowNs));
+      case SQUELCH -> emitter.squelch(status.retained.object());
+    };
+  }
+
+  private int beat(ChannelSettings settings, long nowNs) {
+    long clockUs = shares.clockUs(nowNs);
+    status.refresh(settings, firstUnsent(), clockUs / 1000, nowNs);
+    byte[] encoded = status.encoded();
+    if (encoded == null) {
+      return 0;
+    }
+    stations.review(passes.bytesPassed(), nowNs);
+    emitter.writer.advertiseGrtt(stations.roundTripNs());
+    if (settings.stock()) {
+      commands.add(Command.PROBE);
+    }
+    if (passes.isIdle() && (settings.stock() || intervalNs == 4 * BUSY_NS)) {
+      commands.add(Command.FLUSH);
+    }
+    beatNs = nowNs;
+    intervalNs = passes.isIdle() ? Math.min(IDLE_NS, 2 * intervalNs) : BUSY_NS;
+    List<Heartbeat.Open> open = new ArrayList<>();
+    long horizon = listOpen(open);
+    Heartbeat heartbeat =
+        new Heartbeat(
+            clockUs,
+            shares.wallMs(nowNs),
+            emitter.writer.packets(),
+            stations.active(),
+            stations.reportIntervalMs(),
+            horizon,
+            open,
+            stations.someLimited(),
+            encoded);
+    return emitter.message(Packet.Kind.HEARTBEAT, heartbeat.encode());
+  }
+
+  private Position firstUnsent() {
+    for (PassState state : passes.firstPasses()) {
+      if (!state.begun) {
+        return state.pass.position();
+      }
+    }
+    return status.next;
+  }
+
+  /** Lists as many open objects as fit, and returns the horizon up to which that list is whole. */
+  private long listOpen(List<Heartbeat.Open> open) {
+    for (PassState state : passes.firstPasses()) {
+      long number = state.pass.object().number();
+      int last = open.size() - 1;
+      if (last >= 0
+          && open.get(last).to() == number
+          && open.get(last).blocksSent() == state.blocksSent()) {
+        open.set(last, new Heartbeat.Open(open.get(last).from(), number + 1, state.blocksSent()));
+      } else if (open.size() < Heartbeat.MAX_OPEN) {
+        open.add(new Heartbeat.Open(number, number + 1, state.blocksSent()));
+      } else {
+        return number;
+      }
+    }
+    return status.next.object();
+  }
+}

@@ -1,0 +1,65 @@
+package org.evencast.server.core;
+
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The objects that a channel is sending or has lately sent; older ones are recalled on demand. */
+final class Catalogue {
+  private static final int RECALL_BATCH = 256;
+
+  private final Map<Long, Known> objects = new HashMap<>();
+  private final ArrayDeque<Long> evictable = new ArrayDeque<>();
+  private final ChannelPort port;
+  private final Shares shares;
+  private boolean recalling;
+
+  Catalogue(ChannelPort port, Shares shares) {
+    this.port = port;
+    this.shares = shares;
+  }
+
+  @Nullable Known find(long number) {
+    return objects.get(number);
+  }
+
+  Known beginFirstPass(Pass pass) {
+    Known known = new Known(pass.object(), pass.firstBlock());
+    known.inFirstPass = true;
+    objects.put(pass.object().number(), known);
+    return known;
+  }
+
+  void endFirstPass(Known known) {
+    known.inFirstPass = false;
+    known.blocksSent = known.object.layout().blocks();
+    keep(known);
+  }
+
+  /** Asks for some objects from {@code from}. The station's next NACK will find them. */
+  void recall(long from, long to) {
+    if (!recalling) {
+      recalling = true;
+      port.recall(from, Math.min(to, from + RECALL_BATCH));
+    }
+  }
+
+  void recalled(List<Outgoing> found) {
+    recalling = false;
+    for (Outgoing object : found) {
+      if (!objects.containsKey(object.number())) {
+        keep(new Known(object, object.layout().blocks()));
+      }
+    }
+  }
+
+  private void keep(Known known) {
+    objects.put(known.object.number(), known);
+    evictable.add(known.object.number());
+    while (evictable.size() > shares.knownObjectsPerChannel()) {
+      objects.remove(evictable.remove());
+    }
+  }
+}

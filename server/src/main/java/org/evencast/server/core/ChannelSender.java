@@ -1,0 +1,293 @@
+package org.evencast.server.core;
+
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.util.TokenBucket;
+import org.evencast.common.wire.Nack;
+import org.evencast.common.wire.Norm;
+import org.evencast.common.wire.Packet;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.StreamId;
+
+/** One channel: objects and NACKs go in, and the {@link Transmitter} draws packets out. */
+public final class ChannelSender {
+  /** The depth of the channel's own buckets: a few of the link's batches. */
+  private static final double BUCKET_SECONDS = 0.002;
+
+  private static final int MIN_BUCKET_BYTES = 4096;
+
+  final ChannelPort port;
+  ChannelSettings settings;
+
+  /** The bytes that this channel has had, for sharing evenly with its equals. */
+  long turnBytes;
+
+  /** The largest packet that it has had to send. */
+  int packetBytes;
+
+  private final StreamId id;
+  private final Shares shares;
+  private final Counters<ServerCounter> counters;
+  private final ParityPolicy policy = new ParityPolicy();
+  private final Emitter emitter;
+  private final Catalogue catalogue;
+  private final Passes passes;
+  private final Repairs repairs;
+  private final Stations stations;
+  private final StatusKeeper status;
+  private final Beacon beacon;
+  private final FileLists lists;
+  private final KeyCarousel keys;
+  private final TokenBucket guaranteed;
+  private final TokenBucket cap;
+  private final long settledNs;
+  private long activeNs;
+  private boolean held;
+
+  ChannelSender(
+      StreamId id,
+      ChannelSettings settings,
+      Position next,
+      ChannelPort port,
+      Counters<ServerCounter> counters,
+      Shares shares,
+      long nowNs) {
+    this.id = id;
+    this.settings = settings;
+    this.port = port;
+    this.counters = counters;
+    this.shares = shares;
+    emitter = new Emitter(id, shares.packet, port, counters);
+    catalogue = new Catalogue(port, shares);
+    repairs = new Repairs(port, shares, emitter, policy);
+    stations = new Stations(shares, policy, nowNs);
+    status = new StatusKeeper(id, next, port, shares.wake);
+    lists = new FileLists(id, port, counters, nowNs);
+    keys = new KeyCarousel(emitter, shares);
+    passes = new Passes(port, shares, emitter, policy, this::endPass);
+    beacon = new Beacon(emitter, passes, stations, status, shares, nowNs);
+    guaranteed = new TokenBucket(0, 0, nowNs);
+    cap = new TokenBucket(0, 0, nowNs);
+    settledNs = nowNs + settings.settleNs();
+    activeNs = settledNs;
+    configure(settings, nowNs);
+  }
+
+  public void configure(ChannelSettings wanted, long nowNs) {
+    settings = wanted;
+    emitter.overheadBytes = wanted.overheadBytes();
+    policy.configure(wanted.protection());
+    double most = Math.min(wanted.maxBitsPerSecond(), shares.link.bitsPerSecond()) / 8.0;
+    double least = wanted.minBitsPerSecond() / 8.0;
+    passes.setRate(most);
+    stations.setRate(most);
+    // Without a cap of its own, only the pacer may hold the channel back.
+    double ceiling = Math.min(wanted.maxBitsPerSecond() / 8.0, 2 * shares.link.bytesPerSecond());
+    cap.resize(ceiling, Math.max(MIN_BUCKET_BYTES, ceiling * BUCKET_SECONDS), nowNs);
+    guaranteed.resize(least, Math.max(MIN_BUCKET_BYTES, least * 10 * BUCKET_SECONDS), nowNs);
+    shares.wake.run();
+  }
+
+  /** While this many bytes are above 0, one more object of any size may be admitted. */
+  public long room(Lane lane) {
+    return passes.room(lane);
+  }
+
+  /** Queues a pass. First passes must come in the order of their numbers. */
+  public void admit(Pass pass, long nowNs) {
+    Outgoing object = pass.object();
+    Known known;
+    if (pass.lane() == Lane.REPEAT) {
+      Known found = catalogue.find(object.number());
+      known = found != null ? found : new Known(object, object.layout().blocks());
+    } else {
+      known = catalogue.beginFirstPass(pass);
+      long files = Math.max(1, pass.files().size());
+      status.next =
+          status.next.later(new Position(object.number() + 1, pass.position().file() + files));
+    }
+    int segment = Math.max(object.layout().segmentSize(), Norm.MAX_CONTROL);
+    packetBytes = Math.max(packetBytes, Norm.DATA_HEADER + segment + settings.overheadBytes());
+    passes.add(new PassState(pass, known, nowNs));
+    beacon.quicken();
+    shares.wake.run();
+  }
+
+  /** Sets the floors that the channel's status declares. */
+  public void floors(Position passed, Position retained) {
+    if (!passed.equals(status.passed)) {
+      beacon.quicken();
+      shares.wake.run();
+    }
+    status.passed = passed;
+    status.retained = retained;
+  }
+
+  /** Declares that no more objects will come. */
+  public void finish() {
+    status.finished = true;
+    beacon.quicken();
+    shares.wake.run();
+  }
+
+  /** Repeats these key pages from now on. */
+  public void repeatKeys(List<byte[]> pages, long nowNs) {
+    keys.repeat(pages, nowNs);
+    shares.wake.run();
+  }
+
+  /** How often each of those pages has been sent. */
+  public long keyRounds() {
+    return keys.rounds();
+  }
+
+  /** Holds back files and repairs, as while no station can have the channel's first key. */
+  public void hold(boolean hold) {
+    held = hold;
+    beacon.quicken();
+    shares.wake.run();
+  }
+
+  /** The clock that heartbeats carry and NACKs echo. */
+  public long clockUs(long nowNs) {
+    return shares.clockUs(nowNs);
+  }
+
+  /** Answers {@link ChannelPort#recall}. */
+  public void recalled(List<Outgoing> objects) {
+    catalogue.recalled(objects);
+  }
+
+  public void onNack(Nack nack, InetSocketAddress from, long nowNs) {
+    if (nack.epoch() != 0 ? nack.epoch() != id.epoch() : !settings.stock()) {
+      counters.increment(ServerCounter.BAD_PACKETS);
+      return;
+    }
+    boolean asks = !nack.requests().isEmpty();
+    counters.increment(asks ? ServerCounter.NACKS : ServerCounter.REPORTS);
+    Station station = stations.hear(nack, from, nowNs);
+    if (station != null) {
+      station.nacks++;
+    }
+    if (asks && (station == null || !station.admitNack(nowNs) || !answer(nack, station, nowNs))) {
+      counters.increment(ServerCounter.NACKS_REFUSED);
+    }
+  }
+
+  public List<StationView> stations(long nowNs) {
+    return stations.views(nowNs);
+  }
+
+  /** The time since the last data packet or request for repair; 0 while work waits. */
+  public long quietNs(long nowNs) {
+    return passes.isIdle() && repairs.isIdle() ? Math.max(0, nowNs - activeNs) : 0;
+  }
+
+  /** The source bytes that have been sent unasked. */
+  public long bytesPassed() {
+    return passes.bytesPassed();
+  }
+
+  private boolean answer(Nack nack, Station station, long nowNs) {
+    long clockUs = shares.clockUs(nowNs);
+    long seenUs =
+        nack.echoUs() == 0 || nack.echoUs() > clockUs
+            ? clockUs - stations.roundTripNs() / 1000
+            : nack.echoUs();
+    NackReader reader =
+        new NackReader(
+            catalogue,
+            repairs,
+            station,
+            status.retained.object(),
+            status.next.object(),
+            seenUs,
+            nowNs);
+    boolean whole = reader.read(nack);
+    if (reader.askedTooOld && settings.stock()) {
+      beacon.squelch(nowNs);
+    }
+    activeNs = nowNs;
+    shares.wake.run();
+    return whole;
+  }
+
+  private void endPass(PassState state, long nowNs) {
+    if (state.pass.lane() != Lane.REPEAT) {
+      catalogue.endFirstPass(state.known);
+      lists.add(state.pass.files(), nowNs);
+      beacon.passed(state.pass.object());
+    }
+    port.passed(state.pass, !state.broken);
+  }
+
+  /** When a heartbeat, command or file list may next be sent. */
+  long controlDueAt(long nowNs) {
+    long beatNs = Math.max(beacon.dueAt(), shares.control.readyAt(0, nowNs));
+    long listNs = Math.max(lists.dueAt(), shares.lists.readyAt(0, nowNs));
+    return Math.min(keys.dueAt(), Math.min(beatNs, listNs));
+  }
+
+  int sendControl(long nowNs) {
+    int bytes;
+    if (beacon.dueAt() <= nowNs && shares.control.available(nowNs) >= 0) {
+      bytes = beacon.send(settings, nowNs);
+      shares.control.take(bytes);
+      if (nowNs < settledNs) {
+        beacon.quicken();
+      }
+    } else if (keys.dueAt() <= nowNs) {
+      bytes = keys.send(settings.maxBitsPerSecond(), nowNs);
+    } else {
+      byte[] page = lists.poll(nowNs);
+      bytes = page == null ? 0 : emitter.message(Packet.Kind.FILE_LIST, page);
+      shares.lists.take(bytes);
+    }
+    cap.take(bytes);
+    return bytes;
+  }
+
+  /** When data or a repair may next be sent; with {@code spare}, a limited station's too. */
+  long dueAt(boolean spare, long nowNs) {
+    if (held || (passes.isIdle() && repairs.isIdle())) {
+      return Transmitter.NEVER;
+    }
+    long dueNs = nowNs < settledNs ? settledNs : passes.dueAt(nowNs);
+    if (dueNs > nowNs && (repairs.isUrgent(nowNs) || (spare && repairs.isSpareReady()))) {
+      dueNs = Math.min(dueNs, shares.repair.readyAt(0, nowNs));
+    }
+    // A capped channel waits for a part of its bucket, so that it too sends in batches.
+    return cap.available(nowNs) >= 0 ? dueNs : Math.max(dueNs, cap.readyAt(cap.depth() / 8, nowNs));
+  }
+
+  boolean isBelowGuarantee(long nowNs) {
+    return settings.minBitsPerSecond() > 0 && guaranteed.available(nowNs) >= 0;
+  }
+
+  /** Sends one packet that is due, a repair first; returns its bytes on the link. */
+  int send(boolean spare, long nowNs) {
+    int bytes;
+    if (shares.repair.available(nowNs) >= 0
+        && (repairs.isUrgent(nowNs) || (spare && repairs.isSpareReady()))) {
+      bytes = repairs.send(nowNs);
+      shares.repair.take(bytes);
+    } else {
+      bytes = passes.send(nowNs);
+    }
+    cap.take(bytes);
+    if (isBelowGuarantee(nowNs)) {
+      guaranteed.take(bytes);
+    } else {
+      turnBytes += bytes;
+    }
+    activeNs = nowNs;
+    return bytes;
+  }
+
+  void close() {
+    passes.close();
+    repairs.close();
+    keys.repeat(List.of(), 0);
+  }
+}

@@ -1,0 +1,63 @@
+package org.evencast.server.core;
+
+import org.evencast.common.util.TokenBucket;
+
+/**
+ * Spaces batches of packets evenly. A shallow bucket, a little above the rate, bounds every burst.
+ * A deeper one, a little below it, lets a short stall be made up gently: its depth and a second of
+ * its refill are together exactly a second of the rate.
+ */
+final class Pacer {
+  private static final double PEAK_SECONDS = 0.0005;
+  private static final double PEAK_FACTOR = 1.04;
+  private static final double CREDIT_SECONDS = 0.01;
+
+  private final TokenBucket peak;
+  private final TokenBucket average;
+  private double batchBytes;
+  private int unflushedBytes;
+
+  Pacer(double bytesPerSecond, int packetBytes, long nowNs) {
+    peak = new TokenBucket(0, 0, nowNs);
+    average = new TokenBucket(0, 0, nowNs);
+    configure(bytesPerSecond, packetBytes, nowNs);
+  }
+
+  void configure(double bytesPerSecond, int packetBytes, long nowNs) {
+    double depth = Math.max(2.0 * packetBytes, bytesPerSecond * PEAK_SECONDS);
+    double credit = Math.max(depth, bytesPerSecond * CREDIT_SECONDS);
+    peak.resize(bytesPerSecond * PEAK_FACTOR, depth, nowNs);
+    average.resize(Math.max(bytesPerSecond / 2, bytesPerSecond - credit), credit, nowNs);
+    // Waking at half full leaves the other half to absorb a late timer.
+    batchBytes = depth / 2 + 1;
+  }
+
+  /** How many bytes may leave now. */
+  int allowance(long nowNs) {
+    return (int) Math.min(peak.available(nowNs), average.available(nowNs));
+  }
+
+  void spend(int bytes) {
+    peak.take(bytes);
+    average.take(bytes);
+    unflushedBytes += bytes;
+  }
+
+  /**
+   * The batch has reached the kernel. If the thread was held up on the way, the bucket has refilled
+   * meanwhile, and the next batch would follow this one too closely.
+   */
+  void flushed(long nowNs) {
+    peak.trim(peak.depth() - unflushedBytes / 2.0, nowNs);
+    unflushedBytes = 0;
+  }
+
+  /** Time in which there was nothing to send earns no credit. */
+  void resume(long nowNs) {
+    average.trim(peak.depth(), nowNs);
+  }
+
+  long nextBatchAt(long nowNs) {
+    return Math.max(peak.readyAt(batchBytes, nowNs), average.readyAt(batchBytes, nowNs));
+  }
+}

@@ -1,0 +1,27 @@
+package org.evencast.server.core;
+
+import java.net.InetSocketAddress;
+
+/**
+ * What a channel knows of one station, at one moment.
+ *
+ * @param loss its recent packet loss, from 0 to 1
+ * @param complete objects that it has rebuilt; likewise those {@code pending} and {@code abandoned}
+ * @param repairBytes the repairs that were sent because this station asked first
+ * @param limited whether it is held to its repair budget
+ * @param active whether it still reports as often as it is asked to
+ */
+public record StationView(
+    int id,
+    String name,
+    InetSocketAddress address,
+    long silentNs,
+    double loss,
+    long roundTripNs,
+    long complete,
+    long pending,
+    long abandoned,
+    long nacks,
+    long repairBytes,
+    boolean limited,
+    boolean active) {}

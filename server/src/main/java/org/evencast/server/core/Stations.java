@@ -1,0 +1,193 @@
+package org.evencast.server.core;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.evencast.common.wire.Heartbeat;
+import org.evencast.common.wire.Nack;
+import org.jspecify.annotations.Nullable;
+
+/** The stations that a channel hears from, and what their reports mean for the channel. */
+final class Stations {
+  static final int MAX_STATIONS = 20_000;
+
+  private static final long DEFAULT_ROUND_TRIP_NS = 100_000_000;
+  private static final long MAX_ROUND_TRIP_NS = 5_000_000_000L;
+  private static final long FORGET_NS = 600_000_000_000L;
+
+  /** Reports from all stations of all channels together. */
+  private static final int REPORTS_PER_SECOND = 300;
+
+  /** A station's least share of the rate for repairs that only it wants, however many there are. */
+  private static final double MIN_BUDGET_SHARE = 0.02;
+
+  /** Together the stations may claim this much of the link at once: enough for a common outage. */
+  private static final double COMMON_BURST_SECONDS = 6;
+
+  private static final double MIN_BURST_SECONDS = 0.1;
+
+  /** Parity serves this share of the stations; the rest ask, within their budgets. */
+  private static final double SERVED_SHARE = 0.9;
+
+  /** An outlier loses this much more than twice the median, over at least that many packets. */
+  private static final double OUTLIER_MARGIN = 0.08;
+
+  private static final int LEAST_SAMPLE = 100;
+
+  /** Stations behind one NAT share an address, and may change ports. */
+  private record Key(int id, InetAddress host) {}
+
+  private final Map<Key, Station> stations = new LinkedHashMap<>(16, 0.75f, true);
+  private final List<Integer> limited = new ArrayList<>();
+  private final Shares shares;
+  private final ParityPolicy policy;
+  private double bytesPerSecond;
+  private int active;
+  private int limitedCursor;
+  private long roundTripNs = DEFAULT_ROUND_TRIP_NS;
+  private long reviewedNs;
+  private long reviewedBytes;
+
+  Stations(Shares shares, ParityPolicy policy, long nowNs) {
+    this.shares = shares;
+    this.policy = policy;
+    reviewedNs = nowNs;
+  }
+
+  void setRate(double channelBytesPerSecond) {
+    bytesPerSecond = channelBytesPerSecond;
+  }
+
+  /** Records a NACK or report. Returns its station, or null if there is no room for another. */
+  @Nullable Station hear(Nack nack, InetSocketAddress from, long nowNs) {
+    Key key = new Key(nack.station(), from.getAddress());
+    Station station = stations.get(key);
+    boolean fresh = station == null;
+    if (station == null) {
+      if (stations.size() == MAX_STATIONS && !forgetOldest(nowNs)) {
+        return null;
+      }
+      active++;
+      station = new Station(nack.station(), from, burstBytes(), nowNs);
+      stations.put(key, station);
+    }
+    station.address = from;
+    station.heardNs = nowNs;
+    if (nack.report() != null) {
+      station.report = nack.report();
+    }
+    long sampleNs = (shares.clockUs(nowNs) - nack.echoUs()) * 1000;
+    if (nack.echoUs() != 0 && sampleNs >= 0 && sampleNs < MAX_ROUND_TRIP_NS) {
+      station.roundTripNs = fresh ? sampleNs : (3 * station.roundTripNs + sampleNs) / 4;
+    }
+    if (fresh) {
+      setBudget(station, 0, nowNs);
+    }
+    return station;
+  }
+
+  int active() {
+    return active;
+  }
+
+  long roundTripNs() {
+    return roundTripNs;
+  }
+
+  int reportIntervalMs() {
+    long reports = (long) active * shares.channels;
+    return (int) Math.min(60_000, Math.max(1000, reports * 1000 / REPORTS_PER_SECOND));
+  }
+
+  /** The next few limited stations, in turn, for a heartbeat. */
+  List<Integer> someLimited() {
+    List<Integer> some = new ArrayList<>();
+    while (some.size() < Math.min(limited.size(), Heartbeat.MAX_LIMITED)) {
+      limitedCursor = (limitedCursor + 1) % limited.size();
+      some.add(limited.get(limitedCursor));
+    }
+    return some;
+  }
+
+  List<StationView> views(long nowNs) {
+    return stations.values().stream()
+        .map(station -> station.view(nowNs, isActive(station, nowNs)))
+        .toList();
+  }
+
+  /** About once a second: sets budgets, finds the outliers, and has parity follow the rest. */
+  void review(long bytesPassed, long nowNs) {
+    if (nowNs - reviewedNs < 1_000_000_000) {
+      return;
+    }
+    double traffic = (bytesPassed - reviewedBytes) * 1e9 / (nowNs - reviewedNs);
+    reviewedNs = nowNs;
+    reviewedBytes = bytesPassed;
+    stations.values().removeIf(station -> nowNs - station.heardNs > FORGET_NS);
+    List<Station> heard = new ArrayList<>(stations.values());
+    heard.removeIf(station -> !isActive(station, nowNs));
+    active = heard.size();
+    double median = quantile(heard.stream().mapToDouble(Station::loss).toArray(), 0.5);
+    limited.clear();
+    for (Station station : heard) {
+      boolean measured = station.report != null && station.report.packets() >= LEAST_SAMPLE;
+      station.review(measured && station.loss() > 2 * median + OUTLIER_MARGIN, active == 1);
+      setBudget(station, traffic, nowNs);
+      if (station.isLimited()) {
+        limited.add(station.id);
+      }
+    }
+    heard.removeIf(Station::isLimited);
+    double[] trips = heard.stream().mapToDouble(s -> s.roundTripNs).filter(t -> t > 0).toArray();
+    roundTripNs = trips.length == 0 ? DEFAULT_ROUND_TRIP_NS : (long) quantile(trips, SERVED_SHARE);
+    double[] losses =
+        heard.stream().filter(s -> s.report != null).mapToDouble(Station::loss).toArray();
+    policy.follow(losses.length, quantile(losses, SERVED_SHARE));
+  }
+
+  private void setBudget(Station station, double traffic, long nowNs) {
+    double share = Math.max(MIN_BUDGET_SHARE, shares.link.repairShare() / Math.max(1, active));
+    double rate = share * bytesPerSecond;
+    double burst = burstBytes();
+    if (station.isLimited() && share == MIN_BUDGET_SHARE) {
+      // Among many, it may not add much to a channel that carries little either.
+      rate = Math.min(rate, 0.05 * traffic + 0.002 * bytesPerSecond);
+    }
+    Long cap = shares.stationCaps.get(station.name());
+    if (cap == null && !shares.stationCaps.isEmpty()) {
+      cap = shares.stationCaps.get(station.address.getAddress().getHostAddress());
+    }
+    if (cap != null) {
+      rate = Math.min(rate, cap / 8.0);
+    }
+    station.setBudget(rate, cap != null || station.isLimited() ? rate : burst, nowNs);
+  }
+
+  private double burstBytes() {
+    return bytesPerSecond * Math.max(MIN_BURST_SECONDS, COMMON_BURST_SECONDS / Math.max(1, active));
+  }
+
+  private boolean isActive(Station station, long nowNs) {
+    return nowNs - station.heardNs < (5000L + 4L * reportIntervalMs()) * 1_000_000;
+  }
+
+  private boolean forgetOldest(long nowNs) {
+    Map.Entry<Key, Station> oldest = stations.entrySet().iterator().next();
+    // One that spoke only once is as likely invented as real.
+    boolean expendable = !isActive(oldest.getValue(), nowNs) || oldest.getValue().nacks <= 1;
+    if (expendable) {
+      stations.remove(oldest.getKey());
+      active = Math.min(active, MAX_STATIONS - 1);
+    }
+    return expendable;
+  }
+
+  private static double quantile(double[] values, double share) {
+    Arrays.sort(values);
+    return values.length == 0 ? 0 : values[(int) (share * (values.length - 1))];
+  }
+}

@@ -1,0 +1,218 @@
+package org.evencast.server.core;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.util.Buffers;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.StreamId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares one paced link among channels. Each batch goes, in this order, to control packets, to
+ * channels below their guaranteed rate, to the highest priority, evenly among equals, and to the
+ * repairs of limited stations.
+ *
+ * <p>The driver calls {@link #poll}, flushes its sockets, and sleeps until the time that {@link
+ * #flushed} returns or until it is woken.
+ */
+public final class Transmitter {
+  static final long NEVER = Long.MAX_VALUE;
+
+  /** Also the latest that an outlet which has become writable is noticed without a wake-up. */
+  private static final long MAX_SLEEP_NS = 500_000_000;
+
+  /** A full packet at the usual MTU, which covers every control packet. */
+  private static final int USUAL_PACKET_BYTES = 1400;
+
+  /** One segmented write. After it another channel may have its turn. */
+  private static final int TURN_BYTES = 60_000;
+
+  /** Equals keep the link for up to this long, so that a block stays in the caches at both ends. */
+  private static final double STINT_SECONDS = 0.004;
+
+  private final List<ChannelSender> channels = new ArrayList<>();
+  private final Shares shares;
+  private final Pacer pacer;
+  private @Nullable Announcer announcer;
+  private int packetBytes = USUAL_PACKET_BYTES;
+  private int controlCursor;
+  private int stintBits;
+  private boolean backlogged;
+
+  /** {@code wake} asks the driver to poll soon; it must not poll before it returns. */
+  public Transmitter(LinkSettings link, Buffers buffers, Runnable wake, long nowNs) {
+    shares = new Shares(link, buffers, wake, nowNs);
+    pacer = new Pacer(link.bytesPerSecond(), packetBytes, nowNs);
+    stintBits = stintBits(link);
+  }
+
+  public void configure(LinkSettings link, long nowNs) {
+    shares.configure(link, nowNs);
+    stintBits = stintBits(link);
+    pacer.configure(link.bytesPerSecond(), packetBytes, nowNs);
+    channels.forEach(channel -> channel.configure(channel.settings, nowNs));
+  }
+
+  /** Tells the time of day, which heartbeats carry so that stations can judge their latency. */
+  public void setWallClock(long epochMs, long nowNs) {
+    shares.wallOffsetMs = epochMs - shares.clockUs(nowNs) / 1000;
+  }
+
+  /** Repeats these encoded announcements from now on. */
+  public void announce(String server, List<byte[]> pages, Outlet outlet, int overhead, long nowNs) {
+    announcer = new Announcer(server, pages, outlet, overhead, shares, nowNs);
+    shares.wake.run();
+  }
+
+  /** Adds a channel whose next new object will be at {@code next}. */
+  public ChannelSender add(
+      StreamId id,
+      ChannelSettings settings,
+      Position next,
+      ChannelPort port,
+      Counters<ServerCounter> counters,
+      long nowNs) {
+    ChannelSender channel = new ChannelSender(id, settings, next, port, counters, shares, nowNs);
+    channels.add(channel);
+    shares.channels = channels.size();
+    return channel;
+  }
+
+  public void remove(ChannelSender channel) {
+    if (channels.remove(channel)) {
+      channel.close();
+      shares.channels = channels.size();
+    }
+  }
+
+  /** Caps, on each channel, the repairs for a station's name or address; 0 refuses them. */
+  public void capStation(String nameOrAddress, long bitsPerSecond) {
+    shares.stationCaps.put(nameOrAddress, bitsPerSecond);
+  }
+
+  public void clearStationCaps() {
+    shares.stationCaps.clear();
+  }
+
+  /** Sends one batch, if its time has come. */
+  public void poll(long nowNs) {
+    if (!backlogged) {
+      pacer.resume(nowNs);
+    }
+    if (pacer.nextBatchAt(nowNs) > nowNs) {
+      return;
+    }
+    sendControl(nowNs);
+    while (hasAllowance(nowNs) && (sendTurn(false, nowNs) || sendTurn(true, nowNs))) {
+      backlogged = true;
+    }
+  }
+
+  /** The batch has been written. Returns when to poll next. */
+  public long flushed(long nowNs) {
+    pacer.flushed(nowNs);
+    long dueNs = Math.min(nowNs + MAX_SLEEP_NS, announcementDueAt(nowNs));
+    for (int i = 0; i < channels.size() && dueNs > nowNs; i++) {
+      ChannelSender channel = channels.get(i);
+      if (channel.port.isWritable()) {
+        dueNs = Math.min(dueNs, Math.min(channel.dueAt(true, nowNs), channel.controlDueAt(nowNs)));
+      }
+    }
+    backlogged = dueNs <= nowNs;
+    return Math.max(dueNs, pacer.nextBatchAt(nowNs));
+  }
+
+  private long announcementDueAt(long nowNs) {
+    return announcer == null
+        ? NEVER
+        : Math.max(announcer.dueAt(), shares.control.readyAt(0, nowNs));
+  }
+
+  private void sendControl(long nowNs) {
+    if (announcer != null && announcementDueAt(nowNs) <= nowNs) {
+      int bytes = announcer.send(nowNs);
+      shares.control.take(bytes);
+      pacer.spend(bytes);
+    }
+    for (int left = channels.size(); left > 0 && hasAllowance(nowNs); left--) {
+      int index = (controlCursor + channels.size() - left) % channels.size();
+      ChannelSender channel = channels.get(index);
+      if (channel.controlDueAt(nowNs) <= nowNs && channel.port.isWritable()) {
+        pacer.spend(channel.sendControl(nowNs));
+        if (shares.control.available(nowNs) < 0 || !hasAllowance(nowNs)) {
+          controlCursor = index + 1;
+          return;
+        }
+      }
+    }
+  }
+
+  private boolean sendTurn(boolean spare, long nowNs) {
+    ChannelSender channel = choose(spare, nowNs);
+    if (channel == null) {
+      return false;
+    }
+    if (channel.packetBytes > packetBytes) {
+      packetBytes = channel.packetBytes;
+      pacer.configure(shares.link.bytesPerSecond(), packetBytes, nowNs);
+    }
+    boolean guaranteed = channel.isBelowGuarantee(nowNs);
+    int sent = 0;
+    while (sent < TURN_BYTES
+        && hasAllowance(nowNs)
+        && channel.dueAt(spare, nowNs) <= nowNs
+        && channel.isBelowGuarantee(nowNs) == guaranteed) {
+      int bytes = channel.send(spare, nowNs);
+      pacer.spend(bytes);
+      sent += bytes;
+    }
+    return true;
+  }
+
+  private @Nullable ChannelSender choose(boolean spare, long nowNs) {
+    ChannelSender best = null;
+    for (int i = 0; i < channels.size(); i++) {
+      ChannelSender channel = channels.get(i);
+      boolean guaranteed = channel.isBelowGuarantee(nowNs);
+      // Asking whether a channel is due costs most, so it comes last.
+      if ((guaranteed || best == null || isAhead(channel, best))
+          && channel.dueAt(spare, nowNs) <= nowNs
+          && channel.port.isWritable()) {
+        if (guaranteed) {
+          return channel;
+        }
+        best = channel;
+      }
+    }
+    if (best != null) {
+      levelEquals(best);
+    }
+    return best;
+  }
+
+  private boolean isAhead(ChannelSender channel, ChannelSender other) {
+    int order = Integer.compare(channel.settings.priority(), other.settings.priority());
+    return order != 0 ? order > 0 : channel.turnBytes >> stintBits < other.turnBytes >> stintBits;
+  }
+
+  /** A channel with nothing to send earns nothing that it could later claim from its equals. */
+  private void levelEquals(ChannelSender chosen) {
+    for (int i = 0; i < channels.size(); i++) {
+      ChannelSender channel = channels.get(i);
+      if (channel.settings.priority() == chosen.settings.priority()) {
+        channel.turnBytes =
+            Math.max(channel.turnBytes, chosen.turnBytes - Math.max(TURN_BYTES, 1L << stintBits));
+      }
+    }
+  }
+
+  /** A stint's bytes as a power of two, since every channel is compared for every turn. */
+  private static int stintBits(LinkSettings link) {
+    return Math.max(0, Math.getExponent(link.bytesPerSecond() * STINT_SECONDS));
+  }
+
+  private boolean hasAllowance(long nowNs) {
+    return pacer.allowance(nowNs) >= packetBytes;
+  }
+}

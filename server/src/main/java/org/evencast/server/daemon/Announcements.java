@@ -1,0 +1,53 @@
+package org.evencast.server.daemon;
+
+import java.util.List;
+import java.util.Optional;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.wire.Announcement;
+import org.evencast.common.wire.Statement;
+import org.evencast.server.core.ServerCounter;
+import org.evencast.server.settings.Destination;
+
+/** Keeps the announced list of channels up to date. Thread-safe. */
+final class Announcements {
+  private final Engine engine;
+  private final String server;
+  private final Destination destination;
+  private final Wire.Socket socket;
+  private List<Channel> channels = List.of();
+  private List<Announcement.Channel> announced = List.of();
+
+  Announcements(
+      Engine engine, String server, Destination destination, Counters<ServerCounter> strays) {
+    this.engine = engine;
+    this.server = server;
+    this.destination = destination;
+    socket = engine.loop.call(() -> engine.wire.open(engine.link(), destination, strays));
+  }
+
+  /** Announces these channels from now on. Stations take the list for complete. */
+  synchronized void set(List<Channel> all) {
+    channels = all;
+    refresh();
+  }
+
+  /** Follows a change of the address that source-specific channels are sent from. */
+  synchronized void refresh() {
+    List<Announcement.Channel> list = channels.stream().map(Channel::announced).toList();
+    if (list.equals(announced)) {
+      return;
+    }
+    announced = list;
+    List<byte[]> pages =
+        Announcement.paginate(server, engine.store.stamps().next(), list).stream()
+            .map(page -> engine.signer.sign(Statement.ANNOUNCEMENT, page.encode()))
+            .toList();
+    int overhead = engine.link().overheadBytes(destination);
+    engine.loop.execute(
+        () -> engine.wire.transmitter.announce(server, pages, socket, overhead, System.nanoTime()));
+  }
+
+  Optional<String> problem() {
+    return socket.sender.problem();
+  }
+}

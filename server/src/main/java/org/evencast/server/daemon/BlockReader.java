@@ -1,0 +1,99 @@
+package org.evencast.server.daemon;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.evencast.common.files.DiskErrors;
+import org.evencast.server.core.BlockRead;
+import org.evencast.server.core.Outgoing;
+import org.evencast.server.store.Catalogue;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Content;
+import org.evencast.server.store.Row;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads from the store, on workers, what the core asks for, and answers on the packet loop. */
+final class BlockReader {
+  private static final Logger LOG = LoggerFactory.getLogger(BlockReader.class);
+
+  /** Spares a query for each block. More than are ever in flight together. */
+  private static final int REMEMBERED = 64;
+
+  private static final int MOST_RECALLED = 4096;
+  private static final long LOG_PAUSE_NS = TimeUnit.SECONDS.toNanos(10);
+
+  private final Catalogue catalogue;
+  private final Executor workers;
+  private final Executor loop;
+  private final Map<Long, Content> recent = new LinkedHashMap<>(2 * REMEMBERED, 0.75f, true);
+  private volatile long loggedNs = System.nanoTime() - LOG_PAUSE_NS;
+
+  BlockReader(Catalogue catalogue, Executor workers, Executor loop) {
+    this.catalogue = catalogue;
+    this.workers = workers;
+    this.loop = loop;
+  }
+
+  void read(ChannelStore store, BlockRead read) {
+    workers.execute(
+        () -> {
+          Path file = store.shelf().files(read.object().stored());
+          try {
+            Content content = content(store, read.object().stored());
+            file = content.file();
+            content.read(read.offset(), read.buffer(), read.length());
+            read.encode();
+            loop.execute(read::done);
+          } catch (IOException e) {
+            complain(file, e);
+            loop.execute(read::failed);
+          }
+        });
+  }
+
+  void recall(ChannelStore store, long from, long to, Consumer<List<Outgoing>> then) {
+    workers.execute(
+        () -> {
+          List<Outgoing> found = new ArrayList<>();
+          try {
+            found.addAll(catalogue.retained(store, from, to, MOST_RECALLED));
+          } catch (IOException e) {
+            complain(store.shelf().directory(), e);
+          }
+          loop.execute(() -> then.accept(found));
+        });
+  }
+
+  private Content content(ChannelStore store, long id) throws IOException {
+    synchronized (recent) {
+      Content known = recent.get(id);
+      if (known != null) {
+        return known;
+      }
+    }
+    Row row = catalogue.byId(id).orElseThrow(() -> new IOException("it is no longer retained"));
+    Content content = store.shelf().content(row.object());
+    synchronized (recent) {
+      recent.put(id, content);
+      if (recent.size() > REMEMBERED) {
+        recent.remove(recent.keySet().iterator().next());
+      }
+    }
+    return content;
+  }
+
+  /** Stations may ask for a damaged object again and again, so this is said only now and then. */
+  private void complain(Path file, IOException error) {
+    if (System.nanoTime() - loggedNs >= LOG_PAUSE_NS) {
+      loggedNs = System.nanoTime();
+      LOG.warn("Cannot read {}", DiskErrors.describe(file, error));
+    }
+  }
+}

@@ -1,0 +1,270 @@
+package org.evencast.server.daemon;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.net.DatagramHandler;
+import org.evencast.common.net.GroupAddress;
+import org.evencast.common.net.MulticastReceiver;
+import org.evencast.common.wire.Announcement;
+import org.evencast.common.wire.Nack;
+import org.evencast.common.wire.Statement;
+import org.evencast.common.wire.WireException;
+import org.evencast.server.access.Restriction;
+import org.evencast.server.core.BlockRead;
+import org.evencast.server.core.ChannelPort;
+import org.evencast.server.core.ChannelSender;
+import org.evencast.server.core.Pass;
+import org.evencast.server.core.ServerCounter;
+import org.evencast.server.core.StationView;
+import org.evencast.server.intake.Intake;
+import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Sealed;
+import org.jspecify.annotations.Nullable;
+
+/** A running channel: its socket, its part of the core and its queue. Any thread may call. */
+final class Channel implements Intake.Sink {
+  final ChannelStore store;
+  final Counters<ServerCounter> packets = new Counters<>(ServerCounter.class);
+  final Counters<QueueCounter> files = new Counters<>(QueueCounter.class);
+
+  /** Confined to the packet loop, as is the feeder. */
+  final ChannelSender sender;
+
+  final Feeder feeder;
+
+  /** Null for an open channel. */
+  final @Nullable Restriction restriction;
+
+  private final Engine engine;
+  private final Wire.Socket socket;
+  private final List<MulticastReceiver> groupNacks;
+  private volatile ChannelConfig config;
+  private volatile @Nullable InetSocketAddress nackAddress;
+  private volatile Runnable onCommit = () -> {};
+
+  /** Runs on the packet loop, so that no poll comes before the resumed passes. */
+  private Channel(
+      Engine engine,
+      ChannelStore store,
+      ChannelConfig config,
+      ChannelStore.Resumption resumed,
+      @Nullable Restriction restriction) {
+    this.engine = engine;
+    this.restriction = restriction;
+    this.store = store;
+    this.config = config;
+    socket = engine.wire.open(engine.link(), config.destination(), packets);
+    groupNacks =
+        config.coding().stock()
+            ? engine.link().interfaces().stream()
+                .map(name -> joinForNacks(engine, name, config, packets))
+                .toList()
+            : List.of();
+    nackAddress = engine.nackAddress(socket);
+    sender =
+        engine.wire.transmitter.add(
+            store.stream(),
+            engine.settings(config, nackAddress),
+            resumed.state().next(),
+            new Port(),
+            packets,
+            System.nanoTime());
+    if (restriction != null) {
+      restriction.attach(sender, System.nanoTime());
+    }
+    engine.wire.route(store.stream(), this::onNack);
+    feeder = new Feeder(engine, store, sender, resumed, files, this::config, () -> onCommit.run());
+    feeder.poke();
+  }
+
+  static Channel open(
+      Engine engine, ChannelStore store, ChannelConfig config, @Nullable Restriction restriction) {
+    ChannelStore.Resumption resumed = store.resume(config.coding().stock());
+    return engine.loop.call(() -> new Channel(engine, store, config, resumed, restriction));
+  }
+
+  /** Stock receivers send NACKs to the group, where the channel's own packets come back too. */
+  private static MulticastReceiver joinForNacks(
+      Engine engine, String interfaceName, ChannelConfig config, Counters<ServerCounter> packets) {
+    DatagramHandler nacks = engine.wire.nacks(packets);
+    return MulticastReceiver.open(
+        engine.loop,
+        new GroupAddress(config.destination().address().group(), null),
+        interfaceName,
+        (data, offset, length, from, nowNs) -> {
+          if (Nack.isNack(data, offset, length)) {
+            nacks.onDatagram(data, offset, length, from, nowNs);
+          }
+        });
+  }
+
+  @Override
+  public ChannelConfig config() {
+    return config;
+  }
+
+  @Override
+  public long queuedBytes() {
+    return feeder.state().queued().footprint();
+  }
+
+  @Override
+  public void enqueue(List<Sealed> objects) {
+    engine.loop.execute(() -> feeder.enqueue(objects));
+  }
+
+  @Override
+  public void refused() {
+    files.increment(QueueCounter.FILES_REFUSED);
+  }
+
+  /** Names what to run on the packet loop after each change to the queue. */
+  void onCommit(Runnable action) {
+    onCommit = action;
+  }
+
+  void configure(ChannelConfig wanted) {
+    config = wanted;
+    engine.loop.run(
+        () -> {
+          reconfigure();
+          feeder.refresh();
+        });
+  }
+
+  private void reconfigure() {
+    nackAddress = engine.nackAddress(socket);
+    sender.configure(engine.settings(config, nackAddress), System.nanoTime());
+  }
+
+  /** Keeps the signed address for NACKs true, when the socket opens late or the host's changes. */
+  void followAddress() {
+    if (!Objects.equals(nackAddress, engine.nackAddress(socket))) {
+      engine.loop.execute(this::reconfigure);
+    }
+  }
+
+  private void onNack(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
+    if (!config.access().allow().allows(from.getAddress())) {
+      packets.increment(ServerCounter.BAD_PACKETS);
+      return;
+    }
+    try {
+      Nack nack =
+          restriction == null
+              ? Nack.decode(data, offset, length)
+              : restriction.openNack(data, offset, length, sender.clockUs(nowNs));
+      sender.onNack(nack, from, nowNs);
+    } catch (WireException e) {
+      packets.increment(ServerCounter.BAD_PACKETS);
+    }
+  }
+
+  List<StationView> stations() {
+    return engine.loop.call(() -> sender.stations(System.nanoTime()));
+  }
+
+  boolean hasBeenQuietFor(Duration linger) {
+    return store.unrecorded().count() == 0
+        && feeder.state().queued().objects() == 0
+        && Duration.ofNanos(engine.loop.call(() -> sender.quietNs(System.nanoTime())))
+                .compareTo(linger)
+            >= 0;
+  }
+
+  long sendErrors() {
+    return socket.sender.sendErrors();
+  }
+
+  /** Why the channel cannot send, hear NACKs or follow its stations. */
+  Optional<String> problem() {
+    return socket
+        .sender
+        .problem()
+        .or(() -> groupNacks.stream().flatMap(nacks -> nacks.problem().stream()).findFirst())
+        .or(
+            () ->
+                Optional.ofNullable(restriction)
+                    .flatMap(Restriction::problem)
+                    .map(reason -> "channel " + config.name() + ": " + reason));
+  }
+
+  /** The channel as announced. A source that is not known yet is left out until it is. */
+  Announcement.Channel announced() {
+    GroupAddress address = config.destination().address();
+    InetAddress source =
+        address.source() != null
+            ? address.source()
+            : socket.sender.localAddress().map(InetSocketAddress::getAddress).orElse(null);
+    return new Announcement.Channel(
+        config.name(),
+        store.stream().epoch(),
+        address.group(),
+        config.destination().sourceSpecific() ? source : null,
+        restriction != null);
+  }
+
+  void close() {
+    engine.loop.run(
+        () -> {
+          feeder.close();
+          engine.wire.unroute(store.stream());
+          engine.wire.transmitter.remove(sender);
+        });
+    socket.sender.close();
+    groupNacks.forEach(MulticastReceiver::close);
+  }
+
+  private final class Port implements ChannelPort {
+    @Override
+    public boolean isWritable() {
+      return socket.isWritable();
+    }
+
+    @Override
+    public void send(byte[] packet, int length) {
+      if (restriction == null) {
+        socket.send(packet, length);
+      } else {
+        restriction.send(packet, length, socket);
+      }
+    }
+
+    @Override
+    public void read(BlockRead read) {
+      engine.reader.read(store, read);
+    }
+
+    @Override
+    public void roomMade() {
+      feeder.poke();
+    }
+
+    @Override
+    public void progressed(Pass pass, int blocks) {
+      feeder.progressed(pass, blocks);
+    }
+
+    @Override
+    public void passed(Pass pass, boolean whole) {
+      feeder.passed(pass, whole);
+    }
+
+    @Override
+    public void recall(long from, long to) {
+      engine.reader.recall(store, from, to, sender::recalled);
+    }
+
+    @Override
+    public void sign(Statement kind, byte[] statement, Consumer<byte[]> then) {
+      engine.sign(kind, statement, then);
+    }
+  }
+}

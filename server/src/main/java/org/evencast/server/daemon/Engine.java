@@ -1,0 +1,111 @@
+package org.evencast.server.daemon;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.evencast.common.net.PacketLoop;
+import org.evencast.common.wire.Statement;
+import org.evencast.server.core.ChannelSettings;
+import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.settings.LinkConfig;
+import org.evencast.server.settings.ServerConfig;
+import org.evencast.server.store.Catalogue;
+import org.evencast.server.store.Signer;
+import org.evencast.server.store.Store;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the channels of a daemon, or of a one-off sender, share: the store, threads and the link.
+ */
+final class Engine implements Closeable {
+  final Store store;
+  final Signer signer;
+  final Workers workers = new Workers();
+  final PacketLoop loop;
+  final Wire wire;
+  final BlockReader reader;
+
+  private final Catalogue catalogue;
+  private final long settleNs;
+  private volatile LinkConfig link;
+  private volatile @Nullable String catchUpUrl;
+
+  /**
+   * Starts the threads. The store stays the caller's to close.
+   *
+   * @param settle how long a new channel waits before its first file
+   */
+  Engine(Store store, LinkConfig link, Signer signer, Duration settle) throws IOException {
+    this.store = store;
+    this.link = link;
+    this.signer = signer;
+    settleNs = settle.toNanos();
+    catalogue = Catalogue.open(store.directory());
+    PacketLoop started = new PacketLoop("packets");
+    loop = started;
+    wire = loop.call(() -> new Wire(started, link));
+    reader = new BlockReader(catalogue, workers.readers, loop);
+    Workers.every(workers.timer, 1000, () -> loop.execute(wire::setWallClock));
+  }
+
+  LinkConfig link() {
+    return link;
+  }
+
+  /** Channels follow once they are configured again. */
+  void configure(LinkConfig wanted, @Nullable String url, List<ServerConfig.StationRule> stations) {
+    link = wanted;
+    catchUpUrl = url;
+    loop.run(
+        () -> {
+          wire.transmitter.configure(wanted.settings(), System.nanoTime());
+          wire.transmitter.clearStationCaps();
+          stations.forEach(
+              rule ->
+                  wire.transmitter.capStation(rule.station(), rule.repairRate().bitsPerSecond()));
+        });
+  }
+
+  /** A signing server always names where NACKs go: by default, the channel's own socket. */
+  @Nullable InetSocketAddress nackAddress(Wire.Socket socket) {
+    return link.nackAddress() != null || signer == Signer.NONE
+        ? link.nackAddress()
+        : socket.sender.localAddress().orElse(null);
+  }
+
+  ChannelSettings settings(ChannelConfig channel, @Nullable InetSocketAddress nackAddress) {
+    return new ChannelSettings(
+        channel.priority(),
+        channel.minRate().bitsPerSecond(),
+        channel.maxRate() == null ? Long.MAX_VALUE : channel.maxRate().bitsPerSecond(),
+        link.overheadBytes(channel.destination()) + channel.access().overheadBytes(),
+        channel.coding().protection(),
+        channel.coding().stock(),
+        settleNs,
+        nackAddress,
+        catchUpUrl);
+  }
+
+  /** Signs for the packet loop, which must not wait for it. */
+  void sign(Statement kind, byte[] statement, Consumer<byte[]> then) {
+    if (signer == Signer.NONE) {
+      then.accept(statement);
+      return;
+    }
+    workers.signer.execute(
+        () -> {
+          byte[] signed = signer.sign(kind, statement);
+          loop.execute(() -> then.accept(signed));
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+    workers.close();
+    loop.close();
+    catalogue.close();
+  }
+}

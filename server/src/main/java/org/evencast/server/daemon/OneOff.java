@@ -1,0 +1,256 @@
+package org.evencast.server.daemon;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.evencast.common.config.ConfigException;
+import org.evencast.common.db.DatabaseOptions;
+import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.FileNames;
+import org.evencast.common.net.HostName;
+import org.evencast.common.net.Link;
+import org.evencast.common.units.Rate;
+import org.evencast.server.core.ServerCounter;
+import org.evencast.server.core.StationView;
+import org.evencast.server.intake.Bundler;
+import org.evencast.server.intake.Sealer;
+import org.evencast.server.intake.Sources;
+import org.evencast.server.settings.ChannelAccess;
+import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.settings.Coding;
+import org.evencast.server.settings.Destination;
+import org.evencast.server.settings.LinkConfig;
+import org.evencast.server.settings.QueuePolicy;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Sealed;
+import org.evencast.server.store.Signer;
+import org.evencast.server.store.Store;
+
+/**
+ * Sends some files once, from where they lie. Its queue, and the bundles that it makes of small
+ * files, are in a scratch directory.
+ */
+public final class OneOff implements Closeable {
+  private static final String CHANNEL = "send";
+
+  /** Receivers have joined already, so the first heartbeat is all that must go ahead. */
+  private static final Duration SETTLE = Duration.ofMillis(20);
+
+  private static final long POLL_MS = 20;
+
+  /** The last word is repeated so often, for a receiver that loses some of it. */
+  private static final int LAST_HEARTBEATS = 4;
+
+  private static final long LONGEST_FAREWELL_NS = TimeUnit.SECONDS.toNanos(1);
+
+  private final Store store;
+  private final Engine engine;
+  private final Channel channel;
+  private final List<Sealed> inPlace = new ArrayList<>();
+  private final List<String> failures = new ArrayList<>();
+
+  /**
+   * How a transfer went.
+   *
+   * @param failures a line for each file that was not sent as it is now
+   * @param stations those that were heard from
+   */
+  public record Outcome(
+      long files,
+      long packets,
+      long repairPackets,
+      List<String> failures,
+      List<StationView> stations) {}
+
+  private OneOff(Store store, Engine engine, Channel channel) {
+
+    this.store = store;
+    this.engine = engine;
+    this.channel = channel;
+  }
+
+  /** Opens the socket, or throws a message for the user. */
+  public static OneOff open(Path scratch, LinkConfig link, Destination to, Coding coding)
+      throws IOException {
+    Optional<String> problem = Link.lookUp(link.interfaces().get(0)).problem(to.address().isIpv6());
+    if (problem.isPresent()) {
+      throw new ConfigException(
+          problem.get() + "; this host has " + String.join(", ", Link.names()));
+    }
+    // The inbox is never watched.
+    ChannelConfig config =
+        new ChannelConfig(
+            CHANNEL,
+            to,
+            Path.of(""),
+            0,
+            Rate.ZERO,
+            null,
+            coding,
+            QueuePolicy.DEFAULT,
+            ChannelAccess.OPEN);
+    link.checkMtu(config);
+    Store store = Store.open(scratch, new DatabaseOptions().durable(false));
+    try {
+      // Two senders on one host must not pass for one that has restarted.
+      String name = HostName.withSuffix("sender", Long.toString(ProcessHandle.current().pid()));
+      ChannelStore queue = store.channel(name, CHANNEL);
+      Engine engine = new Engine(store, link, Signer.NONE, SETTLE);
+      return new OneOff(store, engine, Channel.open(engine, queue, config, null));
+    } catch (IOException | RuntimeException e) {
+      store.close();
+      throw e;
+    }
+  }
+
+  /** The bytes of content that have been sent. Any thread may ask. */
+  public long bytesPassed() {
+    return engine.loop.call(channel.sender::bytesPassed);
+  }
+
+  /**
+   * Sends the files, and answers requests for repair until none has come for {@code linger}.
+   *
+   * @param stopped is asked often, on the calling thread; it ends the transfer with an exception
+   */
+  public Outcome send(List<Sources.File> files, Duration linger, BooleanSupplier stopped)
+      throws IOException {
+    queue(files, stopped);
+    waitFor(() -> channel.hasBeenQuietFor(Duration.ZERO), stopped);
+    engine.loop.run(channel.sender::finish);
+    long finishedNs = System.nanoTime();
+    waitFor(
+        () ->
+            engine.loop.call(
+                    () ->
+                        Math.min(
+                            System.nanoTime() - finishedNs,
+                            channel.sender.quietNs(System.nanoTime())))
+                >= linger.toNanos(),
+        stopped);
+    long controls = channel.packets.get(ServerCounter.CONTROL_PACKETS);
+    long withdrawnNs = System.nanoTime();
+    engine.loop.run(
+        () -> {
+          channel.feeder.withdraw();
+          channel.sender.finish();
+        });
+    waitFor(
+        () ->
+            channel.packets.get(ServerCounter.CONTROL_PACKETS) - controls >= LAST_HEARTBEATS
+                || System.nanoTime() - withdrawnNs > LONGEST_FAREWELL_NS,
+        stopped);
+    checkSources();
+    return new Outcome(
+        channel.files.get(QueueCounter.FILES_SENT),
+        channel.packets.get(ServerCounter.PACKETS),
+        channel.packets.get(ServerCounter.REPAIR_PACKETS),
+        List.copyOf(failures),
+        channel.stations());
+  }
+
+  private void queue(List<Sources.File> files, BooleanSupplier stopped) throws IOException {
+    Coding coding = channel.config().coding();
+    List<Sources.File> small = new ArrayList<>();
+    long weight = 0;
+    for (Sources.File file : files) {
+      check(stopped);
+      String refusal = coding.refusal(file.name(), file.size());
+      if (refusal != null) {
+        failures.add(FileNames.printable(file.name()) + ": " + refusal);
+      } else if (coding.stock() || file.size() > Bundler.LARGEST_FILE || files.size() == 1) {
+        queueInPlace(file, stopped);
+      } else {
+        small.add(file);
+        weight += Bundler.weight(file.name(), file.size());
+        if (Bundler.isFull(small.size(), weight)) {
+          queueBundle(small, weight);
+          small.clear();
+          weight = 0;
+        }
+      }
+    }
+    queueBundle(small, weight);
+  }
+
+  private void queueInPlace(Sources.File file, BooleanSupplier stopped) {
+    long id = channel.store.unrecorded().begin(0);
+    try {
+      Sealed object = Sealer.inPlace(id, file.name(), file.path(), stopped);
+      inPlace.add(object);
+      channel.enqueue(List.of(object));
+    } catch (IOException e) {
+      channel.store.unrecorded().end(id);
+      failures.add(DiskErrors.describe(file.path(), e));
+    }
+  }
+
+  private void queueBundle(List<Sources.File> files, long weight) throws IOException {
+    long id = channel.store.unrecorded().begin(0);
+    Bundler bundler = new Bundler(id, weight);
+    for (Sources.File file : files) {
+      try {
+        bundler.add(file.name(), file.path());
+      } catch (IOException e) {
+        failures.add(DiskErrors.describe(file.path(), e));
+      }
+    }
+    if (bundler.isEmpty()) {
+      channel.store.unrecorded().end(id);
+      return;
+    }
+    try {
+      channel.enqueue(List.of(bundler.write(channel.store.shelf(), false)));
+    } catch (IOException e) {
+      throw new IOException(
+          "cannot bundle small files in " + DiskErrors.describe(store.directory(), e), e);
+    }
+  }
+
+  private void checkSources() {
+    for (Sealed object : inPlace) {
+      Path source = requireNonNull(object.source());
+      try {
+        if (!Sealer.isUnchanged(object, source)) {
+          throw new IOException("it changed while it was sent");
+        }
+      } catch (IOException e) {
+        failures.add(DiskErrors.describe(source, e));
+      }
+    }
+    long unreadable = channel.files.get(QueueCounter.FILES_UNREADABLE);
+    if (unreadable > 0 && failures.isEmpty()) {
+      failures.add(unreadable + " files could not be read while they were sent");
+    }
+  }
+
+  private void waitFor(BooleanSupplier condition, BooleanSupplier stopped) throws IOException {
+    while (!condition.getAsBoolean()) {
+      check(stopped);
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MS));
+    }
+  }
+
+  private static void check(BooleanSupplier stopped) throws IOException {
+    if (stopped.getAsBoolean()) {
+      throw new IOException("stopped before the transfer was over");
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (store;
+        engine) {
+      channel.close();
+    }
+  }
+}

@@ -1,0 +1,328 @@
+package org.evencast.server.daemon;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import org.evencast.common.db.DatabaseOptions;
+import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Parts;
+import org.evencast.common.keys.OwnKey;
+import org.evencast.common.keys.Signatures;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.metrics.Health;
+import org.evencast.common.metrics.Metrics;
+import org.evencast.common.net.Addresses;
+import org.evencast.common.net.UnicastSocket;
+import org.evencast.common.status.StatusSite;
+import org.evencast.common.units.ByteSize;
+import org.evencast.fec.code.ReedSolomon;
+import org.evencast.server.access.Pairings;
+import org.evencast.server.access.Restriction;
+import org.evencast.server.catchup.CatchUpServer;
+import org.evencast.server.core.ServerCounter;
+import org.evencast.server.inbox.InboxWatcher;
+import org.evencast.server.inbox.WatchSettings;
+import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.settings.ServerConfig;
+import org.evencast.server.store.Catalogue;
+import org.evencast.server.store.Signer;
+import org.evencast.server.store.StateDisk;
+import org.evencast.server.store.Store;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The sending daemon. Any thread may call.
+ *
+ * <pre>
+ * inbox -> Intake -> store and database -> Feeder -> core -> Wire -> sockets
+ *                      |        |                     ^  ^             |
+ *                      |        +--- BlockReader -----+  +--- NACKs ---+
+ *                      +--> catch-up over HTTP
+ * </pre>
+ */
+public final class Server implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+  private final Instant started = Instant.now();
+  private final Metrics metrics = new Metrics("evencast_server_");
+  private final Health health = new Health();
+  private final Map<String, Service> services = new ConcurrentSkipListMap<>();
+  private final Parts parts;
+  private final Service.Context context;
+  private final Engine engine;
+  private final StateDisk disk;
+  private final @Nullable UnicastSocket nacks;
+  private final @Nullable Announcements announcements;
+  private final @Nullable CatchUpServer catchUp;
+  private @Nullable StatusSite http;
+  private volatile ServerConfig config;
+
+  private Server(ServerConfig config, Signer signer, Parts parts) throws IOException {
+    this.config = config;
+    this.parts = parts;
+    Store store =
+        parts.own(
+            Store.open(config.state(), new DatabaseOptions().onTrouble(noteDatabase(health))));
+    disk = store.disk();
+    String name = config.name() != null ? config.name() : store.keptName();
+    Catalogue catalogue = parts.own(Catalogue.open(store.directory()));
+    engine = parts.own(new Engine(store, config.link(), signer, config.settle()));
+    context =
+        new Service.Context(
+            engine,
+            name,
+            parts.own(InboxWatcher.start(WatchSettings.DEFAULT)),
+            catalogue,
+            metrics,
+            health,
+            new Pairings());
+    Counters<ServerCounter> strays = new Counters<>(ServerCounter.class);
+    metrics.counter(
+        "stray_packets",
+        "Datagrams for no channel, at the announcements' port or nack-address.",
+        () -> strays.get(ServerCounter.BAD_PACKETS));
+    InetSocketAddress listen = config.link().nackListen();
+    nacks =
+        listen == null ? null : UnicastSocket.open(engine.loop, listen, engine.wire.nacks(strays));
+    announcements =
+        config.announce() == null
+            ? null
+            : new Announcements(engine, name, config.announce(), strays);
+    catchUp =
+        config.catchUp() == null
+            ? null
+            : parts.own(CatchUpServer.start(config.catchUp(), store.directory(), metrics));
+  }
+
+  /**
+   * Starts a server, and logs that it is ready. An interface that is absent or down is waited for.
+   *
+   * @throws IOException with a message for the operator
+   */
+  public static Server start(ServerConfig config) throws IOException {
+    OwnKey key = config.loadKey();
+    return start(
+        config, key == null ? Signer.NONE : (kind, text) -> Signatures.sign(key, kind, text));
+  }
+
+  static Server start(ServerConfig config, Signer signer) throws IOException {
+    config.channels().forEach(config.link()::checkMtu);
+    Parts parts = new Parts();
+    try {
+      Server server = new Server(config, signer, parts);
+      server.run();
+      return server;
+    } catch (IOException | RuntimeException e) {
+      parts.close();
+      throw e;
+    }
+  }
+
+  private synchronized void run() throws IOException {
+    LOG.info("FEC kernel: {}", ReedSolomon.kernelName());
+    Workers.once("warm-up", ReedSolomon::warmUp);
+    metrics.gauge(
+        "rate_bytes_per_second",
+        "The set rate of the link.",
+        () -> config.link().rate().bytesPerSecond());
+    metrics.gauge(
+        "disk_free_bytes", "The space left on the state disk.", () -> (double) diskFreeBytes());
+    metrics.gauge(
+        "healthy", "1 while /health has nothing to report.", () -> problems().isEmpty() ? 1 : 0);
+    if (config.http() != null) {
+      Path state = engine.store.directory();
+      http =
+          parts.own(
+              new StatusSite(config.http(), state, metrics, new ServerPage(this, services, state)));
+    }
+    parts.onClose(() -> List.copyOf(services.keySet()).forEach(this::removeChannel));
+    applyLive(config);
+    for (String known : engine.store.channelNames()) {
+      if (!services.containsKey(known)) {
+        LOG.warn(
+            "Channel {} is no longer configured; its files stay in {} until it is, or until they are removed",
+            known,
+            engine.store.directory().resolve("store"));
+      }
+    }
+    Workers.every(
+        engine.workers.timer, 250, () -> services.values().forEach(Service::checkDeadlines));
+    Workers.every(engine.workers.timer, 1000, this::tick);
+    Workers.every(engine.workers.janitor, 1000, this::tidy);
+    Workers.every(engine.workers.keys, 250, () -> services.values().forEach(Service::keepKeys));
+    LOG.info(
+        "Server {} is ready: {} at {} on {}{}{}",
+        context.server(),
+        services.size() == 1 ? "1 channel" : services.size() + " channels",
+        config.link().rate(),
+        String.join(" and ", config.link().interfaces()),
+        httpAddress().map(at -> ", status at http://" + Addresses.format(at)).orElse(""),
+        catchUpAddress().map(at -> ", catch-up at http://" + Addresses.format(at)).orElse(""));
+  }
+
+  /**
+   * Changes the settings while the server runs. A channel whose socket or inbox changes is stopped
+   * and started, and keeps its stream and queue.
+   *
+   * @return the keys that differ and need a restart; if there are any, nothing has changed
+   * @throws IOException if a channel cannot start; then the earlier settings are back in force
+   */
+  public synchronized List<String> apply(ServerConfig wanted) throws IOException {
+    List<String> fixed = config.keysNeedingRestart(wanted);
+    if (fixed.isEmpty()) {
+      wanted.channels().forEach(wanted.link()::checkMtu);
+      ServerConfig before = config;
+      try {
+        applyLive(wanted);
+      } catch (IOException e) {
+        applyLive(before);
+        throw e;
+      }
+    }
+    return fixed;
+  }
+
+  private void applyLive(ServerConfig wanted) throws IOException {
+    config = wanted;
+    if (catchUp != null) {
+      catchUp.configure(requireNonNull(wanted.catchUp()));
+    }
+    engine.configure(wanted.link(), catchUp == null ? null : catchUp.url(), wanted.stations());
+    for (Service service : List.copyOf(services.values())) {
+      ChannelConfig old = service.channel.config();
+      if (wanted.channels().stream()
+          .noneMatch(next -> next.name().equals(old.name()) && old.canBecome(next))) {
+        removeChannel(old.name());
+      }
+    }
+    List<Service.Recovered> fresh = new ArrayList<>();
+    for (ChannelConfig channel : wanted.channels()) {
+      Service service = services.get(channel.name());
+      if (service != null) {
+        service.channel.configure(channel);
+      } else {
+        fresh.add(Service.Recovered.of(context, channel));
+      }
+    }
+    // The slow part is over, so the new channels settle while they are announced.
+    for (Service.Recovered channel : fresh) {
+      services.put(channel.config().name(), new Service(context, channel));
+      if (catchUp != null) {
+        Restriction restriction = channel.restriction();
+        catchUp.offer(channel.store(), restriction == null ? null : restriction::key);
+      }
+    }
+    if (announcements != null) {
+      announcements.set(services.values().stream().map(service -> service.channel).toList());
+    }
+  }
+
+  private void removeChannel(String name) {
+    Service service = requireNonNull(services.remove(name));
+    if (catchUp != null) {
+      catchUp.withdraw(service.channel.store);
+    }
+    service.close();
+  }
+
+  private void tick() {
+    services.values().forEach(Service::tick);
+    if (announcements != null) {
+      announcements.refresh();
+    }
+  }
+
+  private void tidy() {
+    boolean low = isDiskLow();
+    services.values().forEach(service -> service.tidy(config.history(), config.lossAlert(), low));
+  }
+
+  private boolean isDiskLow() {
+    try {
+      if (!disk.isLow()) {
+        health.clear("state disk");
+        return false;
+      }
+      health.report(
+          "state disk",
+          "it is nearly full, with "
+              + new ByteSize(disk.freeBytes())
+              + " left, so sent files are not retained; free some space, or lower queue-size and retain-size");
+      return true;
+    } catch (IOException e) {
+      health.report("state disk", DiskErrors.describe(config.state(), e));
+      return false;
+    }
+  }
+
+  private long diskFreeBytes() {
+    try {
+      return disk.freeBytes();
+    } catch (IOException e) {
+      return 0; // The janitor reports why.
+    }
+  }
+
+  /** Why the server is unhealthy, a line for each reason; empty when all is well. */
+  public List<String> problems() {
+    Set<String> problems = new LinkedHashSet<>(health.reasons());
+    services.values().forEach(service -> service.channel.problem().ifPresent(problems::add));
+    Optional.ofNullable(announcements).flatMap(Announcements::problem).ifPresent(problems::add);
+    Optional.ofNullable(nacks).flatMap(UnicastSocket::problem).ifPresent(problems::add);
+    return List.copyOf(problems);
+  }
+
+  /** Copies the present state. It waits briefly for the packet loop. */
+  public Snapshot snapshot() {
+    return new Snapshot(
+        context.server(),
+        started,
+        config.link().rate(),
+        problems(),
+        diskFreeBytes(),
+        services.values().stream().map(Service::view).toList());
+  }
+
+  /** Whether all that was taken is sent, and no repair has been asked for in this long. */
+  public boolean hasBeenQuietFor(Duration linger) {
+    return services.values().stream().allMatch(service -> service.channel.hasBeenQuietFor(linger));
+  }
+
+  public Optional<InetSocketAddress> httpAddress() {
+    return Optional.ofNullable(http).map(StatusSite::address);
+  }
+
+  public Optional<InetSocketAddress> catchUpAddress() {
+    return Optional.ofNullable(catchUp).map(CatchUpServer::address);
+  }
+
+  /** Stops sending. What is queued, or partly sent, goes on at the next start. */
+  @Override
+  public synchronized void close() {
+    parts.close();
+  }
+
+  private static Consumer<@Nullable String> noteDatabase(Health health) {
+    return trouble -> {
+      if (trouble == null) {
+        health.clear("queue");
+      } else {
+        health.report("queue", trouble);
+      }
+    };
+  }
+}

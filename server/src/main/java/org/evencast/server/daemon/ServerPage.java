@@ -1,0 +1,184 @@
+package org.evencast.server.daemon;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.status.FileSearch;
+import org.evencast.common.status.History;
+import org.evencast.common.status.Overview;
+import org.evencast.common.status.Overview.Limit;
+import org.evencast.common.status.StatusSite;
+import org.evencast.server.core.ServerCounter;
+import org.evencast.server.core.StationView;
+import org.evencast.server.daemon.Snapshot.ChannelView;
+import org.evencast.server.settings.QueuePolicy;
+import org.evencast.server.status.ServerAnswers;
+import org.evencast.server.status.ServerStatus;
+import org.evencast.server.status.StationTable;
+import org.evencast.server.store.FileListing;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds the status page from a running server. */
+final class ServerPage implements StatusSite.Source {
+  /**
+   * Copying the stations takes the packet loop's time, so all who look share one copy this long.
+   */
+  private static final long FRESH_NS = TimeUnit.MILLISECONDS.toNanos(500);
+
+  private static final int WORST_SHOWN = 10;
+
+  /** Far above what an idle channel's heartbeats take. */
+  private static final long BUSY_BITS_PER_SECOND = 20_000;
+
+  private record Look(long takenNs, Snapshot snapshot, StationTable stations) {}
+
+  private final Server server;
+  private final Map<String, Service> services;
+  private final Path state;
+  private @Nullable Look look;
+
+  ServerPage(Server server, Map<String, Service> services, Path state) {
+    this.server = server;
+    this.services = services;
+    this.state = state;
+  }
+
+  @Override
+  public List<String> problems() {
+    return server.problems();
+  }
+
+  @Override
+  public History.Reading read() {
+    Map<String, Map<String, Long>> counters = new HashMap<>();
+    Map<String, Double> levels = new TreeMap<>();
+    services.forEach(
+        (name, service) -> {
+          Counters<ServerCounter> sent = service.channel.packets;
+          counters.put(
+              name,
+              Map.of(
+                  History.BYTES,
+                  sent.get(ServerCounter.BYTES),
+                  "source",
+                  sent.get(ServerCounter.SOURCE_PACKETS),
+                  "parity",
+                  sent.get(ServerCounter.PARITY_PACKETS),
+                  "repair",
+                  sent.get(ServerCounter.REPAIR_PACKETS)));
+          levels.merge("medianLoss", service.stations.medianLoss(), Math::max);
+          levels.merge("worstLoss", service.stations.worstLoss(), Math::max);
+        });
+    return new History.Reading(counters, levels);
+  }
+
+  @Override
+  public Map<String, StatusSite.Document> documents(History history) {
+    return Map.of(
+        "/status.json", query -> status(look(), history),
+        "/stations.json", query -> look().stations.find(query),
+        "/files.json",
+            query -> FileListing.search(state, new FileSearch(query, FileListing.STATES)));
+  }
+
+  private synchronized Look look() {
+    if (look == null || System.nanoTime() - look.takenNs > FRESH_NS) {
+      Snapshot snapshot = server.snapshot();
+      Map<String, List<StationView>> stations = new HashMap<>();
+      snapshot.channels().forEach(view -> stations.put(view.config().name(), view.stations()));
+      StationTable table = new StationTable(stations);
+      look = new Look(System.nanoTime(), snapshot, table);
+    }
+    return look;
+  }
+
+  private ServerStatus status(Look at, History history) {
+    Snapshot now = at.snapshot;
+    List<ServerStatus.Channel> channels = new ArrayList<>();
+    List<String> warnings = new ArrayList<>();
+    List<Limit> limits = new ArrayList<>();
+    for (ChannelView view : now.channels()) {
+      String name = view.config().name();
+      Service service = services.get(name);
+      if (service != null) {
+        channels.add(channel(view, service, history.bitsPerSecond(name)));
+        service
+            .stations
+            .alert()
+            .ifPresent(reason -> warnings.add("channel " + name + ": " + reason));
+        QueuePolicy policy = view.config().policy();
+        limits.add(
+            new Limit(
+                "queue-size",
+                name,
+                "B",
+                view.queue().queued().footprint(),
+                policy.queueSize().bytes()));
+        limits.add(
+            new Limit(
+                "retain-size",
+                name,
+                "B",
+                view.queue().sent().footprint(),
+                policy.retainSize().bytes()));
+      }
+    }
+    long rate = now.rate().bitsPerSecond();
+    limits.add(
+        0,
+        new Limit(
+            "rate",
+            null,
+            "b/s",
+            channels.stream().mapToLong(ServerStatus.Channel::bitsPerSecond).sum(),
+            rate));
+    List<StationTable.Station> stations = at.stations.all();
+    Overview overview =
+        new Overview(
+            "server",
+            now.server(),
+            state.toString(),
+            now.started().toEpochMilli(),
+            System.currentTimeMillis(),
+            now.problems(),
+            warnings,
+            ServerAnswers.flow(channels, now.problems()),
+            ServerAnswers.missing(channels, stations),
+            ServerAnswers.fault(channels, stations, now.problems()),
+            limits);
+    return new ServerStatus(
+        overview,
+        rate,
+        now.diskFreeBytes(),
+        channels,
+        at.stations.census(),
+        stations.stream().limit(WORST_SHOWN).toList());
+  }
+
+  private static ServerStatus.Channel channel(ChannelView view, Service service, long rate) {
+    boolean busy = rate > BUSY_BITS_PER_SECOND || !view.queueAge().isZero();
+    return new ServerStatus.Channel(
+        view.config().name(),
+        view.config().destination().address().toString(),
+        service.channel.problem().isPresent()
+            ? "blocked"
+            : view.full() ? "full" : busy ? "sending" : "idle",
+        rate,
+        view.queue().queued().files(),
+        view.queue().queued().bytes(),
+        view.queueAge().toMillis() / 1e3,
+        view.queue().sent().files(),
+        view.count(QueueCounter.FILES_SENT),
+        view.count(QueueCounter.FILES_EXPIRED),
+        view.count(QueueCounter.FILES_UNREADABLE),
+        view.count(QueueCounter.FILES_REFUSED),
+        (int) view.stations().stream().filter(StationView::active).count(),
+        service.stations.medianLoss(),
+        service.stations.alert().isPresent());
+  }
+}

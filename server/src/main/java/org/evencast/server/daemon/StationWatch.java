@@ -1,0 +1,159 @@
+package org.evencast.server.daemon;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.evencast.common.files.FileNames;
+import org.evencast.common.metrics.Metrics;
+import org.evencast.common.net.Addresses;
+import org.evencast.common.units.Shares;
+import org.evencast.server.core.ServerCounter;
+import org.evencast.server.core.StationView;
+import org.evencast.server.settings.LossAlertConfig;
+import org.evencast.server.status.LossAlert;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sums up a channel's stations, and names those held to their repair budget. Confined to the
+ * janitor.
+ */
+final class StationWatch {
+  private static final Logger LOG = LoggerFactory.getLogger(StationWatch.class);
+
+  /** Bounds the labels in the metrics, and the lines that one look can log. */
+  private static final int MOST_NAMED = 10;
+
+  /** A station on the edge of its budget is logged again only after this long within it. */
+  private static final long FORGET_NS = TimeUnit.MINUTES.toNanos(10);
+
+  private static final int MOST_REMEMBERED = 1000;
+  private static final long IDLE_LOOK_NS = TimeUnit.SECONDS.toNanos(10);
+
+  private final Channel channel;
+  private final Metrics metrics;
+  private final Map<String, Long> limitedNs = new HashMap<>();
+  private final Map<String, Metrics.Registration> named = new HashMap<>();
+  private final LossAlert alert = new LossAlert();
+  private long heard;
+  private long lookedNs = System.nanoTime();
+  private volatile int stations;
+  private volatile int limited;
+  private volatile int silent;
+  private volatile double medianLoss;
+  private volatile double worstLoss;
+
+  StationWatch(Channel channel, Metrics metrics) {
+    this.channel = channel;
+    this.metrics = metrics;
+  }
+
+  int stations() {
+    return stations;
+  }
+
+  int limited() {
+    return limited;
+  }
+
+  double medianLoss() {
+    return medianLoss;
+  }
+
+  double worstLoss() {
+    return worstLoss;
+  }
+
+  int silent() {
+    return silent;
+  }
+
+  /** Why the channel's loss alert is raised, if it is. */
+  Optional<String> alert() {
+    return alert.reason();
+  }
+
+  void look(LossAlertConfig config) {
+    long nowNs = System.nanoTime();
+    long now =
+        channel.packets.get(ServerCounter.NACKS) + channel.packets.get(ServerCounter.REPORTS);
+    if (now == heard && (stations == 0 || nowNs - lookedNs < IDLE_LOOK_NS)) {
+      return;
+    }
+    heard = now;
+    lookedNs = nowNs;
+    List<StationView> all = channel.stations();
+    List<StationView> over =
+        all.stream()
+            .filter(StationView::limited)
+            .sorted(Comparator.comparingLong(StationView::repairBytes).reversed())
+            .toList();
+    stations = all.size();
+    limited = over.size();
+    List<StationView> active = all.stream().filter(StationView::active).toList();
+    silent = all.size() - active.size();
+    double[] losses = active.stream().mapToDouble(StationView::loss).sorted().toArray();
+    medianLoss = losses.length == 0 ? 0 : losses[losses.length / 2];
+    worstLoss = losses.length == 0 ? 0 : losses[losses.length - 1];
+    updateAlert(active, config, nowNs);
+    limitedNs.values().removeIf(seenNs -> nowNs - seenNs > FORGET_NS);
+    Set<String> worst = new HashSet<>();
+    for (StationView station : over.subList(0, Math.min(over.size(), MOST_NAMED))) {
+      String name =
+          station.name().isEmpty()
+              ? Addresses.format(station.address().getAddress())
+              : station.name();
+      worst.add(name);
+      if (limitedNs.size() < MOST_REMEMBERED && limitedNs.put(name, nowNs) == null) {
+        LOG.warn(
+            "Channel {}: station {} at {} is held to its repair budget; it loses {} of the packets",
+            channel.config().name(),
+            FileNames.printable(name),
+            Addresses.format(station.address()),
+            Shares.format(station.loss()));
+      }
+    }
+    name(worst);
+  }
+
+  void close() {
+    name(Set.of());
+  }
+
+  private void updateAlert(List<StationView> active, LossAlertConfig config, long nowNs) {
+    boolean raised = alert().isPresent();
+    alert.update(active, channel.packets.get(ServerCounter.SOURCE_PACKETS), config, nowNs);
+    String name = channel.config().name();
+    if (!raised) {
+      alert().ifPresent(reason -> LOG.warn("Channel {}: sustained loss: {}", name, reason));
+    } else if (alert().isEmpty()) {
+      LOG.info("Channel {}: the loss alert has ended", name);
+    }
+  }
+
+  private void name(Set<String> worst) {
+    for (String name : List.copyOf(named.keySet())) {
+      if (!worst.contains(name)) {
+        named.remove(name).close();
+      }
+    }
+    for (String name : worst) {
+      named.computeIfAbsent(
+          name,
+          key ->
+              metrics.gauge(
+                  "station_limited",
+                  "1 for each of the worst ten stations that are held to their repair budget.",
+                  () -> 1,
+                  "channel",
+                  channel.config().name(),
+                  "station",
+                  key));
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package org.evencast.server.daemon;
+
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import java.util.ArrayList;
+import java.util.List;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.net.Alarm;
+import org.evencast.common.net.DatagramHandler;
+import org.evencast.common.net.Fanout;
+import org.evencast.common.net.MulticastSender;
+import org.evencast.common.net.PacketLoop;
+import org.evencast.common.net.SenderOptions;
+import org.evencast.common.util.BufferPool;
+import org.evencast.common.wire.Nack;
+import org.evencast.common.wire.StreamId;
+import org.evencast.server.core.Outlet;
+import org.evencast.server.core.ServerCounter;
+import org.evencast.server.core.Transmitter;
+import org.evencast.server.settings.Destination;
+import org.evencast.server.settings.LinkConfig;
+
+/** Connects the transmitter to the clock and the sockets. Confined to the packet loop. */
+final class Wire {
+  private static final long IDLE_BUFFER_BYTES = 16 << 20;
+
+  final Transmitter transmitter;
+
+  private final PacketLoop loop;
+  private final Alarm alarm;
+  private final List<Socket> unflushed = new ArrayList<>();
+  private final IntObjectMap<DatagramHandler> bySourceId = new IntObjectHashMap<>();
+
+  Wire(PacketLoop loop, LinkConfig link) {
+    this.loop = loop;
+    alarm = loop.newAlarm(this::poll);
+    transmitter =
+        new Transmitter(
+            link.settings(), new BufferPool(IDLE_BUFFER_BYTES), this::wake, System.nanoTime());
+    setWallClock();
+  }
+
+  void setWallClock() {
+    transmitter.setWallClock(System.currentTimeMillis(), System.nanoTime());
+  }
+
+  /** Opens a socket for a group. Stray datagrams that reach it are counted in {@code counters}. */
+  Socket open(LinkConfig link, Destination to, Counters<ServerCounter> counters) {
+    Fanout sender =
+        new Fanout(
+            link.interfaces().stream()
+                .map(name -> new SenderOptions(name, 0, to.ttl(), to.dscp(), link.offload()))
+                .map(options -> MulticastSender.open(loop, to.address(), options, nacks(counters)))
+                .toList());
+    sender.whenWritable(this::wake);
+    return new Socket(sender);
+  }
+
+  void route(StreamId stream, DatagramHandler nacks) {
+    bySourceId.put(stream.sourceId(), nacks);
+  }
+
+  void unroute(StreamId stream) {
+    bySourceId.remove(stream.sourceId());
+  }
+
+  /** Hands each NACK to the channel that it names, and counts all else in {@code strays}. */
+  DatagramHandler nacks(Counters<ServerCounter> strays) {
+    return (data, offset, length, from, nowNs) -> {
+      DatagramHandler recipient = bySourceId.get(Nack.peekSourceId(data, offset, length));
+      if (recipient == null) {
+        strays.increment(ServerCounter.BAD_PACKETS);
+      } else {
+        recipient.onDatagram(data, offset, length, from, nowNs);
+      }
+    };
+  }
+
+  private void wake() {
+    alarm.wakeNoLaterThan(System.nanoTime());
+  }
+
+  private void poll(long nowNs) {
+    transmitter.poll(nowNs);
+    for (int i = 0; i < unflushed.size(); i++) {
+      unflushed.get(i).flush();
+    }
+    unflushed.clear();
+    alarm.wakeAt(transmitter.flushed(System.nanoTime()));
+  }
+
+  /** A socket that is flushed after each poll in which it was sent to. */
+  final class Socket implements Outlet {
+    final Fanout sender;
+    private boolean listed;
+
+    private Socket(Fanout sender) {
+      this.sender = sender;
+    }
+
+    @Override
+    public boolean isWritable() {
+      return sender.isWritable();
+    }
+
+    @Override
+    public void send(byte[] packet, int length) {
+      sender.send(packet, length);
+      if (!listed) {
+        listed = true;
+        unflushed.add(this);
+      }
+    }
+
+    private void flush() {
+      listed = false;
+      sender.flush();
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package org.evencast.server.daemon;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.evencast.server.intake.IntakePools;
+
+/** The threads beside the packet loop. All but the timer end when they have been idle a while. */
+final class Workers implements AutoCloseable {
+  private final List<ExecutorService> pools = new ArrayList<>();
+
+  /** Reads blocks and computes their parity. */
+  final Executor readers =
+      pool("reader", Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2)));
+
+  /** One thread, so that signed statements come back in their order. */
+  final Executor signer = pool("signer", 1);
+
+  final ScheduledExecutorService timer = scheduled("timer");
+
+  /** Removes what is no longer retained, which may keep it waiting for the disk. */
+  final ScheduledExecutorService janitor = scheduled("janitor");
+
+  /** Follows the restricted channels' stations and wraps their keys, which may take seconds. */
+  final ScheduledExecutorService keys = scheduled("keys");
+
+  final IntakePools intake =
+      new IntakePools(pool("intake", 4), pool("hash-medium", 1), pool("hash-large", 1), timer);
+
+  /** Repeats a task. One that throws has broken an invariant, which a scheduler would hide. */
+  static void every(ScheduledExecutorService thread, long periodMs, Runnable task) {
+    Runnable loud =
+        () -> {
+          try {
+            task.run();
+          } catch (RuntimeException | Error e) {
+            Thread.currentThread()
+                .getUncaughtExceptionHandler()
+                .uncaughtException(Thread.currentThread(), e);
+          }
+        };
+    var unused = thread.scheduleWithFixedDelay(loud, periodMs, periodMs, TimeUnit.MILLISECONDS);
+  }
+
+  /** Runs a task that nothing waits for. */
+  static void once(String name, Runnable task) {
+    named(name).newThread(task).start();
+  }
+
+  private Executor pool(String name, int threads) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            named(name),
+            new ThreadPoolExecutor.DiscardPolicy());
+    pool.allowCoreThreadTimeOut(true);
+    pools.add(pool);
+    return pool;
+  }
+
+  private ScheduledExecutorService scheduled(String name) {
+    ScheduledThreadPoolExecutor pool =
+        new ScheduledThreadPoolExecutor(1, named(name), new ThreadPoolExecutor.DiscardPolicy());
+    pool.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    pools.add(pool);
+    return pool;
+  }
+
+  private static ThreadFactory named(String name) {
+    return task -> {
+      Thread thread = new Thread(task, name);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+
+  @Override
+  public void close() {
+    pools.forEach(ExecutorService::shutdown);
+    try {
+      for (ExecutorService pool : pools) {
+        boolean unused = pool.awaitTermination(2, TimeUnit.SECONDS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package org.evencast.server.inbox;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.evencast.common.files.Linux;
+import org.evencast.common.files.Utf8Paths;
+import org.jspecify.annotations.Nullable;
+
+/** One inotify instance and its watches. Only {@link #wake} may be called by other threads. */
+final class Inotify {
+  static final int MODIFY = 0x2;
+  static final int ATTRIB = 0x4;
+  static final int CLOSE_WRITE = 0x8;
+  static final int MOVED_FROM = 0x40;
+  static final int MOVED_TO = 0x80;
+  static final int CREATE = 0x100;
+  static final int DELETE = 0x200;
+  static final int IS_DIRECTORY = 0x40000000;
+
+  private static final int MOVE_SELF = 0x800;
+  private static final int OVERFLOW = 0x4000;
+  private static final int IGNORED = 0x8000;
+  private static final int ONLY_DIRECTORY = 0x01000000;
+  private static final int DONT_FOLLOW = 0x02000000;
+  private static final int EXCLUDE_UNLINKED = 0x04000000;
+  private static final int EVENTS =
+      MODIFY | ATTRIB | CLOSE_WRITE | MOVED_FROM | MOVED_TO | CREATE | DELETE | MOVE_SELF;
+  private static final int EVENT_HEADER_BYTES = 16;
+
+  private record Watch(InboxTracker tracker, Path directory) {}
+
+  private final int fd;
+  private final int wakeFd;
+  private final ByteBuffer buffer =
+      ByteBuffer.allocateDirect(64 * 1024).order(ByteOrder.nativeOrder());
+  private final Map<Integer, Watch> watches = new HashMap<>();
+  private boolean closed;
+
+  private Inotify(int fd, int wakeFd) {
+    this.fd = fd;
+    this.wakeFd = wakeFd;
+  }
+
+  /** Returns null if the system has no inotify, or no instance to spare. */
+  static @Nullable Inotify open() {
+    int fd = Linux.available() ? Linux.inotifyInit() : -1;
+    if (fd < 0) {
+      return null;
+    }
+    int wakeFd = Linux.eventFd();
+    if (wakeFd < 0) {
+      Linux.close(fd);
+      return null;
+    }
+    return new Inotify(fd, wakeFd);
+  }
+
+  /** Returns the watch's number, or a negated error number. Watching twice does no harm. */
+  int watch(InboxTracker tracker, Path directory) {
+    int mask = EVENTS | ONLY_DIRECTORY | DONT_FOLLOW | EXCLUDE_UNLINKED;
+    int number = Linux.inotifyAddWatch(fd, directory, mask);
+    if (number >= 0) {
+      watches.put(number, new Watch(tracker, directory));
+    }
+    return number;
+  }
+
+  void unwatchTree(InboxTracker tracker, Path top) {
+    var all = watches.entrySet().iterator();
+    while (all.hasNext()) {
+      Map.Entry<Integer, Watch> watch = all.next();
+      if (watch.getValue().tracker() == tracker && watch.getValue().directory().startsWith(top)) {
+        Linux.inotifyRemoveWatch(fd, watch.getKey());
+        all.remove();
+      }
+    }
+  }
+
+  /** Waits for events or a wake-up. */
+  void await(int timeoutMs) {
+    if (Linux.awaitReadable(fd, wakeFd, timeoutMs)) {
+      Linux.read(wakeFd, buffer);
+    }
+  }
+
+  /** Hands one buffer of events to their trackers. Returns false if there were none. */
+  boolean dispatch(long nowNs, Runnable onOverflow) {
+    int length = Linux.read(fd, buffer);
+    for (int at = 0; at < length; ) {
+      // struct inotify_event: watch, mask, cookie, length, and a name padded with NULs.
+      int number = buffer.getInt(at);
+      int mask = buffer.getInt(at + 4);
+      int nameBytes = buffer.getInt(at + 12);
+      at += EVENT_HEADER_BYTES;
+      Watch watch = (mask & IGNORED) != 0 ? watches.remove(number) : watches.get(number);
+      if ((mask & OVERFLOW) != 0) {
+        onOverflow.run();
+      } else if (watch != null && nameBytes > 0) {
+        Path path = child(watch.directory(), at, nameBytes);
+        if (path != null) {
+          watch.tracker().onEvent(path, mask, nowNs);
+        }
+      } else if (watch != null && (mask & (IGNORED | MOVE_SELF)) != 0) {
+        watch.tracker().onDirectoryGone(watch.directory());
+      }
+      at += nameBytes;
+    }
+    return length > 0;
+  }
+
+  private @Nullable Path child(Path directory, int at, int paddedBytes) {
+    int length = 0;
+    boolean ascii = true;
+    while (length < paddedBytes && buffer.get(at + length) != 0) {
+      ascii &= buffer.get(at + length++) > 0;
+    }
+    byte[] bytes = new byte[length];
+    buffer.get(at, bytes);
+    String name = new String(bytes, ISO_8859_1);
+    if (Scan.isLeftAlone(name)) {
+      return null;
+    }
+    return ascii ? directory.resolve(name) : Utf8Paths.resolve(directory, bytes);
+  }
+
+  synchronized void wake() {
+    if (!closed) {
+      Linux.signal(wakeFd);
+    }
+  }
+
+  synchronized void close() {
+    closed = true;
+    Linux.close(fd);
+    Linux.close(wakeFd);
+  }
+}

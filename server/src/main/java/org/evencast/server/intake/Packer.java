@@ -1,0 +1,222 @@
+package org.evencast.server.intake;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.evencast.common.files.CrashPoints;
+import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Durability;
+import org.evencast.common.files.Utf8Paths;
+import org.evencast.server.core.Lane;
+import org.evencast.server.inbox.Inbox;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Sealed;
+import org.evencast.server.store.Shelf;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Turns takes into objects that are safe in the store. A take that fails stays where it is, is
+ * reported, and is tried again. Thread-safe.
+ */
+final class Packer {
+  /** Up to so many objects are flushed one by one, which never waits for other programs' data. */
+  private static final int FEW = 8;
+
+  private final ChannelStore store;
+  private final Inbox inbox;
+  private final Consumer<List<Sealed>> sink;
+  private final BooleanSupplier stopped;
+
+  /** The directories to try again, by id. */
+  private final ConcurrentSkipListMap<Long, Path> failed = new ConcurrentSkipListMap<>();
+
+  private final ConcurrentSkipListMap<Long, String> reasons = new ConcurrentSkipListMap<>();
+
+  Packer(ChannelStore store, Inbox inbox, Consumer<List<Sealed>> sink, BooleanSupplier stopped) {
+    this.store = store;
+    this.inbox = inbox;
+    this.sink = sink;
+    this.stopped = stopped;
+  }
+
+  /** Why the oldest take that fails does so, or null. */
+  @Nullable String trouble() {
+    Map.Entry<Long, String> first = reasons.firstEntry();
+    return first == null ? null : first.getValue();
+  }
+
+  /** Moves the takes that are due for another try into {@code retries}. */
+  void drainFailed(Map<Long, Path> retries) {
+    for (Map.Entry<Long, Path> take; (take = failed.pollFirstEntry()) != null; ) {
+      retries.put(take.getKey(), take.getValue());
+    }
+  }
+
+  void fail(long id, Path directory, IOException error) {
+    if (!stopped.getAsBoolean()) {
+      reasons.put(id, DiskErrors.describe(directory, error));
+      failed.put(id, directory);
+    }
+  }
+
+  /** Seals the takes, flushes them together and queues them. */
+  void pack(List<Take> takes) {
+    Map<Take, Sealed> sealed = new LinkedHashMap<>();
+    Set<Path> unflushed = new LinkedHashSet<>();
+    for (Take take : takes) {
+      try {
+        Sealed object = seal(take, unflushed);
+        if (object != null) {
+          sealed.put(take, object);
+        } else {
+          Shelf.deleteTree(take.directory());
+          reasons.remove(take.id());
+          store.unrecorded().end(take.id());
+        }
+      } catch (IOException e) {
+        fail(take.id(), take.directory(), e);
+      }
+    }
+    if (sealed.isEmpty()) {
+      return;
+    }
+    CrashPoints.reach("server.hashed");
+    unflushed.add(store.shelf().directory());
+    try {
+      flush(unflushed, sealed.size());
+    } catch (IOException e) {
+      sealed.keySet().forEach(take -> fail(take.id(), take.directory(), e));
+      return;
+    }
+    CrashPoints.reach("server.flushed");
+    sealed.keySet().forEach(take -> reasons.remove(take.id()));
+    sink.accept(List.copyOf(sealed.values()));
+    sealed.forEach(this::removeOriginals);
+  }
+
+  private static void flush(Set<Path> paths, int objects) throws IOException {
+    if (objects > FEW) {
+      Durability.flushAll(paths);
+      return;
+    }
+    for (Path path : paths) {
+      Durability.flushAll(List.of(path));
+    }
+  }
+
+  /** Returns null if the take holds nothing. */
+  private @Nullable Sealed seal(Take take, Set<Path> unflushed) throws IOException {
+    Shelf shelf = store.shelf();
+    if (Files.exists(shelf.bundle(take.id()))) {
+      return Bundler.reread(shelf, take.id());
+    }
+    if (!isStored(take)) {
+      store.disk().requireRoom(take.bytes());
+    }
+    if (take.names().size() != 1) {
+      return bundle(take);
+    }
+    String name = take.names().get(0);
+    Path file = take.pathOf(name);
+    checkNoWriter(file);
+    if (!isStored(take)) {
+      return copy(take, name);
+    }
+    if (Lane.of(take.bytes()) != Lane.SMALL) {
+      Durability.startWriteBack(file, 0, take.bytes());
+    }
+    Sealed object = Sealer.seal(take.id(), name, file, null, stopped);
+    unflushed.addAll(upTo(take.directory(), file));
+    return object;
+  }
+
+  private @Nullable Sealed bundle(Take take) throws IOException {
+    Bundler bundler = new Bundler(take.id(), take.bytes());
+    for (String name : take.names()) {
+      Path file = take.pathOf(name);
+      try {
+        bundler.add(name, file, inbox::readUnlessWritten);
+      } catch (IOException e) {
+        setApart(take, name);
+      }
+    }
+    return bundler.isEmpty() ? null : bundler.write(store.shelf(), true);
+  }
+
+  /** Gives a file a take of its own, so that it does not hold up the others. */
+  private void setApart(Take take, String name) throws IOException {
+    long id = store.unrecorded().begin(0);
+
+    Path directory =
+        take.directory().resolveSibling((isStored(take) ? "" : Take.HIDDEN_PREFIX) + id);
+    try {
+      Path target = Utf8Paths.resolve(directory, name);
+      Files.createDirectories(target.getParent());
+      Files.move(take.pathOf(name), target, ATOMIC_MOVE);
+    } finally {
+      failed.put(id, directory);
+    }
+  }
+
+  private Sealed copy(Take take, String name) throws IOException {
+    Path part = store.shelf().part(take.id());
+    Path copy = Utf8Paths.resolve(part, name);
+    try {
+      Files.createDirectories(copy.getParent());
+      Sealed object = Sealer.seal(take.id(), name, take.pathOf(name), copy, stopped);
+      flush(upTo(part, copy), 1);
+      CrashPoints.reach("server.written");
+      Shelf.deleteTree(store.shelf().files(take.id()));
+      Files.move(part, store.shelf().files(take.id()), ATOMIC_MOVE);
+      return object;
+    } finally {
+      Shelf.deleteTree(part);
+    }
+  }
+
+  private boolean isStored(Take take) {
+    return take.directory().equals(store.shelf().files(take.id()));
+  }
+
+  /** A program may have opened the file between the inbox's offer and the rename. */
+  private void checkNoWriter(Path file) throws IOException {
+    if (inbox.isBeingWritten(file)) {
+      throw new IOException(Inbox.BEING_WRITTEN);
+    }
+  }
+
+  private void removeOriginals(Take take, Sealed object) {
+    if (object.index() == null && isStored(take)) {
+      return;
+    }
+    // This spares a listing, and a look at each file before it goes. What it leaves goes below.
+    take.names().forEach(name -> take.pathOf(name).toFile().delete());
+    try {
+      Shelf.deleteTree(take.directory());
+      CrashPoints.reach("server.unlinked");
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Packer.class)
+          .warn("Leaving until the next start {}", DiskErrors.describe(take.directory(), e));
+    }
+  }
+
+  /** A file and the directories that lead to it, from the innermost to {@code top}. */
+  private static Set<Path> upTo(Path top, Path file) {
+    Set<Path> paths = new LinkedHashSet<>();
+    for (Path path = file; path != null && path.startsWith(top); path = path.getParent()) {
+      paths.add(path);
+    }
+    return paths;
+  }
+}

@@ -1,0 +1,119 @@
+package org.evencast.server.intake;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.evencast.common.files.CrashPoints;
+import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Utf8Paths;
+import org.evencast.server.inbox.Inbox;
+import org.evencast.server.inbox.InboxFile;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Shelf;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Renames files out of an inbox. A rename claims exactly one version of a name, so whatever is
+ * written under that name afterwards is safe. Confined to the intake's first strand.
+ */
+final class Taker {
+  private final Inbox inbox;
+  private final ChannelStore store;
+
+  /** Whether a rename into the store has failed for crossing filesystems. */
+  private boolean foreign;
+
+  Taker(Inbox inbox, ChannelStore store) {
+    this.inbox = inbox;
+    this.store = store;
+  }
+
+  /**
+   * Takes those of the files that are still there.
+   *
+   * @param trouble is told why the store takes no more; the files stay and are offered again
+   * @return null if none was taken
+   */
+  @Nullable Take take(List<InboxFile> files, Consumer<String> trouble) {
+    long bytes = files.stream().mapToLong(InboxFile::size).sum();
+    long id = store.unrecorded().begin(bytes);
+    Path directory =
+        foreign ? inbox.directory().resolve(Take.HIDDEN_PREFIX + id) : store.shelf().files(id);
+    List<String> names = new ArrayList<>();
+    Set<Path> made = new HashSet<>();
+    int next = 0;
+    try {
+      made.add(Files.createDirectory(directory));
+      for (; next < files.size(); next++) {
+        InboxFile file = files.get(next);
+        Path target = Utf8Paths.resolve(directory, file.name());
+        if (made.add(target.getParent())) {
+          Files.createDirectories(target.getParent());
+        }
+        if (move(file, target, names.isEmpty())) {
+          names.add(file.name());
+        }
+      }
+    } catch (AtomicMoveNotSupportedException e) {
+      discard(id, directory);
+      foreign = true;
+      return take(files, trouble);
+    } catch (IOException e) {
+      trouble.accept(DiskErrors.describe(directory, e));
+      files.subList(next, files.size()).forEach(inbox::retryLater);
+    }
+    if (names.isEmpty()) {
+      discard(id, directory);
+      return null;
+    }
+    CrashPoints.reach("server.taken");
+    return new Take(id, directory, names, bytes);
+  }
+
+  private boolean move(InboxFile file, Path target, boolean first) throws IOException {
+    try {
+      Files.move(file.path(), target, ATOMIC_MOVE);
+      return true;
+    } catch (NoSuchFileException e) {
+      inbox.retryLater(file);
+    } catch (AtomicMoveNotSupportedException e) {
+      if (!foreign && first) {
+        throw e;
+      }
+      inbox.refuse(
+          file, "it is on another filesystem than the inbox; give that one a channel of its own");
+    } catch (FileSystemException e) {
+      Path from = requireNonNull(file.path().getParent());
+      // One locked subdirectory or immutable file must not stop the others. A full disk stops all.
+      if (!(e instanceof AccessDeniedException)
+          && !"Operation not permitted".equals(e.getReason())) {
+        throw e;
+      }
+      inbox.refuse(file, "it cannot be moved out of " + DiskErrors.describe(from, e));
+    }
+    return false;
+  }
+
+  private void discard(long id, Path directory) {
+    store.unrecorded().end(id);
+    try {
+      Shelf.deleteTree(directory);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Taker.class)
+          .debug("An empty directory stays until the next start", e);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package org.evencast.server.settings;
+
+import java.nio.file.Path;
+import org.evencast.common.units.Rate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One channel's settings.
+ *
+ * @param maxRate null for no cap but the link's
+ */
+public record ChannelConfig(
+    String name,
+    Destination destination,
+    Path inbox,
+    int priority,
+    Rate minRate,
+    @Nullable Rate maxRate,
+    Coding coding,
+    QueuePolicy policy,
+    ChannelAccess access) {
+
+  /** Whether a running channel can change to {@code other} with the same socket and inbox. */
+  public boolean canBecome(ChannelConfig other) {
+    return destination.equals(other.destination)
+        && inbox.equals(other.inbox)
+        && coding.stock() == other.coding.stock()
+        && access.isRestricted() == other.access.isRestricted();
+  }
+}

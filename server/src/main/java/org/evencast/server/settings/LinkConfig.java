@@ -1,0 +1,75 @@
+package org.evencast.server.settings;
+
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.evencast.common.config.ConfigException;
+import org.evencast.common.net.Link;
+import org.evencast.common.units.Rate;
+import org.evencast.common.wire.Norm;
+import org.evencast.server.core.LinkSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The link that all channels share.
+ *
+ * @param interfaces one, or two that both carry every packet
+ * @param overheadBytes what the link adds to each IP packet
+ * @param nackAddress where stations send NACKs; null for where the data comes from
+ * @param nackListen where those arrive, which differs behind NAT
+ */
+public record LinkConfig(
+    List<String> interfaces,
+    Rate rate,
+    double repairShare,
+    int overheadBytes,
+    boolean offload,
+    @Nullable InetSocketAddress nackAddress,
+    @Nullable InetSocketAddress nackListen) {
+
+  public static final Rate LOWEST_RATE = new Rate(64_000);
+  static final int ETHERNET_HEADER = 14;
+
+  /** A link with the defaults. */
+  public static LinkConfig of(String interfaceName, Rate rate, boolean offload) {
+    return new LinkConfig(
+        List.of(interfaceName),
+        rate,
+        LinkSettings.DEFAULT_REPAIR_SHARE,
+        ETHERNET_HEADER,
+        offload,
+        null,
+        null);
+  }
+
+  public LinkSettings settings() {
+    return new LinkSettings(rate.bitsPerSecond(), repairShare);
+  }
+
+  /** What a datagram for that group grows by on its way to the wire. */
+  public int overheadBytes(Destination destination) {
+    return overheadBytes + destination.headerBytes();
+  }
+
+  /** Refuses a channel whose packets the interface would have to cut up, if that exists yet. */
+  public void checkMtu(ChannelConfig channel) {
+    interfaces.forEach(name -> checkMtu(channel, name));
+  }
+
+  /** The largest segment of the channel that an interface can carry whole. */
+  public static int largestSegment(ChannelConfig channel, String interfaceName) {
+    return Link.lookUp(interfaceName).mtu().orElse(Integer.MAX_VALUE)
+        - channel.destination().headerBytes()
+        - Norm.DATA_HEADER
+        - channel.access().overheadBytes();
+  }
+
+  private static void checkMtu(ChannelConfig channel, String interfaceName) {
+    int mtu = Link.lookUp(interfaceName).mtu().orElse(Integer.MAX_VALUE);
+    int fits = largestSegment(channel, interfaceName);
+    if (channel.coding().segmentSize() > fits) {
+      throw new ConfigException(
+          "channel %s: a segment-size of %d does not fit the MTU of %s, which is %d; the most that fits is %d"
+              .formatted(channel.name(), channel.coding().segmentSize(), interfaceName, mtu, fits));
+    }
+  }
+}

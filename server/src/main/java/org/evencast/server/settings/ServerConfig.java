@@ -1,0 +1,105 @@
+package org.evencast.server.settings;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.evencast.common.config.ConfigException;
+import org.evencast.common.config.ConfigFile;
+import org.evencast.common.config.Section;
+import org.evencast.common.http.HttpSettings;
+import org.evencast.common.keys.KeyFiles;
+import org.evencast.common.keys.KeyType;
+import org.evencast.common.keys.OwnKey;
+import org.evencast.common.units.Rate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server's settings, checked.
+ *
+ * @param name null to keep the name from the first start
+ * @param key the file of the private key that it signs with, which only the daemon needs to read
+ * @param http null for no status port
+ * @param history how many files each channel lists beyond those that it retains
+ * @param settle how long a channel is announced before its first file, while routers build its tree
+ */
+public record ServerConfig(
+    Path state,
+    @Nullable String name,
+    @Nullable Path key,
+    LinkConfig link,
+    @Nullable Destination announce,
+    @Nullable HttpSettings http,
+    LossAlertConfig lossAlert,
+    @Nullable CatchUpConfig catchUp,
+    int history,
+    Duration settle,
+    List<StationRule> stations,
+    List<ChannelConfig> channels) {
+
+  /**
+   * An operator's cap on the repairs for one station.
+   *
+   * @param station its name or address
+   * @param repairRate zero refuses them
+   */
+  public record StationRule(String station, Rate repairRate) {}
+
+  /** Reads a file, or throws {@link ConfigException}. */
+  public static ServerConfig load(Path file) {
+    return read(ConfigFile.load(file));
+  }
+
+  public static ServerConfig read(Section top) {
+    return ServerFile.read(top);
+  }
+
+  /** Reads the private key, or throws {@link ConfigException}. */
+  public @Nullable OwnKey loadKey() {
+    try {
+      return key == null ? null : KeyFiles.readPrivate(key, KeyType.SERVER);
+    } catch (IllegalArgumentException e) {
+      throw new ConfigException("key: " + e.getMessage());
+    }
+  }
+
+  /** Whether a file is meant for a server rather than a client. */
+  public static boolean isServerFile(Section top) {
+    return top.has("rate") || top.has("channel");
+  }
+
+  /** The keys in which {@code other} differs and which a running server cannot change. */
+  public List<String> keysNeedingRestart(ServerConfig other) {
+    Map<String, Function<ServerConfig, @Nullable Object>> fixed = new TreeMap<>();
+    fixed.put("state", ServerConfig::state);
+    fixed.put("name", ServerConfig::name);
+    fixed.put("key", ServerConfig::key);
+    fixed.put("interface", config -> config.link.interfaces());
+    fixed.put("offload", config -> config.link.offload());
+    fixed.put("nack-address or nack-listen", config -> config.link.nackListen());
+    fixed.put("announce, or its ttl or dscp", ServerConfig::announce);
+    fixed.put("http or http-hosts", ServerConfig::http);
+    fixed.put("settle", ServerConfig::settle);
+    fixed.put("catch-up", config -> config.catchUp == null ? null : config.catchUp.address());
+    fixed.values().removeIf(value -> Objects.equals(value.apply(this), value.apply(other)));
+    return List.copyOf(fixed.keySet());
+  }
+
+  /** The channel of that name, or a {@link ConfigException} that lists those there are. */
+  public ChannelConfig channel(String name) {
+    return channels.stream()
+        .filter(channel -> channel.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new ConfigException(
+                    "there is no channel \"%s\"; the channels are: %s"
+                        .formatted(
+                            name,
+                            String.join(
+                                ", ", channels.stream().map(ChannelConfig::name).toList()))));
+  }
+}

@@ -1,0 +1,301 @@
+package org.evencast.server.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.evencast.common.config.Section;
+import org.evencast.common.http.HttpSettings;
+import org.evencast.common.keys.KeyFiles;
+import org.evencast.common.net.Addresses;
+import org.evencast.common.net.GroupAddress;
+import org.evencast.common.units.ByteSize;
+import org.evencast.common.units.Rate;
+import org.evencast.common.via.Interfaces;
+import org.evencast.common.wire.Layout;
+import org.evencast.common.wire.Norm;
+import org.evencast.common.wire.Status;
+import org.evencast.common.wire.StreamId;
+import org.evencast.server.core.LinkSettings;
+import org.evencast.server.core.Protection;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of a server's configuration file, their defaults, and the rules between them. */
+final class ServerFile {
+  private static final int MAX_CHANNELS = 1000;
+  private static final String DEFAULT_HTTP = "127.0.0.1:8470";
+  private static final Duration LONGEST = Duration.ofDays(3650);
+  private static final ByteSize LARGEST = new ByteSize(1_000_000_000_000_000L);
+
+  private final Section top;
+  private final int ttl;
+  private final int dscp;
+  private final int segmentSize;
+
+  private ServerFile(Section top) {
+    this.top = top;
+    ttl = ttl(top, Destination.DEFAULT_TTL);
+    dscp = dscp(top, 0);
+    segmentSize = segmentSize(top, Coding.DEFAULT_SEGMENT);
+  }
+
+  static ServerConfig read(Section top) {
+    return new ServerFile(top).server();
+  }
+
+  private ServerConfig server() {
+    Path state = top.path("state", "state");
+    LinkConfig link = link();
+    Destination announce =
+        top.optional("announce", GroupAddress::parse)
+            .map(group -> new Destination(group, ttl, dscp, false))
+            .orElse(null);
+    List<Section> sections = top.sections("channel");
+    ServerConfig config =
+        new ServerConfig(
+            state,
+            top.optional("name", ServerFile::name).orElse(null),
+            top.optional("key", text -> KeyFiles.path(text, top::resolve)).orElse(null),
+            link,
+            announce,
+            HttpSettings.read(top, DEFAULT_HTTP),
+            LossAlertConfig.read(top),
+            catchUp(link),
+            top.integer("history", 50_000, 0, 100_000_000),
+            top.duration("settle", Duration.ofSeconds(1), Duration.ZERO, Duration.ofMinutes(1)),
+            top.sections("station").stream().map(ServerFile::station).toList(),
+            sections.stream().map(this::channel).toList());
+    top.rejectUnknownKeys();
+    checkChannels(config, sections);
+    return config;
+  }
+
+  private LinkConfig link() {
+    Rate rate = top.value("rate", ServerFile::rate);
+    double repairShare = top.share("repair-share", LinkSettings.DEFAULT_REPAIR_SHARE);
+    InetSocketAddress nackAddress = top.socket("nack-address").orElse(null);
+    if (nackAddress != null
+        && (nackAddress.getAddress().isAnyLocalAddress() || nackAddress.getPort() == 0)) {
+      throw top.error("nack-address", "stations send to this, so it needs a real address and port");
+    }
+    InetSocketAddress nackListen = top.socket("nack-listen").orElse(nackAddress);
+    return new LinkConfig(
+        Interfaces.read(top, true),
+        rate,
+        repairShare,
+        (int)
+            top.size(
+                    "link-overhead",
+                    new ByteSize(LinkConfig.ETHERNET_HEADER),
+                    new ByteSize(0),
+                    new ByteSize(500))
+                .bytes(),
+        top.bool("offload", true),
+        nackAddress,
+        nackListen);
+  }
+
+  private @Nullable CatchUpConfig catchUp(LinkConfig link) {
+    Optional<InetSocketAddress> address = top.socket("catch-up");
+    String url = top.optional("catch-up-url", ServerFile::url).orElse(null);
+    Rate rate = top.value("catch-up-rate", ServerFile::rate, link.rate());
+    int connections = top.integer("catch-up-connections", 64, 1, 10_000);
+    if (address.isEmpty() && url != null) {
+      throw top.error(
+          "catch-up-url", "this needs catch-up, the address on which the server listens");
+    }
+    return address.map(at -> new CatchUpConfig(at, url, rate, connections)).orElse(null);
+  }
+
+  private static ServerConfig.StationRule station(Section section) {
+    Optional<String> name = section.optional("name", ServerFile::name);
+    Optional<String> address =
+        section.optional("address", Addresses::parseHost).map(Addresses::format);
+    if (name.isPresent() == address.isPresent()) {
+      throw section.error("name", "give a station either its name or its address");
+    }
+    boolean repairs = section.bool("repair", true);
+    Optional<Rate> cap = section.optional("repair-rate", Rate::parse);
+    if (repairs && cap.isEmpty()) {
+      throw section.error("repair-rate", "give a station a repair-rate, or repair = false");
+    }
+    return new ServerConfig.StationRule(
+        name.or(() -> address).orElseThrow(), repairs ? cap.orElseThrow() : Rate.ZERO);
+  }
+
+  private ChannelConfig channel(Section section) {
+    String name = section.value("name", ServerFile::name);
+    GroupAddress group = section.group("address");
+    Rate minRate = section.rate("min-rate", Rate.ZERO);
+    Rate maxRate = section.optional("max-rate", ServerFile::rate).orElse(null);
+    if (maxRate != null && minRate.compareTo(maxRate) > 0) {
+      throw section.error("min-rate", "this is above the channel's max-rate of " + maxRate);
+    }
+    ChannelConfig channel =
+        new ChannelConfig(
+            name,
+            new Destination(
+                group,
+                ttl(section, ttl),
+                dscp(section, dscp),
+                section.bool("source-specific", Destination.isSourceSpecific(group))),
+            section.path("inbox"),
+            section.integer("priority", 0, -1000, 1000),
+            minRate,
+            maxRate,
+            coding(section),
+            policy(section),
+            ChannelAccess.read(top, section));
+    if (channel.coding().stock()) {
+      refuseIf(channel.coding().protection().surviveOutageNs() > 0, section, "survive-outage");
+      refuseIf(channel.policy().repeat() > 0, section, "repeat");
+      refuseIf(channel.access().isRestricted(), section, "stations");
+      refuseIf(channel.policy().maxAge() != null, section, "max-age");
+    }
+    return channel;
+  }
+
+  private static void refuseIf(boolean used, Section section, String key) {
+    if (used) {
+      throw section.error(
+          key, "stock NORM receivers cannot follow this; leave it out, or profile = \"norm\"");
+    }
+  }
+
+  private Coding coding(Section section) {
+    Protection protection =
+        new Protection(
+            section.value("parity", Coding::parseParity, Optional.<Double>empty()).orElse(null),
+            section.value("survive-loss", Coding::parseLoss, 0.0),
+            section
+                .duration("survive-outage", Duration.ZERO, Duration.ZERO, Coding.LONGEST_OUTAGE)
+                .toNanos());
+    int longest = Coding.blockLengthFor(protection);
+    int blockLength =
+        section.integer("block-length", longest, Coding.MIN_BLOCK, Norm.MAX_SYMBOLS - 16);
+    if (!Coding.fits(blockLength, protection)) {
+      throw section.error(
+          "block-length",
+          "this leaves no room for the parity that the channel needs; %d does".formatted(longest));
+    }
+    boolean stock = section.choice("profile", Coding.Profile.EVENCAST) == Coding.Profile.NORM;
+    return new Coding(segmentSize(section, segmentSize), blockLength, protection, stock);
+  }
+
+  private static QueuePolicy policy(Section section) {
+    QueuePolicy usual = QueuePolicy.DEFAULT;
+    return new QueuePolicy(
+        section.size("queue-size", usual.queueSize(), new ByteSize(1), LARGEST),
+        section.has("max-age")
+            ? section.duration("max-age", LONGEST, Duration.ofMillis(100), LONGEST)
+            : null,
+        section.integer("repeat", 0, 0, QueuePolicy.MAX_REPEAT),
+        section.duration("repeat-after", usual.repeatAfter(), Duration.ZERO, LONGEST),
+        section.duration("retain", usual.retain(), Duration.ZERO, LONGEST),
+        section.size("retain-size", usual.retainSize(), new ByteSize(0), LARGEST));
+  }
+
+  private void checkChannels(ServerConfig config, List<Section> sections) {
+    if (sections.isEmpty() || sections.size() > MAX_CHANNELS) {
+      throw top.error(
+          "channel", "a server needs from 1 to " + MAX_CHANNELS + " [[channel]] sections");
+    }
+    long guaranteed = 0;
+    for (int i = 0; i < sections.size(); i++) {
+      Section section = sections.get(i);
+      ChannelConfig channel = config.channels().get(i);
+      InetSocketAddress group = channel.destination().address().group();
+      guaranteed += channel.minRate().bitsPerSecond();
+      if (guaranteed > config.link().rate().bitsPerSecond()) {
+        throw section.error(
+            "min-rate",
+            "the channels' min-rates add up to more than the rate of " + config.link().rate());
+      }
+      if (channel.destination().sourceSpecific() && config.link().interfaces().size() > 1) {
+        throw section.error(
+            "address",
+            "a source-specific channel has one source, so it cannot leave by two interfaces");
+      }
+      if (config.announce() != null && config.announce().address().group().equals(group)) {
+        throw section.error(
+            "address", "this is the announce address; give the channel one of its own");
+      }
+      if (overlap(channel.inbox(), config.state().resolve("store"))
+          || config.state().startsWith(channel.inbox())) {
+        throw section.error(
+            "inbox", "this overlaps the state directory, whose files would be sent");
+      }
+      for (ChannelConfig other : config.channels().subList(0, i)) {
+        if (other.name().equalsIgnoreCase(channel.name())) {
+          throw section.error("name", "there is already a channel \"" + other.name() + "\"");
+        }
+        if (other.destination().address().group().equals(group)) {
+          throw section.error("address", "channel " + other.name() + " has this address too");
+        }
+        if (overlap(other.inbox(), channel.inbox())) {
+          throw section.error("inbox", "this overlaps the inbox of channel " + other.name());
+        }
+      }
+    }
+  }
+
+  private static boolean overlap(Path one, Path other) {
+    return one.startsWith(other) || other.startsWith(one);
+  }
+
+  private static int ttl(Section section, int fallback) {
+    return section.integer("ttl", fallback, 0, 255);
+  }
+
+  private static int dscp(Section section, int fallback) {
+    return section.integer("dscp", fallback, 0, 63);
+  }
+
+  private static int segmentSize(Section section, int fallback) {
+    return (int)
+        section
+            .size(
+                "segment-size",
+                new ByteSize(fallback),
+                new ByteSize(Coding.MIN_SEGMENT),
+                new ByteSize(Layout.MAX_SEGMENT))
+            .bytes();
+  }
+
+  private static Rate rate(String text) {
+    Rate rate = Rate.parse(text);
+    if (rate.compareTo(LinkConfig.LOWEST_RATE) < 0) {
+      throw new IllegalArgumentException(
+          rate + " is too low: the least is " + LinkConfig.LOWEST_RATE);
+    }
+    return rate;
+  }
+
+  private static String name(String text) {
+    if (!StreamId.isValidName(text.strip())) {
+      throw new IllegalArgumentException(
+          "a name has 1 to "
+              + StreamId.MAX_NAME
+              + " bytes, no slash or backslash, and no dot in front");
+    }
+    return text.strip();
+  }
+
+  private static String url(String text) {
+    String url = text.strip().replaceFirst("/+$", "");
+    URI uri = URI.create(url);
+    if (!url.matches("https?://[^?#@]+")
+        || uri.getHost() == null
+        || url.getBytes(UTF_8).length > Status.MAX_URL) {
+      throw new IllegalArgumentException(
+          "write this like \"http://cache.example.org:8472\", in at most "
+              + Status.MAX_URL
+              + " bytes");
+    }
+    return url;
+  }
+}

@@ -1,0 +1,108 @@
+package org.evencast.server.status;
+
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.evencast.common.status.Overview.Answer;
+import org.evencast.common.status.Words;
+import org.evencast.server.status.ServerStatus.Channel;
+import org.evencast.server.status.StationTable.Station;
+
+/** The three answers at the top of the server's page. */
+public final class ServerAnswers {
+  /** A queue this old is behind, rather than busy. */
+  private static final double BEHIND_SECONDS = 300;
+
+  private static final int MOST_NAMED = 3;
+
+  private ServerAnswers() {}
+
+  public static Answer flow(List<Channel> channels, List<String> problems) {
+    long busy = channels.stream().filter(channel -> !channel.state().equals("idle")).count();
+    double age = channels.stream().mapToDouble(Channel::queueAgeSeconds).max().orElse(0);
+    String queue = Words.count(sum(channels, Channel::queueFiles), "file") + " in the queue";
+    String rate = Words.rate((double) sum(channels, Channel::bitsPerSecond));
+    if (channels.stream().anyMatch(channel -> channel.state().equals("blocked"))) {
+      return Answer.bad("Cannot send", queue + ". " + String.join("; ", problems));
+    }
+    if (age > BEHIND_SECONDS
+        || channels.stream().anyMatch(channel -> channel.state().equals("full"))) {
+      return Answer.warning(
+          "Behind, at " + rate, queue + "; the oldest has waited " + Words.seconds(age) + ".");
+    }
+    return busy == 0
+        ? Answer.neutral("Idle", "No file is waiting for its first pass.")
+        : Answer.good(
+            "Sending " + rate,
+            busy + " of " + Words.count(channels.size(), "channel") + " busy; " + queue + ".");
+  }
+
+  public static Answer missing(List<Channel> channels, List<Station> stations) {
+    long unsent =
+        sum(
+            channels,
+            channel -> channel.expiredFiles() + channel.unreadableFiles() + channel.refusedFiles());
+    if (unsent > 0) {
+      return Answer.bad(
+          Words.count(unsent, "file") + " not sent",
+          "Since the start: %d expired, %d unreadable, %d refused at the inbox."
+              .formatted(
+                  sum(channels, Channel::expiredFiles),
+                  sum(channels, Channel::unreadableFiles),
+                  sum(channels, Channel::refusedFiles)));
+    }
+    List<Station> lacking =
+        stations.stream().filter(station -> station.abandonedObjects() > 0).toList();
+    if (!lacking.isEmpty()) {
+      return Answer.warning(
+          "Gaps at " + Words.count(lacking.size(), "station"),
+          "Multicast did not bring everything to " + names(lacking) + ". Catch-up may have.");
+    }
+    String sent = Words.count(sum(channels, Channel::sentFiles), "file") + " sent since the start";
+    List<Station> silent =
+        stations.stream().filter(station -> !station.silentChannels().isEmpty()).toList();
+    if (!silent.isEmpty()) {
+      return Answer.warning(
+          "Unknown at " + Words.count(silent.size(), "station"),
+          sent + ". Reports have stopped from " + names(silent) + ".");
+    }
+    return stations.isEmpty()
+        ? Answer.neutral("Nothing here", sent + ". What arrived is unknown.")
+        : Answer.good("Nothing reported", sent + ", and no station has given up on any.");
+  }
+
+  public static Answer fault(
+      List<Channel> channels, List<Station> stations, List<String> problems) {
+    if (!problems.isEmpty()) {
+      return Answer.bad("This server", problems.get(0));
+    }
+    if (stations.isEmpty()) {
+      return Answer.neutral(
+          "Unknown", "No station reports: none listens, or none has a return path.");
+    }
+    List<Station> troubled =
+        stations.stream().filter(station -> !station.state().equals("ok")).toList();
+    String share = troubled.size() + " of " + Words.count(stations.size(), "station");
+    if (channels.stream().anyMatch(Channel::lossAlert)) {
+      return Answer.bad(
+          "The shared path",
+          "Most stations lose packets, so the rate may be more than the path carries.");
+    }
+    if (troubled.isEmpty()) {
+      return Answer.good(
+          "None", "Little or no loss at " + Words.count(stations.size(), "station") + ".");
+    }
+    return stations.size() > 1 && 2 * troubled.size() > stations.size()
+        ? Answer.warning("Probably the shared path", share + " lose packets or are silent.")
+        : Answer.warning("At " + share, "Loss or silence at " + names(troubled) + ".");
+  }
+
+  private static String names(List<Station> stations) {
+    return stations.stream().limit(MOST_NAMED).map(Station::name).collect(Collectors.joining(", "))
+        + (stations.size() > MOST_NAMED ? " and " + (stations.size() - MOST_NAMED) + " more" : "");
+  }
+
+  private static long sum(List<Channel> channels, ToLongFunction<Channel> value) {
+    return channels.stream().mapToLong(value).sum();
+  }
+}

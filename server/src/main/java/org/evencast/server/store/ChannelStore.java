@@ -1,0 +1,105 @@
+package org.evencast.server.store;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.evencast.common.db.Database;
+import org.evencast.common.db.Sql;
+import org.evencast.common.wire.StreamId;
+import org.evencast.server.core.Pass;
+
+/**
+ * One channel's part of the store.
+ *
+ * @param key the channel's id in the database
+ */
+public record ChannelStore(
+    long key,
+    StreamId stream,
+    Shelf shelf,
+    Unrecorded unrecorded,
+    Stamps stamps,
+    Database database,
+    StateDisk disk) {
+  private static final int LOOK_UPS = 4096;
+
+  /**
+   * Where an earlier run left off.
+   *
+   * @param passes those that had begun, in the order of their numbers
+   */
+  public record Resumption(List<Pass> passes, QueueState state) {}
+
+  public Resumption resume(boolean stock) {
+    return database.call(
+        sql ->
+            new Resumption(
+                sql.query(
+                    Row.SELECT
+                        + "INDEXED BY begun WHERE channel = ? AND stage IN (1, 2, 3) AND stage != 2 ORDER BY number",
+                    row -> Row.read(row).pass(stock),
+                    key),
+                QueueState.read(sql, key)));
+  }
+
+  /** Whether the object is safely in the store, or has been. */
+  public boolean holds(long id) {
+    return Files.exists(shelf.bundle(id))
+        || Files.exists(shelf.files(id))
+        || database.call(sql -> isRecorded(sql, id));
+  }
+
+  /** Clears away what a crash has left, and returns the entries that still have to be recorded. */
+  public List<Shelf.Entry> recover() throws IOException {
+    long sentBelow = shelf.watermark().sentBelow();
+    List<Shelf.Entry> entries = shelf.list();
+    Set<Long> bundles =
+        entries.stream()
+            .filter(entry -> entry.kind() == Shelf.Kind.BUNDLE)
+            .map(Shelf.Entry::id)
+            .collect(Collectors.toSet());
+    List<Shelf.Entry> whole = new ArrayList<>();
+    for (Shelf.Entry entry : entries) {
+      stamps.raiseAbove(entry.id());
+      if (entry.kind() == Shelf.Kind.PART) {
+        Shelf.deleteTree(shelf.part(entry.id()));
+      } else if (entry.kind() == Shelf.Kind.FILES && bundles.contains(entry.id())) {
+        Shelf.deleteTree(shelf.files(entry.id()));
+      } else {
+        whole.add(entry);
+      }
+    }
+    List<Shelf.Entry> unsent = new ArrayList<>();
+    for (int i = 0; i < whole.size(); i += LOOK_UPS) {
+      List<Shelf.Entry> page = whole.subList(i, Math.min(whole.size(), i + LOOK_UPS));
+      for (Shelf.Entry entry : database.call(sql -> withoutRows(sql, page))) {
+        if (entry.id() < sentBelow) {
+          shelf.remove(entry.id());
+        } else {
+          unrecorded.resume(entry.id(), 0);
+          unsent.add(entry);
+        }
+      }
+    }
+    return unsent;
+  }
+
+  private static List<Shelf.Entry> withoutRows(Sql sql, List<Shelf.Entry> entries)
+      throws SQLException {
+    List<Shelf.Entry> without = new ArrayList<>();
+    for (Shelf.Entry entry : entries) {
+      if (!isRecorded(sql, entry.id())) {
+        without.add(entry);
+      }
+    }
+    return without;
+  }
+
+  private static boolean isRecorded(Sql sql, long id) throws SQLException {
+    return sql.queryLong("SELECT 1 FROM objects WHERE id = ?", id) == 1;
+  }
+}

@@ -1,0 +1,195 @@
+package org.evencast.server.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.evencast.common.db.Sql;
+import org.evencast.common.status.FileSearch;
+import org.evencast.common.wire.BundleIndex;
+import org.evencast.common.wire.Position;
+import org.jspecify.annotations.Nullable;
+
+/** Lists a server's history and queue, whether or not the daemon runs. */
+public final class FileListing {
+  /** The states that a file has at the server. */
+  public static final List<String> STATES =
+      List.of("queued", "sending", "sent", "expired", "unreadable");
+
+  private static final int PAGE = 64;
+
+  /**
+   * One file.
+   *
+   * @param state one of {@link #STATES}
+   * @param cause why it was not sent; null for the other states
+   * @param sent when its latest pass ended; null before that
+   * @param object the number of the object that it travels in; null while it is queued, as is
+   *     {@code file}, its own number
+   * @param retained whether it can be repaired or fetched
+   */
+  public record File(
+      String channel,
+      String name,
+      long size,
+      String state,
+      @Nullable String cause,
+      Instant queued,
+      @Nullable Instant sent,
+      @Nullable Long object,
+      @Nullable Long file,
+      boolean retained) {}
+
+  private FileListing() {}
+
+  /**
+   * Hands over each file of each channel: first those with numbers, in that order, then the queue.
+   *
+   * @param channels which channels to list, by name
+   */
+  public static void forEach(Path state, Predicate<String> channels, Consumer<File> action)
+      throws IOException {
+    try (Catalogue catalogue = Catalogue.open(state)) {
+      for (Map.Entry<Long, String> channel :
+          catalogue.read(
+              sql ->
+                  sql.query(
+                      "SELECT id, name FROM channels ORDER BY name",
+                      row -> Map.entry(row.getLong(1), row.getString(2))))) {
+        if (channels.test(channel.getValue())) {
+          list(
+              catalogue, channel.getKey(), row -> filesOf(channel.getValue(), row).forEach(action));
+        }
+      }
+    }
+  }
+
+  /** Searches all channels, from the file that was queued last. */
+  public static FileSearch.Result search(Path state, FileSearch search) throws IOException {
+    try (Catalogue catalogue = Catalogue.open(state)) {
+      long before = Long.MAX_VALUE;
+      do {
+        long end = before;
+        before = catalogue.read(sql -> searchPage(sql, end, search));
+      } while (before >= 0 && search.wantsMore());
+      return search.result();
+    }
+  }
+
+  /** Returns the id at which the next page ends, or -1 after the last. */
+  private static long searchPage(Sql sql, long before, FileSearch search) throws SQLException {
+    String page = "WHERE id < ? ORDER BY id DESC LIMIT " + PAGE;
+    List<Row> rows = sql.query(Row.SELECT + page, Row::read, before);
+    List<String> channels =
+        sql.query(
+            "SELECT (SELECT name FROM channels WHERE id = channel) FROM objects " + page,
+            row -> row.getString(1),
+            before);
+    for (int i = 0; i < rows.size(); i++) {
+      List<File> files =
+          rows.get(i).stage() == Stage.DROPPED ? List.of() : filesOf(channels.get(i), rows.get(i));
+      for (int last = files.size() - 1; last >= 0; last--) {
+        File file = files.get(last);
+        long timeMs = requireNonNullElse(file.sent, file.queued).toEpochMilli();
+        search.offer(
+            new FileSearch.File(
+                file.channel, file.name, 1, file.size, file.state, file.cause, timeMs));
+      }
+    }
+    return rows.size() < PAGE ? -1 : rows.get(PAGE - 1).object().id();
+  }
+
+  private static void list(Catalogue catalogue, long channel, Consumer<Row> action)
+      throws IOException {
+    long next = listNumbered(catalogue, channel, 0, action);
+    Set<Long> listed = new HashSet<>();
+    for (long after = 0; ; ) {
+      long from = after;
+      List<Row> page =
+          catalogue.read(
+              sql ->
+                  sql.query(
+                      Row.SELECT
+                          + "INDEXED BY unfinished WHERE channel = ? AND stage < 4 AND stage = 0 AND id > ? ORDER BY id LIMIT ?",
+                      Row::read,
+                      channel,
+                      from,
+                      PAGE));
+      if (page.isEmpty()) {
+        break;
+      }
+      for (Row row : page) {
+        after = row.object().id();
+        listed.add(after);
+        action.accept(row);
+      }
+    }
+    // A running daemon may have numbered some before their page of the queue was read.
+    listNumbered(
+        catalogue,
+        channel,
+        next,
+        row -> {
+          if (!listed.contains(row.object().id())) {
+            action.accept(row);
+          }
+        });
+  }
+
+  /** Lists up to where the stream stands now, and returns that number. */
+  private static long listNumbered(
+      Catalogue catalogue, long channel, long first, Consumer<Row> action) throws IOException {
+    long end =
+        catalogue.read(
+            sql -> sql.queryLong("SELECT next_object FROM channels WHERE id = ?", channel));
+    for (long next = first; next < end; ) {
+      long from = next;
+      List<Row> page = catalogue.read(sql -> Catalogue.numbered(sql, channel, from, end, PAGE));
+      page.forEach(action);
+      next = page.isEmpty() ? end : page.get(page.size() - 1).end().object();
+    }
+    return end;
+  }
+
+  /** The files of one object. */
+  public static List<File> filesOf(String channel, Row row) {
+    String stage =
+        row.unreadable()
+            ? "unreadable"
+            : row.stage() == Stage.QUEUED
+                ? "queued"
+                : row.stage() == Stage.SENDING ? "sending" : "sent";
+    String cause = row.unreadable() ? "the stored copy could not be read" : null;
+    Position at = row.binding() == null ? null : row.binding().position();
+    List<File> files = new ArrayList<>();
+    for (BundleIndex.Entry entry : row.object().entries()) {
+      files.add(
+          new File(
+              channel,
+              entry.name(),
+              entry.size(),
+              entry.expired() ? "expired" : stage,
+              entry.expired() ? "queued for longer than max-age" : cause,
+              instant(entry.queuedUs()),
+              row.passes() == 0 || entry.expired() ? null : instant(row.passedUs()),
+              at == null ? null : at.object(),
+              at == null ? null : at.file() + files.size(),
+              at != null && row.stage() != Stage.RELEASED && !entry.expired()));
+    }
+    return files;
+  }
+
+  private static Instant instant(long micros) {
+    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+  }
+}

@@ -1,0 +1,53 @@
+package org.evencast.server.store;
+
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.List;
+import org.evencast.common.wire.BundleIndex;
+import org.evencast.common.wire.Sha256;
+import org.evencast.common.wire.WireException;
+import org.evencast.common.wire.WireReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An object whose content is fixed: one file, or a bundle.
+ *
+ * @param id its place in the store, and the time at which it was queued
+ * @param name empty for a bundle
+ * @param index the head of a bundle; null for a file
+ * @param source where a file lies that is sent in place; null for one in the store
+ */
+@SuppressWarnings("ArrayRecordComponent") // Stored as it is, and never compared.
+public record Sealed(
+    long id,
+    String name,
+    long size,
+    Sha256 hash,
+    long modifiedNs,
+    int files,
+    byte @Nullable [] index,
+    @Nullable Path source) {
+
+  /**
+   * What each object is charged on top of its size, so that limits in bytes bound the count too.
+   */
+  public static final int DISK_OVERHEAD = 4096;
+
+  public static Sealed bundle(long id, byte[] content, int length, int files, byte[] index) {
+    MessageDigest digest = Sha256.newDigest();
+    digest.update(content, 0, length);
+    return new Sealed(id, "", length, Sha256.of(digest.digest()), 0, files, index, null);
+  }
+
+  /** Its files, in the order of their numbers. */
+  public List<BundleIndex.Entry> entries() {
+    if (index == null) {
+      return List.of(new BundleIndex.Entry(name, size, modifiedNs, id, false));
+    }
+    try {
+      return BundleIndex.read(new WireReader(index)).entries();
+    } catch (WireException e) {
+      throw new IllegalStateException("the stored index of bundle " + id + " is damaged", e);
+    }
+  }
+}

@@ -1,0 +1,175 @@
+package org.evencast.server.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.evencast.common.files.Durability;
+import org.evencast.common.files.Utf8Paths;
+
+/**
+ * One channel's directory in the store. It describes itself, so that a lost database loses no file:
+ *
+ * <pre>
+ * ID/NAME     a file under its relative name, or several that are about to be bundled
+ * ID.bundle   a whole bundle, which makes ID/ a leftover
+ * ID.part     something half written
+ * epoch       the stream's epoch
+ * watermark   the id below which all was sent, and the count of numbers given
+ * </pre>
+ */
+public final class Shelf {
+  private static final Pattern ENTRY = Pattern.compile("(\\d{1,18})(\\.bundle|\\.part|)");
+  private static final Pattern NUMBERS = Pattern.compile("\\d{1,18}( \\d{1,18})*\n");
+
+  /** What an entry of the directory is. */
+  public enum Kind {
+    FILES,
+    BUNDLE,
+    PART
+  }
+
+  /** An entry of the directory. */
+  public record Entry(long id, Kind kind) {}
+
+  /**
+   * What a new database must know of the old one.
+   *
+   * @param sentBelow every object with a lower id has had its last pass
+   * @param numbered at least so many objects of that epoch have a number
+   */
+  record Watermark(long sentBelow, long epoch, long numbered) {}
+
+  private final Path directory;
+
+  Shelf(Path directory) {
+    this.directory = directory;
+  }
+
+  public Path directory() {
+    return directory;
+  }
+
+  public Path files(long id) {
+    return directory.resolve(Long.toString(id));
+  }
+
+  public Path bundle(long id) {
+    return directory.resolve(id + ".bundle");
+  }
+
+  public Path part(long id) {
+    return directory.resolve(id + ".part");
+  }
+
+  public Content content(Sealed object) {
+    Path stored =
+        object.index() != null
+            ? bundle(object.id())
+            : Utf8Paths.resolve(files(object.id()), object.name());
+    return new Content(object, requireNonNullElse(object.source(), stored));
+  }
+
+  void remove(long id) throws IOException {
+    deleteTree(files(id));
+    Files.deleteIfExists(bundle(id));
+  }
+
+  /** Every entry, oldest first. */
+  List<Entry> list() throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    try (DirectoryStream<Path> paths = Files.newDirectoryStream(directory)) {
+      for (Path path : paths) {
+        Matcher name = ENTRY.matcher(path.getFileName().toString());
+        if (name.matches()) {
+          Kind kind =
+              switch (name.group(2)) {
+                case "" -> Kind.FILES;
+                case ".bundle" -> Kind.BUNDLE;
+                default -> Kind.PART;
+              };
+          entries.add(new Entry(Long.parseLong(name.group(1)), kind));
+        }
+      }
+    } catch (DirectoryIteratorException e) {
+      throw e.getCause();
+    }
+    entries.sort(Comparator.comparingLong(Entry::id));
+    return entries;
+  }
+
+  long epoch() throws IOException {
+    return readNumbers("epoch", 1)[0];
+  }
+
+  void setEpoch(long epoch) throws IOException {
+    replace(directory.resolve("epoch"), epoch + "\n", true);
+  }
+
+  Watermark watermark() throws IOException {
+    long[] numbers = readNumbers("watermark", 3);
+    return new Watermark(numbers[0], numbers[1], numbers[2]);
+  }
+
+  /** Not flushed: an older or empty one only makes a rebuild send more again. */
+  void setWatermark(Watermark mark) throws IOException {
+    replace(
+        directory.resolve("watermark"),
+        mark.sentBelow + " " + mark.epoch + " " + mark.numbered + "\n",
+        false);
+  }
+
+  /** Zeros for a file that is absent or damaged. */
+  private long[] readNumbers(String name, int count) throws IOException {
+    Path file = directory.resolve(name);
+    String text =
+        Files.exists(file) && Files.size(file) < 100
+            ? new String(Files.readAllBytes(file), UTF_8)
+            : "";
+    String[] words = text.strip().split(" ");
+    return NUMBERS.matcher(text).matches() && words.length == count
+        ? Arrays.stream(words).mapToLong(Long::parseLong).toArray()
+        : new long[count];
+  }
+
+  static void replace(Path file, String text, boolean durably) throws IOException {
+    Path fresh = file.resolveSibling(file.getFileName() + ".new");
+    Files.writeString(fresh, text);
+    if (durably) {
+      Durability.flushFile(fresh);
+    }
+    Files.move(fresh, file, ATOMIC_MOVE);
+    if (durably) {
+      Durability.flushDirectory(requireNonNull(file.getParent()));
+    }
+  }
+
+  /** Removes a file or directory, if it exists, and follows no link. */
+  public static void deleteTree(Path top) throws IOException {
+    try {
+      Files.deleteIfExists(top);
+    } catch (DirectoryNotEmptyException e) {
+      try (DirectoryStream<Path> entries = Files.newDirectoryStream(top)) {
+        for (Path entry : entries) {
+          deleteTree(entry);
+        }
+      } catch (DirectoryIteratorException failure) {
+        throw failure.getCause();
+      }
+      Files.deleteIfExists(top);
+    }
+  }
+}

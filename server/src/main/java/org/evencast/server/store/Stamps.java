@@ -1,0 +1,30 @@
+package org.evencast.server.store;
+
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Microseconds since 1970 that rise strictly, whatever the clock does. They name stored objects.
+ */
+public final class Stamps {
+  private final AtomicLong last = new AtomicLong();
+
+  /** The wall clock. */
+  public static long nowUs() {
+    Instant now = Instant.now();
+    return now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
+  }
+
+  public long next() {
+    return last.accumulateAndGet(nowUs(), (before, now) -> Math.max(before + 1, now));
+  }
+
+  /** Keeps all later stamps above one from an earlier run. */
+  public void raiseAbove(long stamp) {
+    last.accumulateAndGet(stamp, Math::max);
+  }
+
+  long last() {
+    return last.get();
+  }
+}

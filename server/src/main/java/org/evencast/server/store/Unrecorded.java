@@ -1,0 +1,48 @@
+package org.evencast.server.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.TreeMap;
+
+/** The objects that a channel has taken and its database does not hold yet. Thread-safe. */
+public final class Unrecorded {
+  private final Stamps stamps;
+  private final TreeMap<Long, Long> footprints = new TreeMap<>();
+  private long bytes;
+
+  Unrecorded(Stamps stamps) {
+    this.stamps = stamps;
+  }
+
+  /** Gives a new object its id. */
+  public synchronized long begin(long size) {
+    long id = stamps.next();
+    resume(id, size);
+    return id;
+  }
+
+  /** Notes an object that already has an id, or corrects its size. */
+  public synchronized void resume(long id, long size) {
+    stamps.raiseAbove(id);
+    end(id);
+    footprints.put(id, size + Sealed.DISK_OVERHEAD);
+    bytes += size + Sealed.DISK_OVERHEAD;
+  }
+
+  public synchronized void end(long id) {
+    bytes -= requireNonNullElse(footprints.remove(id), 0L);
+  }
+
+  public synchronized int count() {
+    return footprints.size();
+  }
+
+  public synchronized long bytes() {
+    return bytes;
+  }
+
+  /** No object below this id is unrecorded, or ever will be. */
+  synchronized long lowest() {
+    return footprints.isEmpty() ? stamps.last() + 1 : footprints.firstKey();
+  }
+}

@@ -1,0 +1,67 @@
+package org.evencast.server.intake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.evencast.common.db.DatabaseOptions;
+import org.evencast.server.inbox.Inbox;
+import org.evencast.server.inbox.InboxWatcher;
+import org.evencast.server.inbox.WatchSettings;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Sealed;
+import org.evencast.server.store.Store;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PackerTest {
+  private final List<Sealed> queued = new ArrayList<>();
+
+  @Test
+  void aFileWithAWriterWaitsAloneWhileItsBundleGoes(@TempDir Path directory) throws Exception {
+    try (Store store = Store.open(directory.resolve("state"), new DatabaseOptions());
+        InboxWatcher watcher = InboxWatcher.start(WatchSettings.DEFAULT)) {
+      ChannelStore channel = store.channel("hub", "data");
+      Inbox inbox = watcher.add(directory.resolve("inbox"), () -> {});
+      Packer packer = new Packer(channel, inbox, queued::addAll, () -> false);
+      long id = channel.unrecorded().begin(0);
+      Path taken = Files.createDirectory(channel.shelf().files(id));
+      Files.writeString(taken.resolve("done"), "whole");
+
+      try (OutputStream writer = Files.newOutputStream(taken.resolve("open"))) {
+        writer.write(1);
+        assumeTrue(inbox.isBeingWritten(taken.resolve("open")), "this filesystem has no leases");
+        packer.pack(List.of(Take.find(id, taken)));
+        retry(packer);
+        assertThat(names()).containsExactly("done 5");
+        assertThat(packer.trouble()).contains("open for writing");
+        writer.write(2);
+      }
+      retry(packer);
+      assertThat(names()).containsExactly("done 5", "open 2");
+      assertThat(packer.trouble()).isNull();
+    }
+  }
+
+  private static void retry(Packer packer) throws IOException {
+    Map<Long, Path> failed = new TreeMap<>();
+    packer.drainFailed(failed);
+    for (Map.Entry<Long, Path> take : failed.entrySet()) {
+      packer.pack(List.of(Take.find(take.getKey(), take.getValue())));
+    }
+  }
+
+  private List<String> names() {
+    return queued.stream()
+        .flatMap(object -> object.entries().stream())
+        .map(file -> file.name() + " " + file.size())
+        .toList();
+  }
+}
