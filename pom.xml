@@ -22,6 +22,7 @@
     <module>fec</module>
     <module>common</module>
     <module>server</module>
+    <module>client</module>
   </modules>
 
   <properties>

@@ -1,0 +1,232 @@
+package org.evencast.client.access;
+
+import java.net.InetSocketAddress;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.evencast.common.keys.KeyPage;
+import org.evencast.common.keys.OwnKey;
+import org.evencast.common.keys.PacketOpener;
+import org.evencast.common.keys.Seal;
+import org.evencast.common.keys.SharedKey;
+import org.evencast.common.net.DatagramHandler;
+import org.evencast.common.wire.Packet;
+import org.evencast.common.wire.Statement;
+import org.evencast.common.wire.StreamId;
+import org.evencast.common.wire.WireException;
+
+/**
+ * Guards one joined group: opens sealed datagrams before they are parsed, learns keys from the key
+ * pages, and has statements verified. Confined to the packet loop.
+ */
+public final class Gate implements DatagramHandler {
+  /** A refusal must last this long to be a trouble, and a trouble outlasts its cause as long. */
+  private static final long TROUBLE_NS = 3_000_000_000L;
+
+  /** How long after joining datagrams are kept for a key that has not come yet. */
+  private static final long KEY_WAIT_NS = 15_000_000_000L;
+
+  private static final int MAX_RINGS = 32;
+
+  private final Map<Long, KeyRing> byChannel = new HashMap<>();
+  private final List<KeyRing> rings = new ArrayList<>();
+  private final Packet packet = new Packet();
+  private final Access access;
+  private final DatagramHandler next;
+  private final Runnable onBad;
+  private final Statements statements;
+  private final Backlog awaitingKey;
+  private final Backlog awaitingStatus;
+  private final long joinedNs = System.nanoTime();
+  private byte[] plain = new byte[0];
+  private InetSocketAddress sender = new InetSocketAddress(0);
+  private long passedNs = joinedNs;
+  private long lockedNs = joinedNs;
+  private boolean hasStream;
+  private boolean closed;
+
+  /**
+   * Makes a gate.
+   *
+   * @param next takes the datagrams that pass, in the clear
+   * @param onBad counts one that is forged, replayed or not for this station
+   */
+  public Gate(Access access, Executor loop, DatagramHandler next, Runnable onBad) {
+    this.access = access;
+    this.next = next;
+    this.onBad = onBad;
+    statements = new Statements(access, loop, onBad, this::releaseIfDecided);
+    awaitingKey = new Backlog(access.backlogs);
+    awaitingStatus = new Backlog(access.backlogs);
+  }
+
+  @Override
+  public void onDatagram(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
+    int seal = Seal.find(data, offset, length);
+    if (seal >= 0) {
+      onSealed(data, offset, length, from, nowNs);
+      return;
+    }
+    for (int i = 0; i < rings.size(); i++) {
+      if (!rings.get(i).admitsPlain(Packet.peekSourceId(data, offset, length), nowNs)) {
+        onBad.run();
+        return;
+      }
+    }
+    pass(data, offset, length, from, nowNs);
+  }
+
+  /** Runs {@code then}, now or later, if a statement of the present datagram may be believed. */
+  public void authenticate(Statement kind, byte[] statement, Runnable then) {
+    if (access.isTrusting()) {
+      statements.check(kind, statement, sender, () -> unlessClosed(then));
+    } else {
+      then.run();
+    }
+  }
+
+  /** The core follows a stream now, so its packets need not wait for a status to be checked. */
+  public void streamOpened() {
+    hasStream = true;
+  }
+
+  /** The NACK as it is to be sent. */
+  public byte[] sealNack(StreamId stream, byte[] nack) {
+    KeyRing ring = rings.isEmpty() ? null : byChannel.get(stream.channelId());
+    return ring == null ? nack : ring.sealNack(nack);
+  }
+
+  /** About once a second. Returns why nothing gets through, if that is so. */
+  public Optional<String> review(long nowNs) {
+    if (nowNs - joinedNs > KEY_WAIT_NS) {
+      awaitingKey.release((data, offset, length, from, atNs) -> onBad.run(), nowNs);
+    }
+    if (statements.isRefusingAll(nowNs, TROUBLE_NS)) {
+      return Optional.of(
+          "what arrives is not signed by a trusted key; check trust here, and key at the server");
+    }
+    if (lockedNs - passedNs <= TROUBLE_NS || nowNs - lockedNs > TROUBLE_NS) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        access.key == null
+            ? "it is restricted, and this station has no key; make one with evencast keygen --station"
+            : "it is restricted, and its key has not been sent to this station; ask the server's operator to add the station's .pub file");
+  }
+
+  public void close() {
+    closed = true;
+    List.of(awaitingKey, awaitingStatus)
+        .forEach(backlog -> backlog.release((data, offset, length, from, nowNs) -> {}, 0));
+    access.inUse.keySet().removeAll(byChannel.keySet());
+  }
+
+  private void onSealed(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
+    int seal = Seal.find(data, offset, length);
+    KeyRing ring = null;
+    SharedKey key = null;
+    for (int i = 0; i < rings.size() && key == null; i++) {
+      ring = rings.get(i);
+      key = ring.find(Seal.keyId(data, seal), nowNs);
+    }
+    if (plain.length < PacketOpener.room(length)) {
+      plain = new byte[PacketOpener.room(length)];
+    }
+    if (ring != null && key != null && !ring.open(key, data, offset, length, plain, nowNs)) {
+      onBad.run();
+      return;
+    }
+    if (Seal.isReadable(data, seal)) {
+      onKeyPage(data, offset, length, from);
+    }
+    if (key != null) {
+      pass(plain, 0, length, from, nowNs);
+      return;
+    }
+    lockedNs = nowNs;
+    boolean mayCome = access.key != null && rings.isEmpty() && nowNs - joinedNs < KEY_WAIT_NS;
+    if (!mayCome || !awaitingKey.hold(data, offset, length, from)) {
+      onBad.run();
+    }
+  }
+
+  private void onKeyPage(byte[] data, int offset, int length, InetSocketAddress from) {
+    OwnKey own = access.key;
+    if (own == null || !parses(data, offset, length) || packet.kind() != Packet.Kind.KEYS) {
+      return;
+    }
+    try {
+      byte[] statement = packet.content();
+      KeyPage page = KeyPage.decode(statement);
+      KeyRing ring = byChannel.get(page.edition().channelId());
+      if (page.names(own.identity()) && (ring == null || ring.isOutdatedBy(page.edition()))) {
+        statements.check(Statement.KEYS, statement, from, () -> unwrap(page, own));
+      }
+    } catch (WireException e) {
+      onBad.run();
+    }
+  }
+
+  /** Off the packet loop; returns what to do on it. */
+  private Runnable unwrap(KeyPage page, OwnKey own) {
+    try {
+      KeyPage.Grant grant = page.open(own);
+      return unlessClosed(() -> accept(grant));
+    } catch (GeneralSecurityException e) {
+      return onBad;
+    }
+  }
+
+  private void accept(KeyPage.Grant grant) {
+    long channelId = grant.edition().channelId();
+    KeyRing ring = byChannel.get(channelId);
+    if (ring != null) {
+      ring.update(grant, System.nanoTime());
+    } else if (rings.size() < MAX_RINGS) {
+      ring = new KeyRing(grant, key -> access.inUse.compute(channelId, (id, old) -> key));
+      byChannel.put(channelId, ring);
+      rings.add(ring);
+      awaitingKey.release(this, System.nanoTime());
+    }
+  }
+
+  private void pass(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
+    passedNs = nowNs;
+    sender = from;
+    boolean waits =
+        !hasStream
+            && statements.isCheckingStatus()
+            && parses(data, offset, length)
+            && packet.kind() != Packet.Kind.HEARTBEAT;
+    if (!waits || !awaitingStatus.hold(data, offset, length, from)) {
+      next.onDatagram(data, offset, length, from, nowNs);
+    }
+  }
+
+  private void releaseIfDecided() {
+    if (hasStream || !statements.isCheckingStatus()) {
+      awaitingStatus.release(this::pass, System.nanoTime());
+    }
+  }
+
+  private boolean parses(byte[] data, int offset, int length) {
+    try {
+      packet.parse(data, offset, length);
+      return true;
+    } catch (WireException e) {
+      return false; // It is counted where it is dropped.
+    }
+  }
+
+  private Runnable unlessClosed(Runnable action) {
+    return () -> {
+      if (!closed) {
+        action.run();
+      }
+    };
+  }
+}

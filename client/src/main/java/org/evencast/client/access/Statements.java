@@ -1,0 +1,110 @@
+package org.evencast.client.access;
+
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.evencast.common.wire.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** Has the statements heard on one group verified, each once. Confined to the packet loop. */
+final class Statements {
+  /** Every page of the announcements of several large servers. */
+  private static final int MAX_REMEMBERED = 512;
+
+  private static final int MAX_PROVEN_SENDERS = 64;
+
+  private record Seen(Statement kind, ByteBuffer bytes) {}
+
+  private final Set<Seen> verified = new LinkedHashSet<>();
+  private final Set<Seen> pending = new HashSet<>();
+  private final Set<InetSocketAddress> proven = new LinkedHashSet<>();
+  private final Access access;
+  private final Executor loop;
+  private final Runnable onBad;
+  private final Runnable onVerdict;
+  private int pendingStatuses;
+  private long believedNs = System.nanoTime();
+  private long refusedNs = believedNs;
+
+  /** {@code onVerdict} follows each check that was queued. */
+  Statements(Access access, Executor loop, Runnable onBad, Runnable onVerdict) {
+    this.access = access;
+    this.loop = loop;
+    this.onBad = onBad;
+    this.onVerdict = onVerdict;
+  }
+
+  boolean isCheckingStatus() {
+    return pendingStatuses > 0;
+  }
+
+  /** Whether statements have been refused lately, and none believed for as long. */
+  boolean isRefusingAll(long nowNs, long spanNs) {
+    return refusedNs - believedNs > spanNs && nowNs - refusedNs < spanNs;
+  }
+
+  /**
+   * Checks a statement. If it is authentic, {@code work} runs, mostly off the packet loop, and what
+   * it returns runs on the loop. A copy of a statement that is being checked is ignored.
+   */
+  void check(Statement kind, byte[] statement, InetSocketAddress from, Supplier<Runnable> work) {
+    Seen seen = new Seen(kind, ByteBuffer.wrap(statement));
+    if (verified.contains(seen)) {
+      believedNs = System.nanoTime();
+      work.get().run();
+    } else if (!access.claimsTrustedSigner(kind, statement)) {
+      refuse();
+    } else if (pending.contains(seen)) {
+      return;
+    } else if (access.verifier.offer(
+        proven.contains(from) ? null : from, () -> verify(seen, from, work))) {
+      pending.add(seen);
+      pendingStatuses += kind == Statement.STATUS ? 1 : 0;
+    } else {
+      onBad.run();
+    }
+  }
+
+  /** On the verifier's thread. */
+  @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
+  private boolean verify(Seen seen, InetSocketAddress from, Supplier<Runnable> work) {
+    boolean authentic = access.isAuthentic(seen.kind, seen.bytes.array());
+    Runnable then = authentic ? work.get() : null;
+    loop.execute(() -> conclude(seen, from, then));
+    return authentic;
+  }
+
+  private void conclude(Seen seen, InetSocketAddress from, @Nullable Runnable then) {
+    pending.remove(seen);
+    pendingStatuses -= seen.kind == Statement.STATUS ? 1 : 0;
+    if (then == null) {
+      refuse();
+    } else {
+      believedNs = System.nanoTime();
+      remember(proven, from, MAX_PROVEN_SENDERS);
+      // The others are not asked about again once they have been believed.
+      if (seen.kind == Statement.ANNOUNCEMENT || seen.kind == Statement.STATUS) {
+        remember(verified, seen, seen.kind == Statement.STATUS ? 16 : MAX_REMEMBERED);
+      }
+      then.run();
+    }
+    onVerdict.run();
+  }
+
+  private void refuse() {
+    refusedNs = System.nanoTime();
+    onBad.run();
+  }
+
+  private static <T> void remember(Set<T> recent, T item, int most) {
+    recent.remove(item);
+    recent.add(item);
+    if (recent.size() > most) {
+      recent.remove(recent.iterator().next());
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package org.evencast.client.catchup;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.evencast.client.ledger.Ledger;
+import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.State;
+import org.evencast.client.ledger.StreamLedger;
+import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Durability;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries an operator's wish to have files again to the daemon, which alone writes the ledger. A
+ * request is a file in the state directory: the station's id, then a line for each run of files.
+ */
+public final class RefetchRequests {
+  private static final Logger log = LoggerFactory.getLogger(RefetchRequests.class);
+
+  private static final String SUFFIX = ".request";
+
+  /** Over half a million runs of files. */
+  private static final long MAX_BYTES = 16 << 20;
+
+  /**
+   * Files that were in {@code state} when they were chosen, and are wanted only if they still are.
+   */
+  private record Run(long stream, long from, long to, State state) {
+    static Run parse(String line) {
+      String[] words = line.split(" ", -1);
+      if (words.length != 4) {
+        throw new IllegalArgumentException("a line is malformed");
+      }
+      return new Run(
+          Long.parseLong(words[0]),
+          Long.parseLong(words[1]),
+          Long.parseLong(words[2]),
+          State.valueOf(words[3]));
+    }
+
+    String line() {
+      return stream + " " + from + " " + to + " " + state.name();
+    }
+  }
+
+  private final Path directory;
+  private final Set<Path> stuck = new HashSet<>();
+
+  public RefetchRequests(Path stateDirectory) {
+    directory = stateDirectory.resolve("refetch");
+  }
+
+  /** Leaves a request for the rows, which are in the ledger's order. */
+  public void submit(long stationId, List<Row> rows) throws IOException {
+    List<Run> runs = new ArrayList<>();
+    for (Row row : rows) {
+      Run run = new Run(row.stream(), row.file(), row.endFile(), row.state());
+      Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
+      if (last != null
+          && last.stream == run.stream
+          && last.to == run.from
+          && last.state == run.state) {
+        runs.set(runs.size() - 1, new Run(run.stream, last.from, run.to, run.state));
+      } else {
+        runs.add(run);
+      }
+    }
+    StringBuilder text = new StringBuilder().append(stationId).append('\n');
+    runs.forEach(run -> text.append(run.line()).append('\n'));
+    if (text.length() > MAX_BYTES) {
+      throw new IOException("That is too many files for one request; choose fewer at a time");
+    }
+    Path draft = directory.resolve(UUID.randomUUID().toString());
+    try {
+      Files.createDirectories(directory);
+      Files.writeString(draft, text, US_ASCII);
+      // The daemon may run as another user, whatever this one's umask.
+      boolean unused = draft.toFile().setReadable(true, false);
+      Durability.flushFile(draft);
+      Files.move(draft, draft.resolveSibling(draft.getFileName() + SUFFIX), ATOMIC_MOVE);
+      Durability.flushDirectory(directory);
+    } catch (IOException e) {
+      throw new IOException("Cannot leave the request in " + DiskErrors.describe(directory, e), e);
+    }
+  }
+
+  /** Enters the waiting requests in the ledger, and removes them. Blocks for the commit. */
+  void pickUp(Ledger ledger) {
+    Set<Path> requests = new HashSet<>();
+    try {
+      if (Files.notExists(directory)) {
+        Files.createDirectory(directory);
+      }
+      try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + SUFFIX)) {
+        files.forEach(requests::add);
+      }
+    } catch (IOException e) {
+      // The database reports trouble with the same disk.
+      log.debug("Cannot read {}", DiskErrors.describe(directory, e));
+    }
+    stuck.retainAll(requests);
+    requests.removeAll(stuck);
+    for (Path request : requests) {
+      try {
+        enter(request, ledger);
+        Files.delete(request);
+      } catch (IOException e) {
+        stuck.add(request);
+        log.warn("Cannot use the request {}", DiskErrors.describe(request, e));
+      }
+    }
+  }
+
+  private static void enter(Path request, Ledger ledger) throws IOException {
+    List<Run> runs;
+    try {
+      if (Files.size(request) > MAX_BYTES) {
+        throw new IllegalArgumentException("it is too long");
+      }
+      List<String> lines = Files.readAllLines(request, US_ASCII);
+      if (lines.isEmpty() || !lines.get(0).equals(Long.toString(ledger.stationId()))) {
+        throw new IllegalArgumentException("it was made for another ledger");
+      }
+      runs = lines.stream().skip(1).map(Run::parse).toList();
+    } catch (IllegalArgumentException e) {
+      log.warn("Dropping the request {}: {}", request, e.getMessage());
+      return;
+    }
+    List<CompletableFuture<Long>> counts = new ArrayList<>();
+    long files = 0;
+    for (Run run : runs) {
+      StreamLedger stream = ledger.stream(run.stream);
+      if (stream != null) {
+        counts.add(stream.refetch(run.from, run.to, run.state));
+      }
+      // In batches, so that a long request does not hold up reception.
+      if (counts.size() == Service.PAGE) {
+        files += drain(counts);
+      }
+    }
+    log.info("Asking again for {} files, on request", files + drain(counts));
+  }
+
+  private static long drain(List<CompletableFuture<Long>> counts) {
+    long sum = counts.stream().mapToLong(CompletableFuture::join).sum();
+    counts.clear();
+    return sum;
+  }
+}

@@ -1,0 +1,173 @@
+package org.evencast.client.core;
+
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.evencast.common.wire.Heartbeat;
+import org.evencast.common.wire.Request;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when a stream asks for repair, and when it reports. Each round asks for all that is
+ * lacking: the server leaves out what is already on its way.
+ */
+final class Feedback {
+  /** NACKs a second from all stations together, which with their reports stays under 2,000. */
+  private static final double GROUP_NACKS_PER_SECOND = 900;
+
+  private static final double MAX_NACKS_PER_SECOND = 50;
+  private static final int MAX_NACKS_PER_ROUND = 4;
+
+  /** Spreads the NACKs for a common loss, so that they do not overrun the server's socket. */
+  private static final long JITTER_NS_PER_STATION = 100_000;
+
+  private static final long MAX_JITTER_NS = 1_000_000_000;
+  private static final long RETRY_SLACK_NS = 60_000_000;
+  private static final long MAX_RETRY_NS = 5_000_000_000L;
+
+  /** A sender that has been silent this long cannot be expected to answer. */
+  private static final long SILENCE_NS = 5_000_000_000L;
+
+  private static final long UNANSWERED_NS = 3_000_000_000L;
+
+  private final Assemblies assemblies;
+  private final Commons commons;
+  private final boolean stock;
+  private final BiConsumer<List<Request>, Long> send;
+  private @Nullable Heartbeat marks;
+  private @Nullable Heartbeat askedMarks;
+  private long roundTripNs;
+  private long heardNs;
+  private long askNs = Receiver.NEVER;
+  private long reportNs = Receiver.NEVER;
+  private long askedNs;
+  private long holdUntilNs;
+  private long unansweredSinceNs = Receiver.NEVER;
+  private int fruitlessRounds;
+
+  /** {@code send} takes a datagram's requests, none for a report, and the time. */
+  Feedback(
+      Assemblies assemblies,
+      Commons commons,
+      boolean stock,
+      BiConsumer<List<Request>, Long> send,
+      long nowNs) {
+    this.assemblies = assemblies;
+    this.commons = commons;
+    this.stock = stock;
+    this.send = send;
+    holdUntilNs = nowNs;
+    askedNs = nowNs - MAX_RETRY_NS;
+  }
+
+  /** The sender has marked more as sent. */
+  void onMarks(Heartbeat latest, long advertisedRoundTripNs, long nowNs) {
+    marks = latest;
+    heardNs = nowNs;
+    roundTripNs = Math.min(MAX_RETRY_NS, advertisedRoundTripNs);
+    if (!commons.settings().nack()) {
+      return;
+    }
+    long dueNs = dueAt();
+    if (!stock && reportNs == Receiver.NEVER) {
+      reportNs = nowNs + jitter(Math.min(MAX_JITTER_NS, 2 * spreadNs(latest) + 100_000_000));
+    }
+    if (askNs > nowNs + spreadNs(latest)) {
+      Shortfall shortfall = shortfall(latest, 1);
+      if (shortfall.nacks.isEmpty()) {
+        onRepair();
+      } else {
+        // A stock sender does not allow for repairs in flight, so it gets a full round's time.
+        boolean isNew = !stock && (askedMarks == null || shortfall.goesBeyond(askedMarks));
+        long soonNs = nowNs + jitter(spreadNs(latest));
+        askNs = Math.min(askNs, isNew ? soonNs : Math.max(soonNs, askedNs + retryNs()));
+      }
+    }
+    if (dueAt() < dueNs) {
+      commons.wake().run();
+    }
+  }
+
+  /** A repair has helped. */
+  void onRepair() {
+    fruitlessRounds = 0;
+    unansweredSinceNs = Receiver.NEVER;
+  }
+
+  /** The station cannot take what it has now; asking for more would make that worse. */
+  void holdOff(long untilNs) {
+    holdUntilNs = Math.max(holdUntilNs, untilNs);
+  }
+
+  /** Whether asking has been working, or has not been tried. */
+  boolean isAnswered(long nowNs) {
+    return commons.settings().nack() && unansweredSinceNs > nowNs - UNANSWERED_NS - 2 * roundTripNs;
+  }
+
+  long dueAt() {
+    return Math.min(askNs, reportNs);
+  }
+
+  void poll(long nowNs) {
+    Heartbeat latest = marks;
+    if (latest == null || nowNs - heardNs > SILENCE_NS) {
+      askNs = Receiver.NEVER;
+      reportNs = Receiver.NEVER;
+      return;
+    }
+    if (askNs <= nowNs) {
+      ask(latest, nowNs);
+    }
+    if (reportNs <= nowNs) {
+      transmit(List.of(), latest, nowNs);
+    }
+  }
+
+  private void ask(Heartbeat latest, long nowNs) {
+    double rate = GROUP_NACKS_PER_SECOND / Math.max(1, latest.stations());
+    rate = Math.max(0.05, Math.min(MAX_NACKS_PER_SECOND, rate));
+    commons.nacks().resize(rate, 1 + rate / 5, nowNs);
+    askNs = Math.max(holdUntilNs, commons.nacks().readyAt(1, nowNs));
+    if (askNs > nowNs) {
+      return;
+    }
+    askNs = Receiver.NEVER;
+    int most = (int) Math.min(MAX_NACKS_PER_ROUND, commons.nacks().available(nowNs));
+    List<List<Request>> nacks = shortfall(latest, most).nacks;
+    if (nacks.isEmpty()) {
+      return;
+    }
+    commons.nacks().take(nacks.size());
+    nacks.forEach(requests -> transmit(requests, latest, nowNs));
+    askedMarks = latest;
+    askedNs = nowNs;
+    unansweredSinceNs = Math.min(unansweredSinceNs, nowNs);
+    fruitlessRounds = Math.min(16, fruitlessRounds + 1);
+    askNs = nowNs + retryNs() + jitter(spreadNs(latest));
+  }
+
+  private void transmit(List<Request> requests, Heartbeat latest, long nowNs) {
+    send.accept(requests, nowNs);
+    if (!stock) {
+      long intervalNs = Math.min(60_000, Math.max(1000, latest.reportIntervalMs())) * 1_000_000L;
+      reportNs = nowNs + intervalNs / 2 + jitter(intervalNs);
+    }
+  }
+
+  private Shortfall shortfall(Heartbeat latest, int maxNacks) {
+    return new Shortfall(assemblies, latest, maxNacks, commons.limits().roomToAsk());
+  }
+
+  private long retryNs() {
+    // A stock sender gathers NACKs for five round trips before it answers.
+    long onceNs = (stock ? 7 * roundTripNs : roundTripNs * 5 / 4) + RETRY_SLACK_NS;
+    return Math.max(onceNs, Math.min(MAX_RETRY_NS, onceNs << Math.max(0, fruitlessRounds - 2)));
+  }
+
+  private static long spreadNs(Heartbeat latest) {
+    return Math.min(MAX_JITTER_NS, JITTER_NS_PER_STATION * (latest.stations() + 10L));
+  }
+
+  private long jitter(long mostNs) {
+    return commons.random().nextLong(mostNs);
+  }
+}

@@ -1,0 +1,33 @@
+package org.evencast.client.core;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import org.evencast.common.util.Ranges;
+import org.evencast.common.wire.Description;
+import org.evencast.common.wire.Layout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a stream waits for when it is opened: the objects in {@code wanted}, and all from {@code
+ * next} on. Those in {@code partials} are partly in staging.
+ */
+public record Resume(long next, Ranges wanted, List<Partial> partials) {
+  /**
+   * An object that is partly in staging.
+   *
+   * @param blocks those that are written whole
+   * @param parked for other blocks, the ids of the symbols that are stored
+   */
+  public record Partial(
+      long object,
+      Layout layout,
+      @Nullable Description description,
+      Ranges blocks,
+      Map<Integer, BitSet> parked) {}
+
+  /** For a stream that is new to the station. */
+  public static Resume from(long object) {
+    return new Resume(object, new Ranges(), List.of());
+  }
+}

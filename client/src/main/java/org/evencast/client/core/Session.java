@@ -1,0 +1,206 @@
+package org.evencast.client.core;
+
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.wire.Heartbeat;
+import org.evencast.common.wire.Packet;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.Statement;
+import org.evencast.common.wire.Status;
+import org.evencast.common.wire.StreamId;
+import org.evencast.common.wire.WireException;
+import org.jspecify.annotations.Nullable;
+
+/** One joined group: finds the streams on it and hands each its packets. */
+public final class Session {
+  /** Streams live side by side, so that no stray packet can displace the real one. */
+  private static final int MAX_STREAMS = 32;
+
+  /** A stream ends after this much silence while a successor is heard. */
+  private static final long REPLACED_NS = 10_000_000_000L;
+
+  /** A stock sender does not say when it stops. */
+  private static final long STOCK_GONE_NS = 120_000_000_000L;
+
+  private final List<Stream> streams = new ArrayList<>();
+
+  /** Senders that were heard once, by hash: a flood of invented ones opens nothing. */
+  private final long[] strangers = new long[1024];
+
+  private final SessionPort port;
+  private final Commons commons;
+  private final Counters<ClientCounter> counters;
+  private final long sinceNs;
+  private final boolean fromOldest;
+  private boolean closed;
+
+  Session(
+      SessionPort port,
+      Commons commons,
+      Counters<ClientCounter> counters,
+      long sinceNs,
+      boolean fromOldest) {
+    this.port = port;
+    this.commons = commons;
+    this.counters = counters;
+    this.sinceNs = sinceNs;
+    this.fromOldest = fromOldest;
+  }
+
+  /** Takes a parsed packet. */
+  public void onPacket(Packet packet, InetSocketAddress from, long nowNs) {
+    Packet.Kind kind = packet.kind();
+    if (closed || kind == Packet.Kind.OTHER || kind == Packet.Kind.ANNOUNCEMENT) {
+      return;
+    }
+    try {
+      Stream stream = find(packet.sourceId(), packet.instanceId(), packet.epoch());
+      if (stream != null) {
+        stream.onPacket(packet, from, nowNs);
+      } else if (kind == Packet.Kind.HEARTBEAT && isAcquainted(packet)) {
+        meet(packet, from, nowNs);
+      } else if (isStockObject(packet) && isAcquainted(packet)) {
+        meetStock(packet, from, nowNs);
+      } else {
+        counters.addConfined(ClientCounter.FOREIGN_PACKETS, 1);
+      }
+    } catch (WireException e) {
+      counters.increment(ClientCounter.BAD_PACKETS);
+    }
+  }
+
+  /** The host has dropped packets of this group, for want of buffer. */
+  public void onOverrun(long packets, long nowNs) {
+    streams.forEach(stream -> stream.onOverrun(packets, nowNs));
+  }
+
+  public List<StreamView> streams(long nowNs) {
+    return streams.stream().map(stream -> stream.view(nowNs)).toList();
+  }
+
+  long poll(long nowNs) {
+    long dueNs = Receiver.NEVER;
+    for (int i = 0; i < streams.size(); i++) {
+      dueNs = Math.min(dueNs, streams.get(i).poll(nowNs));
+    }
+    return dueNs;
+  }
+
+  void tidy(long nowNs) {
+    for (int i = streams.size() - 1; i >= 0; i--) {
+      Stream stream = streams.get(i);
+      long silentNs = nowNs - stream.heardNs;
+      if (stream.id.epoch() == 0
+          ? silentNs > STOCK_GONE_NS
+          : silentNs > REPLACED_NS && hasSuccessor(stream)) {
+        streams.remove(i).end();
+      } else {
+        stream.tellLedger(nowNs);
+      }
+    }
+  }
+
+  void close(boolean keep) {
+    closed = true;
+    streams.forEach(stream -> stream.close(keep));
+    streams.clear();
+  }
+
+  private boolean hasSuccessor(Stream old) {
+    return streams.stream()
+        .anyMatch(s -> s.sourceId == old.sourceId && s.heardNs - old.heardNs > REPLACED_NS);
+  }
+
+  private @Nullable Stream find(int sourceId, int instanceId, long epoch) {
+    for (int i = 0; i < streams.size(); i++) {
+      Stream stream = streams.get(i);
+      if (stream.sourceId == sourceId
+          && stream.instanceId == instanceId
+          && stream.id.epoch() == epoch) {
+        return stream;
+      }
+    }
+    return null;
+  }
+
+  private boolean isStockObject(Packet packet) {
+    return packet.epoch() == 0 && packet.hasLayout() && !commons.settings().trusting();
+  }
+
+  /** The first sender is welcome at once; any other must be heard twice. */
+  private boolean isAcquainted(Packet packet) {
+    long key = (packet.epoch() * 65537 + packet.instanceId()) * 0x9E3779B97F4A7C15L;
+    key = (key + packet.sourceId()) * 0x9E3779B97F4A7C15L;
+    int slot = (int) (key >>> 54);
+    boolean known = strangers[slot] == key;
+    strangers[slot] = key;
+    return known || streams.isEmpty();
+  }
+
+  private void meet(Packet packet, InetSocketAddress from, long nowNs) throws WireException {
+    Heartbeat heartbeat = Heartbeat.decode(packet.reader());
+    Status status = Status.decode(heartbeat.status());
+    StreamId id = status.stream();
+    if (id.sourceId() != packet.sourceId()
+        || id.epoch() != packet.epoch()
+        || (id.epoch() & 0xffff) != packet.instanceId()) {
+      throw new WireException("a status does not belong to its packet");
+    }
+    long sinceMs = heartbeat.clockUs() / 1000 - (nowNs - sinceNs) / 1_000_000;
+    Position start = fromOldest ? status.retained() : status.positionAt(sinceMs);
+    Stream stream = newStream(id, packet, from, nowNs);
+    long roundTripNs = packet.grttNs();
+    port.authenticate(
+        Statement.STATUS,
+        heartbeat.status(),
+        () -> {
+          try {
+            if (adopt(stream, start, status.next().object(), nowNs)) {
+              stream.onHeartbeat(heartbeat, roundTripNs, from, nowNs);
+            }
+          } catch (WireException e) {
+            throw new IllegalStateException("a status that was decoded once failed twice", e);
+          }
+        });
+  }
+
+  private void meetStock(Packet packet, InetSocketAddress from, long nowNs) throws WireException {
+    String name = String.format("norm-%08x-%04x", packet.sourceId(), packet.instanceId());
+    Stream stream = newStream(new StreamId(name, "", 0), packet, from, nowNs);
+    // A sender that has only just begun is followed from its first object.
+    long first = packet.sequence() < 256 && packet.object() < 256 ? 0 : packet.object();
+    if (adopt(stream, new Position(first, first), packet.object() + 1, nowNs)) {
+      stream.onPacket(packet, from, nowNs);
+    }
+  }
+
+  private Stream newStream(StreamId id, Packet packet, InetSocketAddress from, long nowNs) {
+    return new Stream(
+        id, packet.sourceId(), packet.instanceId(), from, port, commons, counters, nowNs);
+  }
+
+  private boolean adopt(Stream stream, Position start, long next, long nowNs) {
+    if (closed || find(stream.sourceId, stream.instanceId, stream.id.epoch()) != null) {
+      return false;
+    }
+    if (streams.size() == MAX_STREAMS) {
+      Stream quietest = streams.stream().min(Comparator.comparingLong(s -> s.heardNs)).get();
+      if (nowNs - quietest.heardNs < REPLACED_NS) {
+        return false;
+      }
+      streams.remove(quietest);
+      quietest.end();
+    }
+    StreamPort accepted = port.open(stream.id, start, stream);
+    if (accepted == null) {
+      counters.addConfined(ClientCounter.FOREIGN_PACKETS, 1);
+      return false;
+    }
+    stream.start(accepted, next, nowNs);
+    streams.add(stream);
+    return true;
+  }
+}

@@ -1,0 +1,43 @@
+package org.evencast.client.core;
+
+import org.evencast.common.wire.Description;
+import org.evencast.common.wire.FileList;
+import org.evencast.common.wire.Layout;
+import org.evencast.common.wire.Status;
+
+/** What one stream asks of its driver, and tells its ledger. */
+public interface StreamPort {
+  /** What the stream still waits for. Asked once, right after it is opened. */
+  Resume resume();
+
+  /** An object's first packet has arrived, or it is being resumed. */
+  ObjectSink stage(long object, Layout layout);
+
+  /** False if the object is filtered out: the core discards it and asks for no more of it. */
+  boolean accepts(Description description);
+
+  /**
+   * The core waits no more for the objects from {@code from} to before {@code to}. They go to
+   * catch-up, or are lost. A staged one's sink is told first.
+   */
+  void gaveUp(long from, long to, Cause cause);
+
+  /**
+   * The stream's status, at most twice a second, when it or the floor has changed.
+   *
+   * @param floor every object before this is settled, filtered or given up
+   */
+  void advanced(Status status, long floor);
+
+  /** A believable page that names at least one file which has not arrived. */
+  void listed(FileList page);
+
+  /** Whether what the core gives up would be fetched by catch-up. */
+  boolean canCatchUp();
+
+  /** Whether the ledger is too far behind to take more. The core then starts and ends nothing. */
+  boolean isCongested();
+
+  /** The core has dropped the stream, after giving up all that it waited for. */
+  void ended();
+}

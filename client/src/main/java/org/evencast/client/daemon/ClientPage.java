@@ -1,0 +1,219 @@
+package org.evencast.client.daemon;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.evencast.client.core.ClientCounter;
+import org.evencast.client.core.StreamView;
+import org.evencast.client.daemon.Snapshot.Joined;
+import org.evencast.client.ledger.LedgerSearch;
+import org.evencast.client.ledger.State;
+import org.evencast.client.settings.Limits;
+import org.evencast.client.status.ClientAnswers;
+import org.evencast.client.status.ClientStatus;
+import org.evencast.common.net.GroupAddress;
+import org.evencast.common.status.FileSearch;
+import org.evencast.common.status.History;
+import org.evencast.common.status.Overview;
+import org.evencast.common.status.Overview.Limit;
+import org.evencast.common.status.Query;
+import org.evencast.common.status.StatusSite;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds the status page from a running client. */
+final class ClientPage implements StatusSite.Source {
+  /** A channel with a file every few seconds counts as receiving throughout. */
+  private static final long RECEIVING_NS = TimeUnit.SECONDS.toNanos(5);
+
+  /**
+   * Counting lost files reads the whole ledger, so it is repeated only this often, or on a loss.
+   */
+  private static final long RECOUNT_NS = TimeUnit.SECONDS.toNanos(15);
+
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+
+  private record Count(long takenNs, long lostSinceStart, LedgerSearch.Losses losses) {}
+
+  private final long startedMs = System.currentTimeMillis();
+  private final Supplier<Snapshot> snapshots;
+  private final Station station;
+  private final Latencies latencies;
+  private final Path state;
+  private @Nullable Count count;
+
+  ClientPage(Supplier<Snapshot> snapshots, Station station, Latencies latencies, Path state) {
+    this.snapshots = snapshots;
+    this.station = station;
+    this.latencies = latencies;
+    this.state = state;
+  }
+
+  @Override
+  public List<String> problems() {
+    return station.health().reasons();
+  }
+
+  @Override
+  public History.Reading read() {
+    Map<String, Map<String, Long>> counters = new HashMap<>();
+    byLabel(snapshots.get())
+        .forEach(
+            (label, group) ->
+                counters.put(
+                    label,
+                    Map.of(
+                        History.BYTES,
+                        group.count(ClientCounter.BYTES),
+                        "received",
+                        group.count(ClientCounter.PACKETS),
+                        "lost",
+                        group.count(ClientCounter.PACKETS_LOST),
+                        "kernelDrops",
+                        group.kernelDrops(),
+                        "dropped",
+                        group.count(ClientCounter.PACKETS_DROPPED),
+                        "parity",
+                        group.count(ClientCounter.SYMBOLS_FROM_PARITY),
+                        "repair",
+                        group.count(ClientCounter.SYMBOLS_FROM_REPAIR))));
+    return new History.Reading(counters, Map.of());
+  }
+
+  @Override
+  public Map<String, StatusSite.Document> documents(History history) {
+    return Map.of("/status.json", query -> status(history), "/files.json", this::search);
+  }
+
+  private FileSearch.Result search(Query query) throws IOException {
+    try (LedgerSearch ledger = LedgerSearch.open(state)) {
+      return ledger.search(new FileSearch(query, LedgerSearch.STATES));
+    }
+  }
+
+  private ClientStatus status(History history) {
+    Snapshot now = snapshots.get();
+    long nowMs = System.currentTimeMillis();
+    List<ClientStatus.Channel> channels = new ArrayList<>();
+    byLabel(now)
+        .forEach(
+            (label, group) -> channels.add(channel(label, group, history.bitsPerSecond(label))));
+    List<ClientStatus.Unsubscribed> unsubscribed = unsubscribed(now);
+    List<ClientStatus.LateFile> late = latencies.late();
+    Map<String, Long> files = new LinkedHashMap<>();
+    Stream.of(State.values())
+        .filter(State::isSettled)
+        .forEach(each -> files.put(each.word(), station.ledger().settledFiles(each)));
+    LedgerSearch.Losses losses = new LedgerSearch.Losses(List.of(), true);
+    Overview.Answer missing;
+    try (LedgerSearch ledger = LedgerSearch.open(state)) {
+      long pending = ledger.pendingFiles();
+      files.put(State.RECEIVING.word(), pending);
+      losses = losses(ledger);
+      missing =
+          ClientAnswers.missing(
+              channels,
+              losses.causes(),
+              pending,
+              station.ledger().settledFiles(State.EXPIRED),
+              now.deliveredFiles(),
+              nowMs);
+    } catch (IOException e) {
+      // The rest of the page is wanted most when the disk is in trouble.
+      missing = Overview.Answer.bad("Unknown", String.valueOf(e.getMessage()));
+    }
+    ClientAnswers.Minute minute =
+        new ClientAnswers.Minute(
+            history.rise("received", MINUTE),
+            history.rise("lost", MINUTE),
+            history.rise("kernelDrops", MINUTE),
+            history.rise("dropped", MINUTE));
+    Overview overview =
+        new Overview(
+            "client",
+            station.settings().name(),
+            state.toString(),
+            startedMs,
+            nowMs,
+            now.problems(),
+            ClientAnswers.warnings(channels, late, nowMs),
+            ClientAnswers.flow(channels, unsubscribed.size()),
+            missing,
+            ClientAnswers.fault(channels, unsubscribed.size(), now.problems(), minute),
+            limits(now));
+    return new ClientStatus(
+        overview, files, now.deliveredBytes(), channels, losses, late, unsubscribed);
+  }
+
+  private synchronized LedgerSearch.Losses losses(LedgerSearch ledger) throws IOException {
+    long lost = station.ledger().settledFiles(State.LOST);
+    if (count == null
+        || count.lostSinceStart != lost
+        || System.nanoTime() - count.takenNs > RECOUNT_NS) {
+      count = new Count(System.nanoTime(), lost, ledger.losses());
+    }
+    return count.losses;
+  }
+
+  private ClientStatus.Channel channel(String label, Joined group, long rate) {
+    boolean receiving =
+        group.streams().stream()
+            .anyMatch(stream -> stream.hasHadData() && stream.idleNs() < RECEIVING_NS);
+    return new ClientStatus.Channel(
+        label,
+        group.address().toString(),
+        group.silent() ? "silent" : receiving ? "receiving" : "idle",
+        rate,
+        group.count(ClientCounter.PACKETS),
+        Math.max(0, group.count(ClientCounter.PACKETS_LOST) - group.kernelDrops()),
+        group.kernelDrops() + group.count(ClientCounter.PACKETS_DROPPED),
+        group.streams().stream().mapToLong(StreamView::pendingObjects).sum(),
+        group.streams().stream().anyMatch(StreamView::limited),
+        latencies.of(group.address()));
+  }
+
+  private List<Limit> limits(Snapshot now) {
+    Limits limits = now.limits();
+    return List.of(
+        new Limit("staging", null, "B", now.stagingBytes(), limits.staging().bytes()),
+        new Limit("memory", null, "B", now.memoryBytes(), limits.memory().bytes()),
+        new Limit("incomplete-files", null, "", now.incomplete(), limits.incompleteFiles()),
+        new Limit("database", null, "B", LedgerSearch.diskBytes(state), limits.database().bytes()));
+  }
+
+  private static List<ClientStatus.Unsubscribed> unsubscribed(Snapshot now) {
+    Set<GroupAddress> joined =
+        now.joined().stream().map(Joined::address).collect(Collectors.toSet());
+    return now.offers().stream()
+        .filter(offer -> !joined.contains(offer.address()))
+        .map(
+            offer ->
+                new ClientStatus.Unsubscribed(
+                    offer.server(),
+                    offer.channel(),
+                    offer.address().toString(),
+                    offer.restricted()))
+        .toList();
+  }
+
+  /** Two servers may give their channels the same name. */
+  private static Map<String, Joined> byLabel(Snapshot now) {
+    Map<String, Joined> groups = new TreeMap<>();
+    for (Joined group : now.joined()) {
+      if (groups.putIfAbsent(group.channel(), group) != null) {
+        groups.put(group.channel() + " on " + group.address(), group);
+      }
+    }
+    return groups;
+  }
+}

@@ -1,0 +1,89 @@
+package org.evencast.client.daemon;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.evencast.client.core.Receiver;
+import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.StreamLedger;
+import org.evencast.client.pipeline.Pipeline;
+import org.evencast.client.staging.ObjectKey;
+import org.evencast.common.wire.StreamId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Objects that are partly in staging while nothing receives them. They count against the limits,
+ * and wait for their stream or for catch-up. Confined to the packet loop.
+ */
+final class Leftovers {
+  /** Longer than a server's restart or a usual outage. After it, an object starts afresh. */
+  private static final long PATIENCE_NS = Duration.ofHours(1).toNanos();
+
+  private record Entry(StreamLedger stream, Partial partial, long sinceNs) {}
+
+  private final Receiver receiver;
+  private final Pipeline pipeline;
+  private final NavigableMap<ObjectKey, Entry> entries = new TreeMap<>();
+
+  Leftovers(Receiver receiver, Pipeline pipeline) {
+    this.receiver = receiver;
+    this.pipeline = pipeline;
+  }
+
+  /** Keeps an object, or removes it if the limits have no room for it. */
+  void keep(StreamLedger stream, Partial partial) {
+    take(stream, partial.object());
+    if (receiver.reserve(partial.layout().size())) {
+      entries.put(
+          new ObjectKey(stream.key(), partial.object()),
+          new Entry(stream, partial, System.nanoTime()));
+    } else {
+      pipeline.remove(stream, partial.object());
+    }
+  }
+
+  /** Hands an object over to whoever goes on with it, and frees its place in the limits. */
+  @Nullable Partial take(StreamLedger stream, long object) {
+    Entry entry = entries.isEmpty() ? null : entries.remove(new ObjectKey(stream.key(), object));
+    if (entry == null) {
+      return null;
+    }
+    receiver.unreserve(entry.partial.layout().size());
+    return entry.partial;
+  }
+
+  /** The stream's objects from {@code from} to before {@code to}. */
+  List<Partial> between(StreamLedger stream, long from, long to) {
+    return entries
+        .subMap(new ObjectKey(stream.key(), from), new ObjectKey(stream.key(), Math.max(from, to)))
+        .values()
+        .stream()
+        .map(Entry::partial)
+        .toList();
+  }
+
+  void remove(StreamLedger stream, long from, long to) {
+    between(stream, from, to).forEach(partial -> remove(stream, partial.object()));
+  }
+
+  void removeUnless(Predicate<StreamId> wanted) {
+    removeIf(entry -> !wanted.test(entry.stream.id()));
+  }
+
+  void expire(long nowNs) {
+    removeIf(entry -> nowNs - entry.sinceNs > PATIENCE_NS);
+  }
+
+  private void removeIf(Predicate<Entry> condition) {
+    for (Entry entry : entries.values().stream().filter(condition).toList()) {
+      remove(entry.stream, entry.partial.object());
+    }
+  }
+
+  private void remove(StreamLedger stream, long object) {
+    take(stream, object);
+    pipeline.remove(stream, object);
+  }
+}

@@ -1,0 +1,39 @@
+package org.evencast.client.daemon;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.evencast.client.core.Cause;
+import org.evencast.client.publish.Delivery;
+import org.evencast.client.publish.FileListener;
+import org.evencast.common.wire.StreamId;
+
+/** Counts what is delivered, and passes every event on to each listener. */
+final class Listeners implements FileListener {
+  final AtomicLong deliveredFiles = new AtomicLong();
+  final AtomicLong deliveredBytes = new AtomicLong();
+
+  private final List<FileListener> all;
+
+  Listeners(List<FileListener> all) {
+    this.all = List.copyOf(all);
+  }
+
+  @Override
+  public void delivered(Delivery delivery) {
+    deliveredFiles.incrementAndGet();
+    deliveredBytes.addAndGet(delivery.size());
+    for (FileListener listener : all) {
+      listener.delivered(delivery);
+    }
+  }
+
+  @Override
+  public void refused(StreamId stream, String name, String cause) {
+    all.forEach(listener -> listener.refused(stream, name, cause));
+  }
+
+  @Override
+  public void gaveUp(StreamId stream, long from, long to, Cause cause) {
+    all.forEach(listener -> listener.gaveUp(stream, from, to, cause));
+  }
+}

@@ -1,0 +1,6 @@
+package org.evencast.client.daemon;
+
+import org.evencast.common.net.GroupAddress;
+
+/** A channel that a server announces. */
+public record Offer(String server, String channel, GroupAddress address, boolean restricted) {}

@@ -1,0 +1,30 @@
+package org.evencast.client.daemon;
+
+import org.evencast.client.access.Access;
+import org.evencast.client.catchup.CatchUp;
+import org.evencast.client.core.Receiver;
+import org.evencast.client.ledger.Ledger;
+import org.evencast.client.pipeline.Pipeline;
+import org.evencast.client.publish.FileListener;
+import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.metrics.Health;
+import org.evencast.common.metrics.Metrics;
+import org.evencast.common.net.PacketLoop;
+import org.evencast.common.via.Reception;
+
+/** The parts of a running client that all of its groups and streams share. */
+record Station(
+    ClientSettings settings,
+    ClientOptions options,
+    PacketLoop loop,
+    Reception reception,
+    Receiver receiver,
+    Ledger ledger,
+    Pipeline pipeline,
+    Leftovers leftovers,
+    CatchUp catchUp,
+    ReturnPath returnPath,
+    Access access,
+    FileListener listener,
+    Health health,
+    Metrics metrics) {}

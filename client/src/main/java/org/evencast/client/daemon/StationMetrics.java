@@ -1,0 +1,63 @@
+package org.evencast.client.daemon;
+
+import java.util.Arrays;
+import java.util.function.LongSupplier;
+import org.evencast.client.core.Receiver;
+import org.evencast.client.ledger.LedgerSearch;
+import org.evencast.client.ledger.State;
+import org.evencast.client.settings.Limits;
+import org.evencast.common.metrics.Metrics;
+
+/** The metrics that belong to no one channel. */
+final class StationMetrics {
+
+  private StationMetrics() {}
+
+  static void export(Station station, Listeners listeners, Groups groups) {
+    Metrics metrics = station.metrics();
+    for (State state : Arrays.stream(State.values()).filter(State::isSettled).toList()) {
+      metrics.counter(
+          "files",
+          "Files that have reached a final state.",
+          () -> station.ledger().settledFiles(state),
+          "state",
+          state.word());
+    }
+    metrics.counter("delivered_bytes", "Bytes of delivered files.", listeners.deliveredBytes::get);
+    metrics.counter(
+        "catch_up_bytes", "Bytes fetched by catch-up.", station.catchUp()::fetchedBytes);
+    metrics.counter(
+        "bad_announcements",
+        "Datagrams on an announcement group that were malformed or past a limit.",
+        groups.badAnnouncements::get);
+    metrics.counter(
+        "nack_errors", "NACKs that could not be sent.", station.returnPath()::sendErrors);
+    metrics.gauge(
+        "healthy",
+        "1 while /health names no problem, else 0.",
+        () -> station.health().reasons().isEmpty() ? 1 : 0);
+    Receiver receiver = station.receiver();
+    Limits limits = station.settings().limits();
+    exportLimit(station, "incomplete_files", receiver::incomplete, limits.incompleteFiles());
+    exportLimit(station, "staging_bytes", receiver::stagingBytes, limits.staging().bytes());
+    metrics.gauge(
+        "database_bytes",
+        "What the ledger and its log take on the disk.",
+        () -> (double) LedgerSearch.diskBytes(station.settings().state()));
+    metrics.gauge(
+        "database_bytes_limit",
+        "The limit as it is set.",
+        () -> (double) limits.database().bytes());
+    exportLimit(station, "memory_bytes", receiver::memoryBytes, limits.memory().bytes());
+  }
+
+  private static void exportLimit(Station station, String name, LongSupplier used, long limit) {
+    station
+        .metrics()
+        .gauge(
+            name,
+            "How much of this limit is in use.",
+            () -> station.loop().call(() -> (double) used.getAsLong()));
+    station.metrics().gauge(name + "_limit", "The limit as it is set.", () -> (double) limit);
+  }
+}

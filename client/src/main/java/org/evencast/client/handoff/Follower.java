@@ -1,0 +1,123 @@
+package org.evencast.client.handoff;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.evencast.client.ledger.LedgerReader;
+import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.State;
+import org.evencast.client.publish.Rules;
+import org.evencast.client.settings.Subscription;
+import org.evencast.common.db.Database;
+import org.evencast.common.db.Sql;
+import org.evencast.common.wire.StreamId;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Copies deliveries from the ledger's feed, each once, into the lists of work that outlive it. */
+final class Follower {
+  private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
+
+  /** Commands that may wait: some 300 MB. Past it the rest wait in the ledger, until pruned. */
+  private static final long MAX_WAITING = 1_000_000;
+
+  private record Delivered(
+      Row row, Subscription rule, String channel, String path, @Nullable String identity) {}
+
+  private final Database database;
+  private final LedgerReader ledger;
+  private final Rules rules;
+  private long cursor;
+
+  /** Goes on where the last run stopped; the first time, from now. */
+  Follower(Database database, LedgerReader ledger, Rules rules) throws IOException {
+    this.database = database;
+    this.ledger = ledger;
+    this.rules = rules;
+    long now = ledger.eventsAfter(Long.MAX_VALUE).last();
+    cursor =
+        database.call(
+            sql -> {
+              sql.update("INSERT INTO feed SELECT ? WHERE NOT EXISTS (SELECT 1 FROM feed)", now);
+              return Math.min(now, sql.queryLong("SELECT cursor FROM feed"));
+            });
+  }
+
+  /** Copies one page. Returns whether there was any. */
+  boolean step() throws IOException {
+    LedgerReader.Page page = ledger.eventsAfter(cursor);
+    if (page.rows().isEmpty() || isFull()) {
+      return false;
+    }
+    if (page.pruned() > cursor) {
+      LOG.warn("The ledger has dropped deliveries before their on-file or retention was noted");
+    }
+    List<Delivered> deliveries = new ArrayList<>();
+    for (Row row : page.rows()) {
+      StreamId stream = page.streams().get(row.stream());
+      Optional<Subscription> rule = stream == null ? Optional.empty() : rules.of(stream);
+      if (stream != null && rule.isPresent() && row.state() == State.DELIVERED) {
+        String path = row.directory() + "/" + row.name();
+        String identity = rule.get().handling().retains() ? identity(path, row) : null;
+        deliveries.add(new Delivered(row, rule.get(), rule.get().nameOf(stream), path, identity));
+      }
+    }
+    long last = page.rows().get(page.rows().size() - 1).cursor();
+    database.call(
+        sql -> {
+          for (Delivered delivered : deliveries) {
+            note(sql, delivered);
+          }
+          return sql.update("UPDATE feed SET cursor = ?", last);
+        });
+    cursor = last;
+    return true;
+  }
+
+  private boolean isFull() {
+    String span = "SELECT (SELECT max(id) FROM commands) - (SELECT min(id) FROM commands)";
+    return database.call(
+        sql ->
+            sql.queryLong(span) >= MAX_WAITING
+                && sql.queryLong("SELECT count(*) FROM commands") >= MAX_WAITING);
+  }
+
+  private static @Nullable String identity(String path, Row row) {
+    try {
+      return Retention.identity(path, row.size());
+    } catch (IOException e) {
+      // What cannot be recognised later is never removed.
+      return null;
+    }
+  }
+
+  private static void note(Sql sql, Delivered file) throws SQLException {
+    Row row = file.row;
+    if (!file.rule.handling().onFile().isEmpty()) {
+      sql.update(
+          "INSERT OR REPLACE INTO commands VALUES (?, ?, ?, ?, ?, ?)",
+          row.cursor(),
+          file.rule.key(),
+          file.channel,
+          row.name(),
+          file.path,
+          row.size());
+    }
+    if (file.identity != null) {
+      String below = file.rule.dated() + "/" + row.name();
+      sql.update("DELETE FROM kept WHERE path = ? OR id = ?", file.path, row.cursor());
+      sql.update(
+          "INSERT INTO kept VALUES (?, ?, ?, ?, ?, ?, ?)",
+          row.cursor(),
+          file.rule.key(),
+          file.path,
+          row.size(),
+          row.timeMs(),
+          file.identity,
+          file.rule.dated().isEmpty() ? 0 : below.chars().filter(c -> c == '/').count());
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package org.evencast.client.ledger;
+
+import org.jspecify.annotations.Nullable;
+
+/** One file of a verified object, and the state that it is meant to enter. */
+public record Arrival(
+    String name,
+    long size,
+    long queuedUs,
+    State state,
+    @Nullable String directory,
+    @Nullable String cause) {
+
+  /** A file to publish under {@code directory}. */
+  public static Arrival file(String name, long size, long queuedUs, String directory) {
+    return new Arrival(name, size, queuedUs, State.PUBLISHING, directory, null);
+  }
+
+  /** A file that the server's policy dropped. */
+  public static Arrival expired(String name, long size, long queuedUs) {
+    return new Arrival(name, size, queuedUs, State.EXPIRED, null, Causes.EXPIRED);
+  }
+
+  /** A file that the subscription does not want. */
+  public static Arrival filtered(String name, long size, long queuedUs, String cause) {
+    return new Arrival(name, size, queuedUs, State.FILTERED, null, cause);
+  }
+
+  /** A file that this station will never publish. */
+  public static Arrival refused(String name, long size, long queuedUs, String cause) {
+    return new Arrival(name, size, queuedUs, State.LOST, null, cause);
+  }
+}

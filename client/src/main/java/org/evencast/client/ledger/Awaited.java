@@ -1,0 +1,181 @@
+package org.evencast.client.ledger;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import org.evencast.common.util.Ranges;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.Status;
+
+/** Moves a stream's pending rows between multicast and catch-up, and from there to lost. */
+final class Awaited {
+  private static final String IN_STATE =
+      "INDEXED BY awaited WHERE state < 2 AND stream = ? AND state = ? AND end_object > ? ";
+
+  @FunctionalInterface
+  private interface Move {
+    /** Must take the row out of its state. */
+    void apply(Row row) throws SQLException;
+  }
+
+  private final Change change;
+  private final long stream;
+  private final boolean catchUp;
+
+  /** With {@code catchUp}, what multicast gives up is not lost while the server retains it. */
+  Awaited(Change change, long stream, boolean catchUp) {
+    this.change = change;
+    this.stream = stream;
+    this.catchUp = catchUp;
+  }
+
+  /** A gap that reaches beyond the objects keeps waiting, and remembers the cause. */
+  void gaveUp(long from, long to, String cause) throws SQLException {
+    change.sql.update("UPDATE streams SET cause = ? WHERE key = ?", cause, stream);
+    for (long edge : new long[] {from, to}) {
+      for (Row gap : splitAt(State.RECEIVING, edge)) {
+        change.put(gap.in(State.RECEIVING, cause));
+      }
+    }
+    each(State.RECEIVING, from, to, row -> giveUp(row, cause));
+  }
+
+  void advanced(Status status, long floor) throws SQLException {
+    Tiles tiles = new Tiles(change, stream);
+    Position retained = status.retained();
+    tiles.extend(retained, status.passed(), status.next());
+    change.sql.update(
+        "UPDATE streams SET floor = ?, retained = ? WHERE key = ?",
+        floor,
+        retained.object(),
+        stream);
+    tiles.splitAwaited(Tiles.Edge.between(retained));
+    String latest =
+        change
+            .sql
+            .queryOne("SELECT cause FROM streams WHERE key = ?", row -> row.getString(1), stream)
+            .orElse(Causes.PACKET_LOSS);
+    each(
+        State.RECEIVING,
+        0,
+        floor,
+        row -> giveUp(row, Objects.requireNonNullElse(row.cause(), latest)));
+    abandon(State.FETCHING, 0, retained.object(), Causes.RETENTION_PASSED);
+  }
+
+  /** Multicast brings no more of the stream. */
+  void ended() throws SQLException {
+    each(
+        State.RECEIVING,
+        0,
+        Long.MAX_VALUE,
+        row -> giveUp(row, Objects.requireNonNullElse(row.cause(), Causes.STREAM_ENDED)));
+    long successors =
+        change.sql.queryLong(
+            """
+            SELECT count(*) FROM streams AS this JOIN streams AS other USING (server, channel)
+            WHERE this.key = ? AND other.epoch > this.epoch
+            """,
+            stream);
+    if (successors > 0) {
+      writeOff();
+    }
+  }
+
+  /** Nothing more of the stream will come, by any way. */
+  void writeOff() throws SQLException {
+    abandon(State.RECEIVING, 0, Long.MAX_VALUE, Causes.STREAM_ENDED);
+    abandon(State.FETCHING, 0, Long.MAX_VALUE, Causes.STREAM_ENDED);
+    change.abandonObjects(stream, 0, Long.MAX_VALUE);
+  }
+
+  void abandon(State state, long from, long to, String cause) throws SQLException {
+    splitAt(state, from);
+    splitAt(state, to);
+    each(state, from, to, row -> change.abandon(row, cause));
+  }
+
+  /** Hands rows from catch-up back to multicast, whose floor has dropped to them. */
+  void wantAgain(long from, long to) throws SQLException {
+    change.sql.update("UPDATE streams SET floor = min(floor, ?) WHERE key = ?", from, stream);
+    each(State.FETCHING, from, to, row -> change.put(row.in(State.RECEIVING, row.cause())));
+  }
+
+  /** Takes back a row whose verified copy is gone. */
+  void awaitAgain(Row row, String cause) throws SQLException {
+    if (row.endObject() > change.sql.queryLong("SELECT floor FROM streams WHERE key = ?", stream)) {
+      change.put(row.in(State.RECEIVING, cause));
+    } else {
+      giveUp(row, cause);
+    }
+  }
+
+  /** The objects of the first {@code rows} rows in the state that end after {@code after}. */
+  Ranges objects(State state, long after, int rows) throws SQLException {
+    Ranges objects = new Ranges();
+    for (long[] range :
+        change.sql.query(
+            "SELECT object, end_object FROM files " + IN_STATE + "ORDER BY end_object LIMIT ?",
+            row -> new long[] {row.getLong(1), row.getLong(2)},
+            stream,
+            state.code(),
+            after,
+            rows)) {
+      objects.add(range[0], range[1]);
+    }
+    return objects;
+  }
+
+  private void giveUp(Row row, String cause) throws SQLException {
+    if (!catchUp) {
+      change.lose(row, cause);
+    } else if (row.endObject()
+        > change.sql.queryLong("SELECT retained FROM streams WHERE key = ?", stream)) {
+      change.put(row.in(State.FETCHING, cause));
+    } else {
+      change.abandon(row, Causes.RETENTION_PASSED);
+    }
+  }
+
+  /**
+   * Splits the gap across the start of an object, which is possible if each of its objects holds
+   * one file.
+   *
+   * @return the gap, if it could not be split
+   */
+  private List<Row> splitAt(State state, long object) throws SQLException {
+    for (Row gap :
+        change.rows(IN_STATE + "ORDER BY end_object LIMIT 1", stream, state.code(), object)) {
+      if (gap.object() < object) {
+        if (gap.count() != gap.endObject() - gap.object()) {
+          return List.of(gap);
+        }
+        Position edge = new Position(object, gap.file() + object - gap.object());
+        new Tiles(change, stream).splitAwaited(Tiles.Edge.between(edge));
+      }
+    }
+    return List.of();
+  }
+
+  /** Moves each row in the state that lies wholly within the objects. */
+  private void each(State state, long from, long to, Move move) throws SQLException {
+    while (true) {
+      List<Row> rows =
+          change.rows(
+              IN_STATE + "AND object >= ? AND end_object <= ? ORDER BY end_object LIMIT ?",
+              stream,
+              state.code(),
+              from,
+              from,
+              to,
+              Change.PAGE);
+      for (Row row : rows) {
+        move.apply(row);
+      }
+      if (rows.size() < Change.PAGE) {
+        return;
+      }
+      Pruner.keepRoom(change);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package org.evencast.client.ledger;
+
+import org.evencast.client.core.Cause;
+
+/** Why a file was not delivered, in the words that the ledger and the log use. */
+public final class Causes {
+  public static final String PACKET_LOSS = "packet loss beyond what parity could mend";
+  public static final String RETENTION_PASSED = "retention passed at the server";
+  public static final String HASH_MISMATCH = "the content did not match its hash";
+  public static final String STREAM_ENDED = "the server's stream ended";
+  public static final String NO_WAY_TO_ASK = "no catch-up and no return path";
+
+  static final String DATABASE_LIMIT = "the database limit was reached";
+  static final String EXPIRED = "older than the channel's max-age";
+  public static final String FILTERED = "the subscription's patterns leave it out";
+  public static final String EXISTS = "a file of that name exists, and is kept";
+  static final String SUPERSEDED = "a version queued later arrived first";
+  static final String REFETCH = "asked for again";
+
+  private Causes() {}
+
+  public static String of(Cause cause) {
+    return switch (cause) {
+      case PACKET_LOSS -> PACKET_LOSS;
+      case RETENTION_PASSED -> RETENTION_PASSED;
+      case REPAIR_BUDGET -> "the station's repair budget was used up";
+      case BEHIND -> "too far behind for repair by multicast";
+      case INCOMPLETE_LIMIT -> "the limit of incomplete files was reached";
+      case STAGING_LIMIT -> "the staging limit was reached";
+      case MEMORY_LIMIT -> "the disk did not keep up";
+      case HASH_MISMATCH -> HASH_MISMATCH;
+      case DISK_ERROR -> "the disk could not be written";
+      case STREAM_ENDED -> STREAM_ENDED;
+    };
+  }
+}

@@ -1,0 +1,129 @@
+package org.evencast.client.ledger;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.evencast.common.db.Sql;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One piece of work on the state thread. It writes rows and hands out the feed's cursors. Work may
+ * be rolled back and run again, so what the world must hear of is collected for after the commit.
+ */
+final class Change {
+  /** How many rows are read at a time. */
+  static final int PAGE = 256;
+
+  /** Objects from {@code from} to before {@code to} that the ledger gave up by itself. */
+  record Abandoned(long stream, long from, long to) {}
+
+  /**
+   * A row that was given up.
+   *
+   * @param again whether it had been settled once before
+   */
+  record Loss(String channel, Row row, boolean again) {}
+
+  final Sql sql;
+  final long nowMs = System.currentTimeMillis();
+  final List<Loss> losses = new ArrayList<>();
+  final List<Abandoned> abandoned = new ArrayList<>();
+  final Map<State, Long> settled = new EnumMap<>(State.class);
+
+  private long storedCursor = -1;
+  private long cursor = -1;
+
+  Change(Sql sql) {
+    this.sql = sql;
+  }
+
+  /** The rows that {@code clauses}, which follow the table's name, select. */
+  List<Row> rows(String clauses, @Nullable Object... arguments) throws SQLException {
+    return sql.query("SELECT " + Row.COLUMNS + " FROM files " + clauses, Row::read, arguments);
+  }
+
+  /** Writes the row over any that starts at the same file. */
+  void put(Row row) throws SQLException {
+    sql.update(
+        "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        row.values());
+  }
+
+  /** Gives the row a final state, as the feed's next event. */
+  void settle(Row row, State state, @Nullable String cause) throws SQLException {
+    Row done = row.in(state, cause).stamped(nowMs, nextCursor());
+    put(done);
+    if (state == State.LOST) {
+      noteLoss(done, row.reported());
+    }
+    if (state != State.LOST || !row.reported()) {
+      count(state, row.count());
+    }
+  }
+
+  /** Gives the row up. A delivered file that was asked for again just stays delivered. */
+  void lose(Row row, String cause) throws SQLException {
+    if (row.directory() == null) {
+      settle(row, State.LOST, cause);
+    } else {
+      put(row.in(State.DELIVERED, null));
+      noteLoss(row.in(State.DELIVERED, cause), true);
+    }
+  }
+
+  /** Loses a row that the receiver did not give up itself, so staging may still hold some of it. */
+  void abandon(Row row, String cause) throws SQLException {
+    lose(row, cause);
+    abandonObjects(row.stream(), row.object(), row.endObject());
+  }
+
+  void abandonObjects(long stream, long from, long to) throws SQLException {
+    sql.update(
+        "DELETE FROM partials WHERE stream = ? AND object >= ? AND object < ?", stream, from, to);
+    Abandoned range = new Abandoned(stream, from, to);
+    if (abandoned.isEmpty() || !abandoned.get(abandoned.size() - 1).equals(range)) {
+      abandoned.add(range);
+    }
+  }
+
+  void count(State state, long files) {
+    settled.merge(state, files, Long::sum);
+  }
+
+  long lastCursor() throws SQLException {
+    if (cursor < 0) {
+      storedCursor = sql.queryLong("SELECT cursor FROM station");
+      cursor = storedCursor;
+    }
+    return cursor;
+  }
+
+  long nextCursor() throws SQLException {
+    return nextCursors(1);
+  }
+
+  /** Takes {@code count} cursors, and returns the first. */
+  long nextCursors(int count) throws SQLException {
+    long first = lastCursor() + 1;
+    cursor += count;
+    return first;
+  }
+
+  void finish() throws SQLException {
+    if (cursor != storedCursor) {
+      sql.update("UPDATE station SET cursor = ?", cursor);
+    }
+  }
+
+  private void noteLoss(Row row, boolean again) throws SQLException {
+    String channel =
+        sql.queryOne(
+                "SELECT iif(channel = '', server, channel) FROM streams WHERE key = ?",
+                found -> found.getString(1),
+                row.stream())
+            .orElse("");
+    losses.add(new Loss(channel, row, again));
+  }
+}

@@ -1,0 +1,141 @@
+package org.evencast.client.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.evencast.common.wire.Description;
+import org.evencast.common.wire.Sha256;
+
+/** Decides which verified files are published, and records it before and after each rename. */
+final class Intents {
+  private final Change change;
+
+  Intents(Change change) {
+    this.change = change;
+  }
+
+  List<Intent> intend(
+      long stream, String server, Description description, int first, List<Arrival> arrivals)
+      throws SQLException {
+    long object = description.position().object();
+    long from = description.position().file() + first;
+    long to = from + arrivals.size();
+    boolean last = to == description.end().file();
+    Tiles tiles = new Tiles(change, stream);
+    tiles.extend(description.position(), description.end());
+    if (last) {
+      change.sql.update("DELETE FROM partials WHERE stream = ? AND object = ?", stream, object);
+    }
+    MessageDigest digest = Sha256.newDigest();
+    List<Intent> intents = new ArrayList<>();
+    tiles.carve(
+        first == 0 ? Tiles.Edge.between(description.position()) : Tiles.Edge.inside(object, from),
+        last ? Tiles.Edge.between(description.end()) : Tiles.Edge.inside(object, to),
+        file -> object,
+        lacking -> {
+          Arrival arrival = arrivals.get((int) (lacking.file() - from));
+          Row row = lacking.named(arrival.name(), arrival.size(), arrival.queuedUs());
+          if (arrival.directory() == null) {
+            change.settle(row.placed(null, row.path()), arrival.state(), arrival.cause());
+            return;
+          }
+          // Each server has its own versions: its queue times mean nothing beside another's.
+          String path = server + '\0' + arrival.directory() + '/' + arrival.name();
+          long key = ByteBuffer.wrap(digest.digest(path.getBytes(UTF_8))).getLong();
+          row = row.placed(arrival.directory(), key).in(State.PUBLISHING, null);
+          if (claim(row)) {
+            change.put(row);
+            intents.add(intentOf(row));
+          }
+        });
+    return intents;
+  }
+
+  /** One statement for each run of consecutive files. */
+  void done(List<Intent> intents) throws SQLException {
+    int start = 0;
+    for (int end = 1; end <= intents.size(); end++) {
+      Intent first = intents.get(start);
+      if (end < intents.size()
+          && intents.get(end).stream() == first.stream()
+          && intents.get(end).file() == first.file() + end - start) {
+        continue;
+      }
+      int changed =
+          change.sql.update(
+              """
+              UPDATE files SET state = 3, time_ms = ?1, cursor = ?2 + (file - ?4)
+              WHERE stream = ?3 AND file >= ?4 AND file < ?4 + ?5 AND state = 2
+              """,
+              change.nowMs,
+              change.nextCursors(end - start),
+              first.stream(),
+              first.file(),
+              end - start);
+      change.count(State.DELIVERED, changed);
+      start = end;
+    }
+  }
+
+  List<Intent> confirm(List<Intent> intents) throws SQLException {
+    List<Intent> newest = new ArrayList<>();
+    for (Row row : rowsOf(intents)) {
+      if (claim(row)) {
+        newest.add(intentOf(row));
+      }
+    }
+    return newest;
+  }
+
+  /** The rows of those intents that are still open, as they would be without the intent. */
+  List<Row> undo(List<Intent> intents) throws SQLException {
+    return rowsOf(intents).stream().map(row -> row.placed(null, row.path())).toList();
+  }
+
+  /** Every open intent, older versions first. Reads the whole table. */
+  List<Intent> open() throws SQLException {
+    return change.rows("WHERE state = 2 ORDER BY queued_us, stream, file").stream()
+        .map(Intents::intentOf)
+        .toList();
+  }
+
+  /** Makes the row its path's newest version, or else settles it as superseded. */
+  private boolean claim(Row row) throws SQLException {
+    int claimed =
+        change.sql.update(
+            """
+            INSERT INTO versions VALUES (?1, ?2, NULL)
+            ON CONFLICT DO UPDATE SET version = ?2, orphan = NULL WHERE version <= ?2
+            """,
+            row.path(),
+            row.version());
+    if (claimed == 0) {
+      change.settle(row.placed(null, null), State.SUPERSEDED, Causes.SUPERSEDED);
+    }
+    return claimed > 0;
+  }
+
+  private List<Row> rowsOf(List<Intent> intents) throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    for (Intent intent : intents) {
+      rows.addAll(
+          change.rows(
+              "WHERE stream = ? AND file = ? AND state = 2", intent.stream(), intent.file()));
+    }
+    return rows;
+  }
+
+  private static Intent intentOf(Row row) {
+    return new Intent(
+        row.stream(),
+        row.object(),
+        row.file(),
+        Objects.requireNonNull(row.name()),
+        Objects.requireNonNull(row.directory()));
+  }
+}

@@ -1,0 +1,95 @@
+package org.evencast.client.ledger;
+
+import java.sql.SQLException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Consumer;
+import org.evencast.common.db.Database;
+import org.evencast.common.files.FileNames;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs changes on the state thread and, once they are committed, tells the log and listeners. */
+final class Journal {
+  private static final Logger log = LoggerFactory.getLogger(Ledger.class);
+
+  @FunctionalInterface
+  interface Query<T> {
+    T run(Change change) throws SQLException;
+  }
+
+  @FunctionalInterface
+  interface Edit {
+    void run(Change change) throws SQLException;
+  }
+
+  private record Outcome<T>(T value, Change change) {}
+
+  private final Database database;
+  private final Consumer<Change.Abandoned> onAbandoned;
+  private final AtomicLongArray settled = new AtomicLongArray(State.values().length);
+
+  Journal(Database database, Consumer<Change.Abandoned> onAbandoned) {
+    this.database = database;
+    this.onAbandoned = onAbandoned;
+  }
+
+  <T> CompletableFuture<T> ask(Query<T> query) {
+    return database
+        .submit(
+            sql -> {
+              Change change = new Change(sql);
+              Pruner.keepRoom(change);
+              T value = query.run(change);
+              change.finish();
+              return new Outcome<>(value, change);
+            })
+        .thenApply(
+            outcome -> {
+              announce(outcome.change);
+              return outcome.value;
+            });
+  }
+
+  CompletableFuture<@Nullable Void> edit(Edit edit) {
+    return ask(change -> {
+          edit.run(change);
+          return true;
+        })
+        .thenAccept(done -> {});
+  }
+
+  /** For an edit that nobody waits for. The database logs a failure. */
+  void post(Edit edit) {
+    CompletableFuture<@Nullable Void> unused = edit(edit);
+  }
+
+  long settled(State state) {
+    return settled.get(state.code());
+  }
+
+  private void announce(Change change) {
+    change.losses.forEach(Journal::report);
+    change.settled.forEach((state, files) -> settled.addAndGet(state.code(), files));
+    change.abandoned.forEach(onAbandoned);
+  }
+
+  private static void report(Change.Loss loss) {
+    Row row = loss.row();
+    String what;
+    if (row.name() != null) {
+      what = FileNames.printable(row.name());
+    } else if (row.count() == 1) {
+      what = "1 file (number " + row.file() + ")";
+    } else {
+      what = "%s files (numbers %s to %s)".formatted(row.count(), row.file(), row.endFile() - 1);
+    }
+    String cause = FileNames.printable(String.valueOf(row.cause()));
+    if (loss.again()) {
+      log.warn("{}: another try for {} failed: {}", loss.channel(), what, cause);
+    } else {
+      log.warn("{}: missed {}: {}", loss.channel(), what, cause);
+    }
+  }
+}

@@ -1,0 +1,312 @@
+package org.evencast.client.ledger;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import org.evencast.common.db.Database;
+import org.evencast.common.db.DatabaseOptions;
+import org.evencast.common.metrics.Health;
+import org.evencast.common.util.Ranges;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.StreamId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The station's account of every file. After {@link #open(Path, long, boolean, Health)} no call
+ * waits for the disk, and any thread may make it. Futures complete on the state thread.
+ */
+public final class Ledger implements AutoCloseable {
+  /** Beyond this, the stream that has been closed for longest is folded into the totals. */
+  static final int MAX_STREAMS = 1000;
+
+  /** Minutes of work at the usual rates, and a few megabytes. */
+  private static final int CONGESTED_BACKLOG = 20_000;
+
+  private static final String SUBJECT = "state disk";
+
+  /** Hears, on the state thread, of objects that the ledger gave up by itself. */
+  @FunctionalInterface
+  public interface AbandonListener {
+    void abandoned(StreamLedger stream, long from, long to);
+  }
+
+  private record Start(
+      long stationId, long lastStream, long cursor, long capacity, List<Intent> intents) {}
+
+  private final Database database;
+  private final Journal journal;
+  private final Start start;
+  private final Map<Long, StreamLedger> byKey = new ConcurrentHashMap<>();
+
+  /** The least recently opened first. */
+  private final Map<StreamId, StreamLedger> byId = new LinkedHashMap<>();
+
+  private long lastStream;
+  private volatile AbandonListener listener = (stream, from, to) -> {};
+
+  private Ledger(Database database) {
+    this.database = database;
+    this.journal = new Journal(database, this::abandoned);
+    database.call(sql -> createStation(new Change(sql), database.origin()));
+    this.start = journal.ask(Ledger::readStart).join();
+    this.lastStream = start.lastStream;
+    for (StreamLedger stream : journal.ask(this::readStreams).join()) {
+      byKey.put(stream.key(), stream);
+      byId.put(stream.id(), stream);
+    }
+  }
+
+  /**
+   * Opens or creates the ledger. A damaged one is set aside and reported, and a new one begun.
+   *
+   * @param durable whether what is committed survives a power cut
+   * @throws IOException with a message for the operator
+   */
+  public static Ledger open(Path stateDirectory, long limitBytes, boolean durable, Health health)
+      throws IOException {
+    DatabaseOptions options =
+        new DatabaseOptions()
+            .durable(durable)
+            .limit(limitBytes, Pruner::makeRoom)
+            .onTrouble(
+                trouble -> {
+                  if (trouble == null) {
+                    health.clear(SUBJECT);
+                  } else {
+                    health.report(SUBJECT, trouble);
+                  }
+                });
+    Database database = Database.open(Tables.fileIn(stateDirectory), Tables.SCHEMA, options);
+    try {
+      return new Ledger(database);
+    } catch (RuntimeException e) {
+      database.close();
+      Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
+      throw new IOException(cause.getMessage(), cause);
+    }
+  }
+
+  /** A random positive number that stays the same for the life of the ledger. */
+  public long stationId() {
+    return start.stationId;
+  }
+
+  /** The end of the feed when the ledger was opened. */
+  public long firstCursor() {
+    return start.cursor;
+  }
+
+  /** Whether the disk is so far behind that callers should start and end nothing. */
+  public boolean isCongested() {
+    return database.backlog() > CONGESTED_BACKLOG;
+  }
+
+  /** The most files that may be between {@link StreamLedger#intend} and {@link #done}. */
+  public int batchFiles() {
+    return (int) Math.min(start.capacity / 4 / Pruner.ROW_BYTES, 8192);
+  }
+
+  /** How many files have entered a final state since the ledger was opened. */
+  public long settledFiles(State state) {
+    return journal.settled(state);
+  }
+
+  public void onAbandoned(AbandonListener listener) {
+    this.listener = listener;
+  }
+
+  public List<StreamLedger> streams() {
+    return List.copyOf(byKey.values());
+  }
+
+  public @Nullable StreamLedger stream(long key) {
+    return byKey.get(key);
+  }
+
+  /** The highest epoch on record for the channel, or -1. */
+  public synchronized long newestEpoch(String server, String channel) {
+    return byId.keySet().stream()
+        .filter(id -> id.server().equals(server) && id.channel().equals(channel))
+        .mapToLong(StreamId::epoch)
+        .max()
+        .orElse(-1);
+  }
+
+  /**
+   * Opens a stream for reception. What the channel's older, closed streams wait for is lost.
+   *
+   * @param first where the account begins, if the stream is new
+   * @return null while the stream is still open or closing, or if too many others are open
+   */
+  public synchronized @Nullable StreamLedger open(StreamId id, Position first) {
+    StreamLedger stream = byId.get(id);
+    if (stream != null ? stream.isOpen() : byId.size() >= MAX_STREAMS && !dropOne()) {
+      return null;
+    }
+    if (stream == null) {
+      stream = create(id, first);
+    }
+    byId.remove(id);
+    byId.values().stream().filter(other -> isReplaced(other, id)).forEach(this::writeOff);
+    byId.put(id, stream);
+    stream.markOpen();
+    return stream;
+  }
+
+  /** The intents that the last run left open, older versions first. */
+  public List<Intent> openIntents() {
+    return start.intents;
+  }
+
+  /** The files are in place. */
+  public CompletableFuture<@Nullable Void> done(List<Intent> intents) {
+    return journal.edit(change -> new Intents(change).done(intents));
+  }
+
+  /** Returns the intents that no later version has overtaken, and supersedes the others. */
+  public CompletableFuture<List<Intent>> confirm(List<Intent> intents) {
+    return journal.ask(change -> new Intents(change).confirm(intents));
+  }
+
+  /** The files can never be put in place, so they are lost. */
+  public CompletableFuture<@Nullable Void> refuse(List<Intent> intents, String cause) {
+    return journal.edit(
+        change -> {
+          for (Row row : new Intents(change).undo(intents)) {
+            change.lose(row, cause);
+          }
+        });
+  }
+
+  /** The staged copies are gone, so the files are awaited again. */
+  public CompletableFuture<@Nullable Void> withdraw(List<Intent> intents, String cause) {
+    return journal.edit(
+        change -> {
+          for (Row row : new Intents(change).undo(intents)) {
+            StreamLedger stream = byKey.get(row.stream());
+            new Awaited(change, row.stream(), stream != null && stream.isCatchUpOffered())
+                .awaitAgain(row, cause);
+          }
+        });
+  }
+
+  /** The keys of the streams that have left something to catch-up. */
+  public CompletableFuture<List<Long>> streamsToFetch() {
+    return journal.ask(
+        change ->
+            change.sql.query(
+                """
+                SELECT key FROM streams WHERE EXISTS (
+                  SELECT 1 FROM files INDEXED BY awaited
+                  WHERE state < 2 AND stream = key AND state = 1)
+                """,
+                row -> row.getLong(1)));
+  }
+
+  /** Completes once every earlier call is committed. */
+  public CompletableFuture<@Nullable Void> flush() {
+    return journal.edit(change -> {});
+  }
+
+  /** Commits what is waiting. */
+  @Override
+  public void close() {
+    database.close();
+  }
+
+  private StreamLedger create(StreamId id, Position first) {
+    long key = ++lastStream;
+    journal.post(
+        change -> {
+          change.sql.update("UPDATE station SET last_stream = ?", key);
+          change.sql.update(
+              """
+              INSERT INTO streams (key, server, channel, epoch, start_file, next_object, next_file)
+              VALUES (?, ?, ?, ?, ?, ?, ?)
+              """,
+              key,
+              id.server(),
+              id.channel(),
+              id.epoch(),
+              first.file(),
+              first.object(),
+              first.file());
+        });
+    StreamLedger stream =
+        new StreamLedger(
+            journal, key, id, new StreamLedger.Snapshot(first.object(), new Ranges(), List.of()));
+    byKey.put(key, stream);
+    return stream;
+  }
+
+  private static boolean isReplaced(StreamLedger stream, StreamId by) {
+    StreamId id = stream.id();
+    return !stream.isOpen()
+        && id.server().equals(by.server())
+        && id.channel().equals(by.channel())
+        && id.epoch() < by.epoch();
+  }
+
+  private void writeOff(StreamLedger stream) {
+    journal.post(change -> new Awaited(change, stream.key(), false).writeOff());
+  }
+
+  private boolean dropOne() {
+    for (StreamLedger stream : byId.values()) {
+      if (!stream.isOpen()) {
+        byId.remove(stream.id());
+        CompletableFuture<@Nullable Void> unused =
+            journal
+                .edit(change -> Pruner.dropStream(change, stream.key()))
+                .thenRun(() -> byKey.remove(stream.key()));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void abandoned(Change.Abandoned range) {
+    StreamLedger stream = byKey.get(range.stream());
+    if (stream != null) {
+      listener.abandoned(stream, range.from(), range.to());
+    }
+  }
+
+  private static int createStation(Change change, Database.Origin origin) throws SQLException {
+    // A rebuilt feed starts above every cursor that the damaged one can have given out.
+    long rebuiltMs = origin == Database.Origin.REBUILT ? change.nowMs : 0;
+    return change.sql.update(
+        "INSERT INTO station SELECT ?1, 0, ?2 * 1000, ?2 * 1000, ?2"
+            + " WHERE NOT EXISTS (SELECT 1 FROM station)",
+        new SecureRandom().nextLong(1, Long.MAX_VALUE),
+        rebuiltMs);
+  }
+
+  private static Start readStart(Change change) throws SQLException {
+    return new Start(
+        change.sql.queryLong("SELECT id FROM station"),
+        change.sql.queryLong("SELECT last_stream FROM station"),
+        change.lastCursor(),
+        change.sql.capacityBytes(),
+        new Intents(change).open());
+  }
+
+  private List<StreamLedger> readStreams(Change change) throws SQLException {
+    List<StreamLedger> streams = new ArrayList<>();
+    for (Map.Entry<Long, StreamId> stream : Tables.streams(change.sql).entrySet()) {
+      long key = stream.getKey();
+      streams.add(
+          new StreamLedger(
+              journal, key, stream.getValue(), StreamLedger.Snapshot.load(change, key)));
+    }
+    return streams;
+  }
+}

@@ -1,0 +1,158 @@
+package org.evencast.client.ledger;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One named file, or a gap of {@code count} files whose names are unknown.
+ *
+ * @param object the first of the objects that hold its files; each holds at least one
+ * @param endObject the object after those
+ * @param timeMs when it was first noticed or, once settled, when that happened
+ * @param cursor its place in the feed once settled; until then, the feed's end when it was noticed
+ * @param reported whether it has had its log line as lost
+ * @param directory where it is published
+ * @param path its key in the table of versions
+ */
+public record Row(
+    long stream,
+    long file,
+    long count,
+    long object,
+    long endObject,
+    @Nullable String name,
+    long size,
+    long queuedUs,
+    State state,
+    @Nullable String cause,
+    long timeMs,
+    long cursor,
+    boolean reported,
+    @Nullable String directory,
+    @Nullable Long path) {
+
+  static final String COLUMNS =
+      "stream, file, count, object, end_object, name, size, queued_us,"
+          + " state, cause, time_ms, cursor, reported, directory, path";
+
+  public long endFile() {
+    return file + count;
+  }
+
+  /** Orders the files of one path. A stock NORM sender gives no queue time. */
+  long version() {
+    return queuedUs != 0 ? queuedUs : file;
+  }
+
+  /** Some of its files. Numbers that contradict the row's still leave it one object. */
+  Row part(long fromFile, long toFile, long fromObject, long toObject) {
+    long end = Math.max(toObject, fromObject + 1);
+    return new Row(
+        stream,
+        fromFile,
+        toFile - fromFile,
+        fromObject,
+        end,
+        name,
+        size,
+        queuedUs,
+        state,
+        cause,
+        timeMs,
+        cursor,
+        reported,
+        directory,
+        path);
+  }
+
+  Row named(String newName, long newSize, long newQueuedUs) {
+    return new Row(
+        stream,
+        file,
+        count,
+        object,
+        endObject,
+        newName,
+        newSize,
+        newQueuedUs,
+        state,
+        cause,
+        timeMs,
+        cursor,
+        reported,
+        directory,
+        path);
+  }
+
+  Row in(State newState, @Nullable String newCause) {
+    boolean lost = reported || newState == State.LOST;
+    return new Row(
+        stream, file, count, object, endObject, name, size, queuedUs, newState, newCause, timeMs,
+        cursor, lost, directory, path);
+  }
+
+  Row stamped(long newTimeMs, long newCursor) {
+    return new Row(
+        stream, file, count, object, endObject, name, size, queuedUs, state, cause, newTimeMs,
+        newCursor, reported, directory, path);
+  }
+
+  Row placed(@Nullable String newDirectory, @Nullable Long newPath) {
+    return new Row(
+        stream,
+        file,
+        count,
+        object,
+        endObject,
+        name,
+        size,
+        queuedUs,
+        state,
+        cause,
+        timeMs,
+        cursor,
+        reported,
+        newDirectory,
+        newPath);
+  }
+
+  @Nullable Object[] values() {
+    return new @Nullable Object[] {
+      stream,
+      file,
+      count,
+      object,
+      endObject,
+      name,
+      size,
+      queuedUs,
+      state.code(),
+      cause,
+      timeMs,
+      cursor,
+      reported,
+      directory,
+      path
+    };
+  }
+
+  static Row read(ResultSet row) throws SQLException {
+    return new Row(
+        row.getLong(1),
+        row.getLong(2),
+        row.getLong(3),
+        row.getLong(4),
+        row.getLong(5),
+        row.getString(6),
+        row.getLong(7),
+        row.getLong(8),
+        State.of(row.getInt(9)),
+        row.getString(10),
+        row.getLong(11),
+        row.getLong(12),
+        row.getBoolean(13),
+        row.getString(14),
+        row.getObject(15) == null ? null : row.getLong(15));
+  }
+}

@@ -1,0 +1,47 @@
+package org.evencast.client.ledger;
+
+/** Where a file stands. The database stores the ordinal, so a new state goes last. */
+public enum State {
+  /** Awaited by multicast. */
+  RECEIVING("pending"),
+  /** Left to catch-up. */
+  FETCHING("pending"),
+  /** Verified, and about to be renamed into place. */
+  PUBLISHING("pending"),
+  DELIVERED("delivered"),
+  SUPERSEDED("superseded"),
+  EXPIRED("expired"),
+  LOST("lost"),
+  FILTERED("filtered");
+
+  private static final State[] ALL = values();
+
+  private final String word;
+
+  State(String word) {
+    this.word = word;
+  }
+
+  /** What users call it. */
+  public String word() {
+    return word;
+  }
+
+  public boolean isSettled() {
+    return compareTo(PUBLISHING) > 0;
+  }
+
+  /** Whether a copy of the file that arrives now is welcome. */
+  boolean lacksFile() {
+    return this == RECEIVING || this == FETCHING || this == LOST;
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  int code() {
+    return ordinal();
+  }
+
+  static State of(int code) {
+    return ALL[code];
+  }
+}

@@ -1,0 +1,253 @@
+package org.evencast.client.ledger;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.evencast.common.util.Ranges;
+import org.evencast.common.wire.Description;
+import org.evencast.common.wire.FileList;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.Status;
+import org.evencast.common.wire.StreamId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stream's part of the ledger. No call blocks, any thread may make it, and calls take effect in
+ * their order. Ranges of objects run from {@code from} to before {@code to}.
+ */
+public final class StreamLedger {
+  private static final int FETCH_ROWS = 4096;
+
+  /** What the stream waited for when it was last closed. */
+  record Snapshot(long next, Ranges wanted, List<Partial> partials) {
+    static Snapshot load(Change change, long stream) throws SQLException {
+      return new Snapshot(
+          new Tiles(change, stream).frontier().object(),
+          new Awaited(change, stream, false).objects(State.RECEIVING, 0, Integer.MAX_VALUE),
+          change.sql.query(Partial.SELECT + " ORDER BY object", Partial::read, stream));
+    }
+  }
+
+  private final Journal journal;
+  private final long key;
+  private final StreamId id;
+  private final Map<Long, AtomicReference<Partial>> unwritten = new ConcurrentHashMap<>();
+  private volatile Snapshot snapshot;
+  private volatile boolean open;
+  private volatile boolean catchUp;
+
+  StreamLedger(Journal journal, long key, StreamId id, Snapshot snapshot) {
+    this.journal = journal;
+    this.key = key;
+    this.id = id;
+    this.snapshot = snapshot;
+  }
+
+  /** A small number that no other stream of this ledger has had. */
+  public long key() {
+    return key;
+  }
+
+  public StreamId id() {
+    return id;
+  }
+
+  /** Whether it has been opened, and has not ended. */
+  public boolean isOpen() {
+    return open;
+  }
+
+  /** As of opening: the object from which all are awaited. */
+  public long next() {
+    return snapshot.next;
+  }
+
+  /** As of opening: the earlier objects that are awaited by multicast. */
+  public Ranges wanted() {
+    return snapshot.wanted.copy();
+  }
+
+  /** As of opening: all that is worth keeping in staging, for multicast or for catch-up. */
+  public List<Partial> partials() {
+    return snapshot.partials;
+  }
+
+  /** Says whether what multicast gives up from now on goes to catch-up, or else is lost. */
+  public void offerCatchUp(boolean offered) {
+    catchUp = offered;
+  }
+
+  /** Names an incomplete object. One that completes quickly needs only {@link #intend}. */
+  public void described(Description description) {
+    journal.post(change -> new Tiles(change, key).describe(description));
+  }
+
+  /** A file that has been described or listed is not wanted. */
+  public void filtered(long file) {
+    journal.post(
+        change -> {
+          for (Row row : change.rows("WHERE stream = ? AND file = ?", key, file)) {
+            if (row.name() != null && row.state().lacksFile()) {
+              change.settle(row, State.FILTERED, Causes.FILTERED);
+            }
+          }
+        });
+  }
+
+  public void listed(FileList page) {
+    journal.post(change -> new Tiles(change, key).list(page.entries()));
+  }
+
+  /** Records an object's progress. While the disk is slow, a later one replaces it in the queue. */
+  public void checkpoint(Partial partial) {
+    AtomicReference<Partial> fresh = new AtomicReference<>(partial);
+    AtomicReference<Partial> slot =
+        unwritten.merge(
+            partial.object(),
+            fresh,
+            (queued, unused) -> {
+              queued.set(partial);
+              return queued;
+            });
+    if (slot == fresh) {
+      journal.post(
+          change -> {
+            unwritten.remove(partial.object(), slot);
+            Objects.requireNonNull(slot.get()).write(change.sql, key);
+          });
+    }
+  }
+
+  public void dropPartial(long object) {
+    unwritten.remove(object);
+    journal.post(
+        change ->
+            change.sql.update("DELETE FROM partials WHERE stream = ? AND object = ?", key, object));
+  }
+
+  /** The object's latest checkpoint. */
+  public CompletableFuture<Optional<Partial>> partial(long object) {
+    return journal.ask(
+        change ->
+            change.sql.queryOne(Partial.SELECT + " AND object = ?", Partial::read, key, object));
+  }
+
+  /** Multicast waits no more for the objects. */
+  public void gaveUp(long from, long to, String cause) {
+    boolean offered = catchUp;
+    journal.post(
+        change -> {
+          if (id.epoch() == 0) {
+            // A stock NORM sender has no status, and one file in each object.
+            new Tiles(change, key).extend(new Position(from, from), new Position(to, to));
+          }
+          new Awaited(change, key, offered).gaveUp(from, to, cause);
+        });
+  }
+
+  /** The stream stands at {@code status}, and multicast waits for nothing before {@code floor}. */
+  public void advanced(Status status, long floor) {
+    boolean offered = catchUp;
+    journal.post(change -> new Awaited(change, key, offered).advanced(status, floor));
+  }
+
+  /** Multicast brings no more of it, unless it is opened again. Not for a shutdown. */
+  public void ended() {
+    boolean offered = catchUp;
+    CompletableFuture<Snapshot> unused =
+        journal
+            .ask(
+                change -> {
+                  new Awaited(change, key, offered).ended();
+                  return Snapshot.load(change, key);
+                })
+            .whenComplete((last, error) -> closeAt(last));
+  }
+
+  /** Closes it with nothing given up, so that it can be opened again, as on another group. */
+  public void suspend() {
+    CompletableFuture<Snapshot> unused =
+        journal.ask(change -> Snapshot.load(change, key)).whenComplete((last, e) -> closeAt(last));
+  }
+
+  /**
+   * Decides the fate of verified files, and commits it.
+   *
+   * @param first the index, in the object, of the first of {@code arrivals}
+   * @return the files to rename into place, in this order. The others are superseded, were settled
+   *     before, or were not meant to be published
+   */
+  public CompletableFuture<List<Intent>> intend(
+      Description description, int first, List<Arrival> arrivals) {
+    if (first < 0 || first + arrivals.size() > description.files()) {
+      throw new IllegalArgumentException("The object holds only " + description.files() + " files");
+    }
+    return journal.ask(
+        change -> new Intents(change).intend(key, id.server(), description, first, arrivals));
+  }
+
+  /** The first objects from {@code from} on that are left to catch-up. */
+  public CompletableFuture<Ranges> toFetch(long from) {
+    return journal.ask(
+        change -> {
+          Ranges objects = new Awaited(change, key, true).objects(State.FETCHING, from, FETCH_ROWS);
+          objects.remove(0, from);
+          return objects;
+        });
+  }
+
+  /** Catch-up cannot bring the objects, and nothing else will. */
+  public void cannotFetch(long from, long to, String cause) {
+    journal.post(change -> new Awaited(change, key, true).abandon(State.FETCHING, from, to, cause));
+  }
+
+  /** Hands objects from catch-up to multicast, in order with the calls to {@link #advanced}. */
+  public void wantAgain(long from, long to) {
+    journal.post(change -> new Awaited(change, key, true).wantAgain(from, to));
+  }
+
+  /**
+   * Leaves files to catch-up once more, if they are lost or delivered.
+   *
+   * @param state what they must be at present
+   * @return how many they are
+   */
+  public CompletableFuture<Long> refetch(long fromFile, long toFile, State state) {
+    String chosen =
+        " WHERE stream = ? AND file >= ? AND file < ? AND state = ? AND state IN (3, 6, 7)";
+    return journal.ask(
+        change -> {
+          long files =
+              change.sql.queryLong(
+                  "SELECT sum(count) FROM files" + chosen, key, fromFile, toFile, state.code());
+          change.sql.update(
+              "UPDATE files SET state = 1, cause = ?" + chosen,
+              Causes.REFETCH,
+              key,
+              fromFile,
+              toFile,
+              state.code());
+          return files;
+        });
+  }
+
+  boolean isCatchUpOffered() {
+    return catchUp;
+  }
+
+  void markOpen() {
+    open = true;
+  }
+
+  private void closeAt(@Nullable Snapshot last) {
+    if (last != null) {
+      snapshot = last;
+    }
+    open = false;
+  }
+}

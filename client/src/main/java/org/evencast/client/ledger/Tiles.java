@@ -1,0 +1,205 @@
+package org.evencast.client.ledger;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.LongFunction;
+import org.evencast.common.wire.Description;
+import org.evencast.common.wire.FileList;
+import org.evencast.common.wire.Position;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a stream's rows covering its file numbers exactly once, so that the states add up whatever
+ * happens. News of later files adds a gap, and news of a name cuts that file out of its gap.
+ */
+final class Tiles {
+  /**
+   * The place before {@code file}.
+   *
+   * @param endBefore the object after that of the file before
+   * @param startAfter the object of {@code file}
+   */
+  record Edge(long file, long endBefore, long startAfter) {
+    static Edge between(Position objects) {
+      return new Edge(objects.file(), objects.object(), objects.object());
+    }
+
+    static Edge inside(long object, long file) {
+      return new Edge(file, object + 1, object);
+    }
+  }
+
+  /** Writes the row of one file that was cut out. */
+  @FunctionalInterface
+  interface FileWriter {
+    /** {@code row} holds that file alone, and otherwise is as the file's row or gap was. */
+    void write(Row row) throws SQLException;
+  }
+
+  private final Change change;
+  private final long stream;
+
+  Tiles(Change change, long stream) {
+    this.change = change;
+    this.stream = stream;
+  }
+
+  Position frontier() throws SQLException {
+    return change
+        .sql
+        .queryOne(
+            "SELECT next_object, next_file FROM streams WHERE key = ?",
+            row -> new Position(row.getLong(1), row.getLong(2)),
+            stream)
+        .orElseThrow(() -> new SQLException("the stream has been dropped"));
+  }
+
+  /** Adds a gap up to each of the positions that lies ahead. */
+  void extend(Position... positions) throws SQLException {
+    Position before = frontier();
+    Position at = before;
+    for (Position to : positions) {
+      if (to.object() > at.object() && to.file() > at.file()) {
+        change.put(
+            new Row(
+                stream,
+                at.file(),
+                to.file() - at.file(),
+                at.object(),
+                to.object(),
+                null,
+                0,
+                0,
+                State.RECEIVING,
+                null,
+                change.nowMs,
+                change.lastCursor(),
+                false,
+                null,
+                null));
+        at = to;
+      }
+    }
+    if (!at.equals(before)) {
+      change.sql.update(
+          "UPDATE streams SET next_object = ?, next_file = ? WHERE key = ?",
+          at.object(),
+          at.file(),
+          stream);
+    }
+  }
+
+  /** Names a file, or gives a bundle that is awaited a gap of its own. */
+  void describe(Description description) throws SQLException {
+    Edge from = Edge.between(description.position());
+    Edge to = Edge.between(description.end());
+    extend(description.position(), description.end());
+    if (description.isBundle()) {
+      splitAwaited(from);
+      splitAwaited(to);
+    } else {
+      carve(
+          from,
+          to,
+          file -> description.position().object(),
+          row -> name(row, description.name(), description.size(), description.queuedUs()));
+    }
+  }
+
+  /** Names the files of a list, taking each run of consecutive files at once. */
+  void list(List<FileList.Entry> entries) throws SQLException {
+    int start = 0;
+    for (int end = 1; end <= entries.size(); end++) {
+      if (end == entries.size() || entries.get(end).file() != entries.get(end - 1).file() + 1) {
+        listRun(entries.subList(start, end));
+        start = end;
+      }
+    }
+  }
+
+  /**
+   * Hands each file between the edges that the station lacks to {@code writer}, which must write
+   * its row if that has no name yet.
+   */
+  void carve(Edge from, Edge to, LongFunction<Long> objectOf, FileWriter writer)
+      throws SQLException {
+    Row head = gapAcross(from);
+    if (head != null) {
+      // Both parts may outlast the carving, and no two events share a cursor.
+      split(head, from, head.state().isSettled() ? change.nextCursor() : head.cursor());
+    }
+    Row tail = gapAcross(to);
+    if (tail != null) {
+      split(tail, to, tail.cursor());
+    }
+    for (Row row :
+        change.rows(
+            "WHERE stream = ? AND file >= ? AND file < ? ORDER BY file",
+            stream,
+            from.file,
+            to.file)) {
+      for (long file = row.file(); file < row.endFile() && row.state().lacksFile(); file++) {
+        long object = objectOf.apply(file);
+        writer.write(row.part(file, file + 1, object, object + 1));
+      }
+    }
+  }
+
+  /** Cuts a pending gap in two at the edge, if one lies across it. */
+  void splitAwaited(Edge edge) throws SQLException {
+    Row gap = gapAcross(edge);
+    if (gap != null && !gap.state().isSettled()) {
+      split(gap, edge, gap.cursor());
+    }
+  }
+
+  private void listRun(List<FileList.Entry> run) throws SQLException {
+    FileList.Entry head = run.get(0);
+    FileList.Entry tail = run.get(run.size() - 1);
+    Position start = new Position(head.object(), head.file());
+    Position end = new Position(tail.object() + 1, tail.file() + 1);
+    if (tail.last()) {
+      extend(end);
+    }
+    carve(
+        head.first() ? Edge.between(start) : Edge.inside(head.object(), head.file()),
+        tail.last() ? Edge.between(end) : Edge.inside(tail.object(), end.file()),
+        file -> run.get((int) (file - head.file())).object(),
+        row -> {
+          FileList.Entry entry = run.get((int) (row.file() - head.file()));
+          if (entry.expired()) {
+            change.settle(row.named(entry.name(), entry.size(), 0), State.EXPIRED, Causes.EXPIRED);
+          } else {
+            name(row, entry.name(), entry.size(), 0);
+          }
+        });
+  }
+
+  /** A lost file that gains its name is an event, but no new loss. */
+  private void name(Row row, String name, long size, long queuedUs) throws SQLException {
+    if (row.name() == null) {
+      long cursor = row.state().isSettled() ? change.nextCursor() : row.cursor();
+      change.put(row.named(name, size, queuedUs).stamped(row.timeMs(), cursor));
+    }
+  }
+
+  private @Nullable Row gapAcross(Edge edge) throws SQLException {
+    // Most edges have no gap across them, and then no row needs to be read.
+    List<Row> found =
+        change.rows(
+            """
+            WHERE stream = ?1 AND file + count > ?2
+              AND file = (SELECT max(file) FROM files WHERE stream = ?1 AND file < ?2)
+            """,
+            stream,
+            edge.file);
+    return found.isEmpty() ? null : found.get(0);
+  }
+
+  private void split(Row gap, Edge edge, long laterCursor) throws SQLException {
+    change.put(gap.part(gap.file(), edge.file, gap.object(), edge.endBefore));
+    change.put(
+        gap.part(edge.file, gap.endFile(), edge.startAfter, gap.endObject())
+            .stamped(gap.timeMs(), laterCursor));
+  }
+}

@@ -1,0 +1,240 @@
+package org.evencast.client.pipeline;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.evencast.client.core.Block;
+import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.StreamLedger;
+import org.evencast.client.publish.Outcome;
+import org.evencast.client.publish.Verified;
+import org.evencast.client.publish.Verifier;
+import org.evencast.client.staging.ObjectKey;
+import org.evencast.client.staging.StagedObject;
+import org.evencast.client.staging.StagingAreas;
+import org.evencast.common.files.CrashPoints;
+import org.evencast.common.files.FileNames;
+import org.evencast.common.wire.Description;
+import org.evencast.common.wire.Layout;
+import org.evencast.common.wire.WireException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One object on its way to its destination, by multicast or by catch-up. Any thread may call; no
+ * call blocks, and the calls take effect in their order. It ends with {@link #finish}, {@link
+ * #leave} or {@link #discard}.
+ */
+public final class Incoming {
+  private static final Logger LOG = LoggerFactory.getLogger(Incoming.class);
+
+  /** From this size on, an object is verified and flushed where no smaller one waits for it. */
+  private static final long LARGE_BYTES = 1 << 20;
+
+  private final Pipeline pipeline;
+  private final StreamLedger stream;
+  private final ObjectKey key;
+  private final Layout layout;
+  private final Path directory;
+  private final @Nullable Partial resumed;
+
+  // Only the steps touch these.
+  private @Nullable StagedObject staged;
+  private boolean keepsFilesOpen;
+  private boolean checkpointed;
+  private boolean over;
+
+  private interface Write {
+    void to(StagedObject object) throws IOException;
+  }
+
+  Incoming(
+      Pipeline pipeline,
+      StreamLedger stream,
+      long object,
+      Layout layout,
+      Path directory,
+      @Nullable Partial resumed) {
+    this.pipeline = pipeline;
+    this.stream = stream;
+    this.key = new ObjectKey(stream.key(), object);
+    this.layout = layout;
+    this.directory = directory;
+    this.resumed = resumed;
+    checkpointed = resumed != null;
+  }
+
+  /** Stores a block or parks it. The answer is false if the disk failed; then all is removed. */
+  public CompletableFuture<Boolean> write(Block block) {
+    return step(() -> attempt(object -> object.write(block)));
+  }
+
+  /** As {@link #write}, for a whole block whose bytes are at the start of the array. */
+  public CompletableFuture<Boolean> writeWhole(int block, byte[] bytes) {
+    return step(() -> attempt(object -> object.writeWhole(block, bytes)));
+  }
+
+  /** Tells the ledger what is stored, so that a restart need not ask for it again. */
+  public void checkpoint(byte @Nullable [] info) {
+    pipeline.lanes.run(key, pipeline.workers, () -> record(info));
+  }
+
+  /** Verifies and publishes the object, of which every block has been written. */
+  public CompletableFuture<Outcome> finish(Description description) {
+    boolean large = layout.size() >= LARGE_BYTES;
+    return pipeline.lanes.compose(
+        key, large ? pipeline.flushers : pipeline.workers, () -> verify(description, large));
+  }
+
+  /** Keeps what is stored for later. The answer says what that is, if anything. */
+  public CompletableFuture<Optional<Partial>> leave(byte @Nullable [] info) {
+    return step(
+        () -> {
+          Optional<Partial> partial =
+              staged == null && !over ? Optional.ofNullable(resumed) : record(info);
+          closeFiles();
+          over = true;
+          return partial;
+        });
+  }
+
+  /** Removes what is stored. */
+  public void discard() {
+    pipeline.lanes.run(key, pipeline.workers, this::remove);
+  }
+
+  private <T> CompletableFuture<T> step(Supplier<T> work) {
+    return pipeline.lanes.compose(key, pipeline.workers, () -> completedFuture(work.get()));
+  }
+
+  private boolean attempt(Write write) {
+    if (over) {
+      return false;
+    }
+    try {
+      StagedObject object = open();
+      write.to(object);
+      keepsFilesOpen = keepsFilesOpen || pipeline.openObjects.tryAcquire();
+      if (!keepsFilesOpen) {
+        object.closeFiles();
+      }
+      return true;
+    } catch (IOException e) {
+      fail(e);
+      return false;
+    }
+  }
+
+  private Optional<Partial> record(byte @Nullable [] info) {
+    if (over || staged == null) {
+      return Optional.empty();
+    }
+    Partial partial = new Partial(key.object(), layout, info, staged.blocks(), staged.parked());
+    stream.checkpoint(partial);
+    checkpointed = true;
+    return Optional.of(partial);
+  }
+
+  private CompletableFuture<Outcome> verify(Description description, boolean large) {
+    if (over) {
+      return completedFuture(Outcome.DISK_ERROR);
+    }
+    CrashPoints.reach("client.staged");
+    try {
+      List<Verified.Member> files =
+          Verifier.verify(open(), key, description, large && pipeline.durable);
+      closeFiles();
+      over = true;
+      CrashPoints.reach("client.verified");
+      return pipeline
+          .publisher
+          .publish(new Verified(stream, description, directory, files))
+          .thenApply(this::forgetUnlessSettled);
+    } catch (WireException e) {
+      LOG.warn(
+          "Dropping object {} of channel {} ({}): {}",
+          key.object(),
+          stream.id().channel(),
+          description.isBundle() ? "a bundle" : FileNames.printable(description.name()),
+          e.getMessage());
+      remove();
+      return completedFuture(Outcome.MISMATCH);
+    } catch (IOException e) {
+      fail(e);
+      return completedFuture(Outcome.DISK_ERROR);
+    }
+  }
+
+  private Outcome forgetUnlessSettled(Outcome outcome) {
+    if (outcome != Outcome.SETTLED && checkpointed) {
+      stream.dropPartial(key.object());
+    }
+    return outcome;
+  }
+
+  private StagedObject open() throws IOException {
+    if (staged != null) {
+      return staged;
+    }
+    if (resumed != null) {
+      Path found = pipeline.areas.find(key.dataName());
+      if (found == null) {
+        throw new NoSuchFileException(pipeline.areas.home().resolve(key.dataName()).toString());
+      }
+      staged = openIn(StagingAreas.parentOf(found));
+      staged.resume(resumed.blocks(), resumed.parked());
+      return staged;
+    }
+    try {
+      staged = openIn(pipeline.areas.areaFor(directory));
+    } catch (IOException e) {
+      // The object can wait in the state directory until its destination is back.
+      pipeline.troubles.report(directory, directory, e);
+      staged = openIn(pipeline.areas.home());
+    }
+    return staged;
+  }
+
+  private StagedObject openIn(Path area) throws IOException {
+    return new StagedObject(area, key, layout, pipeline.durable);
+  }
+
+  private void fail(IOException error) {
+    Path where = staged == null ? directory : StagingAreas.parentOf(staged.path());
+    pipeline.troubles.report(directory, where, error);
+    remove();
+  }
+
+  private void remove() {
+    if (over) {
+      return;
+    }
+    over = true;
+    closeFiles();
+    if (checkpointed) {
+      stream.dropPartial(key.object());
+    }
+    pipeline.deleteFiles(key);
+  }
+
+  private void closeFiles() {
+    if (keepsFilesOpen) {
+      keepsFilesOpen = false;
+      pipeline.openObjects.release();
+    }
+    try {
+      if (staged != null) {
+        staged.closeFiles();
+      }
+    } catch (IOException e) {
+      LOG.debug("Cannot close {}; its hash will tell whether that matters", key, e);
+    }
+  }
+}

@@ -1,0 +1,229 @@
+package org.evencast.client.pipeline;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.IOException;
+import java.nio.file.AccessMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import org.evencast.client.ledger.Intent;
+import org.evencast.client.ledger.Ledger;
+import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.StreamLedger;
+import org.evencast.client.publish.FileListener;
+import org.evencast.client.publish.Publisher;
+import org.evencast.client.publish.Rules;
+import org.evencast.client.staging.DiskTroubles;
+import org.evencast.client.staging.ObjectKey;
+import org.evencast.client.staging.StagingAreas;
+import org.evencast.common.files.StateDirectory;
+import org.evencast.common.metrics.Health;
+import org.evencast.common.wire.Description;
+import org.evencast.common.wire.Layout;
+import org.evencast.common.wire.WireException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The client's disk side. Its queues are bounded by the core's limits for memory and objects.
+ *
+ * <pre>
+ * workers:   decode, write and hash blocks; verify and unpack small objects
+ * flushers:  verify and flush large objects
+ * publisher: flush, record the intent, rename, record it done
+ * </pre>
+ */
+public final class Pipeline implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+
+  /** Each has up to two descriptors. Any further object opens its files for each write. */
+  private static final int MAX_OPEN_OBJECTS = 128;
+
+  /** Flushers mostly wait, so they may outnumber the cores. */
+  private static final int FLUSHERS = 4;
+
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
+
+  final Lanes lanes = new Lanes();
+  final Semaphore openObjects = new Semaphore(MAX_OPEN_OBJECTS);
+  final ExecutorService workers =
+      pool("stage", Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors())));
+  final ExecutorService flushers = pool("flush", FLUSHERS);
+  final StagingAreas areas;
+  final DiskTroubles troubles;
+  final Publisher publisher;
+  final boolean durable;
+
+  private final Ledger ledger;
+  private final AtomicBoolean probing = new AtomicBoolean();
+
+  public Pipeline(
+      StateDirectory state, Ledger ledger, Health health, FileListener listener, boolean durable)
+      throws IOException {
+    this.ledger = ledger;
+    this.durable = durable;
+    areas = new StagingAreas(state, ledger.stationId());
+    troubles = new DiskTroubles(areas, health);
+    publisher = new Publisher(ledger, areas, troubles, listener, durable);
+  }
+
+  /**
+   * Completes what the last run was publishing, and removes from staging what is of no more use.
+   *
+   * @param kept is told of each object that can be resumed
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The lanes are only being held.
+  public void start(BiConsumer<StreamLedger, Partial> kept) {
+    List<Intent> intents = ledger.openIntents();
+    Set<String> keep = new HashSet<>();
+    intents.forEach(intent -> keep.add(Publisher.stagedName(intent)));
+    for (StreamLedger stream : ledger.streams()) {
+      for (Partial partial : stream.partials()) {
+        ObjectKey key = new ObjectKey(stream.key(), partial.object());
+        if (areas.find(key.dataName()) != null || takeBack(key, partial, keep)) {
+          keep.add(key.dataName());
+          keep.add(key.parityName());
+          kept.accept(stream, areas.find(key.parityName()) == null ? noParity(partial) : partial);
+        } else {
+          stream.dropPartial(partial.object());
+        }
+      }
+    }
+    areas.sweep(keep);
+    publisher.start(intents).forEach((key, moved) -> lanes.compose(key, workers, () -> moved));
+  }
+
+  /**
+   * Begins an object, or goes on with one.
+   *
+   * @param resumed what is stored of it; it has this same layout
+   */
+  public Incoming open(
+      StreamLedger stream, long object, Layout layout, Path directory, @Nullable Partial resumed) {
+    return new Incoming(this, stream, object, layout, directory, resumed);
+  }
+
+  public Rules rules() {
+    return publisher.rules;
+  }
+
+  /** Removes an object that was left. */
+  public void remove(StreamLedger stream, long object) {
+    ObjectKey key = new ObjectKey(stream.key(), object);
+    lanes.run(
+        key,
+        workers,
+        () -> {
+          stream.dropPartial(object);
+          deleteFiles(key);
+        });
+  }
+
+  /** Creates a destination ahead of its first file, so that trouble with it shows early. */
+  public void prepare(Path directory) {
+    workers.execute(
+        () -> {
+          try {
+            StagingAreas.createDurably(directory);
+            directory.getFileSystem().provider().checkAccess(directory, AccessMode.WRITE);
+          } catch (IOException e) {
+            troubles.report(directory, directory, e);
+          }
+        });
+  }
+
+  /** Looks, in the background, whether troubled destinations have recovered. */
+  public void probe() {
+    if (!troubles.isEmpty() && probing.compareAndSet(false, true)) {
+      flushers.execute(
+          () -> {
+            troubles.probe();
+            probing.set(false);
+          });
+    }
+  }
+
+  /** Waits for the steps that are queued. */
+  @Override
+  public void close() {
+    publisher.stopRetrying();
+    if (lanes.drain(STOP_PATIENCE)) {
+      areas.removeEmpty();
+    } else {
+      LOG.warn("Stopping without waiting for the disk; the next start completes the work");
+    }
+    publisher.close();
+    workers.shutdown();
+    flushers.shutdown();
+  }
+
+  void deleteFiles(ObjectKey key) {
+    for (String name : List.of(key.dataName(), key.parityName())) {
+      for (Path file : areas.findAll(name)) {
+        StagingAreas.delete(file);
+      }
+    }
+  }
+
+  /** A crash between verifying a file and recording the intent leaves it under its own name. */
+  private boolean takeBack(ObjectKey key, Partial partial, Set<String> intended) {
+    try {
+      Description description = partial.info() == null ? null : Description.decode(partial.info());
+      if (description == null || description.isBundle()) {
+        return false;
+      }
+      String name = key.fileName(description.position().file());
+      Path file = intended.contains(name) ? null : areas.find(name);
+      if (file == null) {
+        return false;
+      }
+      Files.move(file, file.resolveSibling(key.dataName()), ATOMIC_MOVE);
+      return true;
+    } catch (IOException | WireException e) {
+      LOG.debug("Cannot resume {}", key, e);
+      return false;
+    }
+  }
+
+  /** Parked parity is deleted when its object is verified, which a checkpoint does not say. */
+  private static Partial noParity(Partial partial) {
+    Map<Integer, BitSet> source = new HashMap<>();
+    partial
+        .parked()
+        .forEach(
+            (block, ids) -> source.put(block, ids.get(0, partial.layout().blockLength(block))));
+    source.values().removeIf(BitSet::isEmpty);
+    return new Partial(
+        partial.object(), partial.layout(), partial.info(), partial.blocks(), source);
+  }
+
+  private static ExecutorService pool(String name, int threads) {
+    return new ThreadPoolExecutor(
+        threads,
+        threads,
+        0,
+        TimeUnit.SECONDS,
+        new LinkedBlockingQueue<>(),
+        task -> {
+          Thread thread = new Thread(task, name);
+          thread.setDaemon(true);
+          return thread;
+        },
+        new ThreadPoolExecutor.DiscardPolicy());
+  }
+}

@@ -1,0 +1,219 @@
+package org.evencast.client.publish;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.evencast.client.ledger.Intent;
+import org.evencast.client.ledger.Ledger;
+import org.evencast.client.ledger.StreamLedger;
+import org.evencast.client.publish.Job.Move;
+import org.evencast.client.staging.DiskTroubles;
+import org.evencast.client.staging.ObjectKey;
+import org.evencast.client.staging.StagingAreas;
+import org.evencast.common.files.CrashPoints;
+import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.wire.StreamId;
+
+/**
+ * The one thread that makes files appear: flush, record the intent, rename, record it done.
+ *
+ * <p>Whatever is waiting shares those steps. A file whose destination cannot be written waits in
+ * staging while others pass. The limit for incomplete objects bounds the queue.
+ */
+public final class Publisher implements AutoCloseable {
+  /** Bounds how long a bulletin waits behind a flood. */
+  private static final int LARGEST_BATCH = 1024;
+
+  private static final long RETRY_NS = Duration.ofSeconds(1).toNanos();
+
+  private record Entry(Verified object, Job job) {}
+
+  public final Rules rules = new Rules();
+
+  private final Ledger ledger;
+  private final StagingAreas areas;
+  private final DiskTroubles troubles;
+  private final FileListener listener;
+  private final boolean durable;
+  private final Mover mover;
+  private final Thread thread = new Thread(this::run, "publish");
+  private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
+  private final Queue<Entry> due = new ArrayDeque<>();
+  private final List<Entry> held = new ArrayList<>();
+  private boolean retrying = true;
+  private boolean running = true;
+
+  public Publisher(
+      Ledger ledger,
+      StagingAreas areas,
+      DiskTroubles troubles,
+      FileListener listener,
+      boolean durable) {
+    this.ledger = ledger;
+    this.areas = areas;
+    this.troubles = troubles;
+    this.listener = listener;
+    this.durable = durable;
+    mover = new Mover(ledger, areas, troubles, listener, durable);
+  }
+
+  /**
+   * Carries out the intents that the last run left open, and starts the thread.
+   *
+   * @return for each object that had some, a future that completes once they are dealt with
+   */
+  public Map<ObjectKey, CompletableFuture<Outcome>> start(List<Intent> open) {
+    Map<Long, StreamId> streams =
+        ledger.streams().stream().collect(Collectors.toMap(StreamLedger::key, StreamLedger::id));
+    Map<ObjectKey, Long> counts =
+        open.stream().collect(Collectors.groupingBy(Publisher::keyOf, Collectors.counting()));
+    Map<ObjectKey, Job> jobs = new HashMap<>();
+    List<Move> published = new ArrayList<>();
+    for (Intent intent : open) {
+      Job job =
+          jobs.computeIfAbsent(
+              keyOf(intent), key -> new Job(List.of(), counts.getOrDefault(key, 0L).intValue()));
+      recover(intent, job, Objects.requireNonNull(streams.get(intent.stream())), published);
+    }
+    if (!published.isEmpty()) {
+      mover.record(published);
+    }
+    mover.retry();
+    thread.setDaemon(true);
+    thread.start();
+    return jobs.entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().outcome));
+  }
+
+  /** The name of an intent's file in staging. */
+  public static String stagedName(Intent intent) {
+    return keyOf(intent).fileName(intent.file());
+  }
+
+  /** Queues an object, from any thread. */
+  public CompletableFuture<Outcome> publish(Verified object) {
+    Job job = new Job(object.files(), object.files().size());
+    inbox.add(() -> due.add(new Entry(object, job)));
+    return job.outcome;
+  }
+
+  /** From now on, what cannot be published at once fails. */
+  public void stopRetrying() {
+    inbox.add(() -> retrying = false);
+  }
+
+  /** Ends the thread after the present batch, without waiting for a disk that hangs. */
+  @Override
+  public void close() {
+    inbox.add(() -> running = false);
+  }
+
+  private void recover(Intent intent, Job job, StreamId stream, List<Move> published) {
+    Path directory = Destinations.path(intent.directory());
+    Path target = Utf8Paths.resolve(directory, intent.name());
+    Path staged = areas.find(stagedName(intent));
+    Path found = staged == null ? target : staged;
+    Delivery delivery = new Delivery(stream, intent.name(), target, found.toFile().length(), 0);
+    Move move = new Move(job, intent, found, directory, delivery);
+    if (staged != null) {
+      mover.keep(move);
+    } else if (areas.lacksAreaAbove(target) && !Files.exists(target)) {
+      mover.withdraw(move);
+    } else {
+      published.add(move);
+    }
+  }
+
+  private void run() {
+    long retryNs = System.nanoTime() + RETRY_NS;
+    try {
+      while (running) {
+        long waitNs = due.isEmpty() ? retryNs - System.nanoTime() : 0;
+        for (Runnable task = inbox.poll(waitNs, TimeUnit.NANOSECONDS);
+            task != null;
+            task = inbox.poll()) {
+          task.run();
+        }
+        if (System.nanoTime() - retryNs >= 0) {
+          due.addAll(held);
+          held.clear();
+          mover.retry();
+          retryNs = System.nanoTime() + RETRY_NS;
+        }
+        if (running && !due.isEmpty()) {
+          publishBatch();
+        }
+        if (!retrying) {
+          held.forEach(entry -> entry.job.abandon());
+          held.clear();
+          mover.stop();
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void publishBatch() {
+    Destinations destinations = new Destinations(areas);
+    Batch batch = new Batch(destinations, rules);
+    fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.stuck())));
+    try {
+      if (durable) {
+        batch.flush();
+      }
+    } catch (IOException e) {
+      // After a failed flush the kernel may have dropped the pages, so trying again proves nothing.
+      batch.abandon().forEach(directory -> troubles.report(directory, directory, e));
+      return;
+    }
+    CrashPoints.reach("client.flushed");
+    List<Move> moves = batch.intend(listener);
+    CrashPoints.reach("client.intended");
+    mover.move(moves, destinations);
+  }
+
+  private void fill(Batch batch, int room) {
+    while (batch.size() < room && !due.isEmpty()) {
+      Entry entry = due.remove();
+      if (entry.job.waiting.isEmpty()) {
+        continue;
+      }
+      try {
+        batch.add(entry.object, entry.job, room - batch.size());
+        if (!entry.job.waiting.isEmpty()) {
+          due.add(entry);
+        }
+      } catch (IOException e) {
+        troubles.report(entry.object.directory(), entry.object.directory(), e);
+        if (hasVanished(entry.job)) {
+          entry.job.abandon();
+        } else {
+          held.add(entry);
+        }
+      }
+    }
+  }
+
+  private static boolean hasVanished(Job job) {
+    Path staged = job.waiting.get(0).staged();
+    return staged != null && Files.notExists(staged);
+  }
+
+  private static ObjectKey keyOf(Intent intent) {
+    return new ObjectKey(intent.stream(), intent.object());
+  }
+}

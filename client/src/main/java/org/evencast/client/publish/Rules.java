@@ -1,0 +1,49 @@
+package org.evencast.client.publish;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.evencast.client.settings.Handling;
+import org.evencast.client.settings.Subscription;
+import org.evencast.client.settings.Subscriptions;
+import org.evencast.common.wire.StreamId;
+
+/** Tells any thread which subscription a stream's files fall under. */
+public final class Rules {
+  private record Channel(String server, String name) {}
+
+  /** Bounds what stock senders, which have a new name at each start, can leave here. */
+  private static final int MOST_BOUND = 4096;
+
+  private final Map<Channel, Subscription> bound = new ConcurrentHashMap<>();
+  private volatile Subscriptions subscriptions = new Subscriptions(List.of());
+
+  public void subscribe(Subscriptions next) {
+    subscriptions = next;
+    bound.values().retainAll(next.all());
+  }
+
+  public List<Subscription> all() {
+    return subscriptions.all();
+  }
+
+  /** The stream was heard on a group, which settles its subscription. */
+  public void bind(StreamId stream, Subscription subscription) {
+    if (bound.size() >= MOST_BOUND) {
+      bound.clear();
+    }
+    bound.put(new Channel(stream.server(), stream.channel()), subscription);
+  }
+
+  /** For a stream that has not been heard since the start, the channel's name decides. */
+  public Optional<Subscription> of(StreamId stream) {
+    return Optional.ofNullable(bound.get(new Channel(stream.server(), stream.channel())))
+        .or(() -> subscriptions.announced(stream.channel()))
+        .or(() -> all().stream().filter(s -> s.matches(s.nameOf(stream))).findFirst());
+  }
+
+  public Handling handling(StreamId stream) {
+    return of(stream).map(Subscription::handling).orElse(Handling.DEFAULT);
+  }
+}

@@ -1,0 +1,92 @@
+package org.evencast.client.settings;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.evencast.common.net.Addresses;
+import org.evencast.common.net.GroupAddress;
+import org.evencast.common.units.Rate;
+import org.evencast.common.via.Interfaces;
+import org.evencast.common.via.Via;
+
+/** What a station's settings amount to, for {@code evencast check}. It changes nothing on disk. */
+public final class Summary {
+  private static final Rate USUAL_RATE = Rate.parse("300 Mb/s");
+
+  private Summary() {}
+
+  public static List<String> of(ClientSettings settings) {
+    List<String> lines = new ArrayList<>();
+    Limits limits = settings.limits();
+    String where =
+        settings.interfaces().isEmpty() ? "" : " on " + String.join(" and ", settings.interfaces());
+    lines.add("Station " + settings.name() + where);
+    lines.addAll(Interfaces.warnings(settings.interfaces(), "station"));
+    lines.add(
+        "  via:       "
+            + settings.via().stream().map(Via::toString).collect(Collectors.joining(", ")));
+    lines.add("  state:     " + settings.state());
+    warnUnlessWritable(settings.state(), lines);
+    lines.add("  announce:  " + announce(settings));
+    lines.add("  NACKs:     " + nacks(settings));
+    lines.add("  catch-up:  " + catchUp(settings));
+    lines.add(
+        "  limits:    %s of database, %s of staging, %d incomplete files"
+            .formatted(limits.database(), limits.staging(), limits.incompleteFiles()));
+    lines.add(
+        "  memory:    %s of blocks, which is %d ms at %s"
+            .formatted(
+                limits.memory(),
+                (long) (1000.0 * (double) limits.memory().bytes() / USUAL_RATE.bytesPerSecond()),
+                USUAL_RATE));
+    lines.add("");
+    lines.add("Subscriptions, of which the first that matches a channel takes it");
+    for (Subscription subscription : settings.subscriptions().all()) {
+      lines.add(
+          "  %s%s -> %s%s"
+              .formatted(
+                  subscription.channel(),
+                  subscription.address() == null ? "" : " on " + subscription.address(),
+                  subscription.base(),
+                  subscription.template().isEmpty() ? "" : "/" + subscription.template()));
+      warnUnlessWritable(subscription.base(), lines);
+    }
+    return lines;
+  }
+
+  private static String announce(ClientSettings settings) {
+    return settings.announce().isEmpty()
+        ? "off"
+        : settings.announce().stream()
+            .map(GroupAddress::toString)
+            .collect(Collectors.joining(", "));
+  }
+
+  private static String nacks(ClientSettings settings) {
+    if (!settings.nack()) {
+      return "off: only parity and repeats make up for loss";
+    }
+    return settings.nackAddress() == null
+        ? "to where the server says"
+        : "to " + Addresses.format(settings.nackAddress());
+  }
+
+  private static String catchUp(ClientSettings settings) {
+    if (settings.catchUp() != null) {
+      return settings.catchUp().toString();
+    }
+    return settings.nack() ? "if the server offers it" : "off";
+  }
+
+  private static void warnUnlessWritable(Path directory, List<String> lines) {
+    Path existing = directory;
+    while (!Files.exists(existing) && existing.getParent() != null) {
+      existing = existing.getParent();
+    }
+    if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
+      lines.add("  warning: " + existing + " is not a directory that this user can write to");
+    }
+  }
+}
