@@ -23,6 +23,7 @@
     <module>common</module>
     <module>server</module>
     <module>client</module>
+    <module>api</module>
   </modules>
 
   <properties>

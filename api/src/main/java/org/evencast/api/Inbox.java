@@ -1,0 +1,205 @@
+package org.evencast.api;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.evencast.common.config.ConfigException;
+import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Durability;
+import org.evencast.common.files.FileNames;
+import org.evencast.common.files.Utf8Paths;
+import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.settings.ServerConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Queues files on one channel. Its sender may run in this process, in another, or later: a file is
+ * on the disk when {@code queue} returns.
+ */
+public final class Inbox {
+  /** How long a running sender gets to take an earlier file of the same name. */
+  private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+  private static final long PAUSE_MS = 5;
+
+  private interface Content {
+    void writeTo(Path file) throws IOException;
+  }
+
+  private final ChannelConfig channel;
+
+  /** The file last waited for in vain. While it stays, a thousand namesakes cost no more waits. */
+  private volatile @Nullable Path stuck;
+
+  private Inbox(ChannelConfig channel) {
+    this.channel = channel;
+  }
+
+  /**
+   * The inboxes of all a sender's channels.
+   *
+   * @throws SettingsException if the settings are wrong
+   */
+  public static List<Inbox> all(Settings settings) {
+    return settings.server().channels().stream().map(Inbox::new).toList();
+  }
+
+  /**
+   * The inbox of one of a sender's channels.
+   *
+   * @throws SettingsException if the settings are wrong, or have no such channel
+   */
+  public static Inbox of(Settings settings, String channel) {
+    return of(settings.server(), channel);
+  }
+
+  static Inbox of(ServerConfig config, String channel) {
+    try {
+      return new Inbox(config.channel(channel));
+    } catch (ConfigException e) {
+      throw new SettingsException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** The channel's name. */
+  public String channel() {
+    return channel.name();
+  }
+
+  /**
+   * Queues a copy of a file, with its modification time.
+   *
+   * @param name the relative name under which it arrives; slashes make directories
+   * @throws IllegalArgumentException if the channel cannot carry that name or size
+   * @throws FileAlreadyExistsException if an earlier file of that name has not been taken from the
+   *     inbox, because no sender runs or its queue is full
+   */
+  public void queue(String name, Path file) throws IOException {
+    BasicFileAttributes source;
+    try {
+      source = Files.readAttributes(file, BasicFileAttributes.class);
+    } catch (IOException e) {
+      throw new IOException(DiskErrors.describe(file, e), e);
+    }
+    if (!source.isRegularFile()) {
+      throw new IOException(FileNames.printable(file.toString()) + ": it is not a regular file");
+    }
+    put(
+        name,
+        source.size(),
+        copy -> Files.setLastModifiedTime(Files.copy(file, copy), source.lastModifiedTime()));
+  }
+
+  /** Queues a file with this content, as {@link #queue(String, Path)} does. */
+  public void queue(String name, byte[] content) throws IOException {
+    put(name, content.length, file -> Files.write(file, content, CREATE_NEW));
+  }
+
+  /** Whether a file below this directory waits to be taken. */
+  static boolean holdsFiles(Path directory) throws IOException {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+      for (Path entry : entries) {
+        if (!isIgnored(entry.getFileName().toString())
+            && (Files.isDirectory(entry, NOFOLLOW_LINKS)
+                ? holdsFiles(entry)
+                : Files.isRegularFile(entry, NOFOLLOW_LINKS))) {
+          return true;
+        }
+      }
+      return false;
+    } catch (NoSuchFileException e) {
+      return false;
+    }
+  }
+
+  private void put(String name, long size, Content content) throws IOException {
+    check(name, size);
+    boolean placed;
+    try {
+      placed = place(Utf8Paths.resolve(channel.inbox(), name), content);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException(name + ": interrupted while a file of that name waited");
+    } catch (IOException e) {
+      throw new IOException(DiskErrors.describe(channel.inbox(), e), e);
+    }
+    if (!placed) {
+      throw new FileAlreadyExistsException(
+          name, null, "a file of that name still waits in " + channel.inbox());
+    }
+  }
+
+  /** Writes under a hidden name, flushes, and renames; never over a file that waits. */
+  private boolean place(Path target, Content content) throws IOException, InterruptedException {
+    Path directory = Files.createDirectories(target.getParent());
+    Path hidden = directory.resolve(".submit-" + UUID.randomUUID());
+    try {
+      content.writeTo(hidden);
+      Durability.flushFile(hidden);
+      boolean renamed = rename(hidden, target);
+      Durability.flushDirectory(directory);
+      return renamed;
+    } finally {
+      Files.deleteIfExists(hidden);
+    }
+  }
+
+  private void check(String name, long size) {
+    String refusal = FileNames.refusal(name);
+    if (refusal == null) {
+      refusal =
+          isIgnored(name)
+              ? "an inbox leaves alone names that start with a dot or end in .tmp"
+              : channel.coding().refusal(name, size);
+    }
+    if (refusal != null) {
+      throw new IllegalArgumentException(FileNames.printable(name) + ": " + refusal);
+    }
+  }
+
+  private boolean rename(Path hidden, Path target) throws IOException, InterruptedException {
+    long startNs = System.nanoTime();
+    while (!tryRename(hidden, target)) {
+      Path last = stuck;
+      if ((last != null && Files.exists(last))
+          || System.nanoTime() - startNs > PATIENCE.toNanos()) {
+        stuck = target;
+        return false;
+      }
+      Thread.sleep(PAUSE_MS);
+    }
+    if (target.equals(stuck)) {
+      stuck = null;
+    }
+    return true;
+  }
+
+  /** The JDK looks for the target and then renames, so two threads must not do it at once. */
+  private static synchronized boolean tryRename(Path hidden, Path target) throws IOException {
+    try {
+      Files.move(hidden, target);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    }
+  }
+
+  /** Whether an inbox passes over this name, as that of a hidden or unfinished file. */
+  private static boolean isIgnored(String name) {
+    return name.startsWith(".")
+        || name.contains("/.")
+        || name.endsWith(".tmp")
+        || name.contains(".tmp/");
+  }
+}
