@@ -24,6 +24,7 @@
     <module>server</module>
     <module>client</module>
     <module>api</module>
+    <module>relay</module>
   </modules>
 
   <properties>

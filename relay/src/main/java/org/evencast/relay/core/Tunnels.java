@@ -1,0 +1,170 @@
+package org.evencast.relay.core;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.evencast.common.amt.AmtMessage;
+import org.evencast.common.amt.AmtMessage.Advertisement;
+import org.evencast.common.amt.AmtMessage.Discovery;
+import org.evencast.common.amt.AmtMessage.Query;
+import org.evencast.common.amt.AmtMessage.Request;
+import org.evencast.common.amt.AmtMessage.Teardown;
+import org.evencast.common.amt.AmtMessage.Update;
+import org.evencast.common.amt.GeneralQuery;
+import org.evencast.common.amt.GroupRecord;
+import org.evencast.common.amt.Interest;
+import org.evencast.common.amt.MembershipReport;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.net.Addresses;
+import org.evencast.common.util.TokenBucket;
+import org.evencast.common.wire.WireException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers gateways (RFC 7450, section 5.3). It keeps no state for one before a valid update. */
+public final class Tunnels {
+  private static final Logger LOG = LoggerFactory.getLogger(Tunnels.class);
+
+  /** Enough for the most tunnels to reconnect within seconds, and a bound on reflected replies. */
+  private static final int MESSAGES_PER_SECOND = 10_000;
+
+  private final Map<InetSocketAddress, Tunnel> tunnels = new HashMap<>();
+  private final Map<InetAddress, Integer> perAddress = new HashMap<>();
+  private final Policy policy;
+  private final Routes routes;
+  private final Counters<RelayCounter> counters;
+  private final long id;
+  private final Cookies cookies;
+  private final TokenBucket rate;
+  private final TokenBucket questions;
+
+  /** {@code id} names this relay in the paths by which loops are found. */
+  public Tunnels(Policy policy, Routes routes, long id, RandomGenerator random, long nowNs) {
+    this.policy = policy;
+    this.routes = routes;
+    this.id = id;
+    counters = routes.counters;
+    cookies = new Cookies(random, nowNs);
+    double bytesPerSecond = policy.rate().bytesPerSecond();
+    rate = new TokenBucket(bytesPerSecond, Outflow.depthFor(bytesPerSecond), nowNs);
+    questions = new TokenBucket(MESSAGES_PER_SECOND, MESSAGES_PER_SECOND, nowNs);
+  }
+
+  public int count() {
+    return tunnels.size();
+  }
+
+  public void onDatagram(
+      Door door, byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
+    if (!policy.serves(from.getAddress()) || from.getPort() == 0) {
+      refuse(RelayCounter.REFUSED_GATEWAYS, from, "its address is not in gateways");
+    } else if (!tunnels.containsKey(from) && !questions.tryTake(1, nowNs)) {
+      refuse(RelayCounter.REFUSED_MESSAGES, from, "too many messages are arriving");
+    } else {
+      try {
+        onMessage(door, AmtMessage.decode(data, offset, length), from, nowNs);
+      } catch (WireException e) {
+        counters.addConfined(RelayCounter.BAD_MESSAGES, 1);
+      }
+    }
+  }
+
+  /** Ends what has expired. Call it about once a second. */
+  public void tidy(long nowNs) {
+    cookies.rotateIfDue(nowNs);
+    Map.copyOf(tunnels)
+        .forEach(
+            (gateway, tunnel) -> {
+              tunnel.expire(nowNs);
+              if (tunnel.isEmpty()) {
+                counters.addConfined(RelayCounter.TUNNELS_EXPIRED, 1);
+                close(gateway, "its gateway is silent or gone");
+              }
+            });
+  }
+
+  private void onMessage(Door door, AmtMessage message, InetSocketAddress from, long nowNs)
+      throws WireException {
+    if (message instanceof Discovery discovery) {
+      door.reply(from, new Advertisement(discovery.nonce(), door.advertised()).encode());
+    } else if (message instanceof Request request) {
+      List<Long> path =
+          Stream.concat(Stream.of(id), routes.path().stream())
+              .limit(GeneralQuery.MAX_PATH)
+              .toList();
+      GeneralQuery query = new GeneralQuery(request.ipv6(), policy.refreshSeconds(), path);
+      long mac = cookies.issue(from, request.nonce());
+      door.reply(from, new Query(mac, request.nonce(), !admits(from), query, from).encode());
+    } else if (message instanceof Update update
+        && cookies.isValid(update.mac(), from, update.nonce())) {
+      update(door, update.report(), from, nowNs);
+    } else if (message instanceof Teardown end
+        && cookies.isValid(end.mac(), end.gateway(), end.nonce())) {
+      close(end.gateway(), "its gateway ended it");
+    } else {
+      throw new WireException("not authentic, or not meant for a relay");
+    }
+  }
+
+  private boolean admits(InetSocketAddress gateway) {
+    return tunnels.containsKey(gateway)
+        || (tunnels.size() < policy.maxTunnels()
+            && perAddress.getOrDefault(gateway.getAddress(), 0) < policy.maxTunnelsPerAddress());
+  }
+
+  private void update(Door door, MembershipReport report, InetSocketAddress from, long nowNs) {
+    if (!admits(from)) {
+      refuse(RelayCounter.REFUSED_TUNNELS, from, "max-tunnels or tunnels-per-address is reached");
+      return;
+    }
+    Tunnel tunnel = tunnels.get(from);
+    if (tunnel == null) {
+      tunnel = new Tunnel(policy, routes, () -> openOutflow(door, from, nowNs));
+    }
+    for (GroupRecord entry : report.records()) {
+      tunnel.apply(entry, interest -> refuseGroup(from, interest), nowNs);
+    }
+    if (tunnel.isEmpty()) {
+      if (!close(from, "its gateway left every group")) {
+        tunnel.close();
+      }
+    } else if (tunnels.put(from, tunnel) == null) {
+      perAddress.merge(from.getAddress(), 1, Integer::sum);
+      counters.addConfined(RelayCounter.TUNNELS_OPENED, 1);
+      LOG.info("Opened a tunnel to {}", Addresses.format(from));
+    }
+  }
+
+  private Outflow openOutflow(Door door, InetSocketAddress gateway, long nowNs) {
+    int overhead = Routes.overheadBytes(gateway.getAddress());
+    double cap = policy.tunnelRate().bytesPerSecond();
+    return new Outflow(door.open(gateway), overhead, cap, rate, counters, nowNs);
+  }
+
+  /** Returns whether there was such a tunnel. */
+  private boolean close(InetSocketAddress gateway, String why) {
+    Tunnel tunnel = tunnels.remove(gateway);
+    if (tunnel != null) {
+      tunnel.close();
+      perAddress.computeIfPresent(gateway.getAddress(), (address, n) -> n == 1 ? null : n - 1);
+      LOG.info("Closed the tunnel to {}: {}", Addresses.format(gateway), why);
+    }
+    return tunnel != null;
+  }
+
+  private void refuseGroup(InetSocketAddress gateway, Interest interest) {
+    String why = policy.addresses(interest).isEmpty() ? " is not in groups" : " is one too many";
+    refuse(RelayCounter.REFUSED_GROUPS, gateway, interest + why);
+  }
+
+  private void refuse(RelayCounter kind, InetSocketAddress gateway, String why) {
+    counters.addConfined(kind, 1);
+    if (Long.bitCount(counters.get(kind)) == 1) { // The 1st, 2nd, 4th and so on.
+      LOG.warn("Refused {}: {} ({} so far)", Addresses.format(gateway), why, counters.get(kind));
+    }
+  }
+}
