@@ -25,6 +25,7 @@
     <module>client</module>
     <module>api</module>
     <module>relay</module>
+    <module>probe</module>
   </modules>
 
   <properties>

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.evencast</groupId>
+    <artifactId>evencast-parent</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>evencast-probe</artifactId>
+  <description>Internal. Measures flows and generates workloads.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.evencast</groupId>
+      <artifactId>evencast-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

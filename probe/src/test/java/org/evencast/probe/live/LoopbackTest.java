@@ -1,0 +1,98 @@
+package org.evencast.probe.live;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.evencast.common.units.Rate;
+import org.evencast.probe.report.Report;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LoopbackTest {
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+
+  private static Endpoint endpoint(String host) throws IOException {
+    try (DatagramSocket free = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+      return Endpoint.parse(host + ":" + free.getLocalPort(), "lo");
+    }
+  }
+
+  /** Few enough to wait in the smallest socket buffer. */
+  private static void sendForty(Endpoint to) {
+    Sender.Plan plan = new Sender.Plan(Rate.parse("10 Mb/s"), 500, Duration.ZERO, MINUTE, 40, 0, 0);
+    try {
+      new Sender(to.groups(1), plan).run(() -> {}, () -> false);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Test
+  void aFlowArrivesByUnicastAndByBothKindsOfMulticast(@TempDir Path directory) throws Exception {
+    for (String host : List.of("127.0.0.1", "239.255.91.1", "127.0.0.1@232.1.91.1")) {
+      Endpoint endpoint = endpoint(host);
+      Report report =
+          new Listener(endpoint, MINUTE, MINUTE, null, () -> sendForty(endpoint), () -> false)
+              .receive(false);
+      JsonNode result = new ObjectMapper().readTree(report.toJson());
+      assertThat(result.get("bytes").asLong()).isEqualTo(40 * 542);
+      assertThat(result.get("lost").asLong()).isZero();
+      assertThat(result.get("clocks").asText()).isEqualTo("shared");
+      assertThat(report.toString()).contains("Gaps between packets", "#");
+      Path svg = directory.resolve("plot.svg");
+      report.saveSvg(svg);
+      assertThat(
+              DocumentBuilderFactory.newInstance()
+                  .newDocumentBuilder()
+                  .parse(svg.toFile())
+                  .getElementsByTagName("path")
+                  .getLength())
+          .isEqualTo(2);
+    }
+  }
+
+  @Test
+  void thePortableSocketGetsTheSamePackets() throws IOException {
+    Endpoint endpoint = endpoint("239.255.91.2");
+    try (Tap tap = PortableTap.open(endpoint)) {
+      sendForty(endpoint);
+      List<Integer> sizes = new ArrayList<>();
+      tap.drain((timeNs, bytes, start) -> sizes.add(bytes));
+      assertThat(sizes).filteredOn(size -> size == 500).hasSize(40);
+    }
+  }
+
+  @Test
+  void saysWhenNothingArrives() throws IOException {
+    Endpoint wrongSource = endpoint("127.0.0.9@232.1.91.2");
+    Listener listener =
+        new Listener(
+            wrongSource,
+            MINUTE,
+            Duration.ofMillis(50),
+            null,
+            () -> sendForty(wrongSource),
+            () -> false);
+    assertThatThrownBy(listener::watch).hasMessageContaining("nothing arrived");
+  }
+
+  @Test
+  void groupsAreConsecutiveAndStayMulticast() {
+    assertThat(Endpoint.parse("[ff15::ff]:9", "lo").groups(2).get(1)).hasToString("[ff15::100]:9");
+    assertThatThrownBy(() -> Endpoint.parse("239.255.255.255:9", "lo").groups(2))
+        .hasMessageContaining("not all multicast");
+    assertThatThrownBy(() -> Endpoint.parse("239.1.1.1:9", null))
+        .hasMessageContaining("--interface");
+  }
+}
