@@ -26,6 +26,7 @@
     <module>api</module>
     <module>relay</module>
     <module>probe</module>
+    <module>cli</module>
   </modules>
 
   <properties>

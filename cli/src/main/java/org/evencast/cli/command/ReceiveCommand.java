@@ -1,0 +1,84 @@
+package org.evencast.cli.command;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.evencast.cli.process.Daemons;
+import org.evencast.cli.process.Scratch;
+import org.evencast.cli.receive.Reception;
+import org.evencast.client.settings.ClientSettings;
+import org.evencast.client.settings.Subscription;
+import org.evencast.common.net.GroupAddress;
+import org.evencast.common.net.Link;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "receive",
+    description = {
+      "Receives what 'evencast send' or a stock NORM sender sends to one group, then exits.",
+      "It names whatever is missing, and then exits with status 1."
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  evencast receive incoming --from 239.255.77.2:4701 --interface eth0",
+      "  evencast receive incoming --from 239.255.77.2:4701 --interface eth0 --no-nack"
+    })
+final class ReceiveCommand implements Callable<Integer> {
+  /** An idle sender's heartbeats may be this far apart. */
+  private static final Duration LEAST_TIMEOUT = Duration.ofSeconds(1);
+
+  @Spec private CommandSpec spec;
+
+  @Parameters(paramLabel = "DIR", description = "Where the files go. It is created if need be.")
+  private Path directory;
+
+  @Option(
+      names = "--from",
+      required = true,
+      paramLabel = "GROUP:PORT",
+      description = "The multicast group; SOURCE@GROUP:PORT for a source-specific one.")
+  private GroupAddress from;
+
+  @Option(
+      names = {"-i", "--interface"},
+      required = true,
+      paramLabel = "IF",
+      description = "The network interface to listen on.")
+  private String interfaceName;
+
+  @Option(names = "--no-nack", description = "Send nothing, as on a link with no return path.")
+  private boolean noNack;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      defaultValue = "10s",
+      description = "After this much silence a sender has gone (default: ${DEFAULT-VALUE}).")
+  private Duration timeout;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if (timeout.compareTo(LEAST_TIMEOUT) < 0) {
+      throw new ParameterException(spec.commandLine(), "--timeout must be at least 1 s");
+    }
+    Optional<String> problem = Link.lookUp(interfaceName).problem(from.isIpv6());
+    if (problem.isPresent()) {
+      throw new ParameterException(
+          spec.commandLine(), problem.get() + "; this host has " + String.join(", ", Link.names()));
+    }
+    try (Scratch state = Scratch.create("receive")) {
+      ClientSettings settings =
+          ClientSettings.oneOff(
+              state.path(), interfaceName, Subscription.direct(from, directory), !noNack);
+      Reception reception = new Reception(settings, timeout, spec.commandLine().getOut());
+      return reception.run(Daemons.stopSignal()) ? 0 : 1;
+    }
+  }
+}

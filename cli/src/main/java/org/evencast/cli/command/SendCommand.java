@@ -1,0 +1,216 @@
+package org.evencast.cli.command;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.evencast.cli.process.Daemons;
+import org.evencast.cli.process.Progress;
+import org.evencast.cli.process.Scratch;
+import org.evencast.common.net.GroupAddress;
+import org.evencast.common.units.ByteSize;
+import org.evencast.common.units.Durations;
+import org.evencast.common.units.Rate;
+import org.evencast.common.wire.Layout;
+import org.evencast.server.core.Protection;
+import org.evencast.server.daemon.OneOff;
+import org.evencast.server.intake.Sources;
+import org.evencast.server.settings.Coding;
+import org.evencast.server.settings.Destination;
+import org.evencast.server.settings.LinkConfig;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Sends files once, with no configuration file. */
+@Command(
+    name = "send",
+    sortOptions = false,
+    description = {
+      "Sends files once to those who run 'evencast receive', and leaves the files as they are.",
+      "A directory arrives under its own name; DIR/. stands for its content alone."
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  evencast send images/ --to 239.255.77.2:4701 --interface eth0 --rate 300Mb/s",
+      "  evencast send a.nc --to 239.255.77.2:4701 --interface eth0 --rate 50Mb/s \\",
+      "      --survive-loss 2%% --survive-outage 200ms"
+    })
+final class SendCommand implements Callable<Integer> {
+  private static final long REDRAW_NS = 200_000_000;
+
+  @Spec private CommandSpec spec;
+
+  @Parameters(arity = "1..*", paramLabel = "FILE|DIR", description = "What to send.")
+  private List<Path> paths;
+
+  @Option(
+      names = "--to",
+      required = true,
+      paramLabel = "GROUP:PORT",
+      description = "The multicast group.")
+  private GroupAddress to;
+
+  @Option(
+      names = {"-i", "--interface"},
+      required = true,
+      paramLabel = "IF",
+      description = "The interface to send from.")
+  private String interfaceName;
+
+  @Option(
+      names = "--rate",
+      required = true,
+      paramLabel = "RATE",
+      description = "The cap on all that is sent, as in 300Mb/s.")
+  private Rate rate;
+
+  @Option(
+      names = "--linger",
+      paramLabel = "TIME",
+      defaultValue = "2s",
+      description = "End once no repair was asked for in this long (default: 2s).")
+  private Duration linger;
+
+  @Option(
+      names = "--parity",
+      paramLabel = "SHARE",
+      defaultValue = "auto",
+      description = "Parity sent unasked, as in 10%% (default: auto).")
+  private String parity;
+
+  @Option(
+      names = "--survive-loss",
+      paramLabel = "SHARE",
+      defaultValue = "0%",
+      description = "Loss to cover for receivers with no return path.")
+  private String surviveLoss;
+
+  @Option(
+      names = "--survive-outage",
+      paramLabel = "TIME",
+      defaultValue = "0s",
+      description = "An outage to cover for them too.")
+  private Duration surviveOutage;
+
+  @Option(
+      names = "--profile",
+      paramLabel = "NAME",
+      defaultValue = "evencast",
+      description = "'norm' for stock NORM receivers.")
+  private Coding.Profile profile;
+
+  @Option(names = "--ttl", paramLabel = "HOPS", description = "The hop limit (default: 16).")
+  private int ttl = Destination.DEFAULT_TTL;
+
+  @Option(
+      names = "--dscp",
+      paramLabel = "CLASS",
+      description = "The class of service (default: 0).")
+  private int dscp;
+
+  @Option(
+      names = "--segment-size",
+      paramLabel = "BYTES",
+      description = "The content of each packet (default: 1280).")
+  private int segmentSize = Coding.DEFAULT_SEGMENT;
+
+  @Option(names = "--no-offload", description = "Hand the kernel one packet at a time.")
+  private boolean noOffload;
+
+  private long drawnNs = System.nanoTime();
+
+  @Override
+  public Integer call() throws IOException {
+    Coding coding = coding();
+    LinkConfig link = LinkConfig.of(interfaceName, rate, !noOffload);
+    Sources sources = Sources.find(paths);
+    PrintWriter err = spec.commandLine().getErr();
+    sources.skipped().forEach(line -> err.println("Skipping " + line));
+    err.flush();
+    CompletableFuture<Void> stop = Daemons.stopSignal();
+    OneOff.Outcome outcome;
+    long total = sources.bytes();
+    Progress progress = new Progress(spec.commandLine().getOut());
+    try (Scratch scratch = Scratch.create("send");
+        OneOff sender =
+            OneOff.open(scratch.path(), link, new Destination(to, ttl, dscp, false), coding)) {
+      outcome =
+          sender.send(
+              sources.files(),
+              linger,
+              () -> {
+                draw(progress, sender, total);
+                return stop.isDone();
+              });
+    } finally {
+      progress.clear();
+    }
+    Stream.concat(sources.refused().stream(), outcome.failures().stream())
+        .forEach(line -> err.println("evencast: not sent: " + line));
+    err.flush();
+    spec.commandLine()
+        .getOut()
+        .printf(
+            Locale.ROOT,
+            "Sent %d of %d files (%s) in %d packets, %d of them repairs; stations heard from: %d%n",
+            outcome.files(),
+            sources.files().size() + sources.refused().size(),
+            new ByteSize(sources.bytes()),
+            outcome.packets(),
+            outcome.repairPackets(),
+            outcome.stations().size());
+    return sources.refused().isEmpty() && outcome.failures().isEmpty() ? 0 : 1;
+  }
+
+  private void draw(Progress progress, OneOff sender, long total) {
+    if (progress.isVisible() && System.nanoTime() - drawnNs >= REDRAW_NS) {
+      drawnNs = System.nanoTime();
+      long done = Math.min(sender.bytesPassed(), total);
+      String note = done == total ? ", waiting for requests to repair" : "";
+      progress.show(List.of(Progress.bar(done, total) + " of " + new ByteSize(total) + note));
+    }
+  }
+
+  private Coding coding() {
+    try {
+      require(
+          rate.compareTo(LinkConfig.LOWEST_RATE) >= 0,
+          "--rate must be at least " + LinkConfig.LOWEST_RATE);
+      require(ttl >= 0 && ttl <= 255, "--ttl must be from 0 to 255");
+      require(dscp >= 0 && dscp <= 63, "--dscp must be from 0 to 63");
+      require(
+          segmentSize >= Coding.MIN_SEGMENT && segmentSize <= Layout.MAX_SEGMENT,
+          "--segment-size must be from " + Coding.MIN_SEGMENT + " to " + Layout.MAX_SEGMENT);
+      require(
+          surviveOutage.compareTo(Coding.LONGEST_OUTAGE) <= 0,
+          "--survive-outage must be at most " + Durations.format(Coding.LONGEST_OUTAGE));
+      boolean stock = profile == Coding.Profile.NORM;
+      require(
+          !stock || surviveOutage.isZero(), "stock NORM receivers cannot follow --survive-outage");
+      Protection protection =
+          new Protection(
+              Coding.parseParity(parity).orElse(null),
+              Coding.parseLoss(surviveLoss),
+              surviveOutage.toNanos());
+      return new Coding(segmentSize, Coding.blockLengthFor(protection), protection, stock);
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(spec.commandLine(), e.getMessage(), e);
+    }
+  }
+
+  private static void require(boolean condition, String message) {
+    if (!condition) {
+      throw new IllegalArgumentException(message);
+    }
+  }
+}

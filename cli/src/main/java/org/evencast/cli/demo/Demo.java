@@ -1,0 +1,241 @@
+package org.evencast.cli.demo;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import org.evencast.cli.process.Progress;
+import org.evencast.client.daemon.Snapshot;
+import org.evencast.common.config.ConfigFile;
+import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.net.Link;
+import org.evencast.common.units.ByteSize;
+import org.evencast.common.units.Rate;
+import org.evencast.common.wire.Sha256;
+import org.evencast.fec.code.ReedSolomon;
+import org.evencast.probe.workload.WorkloadFile;
+import org.evencast.server.core.ServerCounter;
+import org.evencast.server.daemon.Server;
+import org.evencast.server.settings.ServerConfig;
+
+/** A real server and two real stations in one process, and an account of what happened. */
+public final class Demo {
+  /** Enough for the first station's loss, and too little for the second's, which must ask. */
+  private static final String PARITY = "4%";
+
+  /** One in the server's store, and one at each station. */
+  private static final int COPIES = 3;
+
+  private static final long POLL_MS = 100;
+  private static final int POLLS_PER_LOG_LINE = 15;
+  private static final long STALL_NS = Duration.ofSeconds(60).toNanos();
+
+  private final Path root;
+  private final Cargo cargo;
+  private final Rate rate;
+  private final PrintWriter out;
+  private final String loopback = Link.lookUp("lo").exists() ? "lo" : "127.0.0.1";
+  private final String groups = "239.255." + ThreadLocalRandom.current().nextInt(100, 250) + ".";
+  private final int port;
+  private final Map<WorkloadFile, Sha256> hashes = new HashMap<>();
+
+  public Demo(Path root, Cargo cargo, Rate rate, PrintWriter out) throws IOException {
+    this.root = root;
+    this.cargo = cargo;
+    this.rate = rate;
+    this.out = out;
+    try (DatagramSocket free = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+  }
+
+  /** Returns whether every file reached both stations intact. */
+  public boolean run(Future<?> stop) throws IOException, InterruptedException {
+    requireRoom();
+    introduce();
+    prepareFiles(stop);
+    ServerConfig config = ServerConfig.read(ConfigFile.parse(serverToml(), root.resolve("s.toml")));
+    try (Site north = new Site(root.resolve("north"), "north", 0.01, sharedToml());
+        Site south = new Site(root.resolve("south"), "south", 0.05, sharedToml());
+        Server server = Server.start(config)) {
+      List<Site> sites = List.of(north, south);
+      say("Of all packets, %s and %s, at random.%n", north.describe(), south.describe());
+      sites.forEach(site -> site.client.ready().join());
+      long startNs = System.nanoTime();
+      handOver();
+      follow(sites, stop);
+      if (stop.isDone()) {
+        say("%nStopped.");
+        return false;
+      }
+      return conclude(sites, server, System.nanoTime() - startNs);
+    }
+  }
+
+  private void requireRoom() throws IOException {
+    ByteSize needed = new ByteSize(COPIES * cargo.bytes());
+    if (Files.getFileStore(root).getUsableSpace() < needed.bytes()) {
+      throw new IOException(
+          "the demo needs %s in %s; name a smaller directory, or set JAVA_OPTS=-Djava.io.tmpdir=DIR"
+              .formatted(needed, root.getParent()));
+    }
+  }
+
+  private void introduce() {
+    say("Evencast demo: one server, two stations, multicast on %s at %s%n", loopback, rate);
+    say("  channel     group                   priority    files       size");
+    for (Channel channel : Channel.values()) {
+      List<WorkloadFile> files =
+          cargo.files().stream().filter(file -> Channel.of(file) == channel).toList();
+      say(
+          "  %-11s %-23s %8d %,8d %10s",
+          channel,
+          address(channel),
+          channel.priority,
+          files.size(),
+          new ByteSize(files.stream().mapToLong(WorkloadFile::size).sum()));
+    }
+    if (cargo.skipped() > 0) {
+      say(
+          "%nLeft out, as an inbox would: %d hidden, temporary, linked or unreadable.",
+          cargo.skipped());
+    }
+    say(
+        "%nEach block has %s of Reed-Solomon parity; the kernel is %s.",
+        PARITY, ReedSolomon.kernelName());
+  }
+
+  private void prepareFiles(Future<?> stop) throws IOException {
+    Files.createDirectory(root.resolve("prepared"));
+    for (int i = 0; i < cargo.files().size() && !stop.isDone(); i++) {
+      cargo.write(cargo.files().get(i), prepared(i));
+      hashes.put(cargo.files().get(i), Cargo.hash(prepared(i)));
+    }
+  }
+
+  /** Moves the files into the inboxes, as a producer would. */
+  private void handOver() throws IOException {
+    for (int i = 0; i < hashes.size(); i++) {
+      WorkloadFile file = cargo.files().get(i);
+      Path inbox = root.resolve("outgoing").resolve(Channel.of(file).toString());
+      Path target = Utf8Paths.resolve(inbox, file.name());
+      Files.createDirectories(Objects.requireNonNull(target.getParent()));
+      Files.move(prepared(i), target);
+    }
+  }
+
+  private Path prepared(int index) {
+    return root.resolve("prepared/" + index);
+  }
+
+  private void follow(List<Site> sites, Future<?> stop) throws InterruptedException {
+    Progress progress = new Progress(out);
+    long movedNs = System.nanoTime();
+    long lastSum = -1;
+    for (int polls = 1; ; polls++) {
+      List<String> lines = new ArrayList<>();
+      boolean complete = true;
+      long sum = 0;
+      for (Site site : sites) {
+        Snapshot now = site.client.snapshot();
+        lines.add(site.progress(now, cargo));
+        complete &= now.deliveredFiles() >= cargo.files().size();
+        sum += Site.receivedBytes(now) + now.deliveredFiles();
+      }
+      movedNs = sum == lastSum ? movedNs : System.nanoTime();
+      lastSum = sum;
+      boolean over = complete || stop.isDone() || System.nanoTime() - movedNs > STALL_NS;
+      progress.show(lines);
+      if (!progress.isVisible() && (over || polls % POLLS_PER_LOG_LINE == 0)) {
+        lines.forEach(line -> say("%s", line));
+      }
+      if (over) {
+        return;
+      }
+      Thread.sleep(POLL_MS);
+    }
+  }
+
+  private boolean conclude(List<Site> sites, Server server, long elapsedNs) throws IOException {
+    int files = cargo.files().size();
+    boolean allIntact = true;
+    say("%n%s", Site.HEADING.indent(2).stripTrailing());
+    for (Site site : sites) {
+      int intact = site.countIntact(hashes);
+      allIntact &= intact == files;
+      say("  %s", site.result(intact, files));
+    }
+    say(
+        "%nThe server sent %,d packets of data, %,d of parity and %,d of repair,",
+        sent(server, ServerCounter.SOURCE_PACKETS),
+        sent(server, ServerCounter.PARITY_PACKETS),
+        sent(server, ServerCounter.REPAIR_PACKETS));
+    say("once for both stations. A dropped packet of parity needs no mending.%n");
+    if (allIntact) {
+      say(
+          "%s (%s) reached both stations intact in %.1f s.",
+          files == 1 ? "The file" : "All " + files + " files",
+          new ByteSize(cargo.bytes()),
+          (double) elapsedNs / 1e9);
+    } else {
+      say("FAILED: some files did not arrive. Run again with EVENCAST_LOG=info to see why.");
+      server.problems().forEach(problem -> say("  server: %s", problem));
+      for (Site site : sites) {
+        site.client.snapshot().problems().forEach(problem -> say("  %s: %s", site.name, problem));
+      }
+    }
+    return allIntact;
+  }
+
+  private static long sent(Server server, ServerCounter kind) {
+    return server.snapshot().channels().stream().mapToLong(channel -> channel.count(kind)).sum();
+  }
+
+  private String sharedToml() {
+    return """
+    state = "state"
+    interface = "%s"
+    announce = "%s1:%d"
+    http = "off"
+    """
+        .formatted(loopback, groups, port);
+  }
+
+  private String serverToml() {
+    StringBuilder toml = new StringBuilder(sharedToml());
+    toml.append("ttl = 1\nrate = \"").append(rate).append("\"\n");
+    for (Channel channel : Channel.values()) {
+      toml.append(
+          """
+          [[channel]]
+          name = "%1$s"
+          address = "%2$s"
+          inbox = "outgoing/%1$s"
+          priority = %3$d
+          parity = "%4$s"
+          """
+              .formatted(channel, address(channel), channel.priority, PARITY));
+    }
+    return toml.toString();
+  }
+
+  private String address(Channel channel) {
+    return groups + (4 - channel.priority) + ":" + port;
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is not among the dependencies.
+  private void say(String format, Object... values) {
+    out.printf(format + "%n", values);
+    out.flush();
+  }
+}

@@ -1,0 +1,150 @@
+package org.evencast.cli.doctor;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.net.GroupAddress;
+import org.evencast.common.net.PacketLoop;
+import org.evencast.common.via.Via;
+import org.evencast.common.wire.Announcement;
+import org.evencast.common.wire.StreamId;
+import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.settings.Coding;
+import org.evencast.server.settings.LinkConfig;
+import org.evencast.server.settings.ServerConfig;
+
+/** Runs the checks in the order that a packet meets the trouble. */
+public final class Doctor {
+  /** For a gateway to set up its tunnel, or to conclude that the relay does not answer. */
+  private static final Duration TUNNEL_TIME = Duration.ofSeconds(4);
+
+  private final ClientSettings settings;
+  private final Duration time;
+  private final Map<Announcement, byte[]> pages = new LinkedHashMap<>();
+  private final Set<GroupAddress> groups = new LinkedHashSet<>();
+
+  private Doctor(ClientSettings settings, Duration time) {
+    this.settings = settings;
+    this.time = time;
+    groups.addAll(settings.announce());
+    groups.addAll(settings.subscriptions().directGroups());
+  }
+
+  /** Examines a station, listening this long each time. Its client may be running. */
+  public static List<Finding> examine(ClientSettings settings, Duration time)
+      throws InterruptedException {
+    return new Doctor(settings, time).examineStation();
+  }
+
+  /** Examines a server's interfaces and directories, without using the network. */
+  public static List<Finding> examine(ServerConfig config) {
+    Set<Finding> findings = new LinkedHashSet<>();
+    long storedBytes = 0;
+    for (ChannelConfig channel : config.channels()) {
+      for (String name : config.link().interfaces()) {
+        findings.add(InterfaceCheck.of(name, channel.destination().address().isIpv6()));
+        int fits = LinkConfig.largestSegment(channel, name);
+        if (channel.coding().segmentSize() > fits) {
+          findings.add(
+              Finding.fail(
+                  "mtu",
+                  "%s: segments of %d bytes do not fit the MTU of %s"
+                      .formatted(channel.name(), channel.coding().segmentSize(), name),
+                  fits >= Coding.MIN_SEGMENT
+                      ? "segment-size = " + fits
+                      : "ip link set "
+                          + Finding.quote(InterfaceCheck.deviceName(name))
+                          + " mtu 1500"));
+        }
+      }
+      storedBytes += channel.policy().queueSize().bytes() + channel.policy().retainSize().bytes();
+    }
+    findings.add(DirectoryCheck.of(config.state(), storedBytes));
+    config.channels().forEach(channel -> findings.add(DirectoryCheck.of(channel.inbox(), 0)));
+    return List.copyOf(findings);
+  }
+
+  private List<Finding> examineStation() throws InterruptedException {
+    DropCheck drops =
+        new DropCheck(settings.interfaces().stream().map(InterfaceCheck::deviceName).toList());
+    List<Finding> findings = new ArrayList<>(routes());
+    findings.addAll(SubscriptionCheck.of(settings.subscriptions().all(), pages.keySet()));
+    KeyCheck keys = new KeyCheck(settings, pages);
+    findings.addAll(keys.trust());
+    findings.addAll(keys.ownKey());
+    findings.addAll(drops.findings(groups));
+    findings.add(DirectoryCheck.of(settings.state(), settings.limits().staging().bytes()));
+    destinations().forEach(directory -> findings.add(DirectoryCheck.of(directory, 0)));
+    return findings;
+  }
+
+  /** Each way to receive is tried alone. While one works, the others' failures are warnings. */
+  private List<Finding> routes() throws InterruptedException {
+    List<List<Finding>> results = new ArrayList<>();
+    try (PacketLoop loop = new PacketLoop("doctor")) {
+      for (Via via : settings.via()) {
+        for (String name :
+            via instanceof Via.Amt ? List.of(via.toString()) : settings.interfaces()) {
+          results.add(
+              route(
+                  new Route(
+                      loop, via, via instanceof Via.Amt ? name : InterfaceCheck.deviceName(name))));
+        }
+      }
+    }
+    boolean oneWorks = results.stream().anyMatch(result -> !hasFailure(result));
+    return results.stream()
+        .flatMap(List::stream)
+        .map(finding -> oneWorks ? finding.softened() : finding)
+        .toList();
+  }
+
+  private List<Finding> route(Route route) throws InterruptedException {
+    List<Finding> findings = new ArrayList<>();
+    if (route.isNative()) {
+      groups.stream()
+          .map(GroupAddress::isIpv6)
+          .distinct()
+          .forEach(ipv6 -> findings.add(InterfaceCheck.of(route.name(), ipv6)));
+    }
+    if (!hasFailure(findings)) {
+      RouteCheck check =
+          new RouteCheck(settings, route, route.isNative() ? time : time.plus(TUNNEL_TIME));
+      check.run();
+      findings.addAll(check.findings);
+      pages.putAll(check.pages);
+      groups.addAll(check.channels.keySet());
+    }
+    return findings;
+  }
+
+  /** Each subscription's directory, and those of the channels that it has matched. */
+  private Stream<Path> destinations() {
+    Set<Path> directories = new LinkedHashSet<>();
+    settings.subscriptions().all().forEach(subscription -> directories.add(subscription.base()));
+    for (Announcement page : pages.keySet()) {
+      for (Announcement.Channel offer : page.channels()) {
+        StreamId stream = new StreamId(page.server(), offer.name(), offer.epoch());
+        settings
+            .subscriptions()
+            .announced(offer.name())
+            .map(subscription -> subscription.directory(stream))
+            .filter(Files::exists)
+            .ifPresent(directories::add);
+      }
+    }
+    return directories.stream();
+  }
+
+  public static boolean hasFailure(List<Finding> findings) {
+    return findings.stream().anyMatch(finding -> finding.level() == Finding.Level.FAIL);
+  }
+}

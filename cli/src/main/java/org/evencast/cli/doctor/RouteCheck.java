@@ -1,0 +1,209 @@
+package org.evencast.cli.doctor;
+
+import static org.evencast.cli.doctor.Finding.quote;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.config.TomlText;
+import org.evencast.common.net.Addresses;
+import org.evencast.common.net.GroupAddress;
+import org.evencast.common.net.Link;
+import org.evencast.common.units.Durations;
+import org.evencast.common.units.Shares;
+import org.evencast.common.wire.Announcement;
+import org.evencast.common.wire.Norm;
+import org.evencast.server.settings.Coding;
+import org.jspecify.annotations.Nullable;
+
+/** Listens on one route as the client would: to the announcements, then to the channels. */
+final class RouteCheck {
+  private static final int MAX_JOINED = 1_000;
+
+  /** Fewer packets than this say nothing of loss. */
+  private static final int ENOUGH_PACKETS = 50;
+
+  /** What the default parity covers with ease. */
+  private static final double TOLERABLE_LOSS = 0.02;
+
+  final List<Finding> findings = new ArrayList<>();
+  final Map<Announcement, byte[]> pages = new LinkedHashMap<>();
+
+  /** The subscribed groups, with their channels' names. */
+  final Map<GroupAddress, String> channels = new LinkedHashMap<>();
+
+  private final ClientSettings settings;
+  private final Route route;
+  private final Duration time;
+  private boolean searchedForCause;
+
+  RouteCheck(ClientSettings settings, Route route, Duration time) {
+    this.settings = settings;
+    this.route = route;
+    this.time = time;
+  }
+
+  void run() throws InterruptedException {
+    Silence silence = new Silence(route, time);
+    for (Ear ear : listen(settings.announce())) {
+      pages.putAll(ear.pages);
+      findings.add(announcements(ear, silence));
+    }
+    settings
+        .subscriptions()
+        .all()
+        .forEach(
+            subscription -> {
+              if (subscription.address() != null) {
+                channels.putIfAbsent(subscription.address(), subscription.channel());
+              }
+            });
+    for (Announcement page : pages.keySet()) {
+      page.channels().stream()
+          .filter(offer -> settings.subscriptions().announced(offer.name()).isPresent())
+          .forEach(this::want);
+    }
+    Silence channelSilence = new Silence(route, time);
+    for (Ear ear : listen(channels.keySet().stream().limit(MAX_JOINED).toList())) {
+      findings.add(ear.sender == null ? silentChannel(ear, channelSilence) : heardChannel(ear));
+    }
+  }
+
+  private void want(Announcement.Channel offer) {
+    try {
+      channels.putIfAbsent(new GroupAddress(offer.group(), offer.source()), offer.name());
+    } catch (IllegalArgumentException e) {
+      findings.add(
+          Finding.fail(
+              "channel",
+              offer.name() + " is announced wrongly: " + e.getMessage(),
+              "evencast check -c server.toml   # at the server"));
+    }
+  }
+
+  private List<Ear> listen(List<GroupAddress> groups) throws InterruptedException {
+    if (groups.isEmpty()) {
+      return List.of();
+    }
+    Route.Hearing hearing = route.listen(groups, time);
+    for (String problem : hearing.problems()) {
+      findings.add(
+          route.isNative()
+              ? Finding.fail(
+                  "socket", problem, "ss -uanp   # see what holds the port; also check ulimit -n")
+              : Finding.fail(
+                  "relay",
+                  problem,
+                  "evencast check -c relay.toml   # at the relay: it must run, and allow this address and group"));
+    }
+    return hearing.ears();
+  }
+
+  private Finding announcements(Ear ear, Silence silence) throws InterruptedException {
+    String topic = "announcements";
+    if (!ear.pages.isEmpty()) {
+      List<String> servers =
+          ear.pages.keySet().stream().map(Announcement::server).distinct().toList();
+      return Finding.ok(
+          topic,
+          "%s is heard %s, from %s".formatted(ear.group, route, String.join(" and ", servers)));
+    }
+    if (ear.sender != null || ear.foreign > 0) {
+      String what =
+          ear.sender != null
+              ? "a channel's packets"
+              : "packets that are not Evencast's (TelliCast's cannot be received)";
+      return Finding.fail(
+          topic,
+          "%s carries no announcements, only %s".formatted(ear.group, what),
+          TomlText.setting("announce", "GROUP:PORT") + "   # as in the Evencast server's file");
+    }
+    return cause(silence, ear.group, "announce")
+        .orElse(
+            Finding.fail(
+                topic,
+                nothingOn(ear.group),
+                TomlText.setting("announce", Addresses.format(ear.group.group()))
+                    + "   # in server.toml. If it is so, and the server runs: "
+                    + lookAtTheWire(ear.group)));
+  }
+
+  private Finding silentChannel(Ear ear, Silence silence) throws InterruptedException {
+    boolean direct = settings.subscriptions().directGroups().contains(ear.group);
+    String text =
+        channels.get(ear.group)
+            + ": "
+            + nothingOn(ear.group)
+            + (direct ? "; a stock NORM sender is silent while idle" : ", though it is announced");
+    return cause(silence, ear.group, direct ? "address" : null)
+        .orElse(Finding.fail("channel", text, lookAtTheWire(ear.group)));
+  }
+
+  /** A search takes seconds, so only the first silent group gets one. */
+  private Optional<Finding> cause(Silence silence, GroupAddress group, @Nullable String key)
+      throws InterruptedException {
+    if (searchedForCause) {
+      return Optional.empty();
+    }
+    searchedForCause = true;
+    return silence.explain(group, key);
+  }
+
+  private String nothingOn(GroupAddress group) {
+    return "nothing arrived at %s %s in %s".formatted(group, route, Durations.format(time));
+  }
+
+  private String lookAtTheWire(GroupAddress group) {
+    if (!route.isNative()) {
+      return "evencast check -c relay.toml   # at the relay: it must allow the group, and hear it";
+    }
+    return "tcpdump -ni %s udp port %d   # packets: open the port in this host's firewall; none: the path lacks the group, or ttl is too low"
+        .formatted(quote(route.name()), group.group().getPort());
+  }
+
+  private Finding heardChannel(Ear ear) {
+    String channel = channels.getOrDefault(ear.group, "");
+    int segment = ear.segmentSize == 0 ? Coding.DEFAULT_SEGMENT : ear.segmentSize;
+    int headers = (ear.group.isIpv6() ? 40 : 20) + 8;
+    int needed = Math.max(ear.largest, segment + Norm.DATA_HEADER) + headers;
+    int mtu = route.isNative() ? Link.lookUp(route.name()).mtu().orElse(needed) : needed;
+    String raise =
+        "ip link set %s mtu %d   # or lower segment-size at the server"
+            .formatted(quote(route.name()), needed);
+    boolean measured = ear.sent >= ENOUGH_PACKETS && ear.ownDrops == 0;
+    String loss = Shares.format(Math.rint(ear.loss() * 1000) / 1000);
+    if (measured && ear.loss() > 0.5 && ear.largest < segment) {
+      int smaller = segment > Coding.DEFAULT_SEGMENT ? Coding.DEFAULT_SEGMENT : Coding.MIN_SEGMENT;
+      return Finding.fail(
+          "mtu",
+          "%s: %s of the packets are lost: none over %d bytes arrives, and its data takes %d"
+              .formatted(channel, loss, ear.largest + headers, needed),
+          mtu < needed
+              ? raise
+              : "segment-size = "
+                  + smaller
+                  + "   # in server.toml: a hop on the way has a smaller MTU");
+    }
+    if (mtu < needed) {
+      return Finding.warn(
+          "mtu",
+          "%s: data takes %s%d bytes, but the MTU %s is %d"
+              .formatted(channel, ear.segmentSize == 0 ? "by default " : "", needed, route, mtu),
+          raise);
+    }
+    if (measured && ear.loss() > TOLERABLE_LOSS) {
+      return Finding.warn(
+          "loss",
+          "%s: %s of %d packets were lost on the way".formatted(channel, loss, ear.sent),
+          TomlText.setting("survive-loss", Math.min(50, (int) Math.ceil(150 * ear.loss())) + "%")
+              + "   # in server.toml; or find the limiter with evencast probe");
+    }
+    return Finding.ok(
+        "channel",
+        "%s: %d packets arrived at %s %s".formatted(channel, ear.received, ear.group, route));
+  }
+}

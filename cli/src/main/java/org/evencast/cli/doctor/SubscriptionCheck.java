@@ -1,0 +1,46 @@
+package org.evencast.cli.doctor;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.evencast.client.settings.Subscription;
+import org.evencast.common.config.Spelling;
+import org.evencast.common.config.TomlText;
+import org.evencast.common.wire.Announcement;
+
+/** Whether each subscription matches a channel on offer. */
+final class SubscriptionCheck {
+  private static final int LISTED = 12;
+
+  private SubscriptionCheck() {}
+
+  static List<Finding> of(List<Subscription> subscriptions, Collection<Announcement> pages) {
+    TreeSet<String> offered = new TreeSet<>();
+    pages.forEach(page -> page.channels().forEach(offer -> offered.add(offer.name())));
+    if (offered.isEmpty()) {
+      return List.of();
+    }
+    List<Subscription> unmatched =
+        subscriptions.stream()
+            .filter(
+                wanted -> wanted.address() == null && offered.stream().noneMatch(wanted::matches))
+            .toList();
+    String listed =
+        offered.stream().limit(LISTED).collect(Collectors.joining(", "))
+            + (offered.size() > LISTED ? " and " + (offered.size() - LISTED) + " more" : "");
+    List<Finding> findings = new ArrayList<>();
+    for (Subscription wanted : unmatched) {
+      String meant =
+          Spelling.nearest(wanted.channel().replace("*", ""), offered).orElse(offered.first());
+      Finding finding =
+          Finding.fail(
+              "subscription",
+              "no channel matches " + wanted.channel() + "; on offer: " + listed,
+              TomlText.setting("channel", meant));
+      findings.add(unmatched.size() == subscriptions.size() ? finding : finding.softened());
+    }
+    return findings;
+  }
+}

@@ -1,0 +1,70 @@
+package org.evencast.cli.files;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.evencast.client.ledger.LedgerReader;
+import org.evencast.client.ledger.Row;
+
+/** Reads a ledger's events in their order, and fails rather than pass over any. */
+final class Feed {
+  private static final long POLL_MS = 200;
+
+  private final Path state;
+  private long cursor;
+  private boolean fromOldest;
+
+  /** With a cursor of 0 it starts at the oldest event that is kept. */
+  Feed(Path state, long cursor) {
+    this.state = state;
+    this.cursor = cursor;
+    this.fromOldest = cursor == 0;
+  }
+
+  /** Hands over the events so far and then, for as long as {@code goOn} says, the new ones. */
+  void read(Consumer<FileLine> action, BooleanSupplier goOn)
+      throws IOException, InterruptedException {
+    readToEnd(action);
+    while (goOn.getAsBoolean()) {
+      Thread.sleep(POLL_MS);
+      readToEnd(action);
+    }
+  }
+
+  /** Opens the ledger anew each time, because a restarted daemon may have replaced the file. */
+  private void readToEnd(Consumer<FileLine> action) throws IOException {
+    try (LedgerReader ledger = LedgerReader.open(state)) {
+      LedgerReader.Page page;
+      do {
+        page = ledger.eventsAfter(cursor);
+        if (fromOldest) {
+          fromOldest = false;
+          cursor = page.pruned();
+        }
+        check(page);
+        for (Row row : page.rows()) {
+          if (row.cursor() > cursor) {
+            action.accept(
+                FileLine.of(Objects.requireNonNull(page.streams().get(row.stream())), row));
+            cursor = row.cursor();
+          }
+        }
+      } while (!page.rows().isEmpty());
+    }
+  }
+
+  private void check(LedgerReader.Page page) throws IOException {
+    if (cursor > page.last()) {
+      throw new IOException(
+          "The cursor %s is not from this ledger, which ends at %s; --after 0 starts at its oldest event"
+              .formatted(cursor, page.last()));
+    }
+    if (cursor < page.pruned()) {
+      throw new IOException(
+          "Events after the cursor %s, up to %s, have been pruned; --after 0 goes on from the oldest kept"
+              .formatted(cursor, page.pruned()));
+    }
+  }
+}

@@ -1,0 +1,177 @@
+package org.evencast.cli.files;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.evencast.cli.process.ConfigOption;
+import org.evencast.client.ledger.LedgerReader;
+import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.config.ConfigFile;
+import org.evencast.common.config.Section;
+import org.evencast.server.settings.ServerConfig;
+import org.evencast.server.store.FileListing;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** Lists a client's ledger, or a server's queue and history. */
+@Command(
+    name = "files",
+    sortOptions = false,
+    description = "Lists what became of each file, whether or not the daemon runs.",
+    footer = {
+      "",
+      "A client's states: pending, delivered, filtered, superseded, expired, lost.",
+      "A server's states: queued, sending, sent, expired, unreadable.",
+      "",
+      "Examples:",
+      "  evencast files -c client.toml --state lost --since 24h",
+      "  evencast files -c client.toml --json --follow --after 1041",
+      "  evencast files -c server.toml --state queued --sums"
+    })
+public final class FilesCommand implements Callable<Integer> {
+  private static final List<String> CLIENT_STATES =
+      List.of("pending", "delivered", "filtered", "superseded", "expired", "lost");
+
+  @Spec CommandSpec spec;
+
+  @Mixin private ConfigOption config;
+
+  @Mixin Selection selection;
+
+  @Option(names = "--json", description = "Prints one JSON object a line.")
+  boolean json;
+
+  @Option(names = "--csv", description = "Prints CSV, with a header.")
+  boolean csv;
+
+  @Option(names = "--sums", description = "Prints only the sum for each state.")
+  boolean sumsOnly;
+
+  @Option(
+      names = {"-f", "--follow"},
+      description = "Prints a client's files as they are settled, and waits for more.")
+  boolean follow;
+
+  @Option(
+      names = "--after",
+      paramLabel = "CURSOR",
+      description = "Prints the files that were settled after the one with this cursor.")
+  @Nullable Long after;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    boolean feed = follow || after != null;
+    refuseIf(json && csv, "Choose either --json or --csv");
+    refuseIf(feed && sumsOnly, "--sums does not go with --follow or --after");
+    refuseIf(after != null && after < 0, "A cursor is not negative");
+    Section top = ConfigFile.load(config.file());
+    boolean server = ServerConfig.isServerFile(top);
+    refuseIf(feed && server, "--follow and --after need a client's configuration");
+    selection.checkStates(spec.commandLine(), server ? FileListing.STATES : CLIENT_STATES);
+    try {
+      if (server) {
+        listServer(ServerConfig.read(top).state());
+      } else if (feed) {
+        follow(ClientSettings.read(top).state());
+      } else {
+        listClient(ClientSettings.read(top).state());
+      }
+    } finally {
+      out().flush();
+    }
+    return 0;
+  }
+
+  private void listServer(Path state) throws IOException {
+    Sums sums = new Sums(FileListing.STATES);
+    Consumer<FileLine> printer = printer(sums);
+    FileListing.forEach(
+        state, selection::matchesChannel, file -> printer.accept(FileLine.of(file)));
+    printSums(sums);
+  }
+
+  private void listClient(Path state) throws IOException {
+    Sums sums = new Sums(CLIENT_STATES);
+    try (LedgerReader ledger = LedgerReader.open(state)) {
+      // Read first: a row that is pruned meanwhile must not count both as a row and in the totals.
+      List<LedgerReader.Total> totals = ledger.prunedTotals();
+      Consumer<FileLine> printer = printer(sums);
+      ledger.forEach((stream, row) -> printer.accept(FileLine.of(stream, row)));
+      long pruned = 0;
+      for (LedgerReader.Total total : totals) {
+        String channel = total.stream() == null ? "" : FileLine.channelOf(total.stream());
+        if (selection.matchesState(total.state().word()) && selection.matchesChannel(channel)) {
+          pruned += total.files();
+          if (!selection.needsRows()) {
+            sums.add(total.state().word(), total.files(), total.bytes());
+          }
+        }
+      }
+      printSums(sums);
+      if (pruned > 0 && (!sumsOnly || selection.needsRows())) {
+        note(
+            "Older rows were pruned to keep the database within its limit: %s, %s."
+                .formatted(
+                    Format.count(pruned),
+                    selection.needsRows() ? "not searched" : "only in the sums"));
+      }
+      if (ledger.rebuiltMs() > 0) {
+        note(
+            "This ledger took the place of a damaged one at "
+                + Instant.ofEpochMilli(ledger.rebuiltMs())
+                + ".");
+      }
+    }
+  }
+
+  private void follow(Path state) throws IOException, InterruptedException {
+    // Checking for an error also flushes, and ends the feed once its reader has gone.
+    new Feed(state, after == null ? 0 : after)
+        .read(printer(new Sums(CLIENT_STATES)), () -> !out().checkError() && follow);
+  }
+
+  /** Prints the header, and returns what prints and adds up each chosen line. */
+  private Consumer<FileLine> printer(Sums sums) {
+    out().print(sumsOnly ? "" : format().header());
+    return line -> {
+      if (selection.matches(line)) {
+        sums.add(line.state(), line.count(), line.size());
+        out().print(sumsOnly ? "" : format().line(line));
+      }
+    };
+  }
+
+  private void printSums(Sums sums) {
+    if (sumsOnly || format() == Format.TABLE) {
+      out().print((sumsOnly ? "" : "\n") + format().sums(sums));
+    }
+  }
+
+  private void note(String text) {
+    out().flush();
+    spec.commandLine().getErr().println(text);
+  }
+
+  private Format format() {
+    return json ? Format.JSON : csv ? Format.CSV : Format.TABLE;
+  }
+
+  private PrintWriter out() {
+    return spec.commandLine().getOut();
+  }
+
+  private void refuseIf(boolean wrong, String message) {
+    if (wrong) {
+      throw new ParameterException(spec.commandLine(), message);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package org.evencast.cli.files;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import org.evencast.common.files.FileNames;
+import org.evencast.common.units.ByteSize;
+import org.evencast.common.units.Durations;
+import org.jspecify.annotations.Nullable;
+
+/** The ways to print files. Each method returns whole lines. A sender chose the names in them. */
+enum Format {
+  TABLE,
+  JSON,
+  CSV;
+
+  private static final String COLUMNS = "%-20s  %-10s  %-12s  %9s  %9s  %s\n";
+  private static final String[] SUM_FIELDS = {"state", "files", "bytes"};
+
+  String header() {
+    return switch (this) {
+      case TABLE -> COLUMNS.formatted("TIME", "STATE", "CHANNEL", "SIZE", "LATENCY", "NAME");
+      case JSON -> "";
+      case CSV -> csv(FileLine.FIELDS);
+    };
+  }
+
+  String line(FileLine line) {
+    return switch (this) {
+      case TABLE -> tableLine(line);
+      case JSON -> json(FileLine.FIELDS, line.values());
+      case CSV -> csv(line.values());
+    };
+  }
+
+  String sums(Sums sums) {
+    StringBuilder text = new StringBuilder(this == CSV ? csv(SUM_FIELDS) : "");
+    sums.byState().forEach((state, sum) -> text.append(sumLine(state, sum)));
+    return text.append(this == TABLE ? sumLine("total", sums.total()) : "").toString();
+  }
+
+  private String sumLine(String state, Sums.Sum sum) {
+    Object[] values = {state, sum.files(), sum.bytes()};
+    return switch (this) {
+      case TABLE ->
+          sum.files() == 0 && !state.equals("total")
+              ? ""
+              : "%-10s  %12s %-5s  %9s\n"
+                  .formatted(state, sum.files(), noun(sum.files()), size(sum.bytes()));
+      case JSON -> json(SUM_FIELDS, values);
+      case CSV -> csv(values);
+    };
+  }
+
+  static String count(long files) {
+    return files + " " + noun(files);
+  }
+
+  private static String noun(long files) {
+    return files == 1 ? "file" : "files";
+  }
+
+  /** A sum of forged sizes may overflow. */
+  private static String size(long bytes) {
+    return bytes < 0 ? "-" : new ByteSize(bytes).toString();
+  }
+
+  private static String tableLine(FileLine line) {
+    String name =
+        line.name() == null
+            ? "[" + count(line.count()) + ", not named]"
+            : FileNames.printable(line.name());
+    Long latencyMs = line.latencyMs();
+    return COLUMNS.formatted(
+        line.time().truncatedTo(ChronoUnit.SECONDS),
+        line.state(),
+        FileNames.printable(line.channel()),
+        line.name() == null ? "-" : size(line.size()),
+        // The clocks of the two ends may disagree.
+        latencyMs == null || latencyMs < 0 ? "-" : Durations.format(Duration.ofMillis(latencyMs)),
+        line.cause() == null ? name : name + "  (" + FileNames.printable(line.cause()) + ")");
+  }
+
+  private static String json(String[] fields, @Nullable Object[] values) {
+    StringJoiner object = new StringJoiner(",", "{", "}\n");
+    for (int i = 0; i < fields.length; i++) {
+      String value =
+          values[i] instanceof String text
+              ? '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"'
+              : String.valueOf(values[i]);
+      object.add('"' + fields[i] + "\":" + value);
+    }
+    return object.toString();
+  }
+
+  private static String csv(@Nullable Object[] values) {
+    return Arrays.stream(values).map(Format::cell).collect(Collectors.joining(",", "", "\n"));
+  }
+
+  /** Text that a spreadsheet would run as a formula gets an apostrophe in front. */
+  private static String cell(@Nullable Object value) {
+    if (!(value instanceof String text)) {
+      return value == null ? "" : value.toString();
+    }
+    String safe =
+        text.matches("(?s)(\\s*[=+@\uff1d\uff0b\uff0d\uff20-]|[\t\r\n]).*") ? "'" + text : text;
+    // Where the separator is a semicolon or a tab, one in an unquoted name would start a new cell.
+    return safe.matches("(?s).*[\",;\t\r\n].*") ? '"' + safe.replace("\"", "\"\"") + '"' : safe;
+  }
+}

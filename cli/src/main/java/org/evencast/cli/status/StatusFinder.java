@@ -1,0 +1,101 @@
+package org.evencast.cli.status;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.config.ConfigFile;
+import org.evencast.common.config.Section;
+import org.evencast.common.http.HttpSettings;
+import org.evencast.common.net.Addresses;
+import org.evencast.common.status.AddressNote;
+import org.evencast.server.settings.ServerConfig;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Finds the daemon that runs on a configuration file's state directory. */
+public final class StatusFinder {
+  private static final int TIMEOUT_MS = 10_000;
+
+  /** Ten times the status of a station with the most channels that it can know of. */
+  private static final int MOST_BYTES = 16 << 20;
+
+  /** A daemon's /status.json, and the address of its page. */
+  public record Found(URI page, JsonNode status) {}
+
+  private StatusFinder() {}
+
+  /**
+   * Asks the daemon.
+   *
+   * @throws IOException if it is not running, or has no HTTP port
+   */
+  public static Found ask(Path configuration) throws IOException {
+    Section top = ConfigFile.load(configuration);
+    if (ServerConfig.isServerFile(top)) {
+      ServerConfig config = ServerConfig.read(top);
+      return ask("server", config.state(), config.http());
+    }
+    ClientSettings settings = ClientSettings.read(top);
+    return ask("client", settings.state(), settings.http());
+  }
+
+  private static Found ask(String role, Path state, @Nullable HttpSettings http)
+      throws IOException {
+    Set<InetSocketAddress> addresses = new LinkedHashSet<>();
+    AddressNote.read(state).ifPresent(addresses::add);
+    if (http == null && addresses.isEmpty()) {
+      throw new IOException(
+          "http is off, so the " + role + " cannot be asked; 'evencast files' works without it");
+    }
+    // The note is absent on a full disk, and closed to other users.
+    if (http != null && http.address().getPort() != 0 && Files.exists(state)) {
+      addresses.add(http.address());
+    }
+    for (InetSocketAddress address : addresses) {
+      URI page = pageAt(address);
+      JsonNode status = fetch(page.resolve("status.json"));
+      // Another daemon may have the port: it was the default, or the note outlived its writer.
+      if (status != null
+          && status.at("/overview/state").asText().equals(state.toRealPath().toString())) {
+        return new Found(page, status);
+      }
+    }
+    throw new IOException("the " + role + " with its state in " + state + " is not running");
+  }
+
+  private static URI pageAt(InetSocketAddress address) {
+    InetSocketAddress local =
+        address.getAddress().isAnyLocalAddress()
+            ? new InetSocketAddress(InetAddress.getLoopbackAddress(), address.getPort())
+            : address;
+    return URI.create("http://" + Addresses.format(local) + "/");
+  }
+
+  /** Null if nothing there speaks JSON. */
+  private static @Nullable JsonNode fetch(URI uri) throws IOException {
+    HttpURLConnection connection = (HttpURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
+    connection.setConnectTimeout(TIMEOUT_MS);
+    connection.setReadTimeout(TIMEOUT_MS);
+    connection.setInstanceFollowRedirects(false);
+    try (InputStream in = connection.getInputStream()) {
+      return new ObjectMapper().readTree(in.readNBytes(MOST_BYTES));
+    } catch (SocketTimeoutException e) {
+      throw new IOException(uri + " did not answer within " + TIMEOUT_MS / 1000 + " s", e);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(StatusFinder.class).debug("No status at {}", uri, e);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package org.evencast.cli.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.evencast.cli.command.Main;
+
+/** The evencast command as a real process, in the C locale. */
+final class Child implements AutoCloseable {
+  private final List<String> arguments;
+  private final Path log;
+  private final Process process;
+
+  Child(Path directory, Path log, List<String> arguments) throws IOException {
+    this.arguments = arguments;
+    this.log = log;
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    command.addAll(List.of("-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED"));
+    command.add("-Djava.io.tmpdir=" + Files.createDirectories(directory.resolve("tmp")));
+    arguments.stream().filter(Child::isForJvm).forEach(command::add);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    arguments.stream().filter(argument -> !isForJvm(argument)).forEach(command::add);
+    ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
+    builder.environment().put("LC_ALL", "C");
+    process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+  }
+
+  /** All that it has printed. */
+  String output() {
+    try {
+      return new String(Files.readAllBytes(log), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Child awaitReady() {
+    return awaitOutput("\\bready\\b");
+  }
+
+  Child awaitOutput(String regex) {
+    Pattern pattern = Pattern.compile(regex);
+    Testbed.until(regex, () -> !process.isAlive() || pattern.matcher(output()).find());
+    assertThat(output()).containsPattern(pattern);
+    return this;
+  }
+
+  int awaitExit() {
+    Testbed.until("the end of " + arguments, () -> !process.isAlive());
+    return process.exitValue();
+  }
+
+  /** Sends SIGTERM, and returns the exit status. */
+  int stop() {
+    process.destroy();
+    return awaitExit();
+  }
+
+  void kill() {
+    process.destroyForcibly();
+    awaitExit();
+  }
+
+  long pid() {
+    return process.pid();
+  }
+
+  @Override
+  public void close() {
+    kill();
+  }
+
+  @Override
+  public String toString() {
+    return "--- evencast " + String.join(" ", arguments) + "\n" + output();
+  }
+
+  private static boolean isForJvm(String argument) {
+    return argument.startsWith("-D") || argument.startsWith("-X");
+  }
+}

@@ -1,0 +1,144 @@
+package org.evencast.cli.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.evencast.cli.e2e.Testbed.list;
+import static org.evencast.cli.e2e.Testbed.until;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.evencast.cli.command.Main;
+import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.WorkloadFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CommandsTest {
+  @RegisterExtension final Testbed bed = new Testbed();
+
+  private final StringWriter printed = new StringWriter();
+
+  @Test
+  void movesAJdksTreeThroughSendAndReceive() throws IOException {
+    Path jdk = Path.of(System.getProperty("java.home")).toRealPath();
+    Path extras = bed.directory("extras");
+    Files.createFile(extras.resolve(".empty"));
+    String group = bed.newGroup();
+    Path out = bed.directory("out");
+    Child receiver =
+        bed.evencast("receive", out, "--from", group, "--interface", "lo").awaitReady();
+
+    Child sender =
+        bed.evencast(
+            "send",
+            jdk,
+            extras,
+            "--to",
+            group,
+            "--interface",
+            "lo",
+            "--rate",
+            "600Mb/s",
+            "--linger",
+            "3s");
+
+    assertThat(receiver.awaitExit()).isZero();
+    assertThat(sender.awaitExit()).isZero();
+    Path copy = out.resolve(jdk.getFileName());
+    assertThat(list(copy)).isEqualTo(list(jdk));
+    for (String name : list(jdk)) {
+      assertThat(Files.mismatch(jdk.resolve(name), copy.resolve(name))).as(name).isEqualTo(-1);
+    }
+    assertThat(out.resolve("extras/.empty")).isEmptyFile();
+    assertThat(out.toFile().list()).hasSize(2);
+  }
+
+  @Test
+  void receiveNamesWhatIsMissingWhenTheSenderDies() throws IOException {
+    Path big = bed.directory("in").resolve("big.bin");
+    Content.write(new WorkloadFile("big.bin", 50_000_000), big);
+    String group = bed.newGroup();
+    Path out = bed.directory("out");
+    Child receiver =
+        bed.evencast("receive", out, "--from", group, "-i", "lo", "--timeout", "3s").awaitReady();
+    Child sender = bed.evencast("send", big, "--to", group, "-i", "lo", "--rate", "8Mb/s");
+    until("the first blocks", () -> stagedBytes() > 1_000_000);
+
+    sender.kill();
+
+    assertThat(receiver.awaitExit()).isEqualTo(1);
+    assertThat(receiver.output()).contains("Missing: big.bin", "had not finished");
+    assertThat(out).isEmptyDirectory();
+    assertThat(stagedBytes()).isZero();
+  }
+
+  @Test
+  void demoDeliversCopiesOfTheUsersFiles() throws IOException {
+    Path mine = bed.directory("mine");
+    Content.write(new WorkloadFile("a", 6_000_000), mine.resolve("a"));
+    Content.write(new WorkloadFile("b", 60_000), bed.directory("mine/sub").resolve("b"));
+    Files.createFile(mine.resolve("empty"));
+    Files.createFile(mine.resolve(".hidden"));
+
+    Child demo = bed.evencast("demo", mine);
+
+    assertThat(demo.awaitExit()).isZero();
+    assertThat(demo.output())
+        .contains("All 3 files", "Left out, as an inbox would: 1")
+        .containsPattern("south +5% +[1-9][\\d,]* +[\\d,]+ +[1-9][\\d,]* +[1-9]\\d* +3 of 3");
+    assertThat(list(mine)).hasSize(4);
+  }
+
+  @Test
+  void checkExplainsBothKindsOfFile() throws IOException {
+    assertThat(run("check", "-c", "../config/client.toml")).isZero();
+    assertThat(run("check", "-c", bed.server().channel("a").config().toString())).isZero();
+
+    assertThat(printed.toString()).contains("incoming/{channel}", "overhead:");
+  }
+
+  @Test
+  void checkNamesAWrongKeyWithItsLine() throws IOException {
+    Path config = bed.client("north", "nak = false").config();
+
+    assertThat(run("check", "-c", config.toString())).isEqualTo(2);
+    assertThat(printed.toString()).contains("client.toml:6", "nack").doesNotContain("Exception");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"server, LO", "client, lo.", "relay, \uff4c\uff4f"})
+  void checkWarnsOfAMistypedInterface(String daemon, String name) throws IOException {
+    String sample = Files.readString(Path.of("../config", daemon + ".toml"));
+    Path config = bed.directory("typed").resolve("any.toml");
+    Files.writeString(config, sample.replace("eth0", name).replace("\n", "\r\n"));
+
+    assertThat(run("check", "-c", config.toString())).isZero();
+    assertThat(printed.toString()).contains("warning: interface " + name + " does not exist");
+  }
+
+  @Test
+  void receiveRefusesAnInterfaceThatDoesNotExist() {
+    assertThat(run("receive", "out", "--from", bed.newGroup(), "-i", "nowhere0")).isEqualTo(2);
+    assertThat(printed.toString()).contains("nowhere0 does not exist");
+  }
+
+  private int run(String... arguments) {
+    PrintWriter out = new PrintWriter(printed, true);
+    return Main.commandLine().setOut(out).setErr(out).execute(arguments);
+  }
+
+  private long stagedBytes() throws IOException {
+    Path temporary = bed.directory("tmp");
+    long bytes = 0;
+    for (String name : temporary.toFile().list((parent, n) -> n.startsWith("evencast-receive"))) {
+      for (String staged : list(temporary.resolve(name).resolve("staging"))) {
+        bytes += temporary.resolve(name).resolve("staging").resolve(staged).toFile().length();
+      }
+    }
+    return bytes;
+  }
+}
