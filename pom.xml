@@ -27,6 +27,7 @@
     <module>relay</module>
     <module>probe</module>
     <module>cli</module>
+    <module>dist</module>
   </modules>
 
   <properties>
