@@ -28,6 +28,7 @@
     <module>probe</module>
     <module>cli</module>
     <module>dist</module>
+    <module>bench</module>
   </modules>
 
   <properties>

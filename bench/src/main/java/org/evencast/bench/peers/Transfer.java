@@ -1,0 +1,95 @@
+package org.evencast.bench.peers;
+
+import static org.evencast.bench.lab.LabException.attempt;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.evencast.bench.lab.Capture;
+import org.evencast.bench.lab.Host;
+import org.evencast.bench.lab.Job;
+import org.evencast.bench.lab.Lab;
+import org.evencast.bench.lab.LabException;
+import org.evencast.bench.lab.Nic;
+import org.evencast.bench.lab.Trees;
+import org.evencast.probe.flow.Flow;
+import org.evencast.probe.workload.Generator;
+import org.evencast.probe.workload.WorkloadFile;
+
+/**
+ * One verified run of one contender. Both clocks stop when the last file is complete at the last
+ * receiver, by the time of change that the kernel gave it.
+ *
+ * @param seconds from the first data packet
+ * @param wholeSeconds from handing the files over, so with handshakes and with all hashing
+ * @param flow the sender's data packets: all of them if asked for, else the first
+ */
+record Transfer(
+    int files,
+    long bytes,
+    double seconds,
+    double wholeSeconds,
+    double cpuSeconds,
+    long wireBytes,
+    Flow flow) {
+  private static final String DATA = "udp and greater 900 and src host ";
+
+  static Transfer run(
+      Stage stage,
+      Contender contender,
+      List<WorkloadFile> files,
+      boolean wholeFlow,
+      Duration limit) {
+    Host sender = stage.sender();
+    Lab lab = sender.lab();
+    Nic nic = sender.eth0();
+    files.forEach(file -> attempt(() -> Generator.place(file, sender.directory())));
+    List<Path> destinations = stage.receivers().stream().map(contender::destination).toList();
+    List<Job> jobs = new ArrayList<>(contender.listen(files));
+    Capture capture =
+        wholeFlow ? nic.capture(DATA + nic.ipv4()) : nic.captureFirst(DATA + nic.ipv4());
+    long bytes = files.stream().mapToLong(WorkloadFile::size).sum();
+    try {
+      lab.warmMemory(bytes * destinations.size());
+      long sentBefore = nic.statistic("tx_bytes");
+      double cpuBefore = cpuSeconds(jobs);
+      Instant handedOver = Instant.now();
+      jobs.addAll(contender.send(files));
+      destinations.forEach(destination -> lab.awaitArrival(files, destination, limit));
+      double cpu = cpuSeconds(jobs) - cpuBefore;
+      long wireBytes = nic.statistic("tx_bytes") - sentBefore;
+
+      destinations.forEach(destination -> lab.awaitFiles(files, destination));
+      Instant done =
+          destinations.stream()
+              .flatMap(to -> files.stream().map(file -> Trees.changed(to.resolve(file.name()))))
+              .reduce(handedOver, (a, b) -> a.isAfter(b) ? a : b);
+      Flow flow = capture.flow();
+      if (flow.packets() == 0) {
+        throw new LabException("no data packet was captured: the files are too small");
+      }
+      return new Transfer(
+          files.size(),
+          bytes,
+          Duration.between(Instant.EPOCH.plusNanos(flow.timeNs(0)), done).toNanos() / 1e9,
+          Duration.between(handedOver, done).toNanos() / 1e9,
+          cpu,
+          wireBytes,
+          flow);
+    } finally {
+      capture.close();
+      if (!contender.isService()) {
+        jobs.forEach(Job::kill);
+      }
+      destinations.forEach(Trees::empty);
+      files.forEach(f -> attempt(() -> Files.deleteIfExists(sender.directory().resolve(f.name()))));
+    }
+  }
+
+  private static double cpuSeconds(List<Job> jobs) {
+    return jobs.stream().mapToLong(job -> job.cpuTime().toMillis()).sum() / 1e3;
+  }
+}

@@ -1,0 +1,5 @@
+/** Prints what benchmarks find: tables, figures beside their targets, and plots. */
+@NullMarked
+package org.evencast.bench.report;
+
+import org.jspecify.annotations.NullMarked;

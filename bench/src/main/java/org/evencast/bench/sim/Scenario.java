@@ -1,0 +1,64 @@
+package org.evencast.bench.sim;
+
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.function.LongFunction;
+import org.evencast.common.units.Rate;
+import org.evencast.probe.workload.StandardWorkload;
+import org.evencast.probe.workload.WorkloadFile;
+import org.evencast.server.core.Protection;
+
+/** What to simulate. The defaults are one station on a clean link with the standard workload. */
+final class Scenario {
+  long seed = 1;
+  int stations = 1;
+  Rate rate = Rate.parse("300 Mb/s");
+  Duration roundTrip = Duration.ofMillis(20);
+
+  /** The files, from the seed. */
+  LongFunction<Iterator<WorkloadFile>> workload = StandardWorkload::new;
+
+  /** How long files are offered, and the share of the rate that their source packets take. */
+  Duration duration = Duration.ofSeconds(10);
+
+  double load = 0.8;
+  Protection protection = Protection.AUTO;
+  Duration retain = Duration.ofHours(1);
+
+  /** The delay before each object is sent once more; zero for never. */
+  Duration repeatAfter = Duration.ZERO;
+
+  long firstObject;
+  boolean nack = true;
+  int maxIncomplete = 10_000;
+  long maxStagingBytes = 10_000_000_000L;
+
+  /** Each station's own loss, in both directions, and the mean length of a run of losses. */
+  double loss;
+
+  double burst = 1;
+  double reordering;
+  double duplication;
+
+  /** When the loss ends, counted from the first file. */
+  Duration lossEnds = Duration.ofDays(1);
+
+  /** An outage that hits all stations, counted from the first file, and how often it returns. */
+  Duration outageAt = Duration.ofSeconds(3);
+
+  Duration outage = Duration.ZERO;
+  Duration outagePeriod = Duration.ofDays(1);
+
+  /** The last station's loss instead, if above 0. Its files are left out of the result. */
+  double badLoss;
+
+  /** Whether the last station also asks for everything, a thousand times a second. */
+  boolean flood;
+
+  /** Whether real bytes are coded, decoded and compared. Without, only symbols are counted. */
+  boolean payload;
+
+  boolean hasBadStation() {
+    return badLoss > 0 || flood;
+  }
+}

@@ -1,0 +1,216 @@
+package org.evencast.bench.sim;
+
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.zip.CRC32C;
+import org.HdrHistogram.Histogram;
+import org.evencast.bench.sim.SimStation.Arrival;
+import org.evencast.common.util.BufferPool;
+import org.evencast.common.util.Buffers;
+import org.evencast.common.wire.Nack;
+import org.evencast.common.wire.Norm;
+import org.evencast.common.wire.Packet;
+import org.evencast.common.wire.Report;
+import org.evencast.common.wire.Request;
+import org.evencast.common.wire.WireException;
+import org.evencast.probe.workload.WorkloadFile;
+import org.evencast.server.core.ServerCounter;
+import org.evencast.server.core.StationView;
+
+/**
+ * One run, and its results. Time moves in slices no longer than the path's delay, so the server and
+ * then each station can live through a slice alone, which is what makes thousands affordable.
+ */
+final class Simulation {
+  /** Files begin after the stations have been heard, as in a service that is already running. */
+  static final long START_NS = 4_000_000_000L;
+
+  private static final long SECOND_NS = 1_000_000_000;
+  private static final long MAX_DRAIN_NS = 120 * SECOND_NS;
+  private static final int SIZING_FILES = 1000;
+  private static final InetSocketAddress NAT = new InetSocketAddress("198.51.100.2", 50_000);
+
+  final SimServer server;
+
+  /** All stations; a bad one is last. */
+  final List<SimStation> stations = new ArrayList<>();
+
+  /** From queue to delivery at the good stations, in microseconds. */
+  final Histogram latencyUs = new Histogram(3);
+
+  /** Source and parity packets that the outage took. */
+  long packetsInOutage;
+
+  /** The most NACKs and reports that stations sent in one second. */
+  long peakFeedback;
+
+  /** The stations that the server had limited when the last file was offered. */
+  List<String> limited = List.of();
+
+  private final Scenario scenario;
+  private final Events events = new Events();
+  private final ArrayDeque<Arrival> air = new ArrayDeque<>();
+  private final CRC32C trace = new CRC32C();
+  private final long delayNs;
+  private long feedback;
+
+  private Simulation(Scenario scenario) {
+    this.scenario = scenario;
+    delayNs = Math.max(500_000, scenario.roundTrip.toNanos() / 2);
+    server = new SimServer(scenario, events, this::transmit);
+    SplittableRandom random = new SplittableRandom(scenario.seed);
+    Buffers buffers = scenario.payload ? new BufferPool(16 << 20) : Payload.hollow();
+    for (int i = 0; i < scenario.stations; i++) {
+      int index = i;
+      boolean bad = scenario.hasBadStation() && i == scenario.stations - 1;
+      stations.add(
+          new SimStation(
+              i + 1,
+              scenario,
+              bad && scenario.badLoss > 0 ? scenario.badLoss : scenario.loss,
+              buffers,
+              random.split(),
+              this::sendUp,
+              object -> {
+                if (!bad) {
+                  latencyUs.recordValue(
+                      (stations.get(index).nowNs - server.queuedNs(object)) / 1000);
+                }
+              }));
+    }
+  }
+
+  static Simulation run(Scenario scenario) {
+    Simulation simulation = new Simulation(scenario);
+    try {
+      simulation.play();
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError("seed " + scenario.seed + ": " + e, e);
+    }
+    return simulation;
+  }
+
+  /** A checksum of every packet in both directions, with its time. */
+  long trace() {
+    return trace.getValue();
+  }
+
+  List<SimStation> goodStations() {
+    return stations.subList(0, stations.size() - (scenario.hasBadStation() ? 1 : 0));
+  }
+
+  /** The share of the files that reached the good stations. */
+  double delivered() {
+    long count = goodStations().stream().mapToLong(station -> station.delivered.count()).sum();
+    return (double) count / goodStations().size() / server.offered();
+  }
+
+  long count(ServerCounter counter) {
+    return server.counters.get(counter);
+  }
+
+  double packetsPerSourcePacket() {
+    return (double) count(ServerCounter.PACKETS) / count(ServerCounter.SOURCE_PACKETS);
+  }
+
+  private void play() {
+    long endNs = START_NS + scenario.duration.toNanos();
+    offerFiles(endNs);
+    for (long atNs = START_NS; scenario.flood && atNs < endNs; atNs += 1_000_000) {
+      events.at(atNs, this::flood);
+    }
+    events.at(endNs, this::noteLimited);
+    long sliceNs = Math.min(delayNs, 10_000_000);
+    List<Arrival> arrivals = new ArrayList<>();
+    for (long nowNs = sliceNs; nowNs < endNs + MAX_DRAIN_NS; nowNs += sliceNs) {
+      events.runUntil(nowNs);
+      arrivals.clear();
+      while (!air.isEmpty() && air.element().atNs() <= nowNs) {
+        arrivals.add(air.remove());
+      }
+      for (SimStation station : stations) {
+        station.run(arrivals, nowNs);
+      }
+      if (nowNs % SECOND_NS < sliceNs) {
+        peakFeedback = Math.max(peakFeedback, feedback);
+        feedback = 0;
+        if (nowNs > endNs && isOver()) {
+          return;
+        }
+      }
+    }
+  }
+
+  private boolean isOver() {
+    return server.hasPassedAll()
+        && goodStations().stream().allMatch(station -> station.ended() == server.offered());
+  }
+
+  private void offerFiles(long endNs) {
+    Iterator<WorkloadFile> files = scenario.workload.apply(scenario.seed);
+    double bytes = 0;
+    for (int i = 0; i < SIZING_FILES; i++) {
+      long size = files.next().size();
+      long packets = Math.max(1, (size + SimServer.SEGMENT - 1) / SimServer.SEGMENT);
+      bytes += size + packets * (Norm.DATA_HEADER + SimServer.OVERHEAD);
+    }
+    double gapNs = bytes / SIZING_FILES * 8e9 / (scenario.load * scenario.rate.bitsPerSecond());
+    Iterator<WorkloadFile> offered = scenario.workload.apply(scenario.seed);
+    for (double atNs = START_NS; atNs < endNs; atNs += gapNs) {
+      events.at((long) atNs, () -> server.offer(offered.next()));
+    }
+  }
+
+  private void transmit(byte[] datagram) {
+    record(datagram, events.now());
+    Packet packet = new Packet();
+    try {
+      packet.parse(datagram, 0, datagram.length);
+    } catch (WireException e) {
+      throw new AssertionError("the server sent a malformed packet", e);
+    }
+    if (SimPath.isInOutage(scenario, events.now() + delayNs)) {
+      packetsInOutage += packet.kind() == Packet.Kind.DATA ? 1 : 0;
+    } else {
+      air.add(new Arrival(packet, events.now() + delayNs));
+    }
+  }
+
+  private void sendUp(byte[] nack, long sentNs) {
+    feedback++;
+    record(nack, sentNs);
+    events.at(sentNs + delayNs, () -> server.onDatagram(nack, NAT));
+  }
+
+  /** Asks for the latest objects whole, as if none of them had arrived. */
+  private void flood() {
+    long last = scenario.firstObject + server.offered();
+    Nack nack =
+        new Nack(
+            scenario.stations,
+            SimServer.STREAM.sourceId(),
+            0,
+            0,
+            SimServer.STREAM.epoch(),
+            new Report("station-" + scenario.stations, 0, 0, 0, 0, 0),
+            List.of(Request.objects(Math.max(0, last - 200), last)));
+    server.onDatagram(nack.encode(0, Norm.FEC_SMALL_BLOCK), NAT);
+  }
+
+  private void noteLimited() {
+    limited =
+        server.channel.stations(events.now()).stream()
+            .filter(StationView::limited)
+            .map(StationView::name)
+            .toList();
+  }
+
+  private void record(byte[] datagram, long atNs) {
+    trace.update(datagram, 0, scenario.payload ? datagram.length : Math.min(56, datagram.length));
+    trace.update(Long.hashCode(atNs / 1000));
+  }
+}

@@ -1,0 +1,120 @@
+package org.evencast.bench.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.evencast.bench.lab.Browser;
+import org.evencast.bench.lab.Daemon;
+import org.evencast.bench.lab.Host;
+import org.evencast.bench.lab.Lab;
+import org.evencast.probe.workload.WorkloadFile;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Both pages in Chromium, from real daemons. Screenshots go to {@code bench/target/pages}. */
+@Tag("lab")
+class StatusPageTest {
+  private static final String MARKUP = "<script>alert(1)<img src=x>.txt";
+  private static final String FIRST_STATION = "#stations tbody tr";
+
+  @Test
+  void showsBothDaemonsAndAThousandStations() throws IOException {
+    try (Lab lab = Lab.open()) {
+      Host host = lab.host("hub");
+      Daemon server =
+          Daemon.server(host, "name = 'hub'", "rate = '20 Mb/s'")
+              .channel("data")
+              .channel("spare")
+              .launch();
+      Daemon client =
+          Daemon.client(host, "name = 'north'", "nack = false")
+              .subscribe("data", "deadline = '1 ms'")
+              .launch();
+      try (Browser browser = new Browser(host)) {
+        server.awaitReady();
+        client.awaitReady();
+        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        lab.host("crowd")
+            .start(
+                java,
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Crowd.class.getName(),
+                "239.255.78.1:" + Daemon.FIRST_PORT,
+                1000);
+        List<WorkloadFile> files =
+            List.of(new WorkloadFile("large.nc", 3_000_000), new WorkloadFile(MARKUP, 100));
+        lab.awaitFiles(server.submit("data", files), client.incoming("data"));
+
+        checkClient(browser);
+        checkServer(browser);
+        assertThat(browser.complaints()).isEmpty();
+
+        server.job().kill();
+        browser.awaitText("#offline", "does not answer");
+        assertThat(browser.text("#health")).isEqualTo("No answer");
+      }
+    }
+  }
+
+  private static void checkClient(Browser browser) throws IOException {
+    browser.open("http://127.0.0.1:8471/");
+    browser.awaitText("#late", "large.nc");
+    assertThat(browser.text("#answers")).contains("Nothing lost");
+    assertThat(browser.text("#channels")).contains("data", "agree", "over 1 ms");
+    assertThat(browser.text("#offers")).contains("spare");
+    assertThat(browser.text("#limits"))
+        .contains("staging", "memory", "incomplete-files", "database");
+    checkFiles(browser, "delivered");
+    checkLooks(browser, "client");
+  }
+
+  private static void checkServer(Browser browser) throws IOException {
+    browser.open("http://localhost:8470/");
+    browser.awaitText("#stations .pager", "1–10 of 1,000");
+    browser.awaitText(FIRST_STATION, Crowd.WORST);
+    assertThat(browser.text(FIRST_STATION)).contains("30%", "95.2%", "data");
+    assertThat(browser.text("#limits")).contains("queue-size, data");
+    checkFiles(browser, "sent");
+    checkLooks(browser, "server");
+
+    browser.click("#stations th:first-child button");
+    browser.click("#stations .pager button:last-child");
+    browser.awaitText(FIRST_STATION, "site-0010");
+    browser.type("#stations input", "SITE-0777");
+    browser.awaitText(FIRST_STATION, "site-0777");
+    assertThat(browser.evaluate("document.querySelectorAll('*').length").asInt()).isLessThan(1000);
+  }
+
+  private static void checkFiles(Browser browser, String state) {
+    browser.awaitText("#files", "large.nc");
+    browser.awaitText("#files", MARKUP);
+    browser.type("#files input", "<SCRIPT");
+    browser.awaitText("#files tbody tr:only-child", state);
+    assertThat(browser.text("#files td")).isEqualTo(MARKUP);
+    assertThat(
+            browser.evaluate("document.querySelectorAll('main :is(script, img)').length").asInt())
+        .isZero();
+  }
+
+  private static void checkLooks(Browser browser, String role) throws IOException {
+    browser.awaitText(".legend", "b/s");
+    Set<String> backgrounds = new HashSet<>();
+    for (String scheme : List.of("light", "dark")) {
+      for (int width : new int[] {375, 1280}) {
+        browser.emulate(width, scheme);
+        assertThat(browser.evaluate("document.documentElement.scrollWidth").asInt())
+            .isEqualTo(width);
+        backgrounds.add(
+            browser.evaluate("getComputedStyle(document.body).backgroundColor").asText());
+        browser.screenshot(Path.of("target/pages/%s-%s-%d.png".formatted(role, scheme, width)));
+      }
+    }
+    assertThat(backgrounds).hasSize(2);
+  }
+}

@@ -1,0 +1,166 @@
+# Each rule is quiet at one time and fires at a later one. Run: promtool test rules alerts-test.yml
+rule_files: [../../../../config/alerts.yml]
+evaluation_interval: 1m
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="evencast",instance="a"}', values: 1x2 0x9}
+      - {series: 'up{job="other",instance="b"}', values: 0x12}
+    alert_rule_test:
+      - {alertname: EvencastDown, eval_time: 4m}
+      - alertname: EvencastDown
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: evencast, instance: a}
+            exp_annotations: {summary: "a does not answer."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_healthy{instance="a"}', values: 1x2 0x9}
+      - {series: 'evencast_server_healthy{instance="b"}', values: 1x12}
+    alert_rule_test:
+      - {alertname: EvencastUnhealthy, eval_time: 4m}
+      - alertname: EvencastUnhealthy
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: "a is unhealthy; its /health says why."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_server_loss_alert{channel="c"}', values: 0x2 1x5}
+    alert_rule_test:
+      - {alertname: EvencastSustainedLoss, eval_time: 2m}
+      - alertname: EvencastSustainedLoss
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, channel: c}
+            exp_annotations: {summary: "Most stations lose packets on c; check the path, or lower the rate."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_server_queue_age_seconds{channel="c"}', values: 0+60x15}
+    alert_rule_test:
+      - {alertname: EvencastQueueBehind, eval_time: 9m}
+      - alertname: EvencastQueueBehind
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: c}
+            exp_annotations: {summary: "c is given more than its rate carries."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_server_files_expired_total{channel="c"}', values: 7x3 8x3}
+      - {series: 'evencast_server_files_unreadable_total{channel="c"}', values: 0x7}
+      - {series: 'evencast_server_files_refused_total{channel="c"}', values: 0x7}
+    alert_rule_test:
+      - {alertname: EvencastFilesNotSent, eval_time: 2m}
+      - alertname: EvencastFilesNotSent
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, channel: c}
+            exp_annotations: {summary: "Files of c expired, were unreadable or were refused."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_server_stations_silent{channel="c"}', values: 0 2x9}
+    alert_rule_test:
+      - {alertname: EvencastStationsSilent, eval_time: 3m}
+      - alertname: EvencastStationsSilent
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: c}
+            exp_annotations: {summary: "Stations have stopped reporting on c; the status page names them."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_server_station_limited{channel="c",station="s"}', values: 1x20}
+    alert_rule_test:
+      - {alertname: EvencastStationLimited, eval_time: 14m}
+      - alertname: EvencastStationLimited
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: c, station: s}
+            exp_annotations: {summary: "s needs more repair on c than its budget allows."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_files_total{instance="a",state="lost"}', values: 3x22 4x5}
+      - {series: 'evencast_client_files_total{instance="a",state="delivered"}', values: 0+9x28}
+    alert_rule_test:
+      - {alertname: EvencastFilesLost, eval_time: 20m}
+      - alertname: EvencastFilesLost
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, state: lost}
+            exp_annotations: {summary: "a lost files; 'evencast files --state lost' names them."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_files_total{instance="a",state="lost"}', values: _x4 3x5}
+    alert_rule_test:
+      - {alertname: EvencastFilesLost, eval_time: 2m}
+      - alertname: EvencastFilesLost
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, state: lost}
+            exp_annotations: {summary: "a lost files; 'evencast files --state lost' names them."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_silent{instance="a",channel="c"}', values: 0x2 1x5}
+    alert_rule_test:
+      - {alertname: EvencastChannelSilent, eval_time: 2m}
+      - alertname: EvencastChannelSilent
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, channel: c}
+            exp_annotations: {summary: "Nothing of c reaches a."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_late_files_total{channel="c"}', values: 5x3 6x3}
+    alert_rule_test:
+      - {alertname: EvencastFilesLate, eval_time: 2m}
+      - alertname: EvencastFilesLate
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: c}
+            exp_annotations: {summary: "Files of c passed their deadline."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_kernel_drops_total{instance="a",channel="c"}', values: 0+9x15}
+      - {series: 'evencast_client_packets_dropped_total{instance="a",channel="c"}', values: 0x15}
+    alert_rule_test:
+      - {alertname: EvencastHostDropsPackets, eval_time: 8m}
+      - alertname: EvencastHostDropsPackets
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, channel: c}
+            exp_annotations: {summary: "a does not keep up with c."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_packets_lost_total{channel="c"}', values: 0+100x15}
+      - {series: 'evencast_client_kernel_drops_total{channel="c"}', values: 0x15}
+      - {series: 'evencast_client_packets_total{channel="c"}', values: 0+900x15}
+      - {series: 'evencast_client_packets_lost_total{channel="dropped here"}', values: 0+100x15}
+      - {series: 'evencast_client_kernel_drops_total{channel="dropped here"}', values: 0+100x15}
+      - {series: 'evencast_client_packets_total{channel="dropped here"}', values: 0+900x15}
+    alert_rule_test:
+      - {alertname: EvencastNetworkLoss, eval_time: 8m}
+      - alertname: EvencastNetworkLoss
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: c}
+            exp_annotations: {summary: "The network loses over 5% of c."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_staging_bytes{instance="a"}', values: 50x3 95x9}
+      - {series: 'evencast_client_staging_bytes_limit{instance="a"}', values: 100x13}
+    alert_rule_test:
+      - {alertname: EvencastLimitNearlyReached, eval_time: 6m}
+      - alertname: EvencastLimitNearlyReached
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "a is near its limit of staging or incomplete files."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_clock_offset_seconds{instance="a"}', values: -60x20}
+    alert_rule_test:
+      - {alertname: EvencastClocksDiffer, eval_time: 14m}
+      - alertname: EvencastClocksDiffer
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a}
+            exp_annotations: {summary: "The clock of a differs from its server's."}
