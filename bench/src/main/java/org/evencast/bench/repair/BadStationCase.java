@@ -15,7 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** One station has a bad path. The server must name it, and send the others little more. */
-@Command(name = "bad-station", description = "One client loses 20%, or gets a fifth of the rate.")
+@Command(name = "bad-station", description = "One client loses 20%%, or gets a fifth of the rate.")
 public final class BadStationCase extends Case {
   @Option(names = "--clients", description = "The number of clients, the bad one included.")
   int sites = 16;

@@ -94,7 +94,9 @@ public final class SoakCase extends Case {
         consume(client.incoming(CHANNEL));
       }
       samples.add(sample(server, client));
+      System.err.printf("period %d of %d: %d files%n", i, periods, taken);
     }
+    judge(samples, findings);
     offers.join();
     lab.await("the last files", () -> consume(client.incoming(CHANNEL)));
 
@@ -102,6 +104,9 @@ public final class SoakCase extends Case {
     findings.equal("files that differ", spoiled, 0L);
     findings.equal(
         "files delivered, by the ledger", (long) client.metric("files_total", "delivered"), taken);
+  }
+
+  private void judge(List<Map<String, Double>> samples, Findings findings) {
     for (String name : samples.get(0).keySet()) {
       double[] values =
           samples.stream().mapToDouble(sample -> sample.getOrDefault(name, 0.0)).toArray();
