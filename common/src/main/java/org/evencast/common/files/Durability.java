@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Stream;
 
 /** Makes files and directory entries survive a power cut. Never opens a file for writing. */
@@ -36,7 +38,23 @@ public final class Durability {
 
   /** Flushes files and directories, on any filesystems, in the cheapest way for their number. */
   public static void flushAll(Collection<Path> paths) throws IOException {
-    if (paths.size() > MOST_SINGLE_FLUSHES && Linux.available() && flushFilesystems(paths)) {
+    flush(paths, paths, Linux::syncFilesystem);
+  }
+
+  /** As {@link #flushAll}, for files in these directories, which saves a look at each file. */
+  public static void flushWithNames(Collection<Path> files, Set<Path> directories)
+      throws IOException {
+    List<Path> paths = Stream.concat(files.stream(), directories.stream()).toList();
+    flush(paths, directories, Linux::syncFilesystem);
+  }
+
+  /** {@code places} lie on every filesystem that holds one of the paths. */
+  static void flush(Collection<Path> paths, Collection<Path> places, IntUnaryOperator syncfs)
+      throws IOException {
+    // Linux reports a failed write to one syncfs only, so a second try would hide it.
+    if (paths.size() > MOST_SINGLE_FLUSHES
+        && Linux.available()
+        && flushFilesystems(places, syncfs)) {
       return;
     }
     for (Path path : paths) {
@@ -46,17 +64,8 @@ public final class Durability {
     }
   }
 
-  /** Flushes files with their names. Knowing that they are files saves a look at each. */
-  public static void flushWithNames(Collection<Path> files, Set<Path> directories)
+  private static boolean flushFilesystems(Collection<Path> paths, IntUnaryOperator syncfs)
       throws IOException {
-    if (files.size() <= MOST_SINGLE_FLUSHES
-        || !Linux.available()
-        || !flushFilesystems(directories)) {
-      flushAll(Stream.concat(files.stream(), directories.stream()).toList());
-    }
-  }
-
-  private static boolean flushFilesystems(Collection<Path> paths) throws IOException {
     Set<Path> parents = new HashSet<>();
     Set<Object> devices = new HashSet<>();
     for (Path path : paths) {
@@ -68,7 +77,7 @@ public final class Durability {
         if (fd < 0) {
           return false;
         }
-        int status = Linux.syncFilesystem(fd);
+        int status = syncfs.applyAsInt(fd);
         Linux.close(fd);
         if (status < 0) {
           // The error may be another program's. An fsync of each file tells, and names the file.

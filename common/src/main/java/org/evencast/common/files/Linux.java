@@ -15,7 +15,6 @@ public final class Linux {
   public static final int ENOENT = 2;
   public static final int EINTR = 4;
   public static final int EAGAIN = 11;
-  public static final int EACCES = 13;
   public static final int ENOSPC = 28;
 
   private static final int O_NONBLOCK = 0x800;

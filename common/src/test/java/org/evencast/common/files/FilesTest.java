@@ -11,6 +11,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -88,6 +89,21 @@ class FilesTest {
     }
     assertThatThrownBy(() -> Durability.flushAll(List.of(directory.resolve("gone"))))
         .isInstanceOf(NoSuchFileException.class);
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void flushesEachFileAfterAFilesystemReportsAnErrorOnce() throws IOException {
+    List<Path> files = new ArrayList<>();
+    for (int i = 0; i < 12; i++) {
+      files.add(Files.writeString(directory.resolve("f" + i), "x"));
+    }
+    // Only a flush of this very file can notice that it is gone.
+    Files.delete(files.get(11));
+    AtomicInteger status = new AtomicInteger(-Linux.ENOSPC);
+    assertThatThrownBy(() -> Durability.flush(files, List.of(directory), fd -> status.getAndSet(0)))
+        .isInstanceOf(NoSuchFileException.class);
+    assertThat(status).hasValue(0);
   }
 
   @Test
