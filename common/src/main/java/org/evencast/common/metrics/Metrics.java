@@ -9,6 +9,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,12 +83,15 @@ public final class Metrics {
       new FileDescriptorMetrics().bindTo(registry);
     }
     PrometheusMeterRegistry into = registry;
-    List<Binding> current = new ArrayList<>(wanted);
-    for (Binding old : List.copyOf(registered.keySet())) {
-      if (!wanted.contains(old)) {
-        into.remove(registered.remove(old));
-      }
-    }
+    Set<Binding> current = new HashSet<>(wanted);
+    // Bindings of one name and tags share a meter. When one goes, the others register afresh.
+    Set<Meter> gone =
+        registered.entrySet().stream()
+            .filter(entry -> !current.contains(entry.getKey()))
+            .map(Map.Entry::getValue)
+            .collect(Collectors.toSet());
+    gone.forEach(into::remove);
+    registered.values().removeIf(gone::contains);
     current.forEach(binding -> registered.computeIfAbsent(binding, b -> b.register.apply(into)));
     return into.scrape();
   }

@@ -1,0 +1,21 @@
+package org.evencast.common.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class MetricsTest {
+  @Test
+  void aNumberOutlivesTheOneThatItReplaces() {
+    Metrics metrics = new Metrics("test_");
+    Metrics.Registration old = metrics.gauge("level", "A level.", () -> 1);
+    assertThat(metrics.scrape()).contains("test_level 1.0");
+    Metrics.Registration next = metrics.gauge("level", "A level.", () -> 2);
+    assertThat(metrics.scrape()).contains("test_level ");
+
+    old.close();
+    assertThat(metrics.scrape()).contains("test_level 2.0");
+    next.close();
+    assertThat(metrics.scrape()).doesNotContain("test_level");
+  }
+}
