@@ -3,8 +3,11 @@ package org.evencast.common.net;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.socket.DatagramPacket;
+import io.netty.channel.unix.Errors;
 import io.netty.channel.unix.SegmentedDatagramPacket;
 import java.net.InetSocketAddress;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A run of packets for one address that UDP_SEGMENT can carry: all but the last of one size. */
 final class Batch {
@@ -12,6 +15,9 @@ final class Batch {
 
   /** What one IP packet can carry, under the larger header of IPv6. */
   private static final int MAX_BYTES = 65_535 - 40 - 8;
+
+  /** EIO, EINVAL and EMSGSIZE: how routes and drivers refuse a segmented write. */
+  private static final Set<Integer> REFUSALS = Set.of(5, 22, 90);
 
   private final InetSocketAddress to;
   private final int packetBytes;
@@ -23,6 +29,12 @@ final class Batch {
     packetBytes = length;
     int capacity = length * Math.max(1, Math.min(MAX_PACKETS, MAX_BYTES / length));
     bytes = buffers.directBuffer(capacity, capacity).writeBytes(packet, 0, length);
+  }
+
+  /** Whether a segmented write failed for being one, so that its packets may yet go singly. */
+  static boolean isRefusal(@Nullable Throwable failure) {
+    return failure instanceof Errors.NativeIoException e
+        && REFUSALS.contains(Math.abs(e.expectedErr()));
   }
 
   /** Adds a packet, if it can be part of this run. */

@@ -5,11 +5,9 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.socket.DatagramChannelConfig;
-import io.netty.channel.unix.Errors;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,9 +36,6 @@ public final class MulticastSender extends UdpSocket {
 
   /** This many failed writes in a row mean a broken path, not a stray loss. */
   private static final int FAILURES_BEFORE_PAUSE = 4;
-
-  /** EIO, EINVAL and EMSGSIZE: how routes and drivers refuse a segmented write. */
-  private static final Set<Integer> OFFLOAD_REFUSALS = Set.of(5, 22, 90);
 
   private final GroupAddress group;
   private final SenderOptions options;
@@ -163,11 +158,10 @@ public final class MulticastSender extends UdpSocket {
   }
 
   private void segmentedWritten(DatagramChannel channel, Batch batch, ChannelFuture write) {
-    if (write.cause() instanceof Errors.NativeIoException refusal
-        && OFFLOAD_REFUSALS.contains(Math.abs(refusal.expectedErr()))) {
+    if (Batch.isRefusal(write.cause())) {
       if (offloading) {
         offloading = false;
-        LOG.warn("Sending to {} without segmentation offload: {}", group, reason(refusal));
+        LOG.warn("Sending to {} without segmentation offload: {}", group, reason(write.cause()));
       }
       writeSingly(channel, batch);
       channel.flush();

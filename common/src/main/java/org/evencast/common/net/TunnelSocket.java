@@ -4,7 +4,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.socket.DatagramChannel;
-import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.unix.Errors;
 import java.io.IOException;
 import java.net.Inet6Address;
@@ -26,6 +25,7 @@ public final class TunnelSocket extends UdpSocket {
   private final @Nullable TunnelSocket trunk;
   private final @Nullable InetSocketAddress peer;
   private final AtomicLong sendErrors;
+  private final ChannelFutureListener packetWritten = write -> written(write, 1);
   private @Nullable Batch gathering;
   private int waitingWrites;
   private boolean offloading;
@@ -89,40 +89,55 @@ public final class TunnelSocket extends UdpSocket {
     gathering = null;
     if (channel == null) {
       sendErrors.addAndGet(batch.packets());
-    } else {
-      if (offloading && batch.packets() > 1) {
-        write(channel, batch.segmented(), batch.packets());
-      } else {
-        for (int i = 0; i < batch.packets(); i++) {
-          write(channel, batch.packet(i), 1);
-        }
-      }
+      batch.release();
+    } else if (offloading && batch.packets() > 1) {
+      waitingWrites++;
+      ChannelFutureListener done = write -> segmentedWritten(channel, batch, write);
+      channel.write(batch.segmented()).addListener(done);
       channel.flush();
+    } else {
+      writeSingly(channel, batch);
     }
-    batch.release();
   }
 
-  private void write(DatagramChannel channel, DatagramPacket message, int packets) {
-    waitingWrites++;
-    ChannelFutureListener done = write -> written(write, packets);
-    channel.write(message).addListener(done);
+  private void writeSingly(DatagramChannel channel, Batch batch) {
+    for (int i = 0; i < batch.packets(); i++) {
+      waitingWrites++;
+      channel.write(batch.packet(i)).addListener(packetWritten);
+    }
+    batch.release();
+    channel.flush();
+  }
+
+  private void segmentedWritten(DatagramChannel channel, Batch batch, ChannelFuture write) {
+    // A route may refuse segmented writes, and always does for packets above its MTU.
+    if (Batch.isRefusal(write.cause())) {
+      waitingWrites--;
+      offloading = false;
+      writeSingly(channel, batch);
+    } else {
+      written(write, batch.packets());
+      batch.release();
+    }
   }
 
   private void written(ChannelFuture write, int packets) {
     waitingWrites--;
     if (write.cause() != null) {
       sendErrors.addAndGet(packets);
-      // A route may refuse segmented writes, and always does for packets above its MTU.
-      offloading &= absorbs(write.cause()) || packets == 1;
+      refused |= isPortClosed(write.cause());
     }
+  }
+
+  private static boolean isPortClosed(Throwable failure) {
+    return failure instanceof PortUnreachableException
+        || (failure instanceof Errors.NativeIoException e
+            && e.expectedErr() == Errors.ERROR_ECONNREFUSED_NEGATIVE);
   }
 
   @Override
   boolean absorbs(Throwable failure) {
-    boolean gone =
-        failure instanceof PortUnreachableException
-            || (failure instanceof Errors.NativeIoException e
-                && e.expectedErr() == Errors.ERROR_ECONNREFUSED_NEGATIVE);
+    boolean gone = isPortClosed(failure);
     refused |= gone;
     return gone;
   }

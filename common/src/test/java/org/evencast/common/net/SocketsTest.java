@@ -27,6 +27,10 @@ class SocketsTest {
   private static final SenderOptions ON_LO = new SenderOptions("lo", 0, 16, 46, true);
   private static final DatagramHandler IGNORE = (data, offset, length, from, nowNs) -> {};
 
+  /** Linux refuses to segment for a socket that sends no checksums. */
+  private static final ChannelOption<Integer> NO_CHECKSUMS =
+      new IntegerUnixChannelOption("SO_NO_CHECK", 1, 11);
+
   private final Collector received = new Collector();
   private PacketLoop loop;
   private int port;
@@ -140,9 +144,7 @@ class SocketsTest {
     loop = new PacketLoop("test", Transport.EPOLL);
     MulticastReceiver.open(loop, group(1), "lo", received);
     var sender = MulticastSender.open(loop, group(1), ON_LO, IGNORE);
-    // Linux refuses to segment for a socket that sends no checksums.
-    var noChecksums = new IntegerUnixChannelOption("SO_NO_CHECK", 1, 11);
-    loop.run(() -> sender.channel().config().setOption(noChecksums, 1));
+    loop.run(() -> sender.channel().config().setOption(NO_CHECKSUMS, 1));
     List<byte[]> sent = packets(1400, 60);
 
     send(sender, sent);
@@ -151,6 +153,26 @@ class SocketsTest {
     assertThat(sender.isOffloading()).isFalse();
     assertThat(sender.sendErrors()).isZero();
     assertThat(loop.call(sender::isWritable)).isTrue();
+  }
+
+  @Test
+  void aTunnelLosesNothingWhenTheKernelRefusesOffload() {
+    loop = new PacketLoop("test", Transport.EPOLL);
+    InetSocketAddress anyPort = Addresses.parseUnicast("127.0.0.1:0");
+    var gateway = UnicastSocket.open(loop, anyPort, received).localAddress().orElseThrow();
+    var tunnel = loop.call(() -> TunnelSocket.listen(loop, anyPort, IGNORE).branch(gateway));
+    List<byte[]> sent = packets(1400, 60);
+
+    loop.run(
+        () -> {
+          tunnel.channel().config().setOption(NO_CHECKSUMS, 1);
+          sent.forEach(packet -> tunnel.send(gateway, packet));
+          tunnel.flush();
+        });
+
+    assertThat(tunnel.sendErrors()).isZero();
+    assertThat(received.waitFor(60)).containsExactlyElementsOf(sent);
+    assertThat(loop.call(tunnel::isWritable)).isTrue();
   }
 
   @ParameterizedTest
