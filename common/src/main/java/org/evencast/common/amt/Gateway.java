@@ -33,6 +33,9 @@ public final class Gateway {
   /** Keeps an update of IPv6 sources within the smallest MTU. */
   private static final int RECORDS_PER_UPDATE = 30;
 
+  /** The most leaves that are repeated. A relay ends by itself what is not renewed. */
+  private static final int MOST_LEAVES = 512;
+
   /** How things stand with the relay. */
   public enum State {
     CONNECTING,
@@ -92,9 +95,12 @@ public final class Gateway {
     }
     if (grant != null) {
       left.addAll(wanted);
-      left.removeAll(next);
       next.stream().filter(one -> !wanted.contains(one)).forEach(joined::add);
       joined.retainAll(next);
+    }
+    left.removeAll(next);
+    while (left.size() > MOST_LEAVES) {
+      left.remove(left.iterator().next());
     }
     wanted.clear();
     wanted.addAll(next);

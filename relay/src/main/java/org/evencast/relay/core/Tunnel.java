@@ -19,13 +19,17 @@ final class Tunnel {
   /** Keeps one gateway from filling the table of routes with sources that it makes up. */
   static final int MAX_INTERESTS = 512;
 
+  /** The address of the relay from which its packets leave. */
+  final Door door;
+
   private final Map<Interest, Long> expiryNs = new HashMap<>();
   private final Policy policy;
   private final Routes routes;
   private final Supplier<Outflow> opener;
   private @Nullable Outflow outflow;
 
-  Tunnel(Policy policy, Routes routes, Supplier<Outflow> opener) {
+  Tunnel(Door door, Policy policy, Routes routes, Supplier<Outflow> opener) {
+    this.door = door;
     this.policy = policy;
     this.routes = routes;
     this.opener = opener;

@@ -122,8 +122,10 @@ public final class Tunnels {
       return;
     }
     Tunnel tunnel = tunnels.get(from);
-    if (tunnel == null) {
-      tunnel = new Tunnel(policy, routes, () -> openOutflow(door, from, nowNs));
+    if (tunnel == null || !tunnel.door.equals(door)) {
+      // Data must leave from the address that the update reached (RFC 7450, section 5.3.3.6.3).
+      close(from, "its gateway turned to another address of this relay");
+      tunnel = new Tunnel(door, policy, routes, () -> openOutflow(door, from, nowNs));
     }
     for (GroupRecord entry : report.records()) {
       tunnel.apply(entry, interest -> refuseGroup(from, interest), nowNs);

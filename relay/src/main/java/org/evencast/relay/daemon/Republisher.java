@@ -10,6 +10,7 @@ import org.evencast.common.net.PacketLoop;
 import org.evencast.common.net.SenderOptions;
 import org.evencast.common.net.UnicastSocket;
 import org.evencast.common.util.TokenBucket;
+import org.evencast.common.wire.Nack;
 import org.evencast.relay.core.Outlet;
 import org.evencast.relay.core.RelayCounter;
 import org.evencast.relay.core.Route;
@@ -20,9 +21,6 @@ import org.evencast.relay.core.Routes;
  * stations send their NACKs, and it passes them on to the server.
  */
 final class Republisher implements Outlet, DatagramHandler {
-  /** The first byte of a NORM_NACK: version 1, type 4. */
-  private static final int NACK = 0x14;
-
   private static final int NACKS_PER_SECOND = 2000;
 
   final MulticastSender socket;
@@ -49,7 +47,7 @@ final class Republisher implements Outlet, DatagramHandler {
   @Override
   public void onDatagram(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
     InetSocketAddress server = route.latestSource();
-    if (server != null && length > 0 && data[offset] == NACK && budget.tryTake(1, nowNs)) {
+    if (server != null && Nack.isNack(data, offset, length) && budget.tryTake(1, nowNs)) {
       toServer.send(server, Arrays.copyOfRange(data, offset, offset + length), length);
       counters.addConfined(RelayCounter.NACKS_FORWARDED, 1);
     }

@@ -86,6 +86,39 @@ class TunnelsTest {
   }
 
   @Test
+  void followsAGatewayToAnotherAddressOfTheRelay() {
+    Rig rig = new Rig();
+    Site site = rig.site(A, GROUP);
+    List<byte[]> updates = new ArrayList<>();
+    site.loses = message -> message[0] == 5 && updates.add(message);
+    rig.run(3000);
+    Rig otherDoor = new Rig();
+    Site moved = otherDoor.new Site(A, 0);
+
+    byte[] update = updates.get(0);
+    rig.tunnels.onDatagram(otherDoor, update, 0, update.length, site.address, rig.nowNs);
+    rig.step(ROUTE, 1);
+
+    assertThat(moved.sentNs).hasSize(1);
+    assertThat(site.sentNs).isEmpty();
+    assertThat(rig.tunnels.count()).isOne();
+  }
+
+  @Test
+  void aGatewayThatNeverSettlesRepeatsOnlyItsLatestLeaves() {
+    Rig rig = new Rig();
+    Site site = rig.site(A, GROUP);
+    List<byte[]> sent = new ArrayList<>();
+    site.loses = message -> !sent.add(message);
+    for (int i = 0; i < 1200; i++) {
+      sent.clear();
+      site.want("10.0." + i / 256 + "." + i % 256 + "@" + GROUP);
+    }
+    assertThat(sent).hasSizeLessThan(40);
+    assertThat(rig.joined).containsOnlyKeys("10.0.4.175@" + ROUTE);
+  }
+
+  @Test
   void capsTunnelsInAllAndForEachAddress() {
     Rig rig = new Rig("max-tunnels = 2", "tunnels-per-address = 1");
     Stream.of(A, "198.51.100.1:1001", B, "198.51.100.3:1000").forEach(at -> rig.site(at, GROUP));
