@@ -40,6 +40,9 @@ public final class CaptureReader {
   private static final int MAX_RECORD = 1 << 20; // Four times tcpdump's largest frame.
   private static final int MAX_INTERFACES = 10_000;
 
+  /** In the year 2242, shortly before nanoseconds since 1970 outgrow a long. */
+  private static final long MAX_SECONDS = 1L << 33;
+
   private final InputStream in;
   private final Consumer<Datagram> listener;
   private final ByteBuffer buffer = ByteBuffer.allocate(MAX_RECORD);
@@ -140,6 +143,9 @@ public final class CaptureReader {
   }
 
   private void deliver(Interface link, long ticks, int at, int length) throws IOException {
+    if (ticks < 0 || ticks / link.ticksPerSecond() > MAX_SECONDS) {
+      throw new IOException("a packet's timestamp is damaged");
+    }
     resolutionNs = Math.max(resolutionNs, link.nanos(1));
     Datagram datagram = Frames.decode(link.linkType(), link.nanos(ticks), buffer.slice(at, length));
     if (datagram == null) {

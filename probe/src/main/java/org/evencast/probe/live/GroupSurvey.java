@@ -64,7 +64,7 @@ public final class GroupSurvey {
 
   /** Returns why it could not join them all. */
   private @Nullable String joinAll() throws IOException {
-    for (int i = 0; i < groups.size() && !stop.getAsBoolean(); i++) {
+    for (int i = 0; i < groups.size() && (i == 0 || !stop.getAsBoolean()); i++) {
       try {
         members.add(new Member(groups.get(i), Tap.open(groups.get(i))));
       } catch (IOException e) {

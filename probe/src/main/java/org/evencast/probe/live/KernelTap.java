@@ -20,13 +20,15 @@ final class KernelTap implements Tap {
   private static final int AF_INET = 2;
   private static final int AF_INET6 = 10;
   private static final int SOCK_DGRAM_NONBLOCK_CLOEXEC = 2 | 0x800 | 0x80000;
-  private static final int SOL_IP = 0;
+  static final int SOL_IP = 0;
   private static final int SOL_SOCKET = 1;
   private static final int SOL_IPV6 = 41;
   private static final int SO_REUSEADDR = 2;
   private static final int SO_RCVBUF = 8;
   private static final int SO_RCVBUFFORCE = 33;
   private static final int SO_MEMINFO = 55;
+  private static final int SO_BINDTOIFINDEX = 62;
+  static final int IP_MULTICAST_ALL = 49;
   private static final int MCAST_JOIN_GROUP = 42;
   private static final int MCAST_JOIN_SOURCE_GROUP = 46;
   private static final int MSG_TRUNC = 0x20;
@@ -61,11 +63,14 @@ final class KernelTap implements Tap {
 
   private void listen(Endpoint endpoint, int device) {
     try {
-      set(SO_RCVBUFFORCE, BUFFER_BYTES);
+      set(SOL_SOCKET, SO_RCVBUFFORCE, BUFFER_BYTES);
     } catch (LastErrorException unprivileged) {
-      set(SO_RCVBUF, BUFFER_BYTES);
+      set(SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
     }
-    set(SO_REUSEADDR, endpoint.isGroup() ? 1 : 0); // A group is shared with a running client.
+    if (endpoint.isGroup()) {
+      set(SOL_SOCKET, SO_REUSEADDR, 1); // A group is shared with a running client.
+      keepToInterface(endpoint, device);
+    }
     Libc.ioctl(fd, SIOCGSTAMPNS, stamp); // The first call has no stamp to give, but turns them on.
     byte[] local = sockaddr(endpoint.address().getAddress(), endpoint.address().getPort(), device);
     Libc.bind(fd, local, local.length);
@@ -83,8 +88,26 @@ final class KernelTap implements Tap {
     }
   }
 
-  private void set(int option, int value) {
-    Libc.setsockopt(fd, SOL_SOCKET, option, nativeBytes(4).putInt(value).array(), 4);
+  /** Otherwise Linux also delivers the group from each interface where a client has joined it. */
+  private void keepToInterface(Endpoint endpoint, int device) {
+    if (!endpoint.isIpv6()) {
+      set(SOL_IP, IP_MULTICAST_ALL, 0);
+      return;
+    }
+    try {
+      set(SOL_SOCKET, SO_BINDTOIFINDEX, device);
+    } catch (LastErrorException oldKernel) {
+      // Before Linux 5.7 this takes a privilege. One path is still measured rightly without it.
+    }
+  }
+
+  private void set(int level, int option, int value) {
+    Libc.setsockopt(fd, level, option, nativeBytes(4).putInt(value).array(), 4);
+  }
+
+  /** Reads an option of as many ints as {@code values} holds. Returns false if it is unknown. */
+  boolean get(int level, int option, int[] values) {
+    return Libc.getsockopt(fd, level, option, values, new int[] {4 * values.length}) == 0;
   }
 
   private static byte[] sockaddr(InetAddress host, int port, int device) {
@@ -131,9 +154,9 @@ final class KernelTap implements Tap {
   @Override
   public OptionalLong drops() {
     int[] counters = new int[9];
-    int status =
-        Libc.getsockopt(fd, SOL_SOCKET, SO_MEMINFO, counters, new int[] {4 * counters.length});
-    return status < 0 ? OptionalLong.empty() : OptionalLong.of(Integer.toUnsignedLong(counters[8]));
+    return get(SOL_SOCKET, SO_MEMINFO, counters)
+        ? OptionalLong.of(Integer.toUnsignedLong(counters[8]))
+        : OptionalLong.empty();
   }
 
   @Override

@@ -56,4 +56,15 @@ class CaptureReaderTest {
     assertThatThrownBy(() -> read(PCAP_HEADER + "00000002 00000003 7fffffff 000003fa"))
         .hasMessageContaining("damaged");
   }
+
+  @Test
+  void refusesATimestampThatWouldOverflow() {
+    String section = "0a0d0d0a 1c000000 4d3c2b1a 01000000 ffffffffffffffff 1c000000";
+    String link = "01000000 14000000 01000000 30000000 14000000";
+    for (String high : List.of("ffffffff", "00000001")) {
+      String packet = "06000000 50000000 00000000" + high + "07000000 30000000 fa030000";
+      assertThatThrownBy(() -> read(section + link + packet + FRAME + "50000000"))
+          .hasMessageContaining("timestamp is damaged");
+    }
+  }
 }

@@ -17,6 +17,8 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.report.Report;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class LoopbackTest {
@@ -85,6 +87,22 @@ class LoopbackTest {
             () -> sendForty(wrongSource),
             () -> false);
     assertThatThrownBy(listener::watch).hasMessageContaining("nothing arrived");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void takesNothingFromInterfacesWhereOnlyOthersJoined() throws IOException {
+    try (KernelTap tap = KernelTap.open(endpoint("239.255.91.3"))) {
+      int[] all = {1};
+      assertThat(tap.get(KernelTap.SOL_IP, KernelTap.IP_MULTICAST_ALL, all)).isTrue();
+      assertThat(all).containsExactly(0);
+    }
+  }
+
+  @Test
+  void aSurveyThatIsStoppedAtOnceSaysThatNothingArrived() throws IOException {
+    GroupSurvey survey = new GroupSurvey(endpoint("239.255.91.4").groups(2), () -> true);
+    assertThatThrownBy(() -> survey.run(MINUTE, MINUTE)).hasMessageContaining("no test flow");
   }
 
   @Test
