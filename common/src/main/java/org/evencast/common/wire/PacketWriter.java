@@ -8,7 +8,7 @@ public final class PacketWriter {
   /** The size of an array that holds any packet. */
   public static final int MAX_PACKET = Norm.MAX_HEADER + Layout.MAX_SEGMENT;
 
-  /** The defaults of RFC 5740 for stock receivers: a back-off factor of 4, a group of 1,000. */
+  /** For stock receivers: a back-off factor of 4, a group of 1,000 (RFC 5740, section 4.2.1). */
   private static final int BACKOFF_AND_GROUP_SIZE = 0x42;
 
   private final int sourceId;
