@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -98,7 +99,13 @@ public final class Inbox {
     put(
         name,
         source.size(),
-        copy -> Files.setLastModifiedTime(Files.copy(file, copy), source.lastModifiedTime()));
+        copy -> {
+          // The content alone: a private file's mode would close it to a sender of another user.
+          try (OutputStream out = Files.newOutputStream(copy, CREATE_NEW)) {
+            Files.copy(file, out);
+          }
+          Files.setLastModifiedTime(copy, source.lastModifiedTime());
+        });
   }
 
   /** Queues a file with this content, as {@link #queue(String, Path)} does. */

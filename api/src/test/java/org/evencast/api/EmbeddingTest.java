@@ -12,6 +12,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -202,6 +203,18 @@ class EmbeddingTest {
       }
       until(() -> Files.size(site.incoming("a")) == 20);
     }
+  }
+
+  @Test
+  void queuesAPrivateFileWithThePermissionsOfANewOne() throws Exception {
+    Path source = Files.write(site.root().resolve("source"), TEXT);
+    Files.setPosixFilePermissions(source, PosixFilePermissions.fromString("r--------"));
+
+    Inbox.of(site.server(), "news").queue("copy", source);
+
+    Path usual = Files.createFile(site.root().resolve("outgoing/usual"));
+    assertThat(Files.getPosixFilePermissions(usual.resolveSibling("copy")))
+        .isEqualTo(Files.getPosixFilePermissions(usual));
   }
 
   @Test
