@@ -15,6 +15,7 @@ import java.sql.DriverManager;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.evencast.api.Receiver;
 import org.evencast.api.Sender;
@@ -96,6 +97,24 @@ class FrozenStateTest {
     assertArrived(open, "more/c.txt", 10);
     assertThat(open.resolve("d/e.txt")).hasBinaryContent(Frozen.content("e.txt", 20));
     assertThat(open.resolve("d/f.txt")).hasBinaryContent(Frozen.content("f.txt", 30));
+  }
+
+  @Test
+  void aListenerGoesOnFromItsKeptPlace() throws Exception {
+    Files.copy(Frozen.V1.resolve("listener"), root.resolve("client/listener"));
+    // The intent's destination is below the working directory, so a child must carry it out.
+    Child client = bed.evencast("client", "-c", "client.toml").awaitReady();
+    until("the intent", () -> files("client").contains(CLOSED + "0 secret.txt delivered"));
+    assertThat(client.stop()).isZero();
+    String toml =
+        Files.readString(root.resolve("client.toml"))
+            .replace("/proc/self/cwd/", "")
+            .replaceFirst("on-file.*", "");
+    List<String> heard = new CopyOnWriteArrayList<>();
+
+    Receiver.start(Settings.fromText(toml, root), file -> heard.add(file.name())).close();
+
+    assertThat(heard).containsExactly("news/b.txt", "secret.txt");
   }
 
   @ParameterizedTest
