@@ -160,6 +160,7 @@ public final class Demo {
         lines.forEach(line -> say("%s", line));
       }
       if (over) {
+        progress.keep();
         return;
       }
       Thread.sleep(POLL_MS);

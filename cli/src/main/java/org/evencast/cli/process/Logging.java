@@ -122,8 +122,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
     private static void write(ILoggingEvent event, Level level, String message) {
       String line =
           "%s %-5s %s\n".formatted(TIME.format(event.getInstant()), level, escape(message));
-      System.err.writeBytes(line.getBytes(StandardCharsets.UTF_8));
-      System.err.flush();
+      Progress.above(
+          () -> {
+            System.err.writeBytes(line.getBytes(StandardCharsets.UTF_8));
+            System.err.flush();
+          });
     }
   }
 }

@@ -3,6 +3,7 @@ package org.evencast.cli.process;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Lines that are drawn again in their place on a terminal. Anywhere else it writes nothing. */
 public final class Progress {
@@ -14,12 +15,33 @@ public final class Progress {
   private static final String ERASE_LINE = "\r\033[K";
   private static final String UP = "\033[A";
 
+  /** The one whose lines end the terminal. The class's lock guards it and those lines. */
+  private static @Nullable Progress onScreen;
+
   private final PrintWriter out;
-  private final boolean terminal = isTerminal();
-  private int shown;
+  private final boolean terminal;
+  private List<String> shown = List.of();
 
   public Progress(PrintWriter out) {
+    this(out, isTerminal());
+  }
+
+  Progress(PrintWriter out, boolean terminal) {
     this.out = out;
+    this.terminal = terminal;
+  }
+
+  /** Has a line of the log written above what is shown, since the next drawing would erase it. */
+  static synchronized void above(Runnable write) {
+    Progress progress = onScreen;
+    if (progress == null) {
+      write.run();
+      return;
+    }
+    List<String> lines = progress.shown;
+    progress.clear();
+    write.run();
+    progress.show(lines);
   }
 
   /** A bar with its percentage, full when there is nothing to do. */
@@ -39,11 +61,22 @@ public final class Progress {
     if (!terminal) {
       return;
     }
-    StringBuilder text = new StringBuilder(ERASE_LINE + (UP + ERASE_LINE).repeat(shown));
-    lines.forEach(line -> text.append(line, 0, Math.min(line.length(), MAX_WIDTH)).append('\n'));
-    shown = lines.size();
-    out.print(text);
-    out.flush();
+    synchronized (Progress.class) {
+      StringBuilder text = new StringBuilder(ERASE_LINE + (UP + ERASE_LINE).repeat(shown.size()));
+      lines.forEach(line -> text.append(line, 0, Math.min(line.length(), MAX_WIDTH)).append('\n'));
+      shown = List.copyOf(lines);
+      onScreen = lines.isEmpty() ? null : this;
+      out.print(text);
+      out.flush();
+    }
+  }
+
+  /** Leaves what is shown for good, so that other text may follow it. */
+  public void keep() {
+    synchronized (Progress.class) {
+      shown = List.of();
+      onScreen = null;
+    }
   }
 
   public void clear() {
