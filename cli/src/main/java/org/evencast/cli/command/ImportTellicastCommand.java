@@ -15,12 +15,12 @@ import picocli.CommandLine.Spec;
     name = "import-tellicast",
     description = "Prints a client.toml made from a TelliCast station's settings.")
 final class ImportTellicastCommand implements Runnable {
-  @Spec CommandSpec command = CommandSpec.create();
+  @Spec CommandSpec command;
 
   @Parameters(
       paramLabel = "FILE",
       description = "cast-client.ini, recv.ini, or a channels file alone.")
-  Path file = Path.of("");
+  Path file;
 
   @Option(
       names = "--announce",

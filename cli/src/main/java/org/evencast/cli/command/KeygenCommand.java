@@ -35,9 +35,7 @@ final class KeygenCommand implements Callable<Integer> {
           "The private key's file (default: server.key or station.key). The public key goes beside it, as .pub.")
   private @Nullable Path file;
 
-  @SuppressWarnings("NullAway.Init") // Picocli sets it.
-  @Spec
-  private CommandSpec spec;
+  @Spec private CommandSpec spec;
 
   @Override
   public Integer call() throws IOException {

@@ -23,10 +23,10 @@ import picocli.CommandLine.Spec;
     aliases = "analyze",
     description = "Measures how even a flow in a pcap or pcapng file is.")
 final class Analyse implements Callable<Integer> {
-  @Spec CommandSpec command = CommandSpec.create();
+  @Spec CommandSpec command;
 
   @Parameters(paramLabel = "FILE", description = "The capture.")
-  Path file = Path.of("");
+  Path file;
 
   @Option(
       names = "--to",
@@ -43,7 +43,7 @@ final class Analyse implements Callable<Integer> {
       description = "The limiter to size a bucket for (default: 1.1 times the average).")
   @Nullable Rate limit;
 
-  @Mixin Output output = new Output();
+  @Mixin Output output;
 
   @Override
   public Integer call() throws IOException {

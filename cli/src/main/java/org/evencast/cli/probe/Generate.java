@@ -34,17 +34,17 @@ import picocli.CommandLine.Spec;
     name = "generate",
     description = "Fills inboxes with the standard workload at a steady rate.")
 final class Generate implements Callable<Integer> {
-  @Spec CommandSpec command = CommandSpec.create();
+  @Spec CommandSpec command;
 
   @Parameters(paramLabel = "INBOX", arity = "1..*", description = "Directories, which take turns.")
-  List<Path> inboxes = List.of();
+  List<Path> inboxes;
 
   @Option(
       names = "--rate",
       required = true,
       paramLabel = "RATE",
       description = "Of the files' content, in all inboxes together.")
-  Rate rate = Rate.ZERO;
+  Rate rate;
 
   @Option(
       names = "--time",
@@ -66,7 +66,7 @@ final class Generate implements Callable<Integer> {
       description = "Add a 700 MB archive every three minutes, within the rate.")
   boolean archives;
 
-  @Mixin Output output = new Output();
+  @Mixin Output output;
 
   private final LongSummaryStatistics sizes = new LongSummaryStatistics();
   private long archivesMade;

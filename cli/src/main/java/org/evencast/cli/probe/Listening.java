@@ -16,7 +16,7 @@ final class Listening {
       required = true,
       paramLabel = "ADDRESS:PORT",
       description = "A group, SOURCE@GROUP, or an address of this host.")
-  String from = "";
+  String from;
 
   @Option(names = "--interface", paramLabel = "IF", description = "Where to join a group.")
   @Nullable String interfaceName;

@@ -19,8 +19,8 @@ import picocli.CommandLine.Spec;
     name = "receive",
     description = "Measures a test flow: rate, loss, reordering, jitter and delay.")
 final class ReceiveFlow implements Callable<Integer> {
-  @Spec CommandSpec command = CommandSpec.create();
-  @Mixin Listening listening = new Listening();
+  @Spec CommandSpec command;
+  @Mixin Listening listening;
 
   @Option(
       names = "--time",
@@ -40,7 +40,7 @@ final class ReceiveFlow implements Callable<Integer> {
       description = "Join this many consecutive groups; report join delay and how many arrive.")
   @Nullable Integer groups;
 
-  @Mixin Output output = new Output();
+  @Mixin Output output;
 
   @Override
   public Integer call() throws IOException {

@@ -18,14 +18,14 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "send", description = "Sends a numbered test flow, evenly or in bursts.")
 final class SendFlow implements Callable<Integer> {
-  @Spec CommandSpec command = CommandSpec.create();
+  @Spec CommandSpec command;
 
   @Option(
       names = "--to",
       required = true,
       paramLabel = "ADDRESS:PORT",
       description = "A group or a host.")
-  String to = "";
+  String to;
 
   @Option(names = "--interface", paramLabel = "IF", description = "Where multicast leaves.")
   @Nullable String interfaceName;
@@ -35,7 +35,7 @@ final class SendFlow implements Callable<Integer> {
       required = true,
       paramLabel = "RATE",
       description = "Of whole Ethernet frames, such as 100Mb/s.")
-  Rate rate = Rate.ZERO;
+  Rate rate;
 
   @Option(names = "--size", paramLabel = "BYTES", description = "The UDP payload (default: 1280).")
   ByteSize size = new ByteSize(1280);
@@ -67,7 +67,7 @@ final class SendFlow implements Callable<Integer> {
   @Option(names = "--dscp", paramLabel = "N", description = "The class of service (default: 0).")
   int dscp;
 
-  @Mixin Output output = new Output();
+  @Mixin Output output;
 
   @Override
   public Integer call() throws IOException {

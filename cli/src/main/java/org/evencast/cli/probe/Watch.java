@@ -11,8 +11,8 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "watch", description = "Measures how evenly any sender's packets arrive.")
 final class Watch implements Callable<Integer> {
-  @Spec CommandSpec command = CommandSpec.create();
-  @Mixin Listening listening = new Listening();
+  @Spec CommandSpec command;
+  @Mixin Listening listening;
 
   @Option(
       names = "--time",
@@ -20,7 +20,7 @@ final class Watch implements Callable<Integer> {
       description = "How long to measure, from the first packet (default: 10s).")
   Duration time = Duration.ofSeconds(10);
 
-  @Mixin Output output = new Output();
+  @Mixin Output output;
 
   @Override
   public Integer call() throws IOException {
