@@ -34,7 +34,7 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() {
     Section top = ConfigFile.load(config.file());
     List<String> lines =
-        switch (FileKind.of(config.file())) {
+        switch (config.kind()) {
           case RELAY -> RelaySettings.read(top).summary();
           case SERVER -> report(ServerConfig.read(top));
           case CLIENT -> report(ClientSettings.read(top));

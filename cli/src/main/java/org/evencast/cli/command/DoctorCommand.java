@@ -7,6 +7,7 @@ import java.util.concurrent.Callable;
 import org.evencast.cli.doctor.Doctor;
 import org.evencast.cli.doctor.Finding;
 import org.evencast.cli.process.ConfigOption;
+import org.evencast.cli.process.FileKind;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.server.settings.ServerConfig;
 import picocli.CommandLine.Command;
@@ -25,7 +26,7 @@ final class DoctorCommand implements Callable<Integer> {
 
   private static final Duration LONGEST = Duration.ofMinutes(10);
 
-  @Spec CommandSpec command = CommandSpec.create();
+  @Spec CommandSpec command;
 
   @Mixin private ConfigOption config;
 
@@ -40,16 +41,11 @@ final class DoctorCommand implements Callable<Integer> {
     if (time.compareTo(SHORTEST) < 0 || time.compareTo(LONGEST) > 0) {
       throw new ParameterException(command.commandLine(), "--time runs from 1.5 s to 10 min");
     }
+    FileKind kind = config.serverOrClient("use evencast check on it, and doctor at a station");
     List<Finding> findings =
-        switch (FileKind.of(config.file())) {
-          case CLIENT -> Doctor.examine(ClientSettings.load(config.file()), time);
-          case SERVER -> Doctor.examine(ServerConfig.load(config.file()));
-          case RELAY ->
-              throw new ParameterException(
-                  command.commandLine(),
-                  config.file()
-                      + " is a relay's file: use evencast check on it, and doctor at a station");
-        };
+        kind == FileKind.SERVER
+            ? Doctor.examine(ServerConfig.load(config.file()))
+            : Doctor.examine(ClientSettings.load(config.file()), time);
     PrintWriter out = command.commandLine().getOut();
     findings.forEach(out::println);
     out.flush();

@@ -3,8 +3,10 @@ package org.evencast.cli.command;
 import java.util.concurrent.Callable;
 import org.evencast.cli.process.ConfigOption;
 import org.evencast.cli.process.Daemons;
+import org.evencast.cli.process.Reloads;
 import org.evencast.relay.daemon.Relay;
 import org.evencast.relay.settings.RelaySettings;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -18,6 +20,10 @@ final class RelayCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    Reloads.onHangUp(
+        () ->
+            LoggerFactory.getLogger(RelayCommand.class)
+                .warn("Nothing was reloaded: a relay needs a restart to apply a change"));
     RelaySettings settings = RelaySettings.load(config.file());
     return Daemons.run(() -> Relay.start(settings));
   }

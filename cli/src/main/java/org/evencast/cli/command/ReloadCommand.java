@@ -23,6 +23,7 @@ final class ReloadCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    config.serverOrClient("restart the relay to apply it");
     String answer = Reloads.request(ConfigFile.load(config.file()).path("state", "state"));
     boolean applied = answer.equals(Reloads.APPLIED);
     (applied ? spec.commandLine().getOut() : spec.commandLine().getErr()).printf("%s%n", answer);

@@ -30,6 +30,7 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    config.serverOrClient("ask the relay's /health and /metrics");
     StatusFinder.Found found = StatusFinder.ask(config.file());
     PrintWriter out = spec.commandLine().getOut();
     out.print(

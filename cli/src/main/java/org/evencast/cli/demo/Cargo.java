@@ -12,7 +12,6 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.wire.Sha256;
@@ -112,7 +111,7 @@ public record Cargo(List<WorkloadFile> files, @Nullable Path source, int skipped
 
     private static boolean isLeftAlone(Path path) {
       String name = String.valueOf(path.getFileName());
-      return name.startsWith(".") || name.toLowerCase(Locale.ROOT).endsWith(".tmp");
+      return name.startsWith(".") || name.endsWith(".tmp");
     }
   }
 }

@@ -8,10 +8,9 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.evencast.cli.process.ConfigOption;
+import org.evencast.cli.process.FileKind;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.settings.ClientSettings;
-import org.evencast.common.config.ConfigFile;
-import org.evencast.common.config.Section;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.FileListing;
 import org.jspecify.annotations.Nullable;
@@ -73,17 +72,16 @@ public final class FilesCommand implements Callable<Integer> {
     refuseIf(json && csv, "Choose either --json or --csv");
     refuseIf(feed && sumsOnly, "--sums does not go with --follow or --after");
     refuseIf(after != null && after < 0, "A cursor is not negative");
-    Section top = ConfigFile.load(config.file());
-    boolean server = ServerConfig.isServerFile(top);
+    boolean server = config.serverOrClient("a relay keeps no files") == FileKind.SERVER;
     refuseIf(feed && server, "--follow and --after need a client's configuration");
     selection.checkStates(spec.commandLine(), server ? FileListing.STATES : CLIENT_STATES);
     try {
       if (server) {
-        listServer(ServerConfig.read(top).state());
+        listServer(ServerConfig.load(config.file()).state());
       } else if (feed) {
-        follow(ClientSettings.read(top).state());
+        follow(ClientSettings.load(config.file()).state());
       } else {
-        listClient(ClientSettings.read(top).state());
+        listClient(ClientSettings.load(config.file()).state());
       }
     } finally {
       out().flush();

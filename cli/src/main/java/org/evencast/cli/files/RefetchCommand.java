@@ -7,13 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.evencast.cli.process.ConfigOption;
+import org.evencast.cli.process.FileKind;
 import org.evencast.client.catchup.RefetchRequests;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.Row;
 import org.evencast.client.settings.ClientSettings;
-import org.evencast.common.config.ConfigFile;
-import org.evencast.common.config.Section;
-import org.evencast.server.settings.ServerConfig;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -92,12 +90,11 @@ public final class RefetchCommand implements Callable<Integer> {
   }
 
   private ClientSettings readSettings() throws IOException {
-    Section top = ConfigFile.load(config.file());
-    if (ServerConfig.isServerFile(top)) {
+    if (config.kind() != FileKind.CLIENT) {
       throw new ParameterException(
           spec.commandLine(), config.file() + " is not a client's configuration");
     }
-    ClientSettings settings = ClientSettings.read(top);
+    ClientSettings settings = ClientSettings.load(config.file());
     if (!settings.nack() && settings.catchUp() == null) {
       throw new IOException(
           "This station has no way to ask: 'nack' is false, and no 'catch-up' URL is set");

@@ -1,6 +1,7 @@
 package org.evencast.cli.process;
 
 import java.nio.file.Path;
+import org.evencast.common.config.ConfigException;
 import picocli.CommandLine.Option;
 
 /** The option by which a command is given a daemon's configuration. */
@@ -14,5 +15,18 @@ public final class ConfigOption {
 
   public Path file() {
     return file;
+  }
+
+  public FileKind kind() {
+    return FileKind.of(file);
+  }
+
+  /** The kind, for a command that serves no relay and says what to do {@code instead}. */
+  public FileKind serverOrClient(String instead) {
+    FileKind kind = kind();
+    if (kind == FileKind.RELAY) {
+      throw new ConfigException(file + " is a relay's file: " + instead);
+    }
+    return kind;
   }
 }

@@ -1,6 +1,7 @@
 package org.evencast.cli.process;
 
 import java.io.IOException;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -58,23 +59,30 @@ public final class Reloads implements AutoCloseable {
   /** From now on SIGHUP gives a permit, and no longer stops the process. */
   public static Semaphore hangUps() {
     Semaphore signals = new Semaphore(0);
+    onHangUp(signals::release);
+    return signals;
+  }
+
+  /** From now on SIGHUP runs this, and no longer stops the process. */
+  public static void onHangUp(Runnable action) {
     try {
       // By reflection, because javac's warning about sun.misc.Signal cannot be suppressed.
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> handler = Class.forName("sun.misc.SignalHandler");
-      var release =
-          MethodHandles.lookup().bind(signals, "release", MethodType.methodType(void.class));
+      MethodHandle run =
+          MethodHandles.lookup()
+              .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+              .bindTo(action);
       signal
           .getMethod("handle", signal, handler)
           .invoke(
               null,
               signal.getConstructor(String.class).newInstance("HUP"),
               MethodHandleProxies.asInterfaceInstance(
-                  handler, MethodHandles.dropArguments(release, 0, signal)));
+                  handler, MethodHandles.dropArguments(run, 0, signal)));
     } catch (ReflectiveOperationException e) {
-      LOG.warn("SIGHUP cannot be caught here; use 'evencast reload'");
+      LOG.warn("SIGHUP cannot be caught here, so it would stop the daemon");
     }
-    return signals;
   }
 
   /** Asks the daemon of a state directory to reload, and returns its answer. */

@@ -14,9 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.evencast.cli.process.FileKind;
 import org.evencast.client.settings.ClientSettings;
-import org.evencast.common.config.ConfigFile;
-import org.evencast.common.config.Section;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.status.AddressNote;
@@ -42,12 +41,11 @@ public final class StatusFinder {
    * @throws IOException if it is not running, or has no HTTP port
    */
   public static Found ask(Path configuration) throws IOException {
-    Section top = ConfigFile.load(configuration);
-    if (ServerConfig.isServerFile(top)) {
-      ServerConfig config = ServerConfig.read(top);
+    if (FileKind.of(configuration) == FileKind.SERVER) {
+      ServerConfig config = ServerConfig.load(configuration);
       return ask("server", config.state(), config.http());
     }
-    ClientSettings settings = ClientSettings.read(top);
+    ClientSettings settings = ClientSettings.load(configuration);
     return ask("client", settings.state(), settings.http());
   }
 

@@ -22,6 +22,8 @@ final class Child implements AutoCloseable {
     this.arguments = arguments;
     this.log = log;
     List<String> command = new ArrayList<>();
+    // A JVM cannot catch a signal that it inherits as ignored, as when the tests run under nohup.
+    command.addAll(List.of("env", "--default-signal=HUP"));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
     command.addAll(List.of("-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED"));
@@ -63,6 +65,12 @@ final class Child implements AutoCloseable {
   int stop() {
     process.destroy();
     return awaitExit();
+  }
+
+  Child hangUp() throws IOException {
+    Process kill = new ProcessBuilder("sh", "-c", "kill -HUP " + process.pid()).start();
+    assertThat(kill.onExit().join().exitValue()).isZero();
+    return this;
   }
 
   void kill() {

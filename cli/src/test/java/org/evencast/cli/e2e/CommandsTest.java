@@ -9,13 +9,16 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.evencast.cli.command.Main;
+import org.evencast.cli.demo.Cargo;
 import org.evencast.probe.workload.Content;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CommandsTest {
   @RegisterExtension final Testbed bed = new Testbed();
@@ -94,6 +97,15 @@ class CommandsTest {
   }
 
   @Test
+  void demoLeavesOutOnlyWhatAnInboxWould() throws IOException {
+    Path mine = bed.directory("mine");
+    Files.createFile(mine.resolve("half.tmp"));
+    Files.createFile(mine.resolve("WHOLE.TMP"));
+
+    assertThat(Cargo.copiesOf(mine).files()).containsExactly(new WorkloadFile("WHOLE.TMP", 0));
+  }
+
+  @Test
   void checkExplainsBothKindsOfFile() throws IOException {
     assertThat(run("check", "-c", "../config/client.toml")).isZero();
     assertThat(run("check", "-c", bed.server().channel("a").config().toString())).isZero();
@@ -124,6 +136,45 @@ class CommandsTest {
   void receiveRefusesAnInterfaceThatDoesNotExist() {
     assertThat(run("receive", "out", "--from", bed.newGroup(), "-i", "nowhere0")).isEqualTo(2);
     assertThat(printed.toString()).contains("nowhere0 does not exist");
+  }
+
+  @Test
+  void serverAndClientReloadOnSighup() throws IOException {
+    Child server = bed.server().channel("a").spawn();
+    Child client = bed.client("north").spawn();
+
+    for (Child daemon : List.of(server, client)) {
+      daemon.awaitReady().hangUp().awaitOutput("configuration is applied");
+      assertThat(daemon.stop()).isZero();
+    }
+  }
+
+  @Test
+  void relaySurvivesSighupAndAsksForARestart() throws IOException {
+    String settings =
+        """
+        interface = 'lo'
+        listen = '127.0.0.1:%s'
+        gateways = ['127.0.0.1']
+        groups = ['239.254.0.1:4700']
+        http = 'off'
+        """
+            .formatted(bed.announce().replaceFirst(".*:", ""));
+    Path config = Files.writeString(bed.directory("relay").resolve("relay.toml"), settings);
+    Child relay = bed.evencast("relay", "-c", config).awaitReady();
+
+    relay.hangUp().awaitOutput("needs a restart");
+    relay.hangUp().awaitOutput("(?s)needs a restart.*needs a restart");
+
+    assertThat(relay.output()).doesNotContain("Relay stopped");
+    assertThat(relay.stop()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"reload", "status", "files", "doctor"})
+  void saysThatACommandIsNotForARelay(String command) {
+    assertThat(run(command, "-c", "../config/relay.toml")).isEqualTo(2);
+    assertThat(printed.toString()).contains("relay.toml is a relay's file");
   }
 
   private int run(String... arguments) {

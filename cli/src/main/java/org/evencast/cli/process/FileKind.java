@@ -1,4 +1,4 @@
-package org.evencast.cli.command;
+package org.evencast.cli.process;
 
 import java.nio.file.Path;
 import org.evencast.common.config.ConfigFile;
@@ -7,13 +7,13 @@ import org.evencast.relay.settings.RelaySettings;
 import org.evencast.server.settings.ServerConfig;
 
 /** Which daemon a configuration file is for. */
-enum FileKind {
+public enum FileKind {
   CLIENT,
   SERVER,
   RELAY;
 
   /** Asking for a key makes it known, so the kind is told from a reading of its own. */
-  static FileKind of(Path file) {
+  public static FileKind of(Path file) {
     Section top = ConfigFile.load(file);
     if (top.has("subscribe")) {
       return CLIENT;
