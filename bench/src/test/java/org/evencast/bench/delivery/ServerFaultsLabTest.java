@@ -2,6 +2,7 @@ package org.evencast.bench.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -31,9 +32,13 @@ class ServerFaultsLabTest {
   }
 
   private void start() {
+    start("");
+  }
+
+  private void start(String script) {
     server = Daemon.server(hub, "rate = '200 Mb/s'").channel("data");
     server
-        .through("mount -t tmpfs -o size=40m state '" + server.state() + "'; exec \"$@\"")
+        .through(script + "mount -t tmpfs -o size=40m state '" + server.state() + "'; exec \"$@\"")
         .start();
     client = Daemon.client(lab.host("site")).start();
   }
@@ -60,6 +65,20 @@ class ServerFaultsLabTest {
   void moreThanTheDiskHoldsPassesThroughIt() {
     start();
     lab.awaitFiles(offer(60, 1_000_000), client.incoming("data"));
+  }
+
+  @Test
+  void understandsTheSystemsErrorsInAnotherLanguage() {
+    Path locales = lab.directory("locales");
+    hub.run("localedef -i de_DE -f UTF-8 " + locales.resolve("de_DE.UTF-8"));
+    String german = "export LOCPATH=" + locales + " LC_ALL=de_DE.UTF-8; ";
+    assertThat(hub.run(german + "cat / 2>&1 || true")).contains("Verzeichnis");
+    start(german);
+
+    onStateDisk("mount --bind store store; mount -o remount,bind,ro store");
+    offer(1, 1000);
+
+    lab.await("the advice", () -> server.get("/health").contains("mount it for writing"));
   }
 
   @Test

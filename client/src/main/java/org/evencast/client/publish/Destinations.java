@@ -15,20 +15,26 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
+import org.evencast.common.files.Errno;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
 
 /** The directories of one batch of files: each is checked once, and flushed once. */
 final class Destinations {
-  /** What libc says when a filesystem will never take this name, or never let it be replaced. */
-  private static final List<String> LASTING_ERRORS =
-      List.of("File name too long", "Invalid", "Is a directory", "Operation not permitted");
+  /** What a filesystem says when it will never take this name, or never let it be replaced. */
+  private static final Set<Errno> LASTING_ERRORS =
+      Set.of(
+          Errno.NAME_TOO_LONG,
+          Errno.INVALID_ARGUMENT,
+          Errno.INVALID_CHARACTER,
+          Errno.OTHER_FILESYSTEM,
+          Errno.IS_A_DIRECTORY,
+          Errno.NOT_PERMITTED);
 
   /** A file can never be put in its place. */
   static final class Refusal extends Exception {
@@ -163,9 +169,7 @@ final class Destinations {
   }
 
   private static IOException orRefuse(Path path, FileSystemException error) throws Refusal {
-    String reason = String.valueOf(error.getReason());
-    if (LASTING_ERRORS.stream().anyMatch(reason::startsWith)
-        || Files.isDirectory(path, NOFOLLOW_LINKS)) {
+    if (LASTING_ERRORS.contains(Errno.of(error)) || Files.isDirectory(path, NOFOLLOW_LINKS)) {
       throw new Refusal(DiskErrors.describe(path, error));
     }
     return error;

@@ -8,7 +8,6 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
-import java.util.Objects;
 
 /** Words a disk error for an operator: where, what happened, and what to do. */
 public final class DiskErrors {
@@ -35,21 +34,16 @@ public final class DiskErrors {
         || error instanceof DirectoryNotEmptyException) {
       return "something else has that name; move it away";
     }
-    // The JDK gives no error number, only libc's text. Text in another language is passed on.
-    String reason =
-        Objects.requireNonNullElse(
-            error instanceof FileSystemException e ? e.getReason() : error.getMessage(),
-            error.getClass().getSimpleName());
-    return switch (reason) {
-      case "No space left on device" -> "the disk is full; free some space on it";
-      case "Disk quota exceeded" -> "the disk quota is used up; free some space or raise it";
-      case "Read-only file system" -> "the disk is read-only; check it and mount it for writing";
-      case "Permission denied", "Operation not permitted" -> permissionDenied();
-      case "Input/output error" -> "the disk is failing; see the kernel's log (dmesg)";
-      case "Too many open files" -> "too many files are open; raise the limit (ulimit -n)";
-      case "Not a directory" -> "a file stands where a directory is needed; move it away";
-      case "Is a directory" -> "a directory stands where a file is needed; move it away";
-      default -> FileNames.printable(reason);
+    return switch (Errno.of(error)) {
+      case NO_SPACE -> "the disk is full; free some space on it";
+      case OVER_QUOTA -> "the disk quota is used up; free some space or raise it";
+      case READ_ONLY -> "the disk is read-only; check it and mount it for writing";
+      case DENIED, NOT_PERMITTED -> permissionDenied();
+      case DEVICE_FAILED -> "the disk is failing; see the kernel's log (dmesg)";
+      case TOO_MANY_OPEN -> "too many files are open; raise the limit (ulimit -n)";
+      case NOT_A_DIRECTORY -> "a file stands where a directory is needed; move it away";
+      case IS_A_DIRECTORY -> "a directory stands where a file is needed; move it away";
+      default -> FileNames.printable(Errno.textOf(error));
     };
   }
 

@@ -123,6 +123,11 @@ public final class Linux {
     Libc.syscall(arm ? 274 : 314, 0, attributes, 0, 0);
   }
 
+  /** What libc calls an error number, in the language of the process's locale. */
+  static String errorText(int number) {
+    return Libc.strerror(number);
+  }
+
   private static int result(int value) {
     return value < 0 ? -Native.getLastError() : value;
   }
@@ -160,6 +165,8 @@ public final class Linux {
     static native int fcntl(int fd, int command, long argument);
 
     static native int syncfs(int fd);
+
+    static native String strerror(int number);
 
     static native long syscall(long number, long thread, long[] attributes, long a, long b);
 

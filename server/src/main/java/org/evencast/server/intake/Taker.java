@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Errno;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.inbox.Inbox;
 import org.evencast.server.inbox.InboxFile;
@@ -98,8 +99,7 @@ final class Taker {
     } catch (FileSystemException e) {
       Path from = requireNonNull(file.path().getParent());
       // One locked subdirectory or immutable file must not stop the others. A full disk stops all.
-      if (!(e instanceof AccessDeniedException)
-          && !"Operation not permitted".equals(e.getReason())) {
+      if (!(e instanceof AccessDeniedException) && Errno.of(e) != Errno.NOT_PERMITTED) {
         throw e;
       }
       inbox.refuse(file, "it cannot be moved out of " + DiskErrors.describe(from, e));
