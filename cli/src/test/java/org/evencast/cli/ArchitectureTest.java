@@ -45,7 +45,7 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .haveNameMatching(
             "(io\\.netty\\.(channel|buffer)|java\\.(sql|nio\\.file|nio\\.channels|util\\.concurrent)"
-                + "|org\\.evencast\\.common\\.(net|db|files|http))\\.(?!Addresses$|GroupAddress$).*"
+                + "|org\\.evencast\\.common\\.(net|db|files|http|threads))\\.(?!Addresses$|GroupAddress$).*"
                 + "|java\\.(io\\..*File|net\\..*Socket$|lang\\.Thread|time\\.(Clock|Instant)).*")
         .orShould()
         .callMethod(System.class, "nanoTime")

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.evencast.common.threads.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,8 +53,7 @@ final class Verifier implements AutoCloseable {
     }
     (stranger == null ? proven : strangers).add(new Check(stranger, work));
     if (thread == null) {
-      thread = new Thread(this::run, "verifier");
-      thread.setDaemon(true);
+      thread = Threads.daemon("verifier", this::run);
       thread.start();
     }
     notifyAll();

@@ -10,6 +10,7 @@ import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.metrics.Health;
+import org.evencast.common.threads.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +32,7 @@ public final class CatchUp implements AutoCloseable {
   private final Fetcher.Policy policy;
   private final RefetchRequests requests;
   private final Workers workers;
-  private final Thread thread = Workers.THREADS.newThread(this::run);
+  private final Thread thread = Threads.daemon("catch-up", this::run);
 
   /** By the keys of the streams that are being received. */
   private final Map<Long, Fetcher> fetchers = new ConcurrentHashMap<>();

@@ -1,11 +1,10 @@
 package org.evencast.client.catchup;
 
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import org.evencast.common.threads.Threads;
 
 /**
  * What all streams' catch-up shares. The queues hold a round for each stream and a window of
@@ -15,13 +14,6 @@ import java.util.concurrent.atomic.LongAdder;
  */
 record Workers(
     ExecutorService rounds, ExecutorService transfers, int window, LongAdder fetchedBytes) {
-  static final ThreadFactory THREADS =
-      task -> {
-        Thread thread = new Thread(task, "catch-up");
-        thread.setDaemon(true);
-        return thread;
-      };
-
   private static final int ROUNDS = 4;
 
   /** Enough to fill a long path with small objects, and few enough for a server to share. */
@@ -44,10 +36,6 @@ record Workers(
   }
 
   private static ExecutorService pool(int threads) {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            threads, threads, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), THREADS);
-    pool.allowCoreThreadTimeOut(true);
-    return pool;
+    return Threads.pool("catch-up", threads, new ThreadPoolExecutor.AbortPolicy());
   }
 }

@@ -30,6 +30,7 @@ import org.evencast.common.net.Addresses;
 import org.evencast.common.net.Alarm;
 import org.evencast.common.net.PacketLoop;
 import org.evencast.common.status.StatusSite;
+import org.evencast.common.threads.Threads;
 import org.evencast.common.util.BufferPool;
 import org.evencast.common.via.Reception;
 import org.evencast.fec.code.ReedSolomon;
@@ -182,7 +183,7 @@ public final class Client implements AutoCloseable {
   }
 
   private void begin() throws IOException {
-    warmUpCoding();
+    Threads.daemon("warm-up", Client::warmUpCoding).start();
     station.reception().export(station.metrics());
     station.access().warmUp();
     StationMetrics.export(station, listeners, groups);
@@ -271,14 +272,7 @@ public final class Client implements AutoCloseable {
   }
 
   private static void warmUpCoding() {
-    Thread thread =
-        new Thread(
-            () -> {
-              LOG.info("FEC kernel: {}", ReedSolomon.kernelName());
-              ReedSolomon.warmUp();
-            },
-            "warm-up");
-    thread.setDaemon(true);
-    thread.start();
+    LOG.info("FEC kernel: {}", ReedSolomon.kernelName());
+    ReedSolomon.warmUp();
   }
 }

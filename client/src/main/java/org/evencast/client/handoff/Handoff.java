@@ -18,6 +18,7 @@ import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
+import org.evencast.common.threads.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,7 +91,7 @@ public final class Handoff implements FileListener, AutoCloseable {
   private final class Worker {
     private static final long STOP_MS = 5000;
 
-    final Thread thread = new Thread(this::run, "handoff");
+    final Thread thread = Threads.daemon("handoff", this::run);
     private final Database database;
     private final LedgerReader ledger;
     private final Rules rules;
@@ -109,7 +110,6 @@ public final class Handoff implements FileListener, AutoCloseable {
       retention = new Retention(database, health, counters);
       String waiting = "SELECT DISTINCT rule FROM commands";
       commanding = new HashSet<>(database.call(sql -> sql.query(waiting, row -> row.getString(1))));
-      thread.setDaemon(true);
     }
 
     void stop() throws IOException {

@@ -14,10 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.evencast.client.ledger.Intent;
@@ -32,6 +30,7 @@ import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.StateDirectory;
 import org.evencast.common.metrics.Health;
+import org.evencast.common.threads.Threads;
 import org.evencast.common.wire.Description;
 import org.evencast.common.wire.Layout;
 import org.evencast.common.wire.WireException;
@@ -213,17 +212,6 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private static ExecutorService pool(String name, int threads) {
-    return new ThreadPoolExecutor(
-        threads,
-        threads,
-        0,
-        TimeUnit.SECONDS,
-        new LinkedBlockingQueue<>(),
-        task -> {
-          Thread thread = new Thread(task, name);
-          thread.setDaemon(true);
-          return thread;
-        },
-        new ThreadPoolExecutor.DiscardPolicy());
+    return Threads.pool(name, threads, new ThreadPoolExecutor.DiscardPolicy());
   }
 }

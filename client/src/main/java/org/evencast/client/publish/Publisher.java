@@ -25,6 +25,7 @@ import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.threads.Threads;
 import org.evencast.common.wire.StreamId;
 
 /**
@@ -49,7 +50,7 @@ public final class Publisher implements AutoCloseable {
   private final FileListener listener;
   private final boolean durable;
   private final Mover mover;
-  private final Thread thread = new Thread(this::run, "publish");
+  private final Thread thread = Threads.daemon("publish", this::run);
   private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
   private final Queue<Entry> due = new ArrayDeque<>();
   private final List<Entry> held = new ArrayList<>();
@@ -92,7 +93,6 @@ public final class Publisher implements AutoCloseable {
       mover.record(published);
     }
     mover.retry();
-    thread.setDaemon(true);
     thread.start();
     return jobs.entrySet().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().outcome));

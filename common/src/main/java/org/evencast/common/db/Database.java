@@ -9,6 +9,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.evencast.common.threads.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +34,7 @@ public final class Database implements AutoCloseable {
 
   private final WriteConnection connection;
   private final Committer committer;
-  private final Thread thread = new Thread(this::run, "state");
+  private final Thread thread = Threads.daemon("state", this::run);
   private final AtomicInteger backlog = new AtomicInteger();
   private final Queue<Job<?>> waiting = new ArrayDeque<>();
   private boolean closed;
@@ -51,7 +52,6 @@ public final class Database implements AutoCloseable {
   public static Database open(Path file, Schema schema, DatabaseOptions options)
       throws IOException {
     Database database = new Database(WriteConnection.open(file, schema, options), options);
-    database.thread.setDaemon(true);
     database.thread.start();
     return database;
   }

@@ -6,6 +6,7 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Optional;
+import org.evencast.common.threads.Threads;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a relay's address without making the packet loop wait for DNS. */
@@ -35,8 +36,7 @@ final class Locator {
       return new InetSocketAddress(numeric, relay.port());
     }
     if (lookUp == null || !lookUp.isAlive()) {
-      lookUp = new Thread(this::resolve, "relay-lookup");
-      lookUp.setDaemon(true);
+      lookUp = Threads.daemon("relay-lookup", this::resolve);
       lookUp.start();
     }
     List<InetAddress> known = addresses;

@@ -26,6 +26,7 @@ import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.UnicastSocket;
 import org.evencast.common.status.StatusSite;
+import org.evencast.common.threads.Threads;
 import org.evencast.common.units.ByteSize;
 import org.evencast.fec.code.ReedSolomon;
 import org.evencast.server.access.Pairings;
@@ -134,7 +135,7 @@ public final class Server implements AutoCloseable {
 
   private synchronized void run() throws IOException {
     LOG.info("FEC kernel: {}", ReedSolomon.kernelName());
-    Workers.once("warm-up", ReedSolomon::warmUp);
+    Threads.daemon("warm-up", ReedSolomon::warmUp).start();
     metrics.gauge(
         "rate_bytes_per_second",
         "The set rate of the link.",

@@ -4,12 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.evencast.common.threads.Threads;
 import org.evencast.server.intake.IntakePools;
 
 /** The threads beside the packet loop. All but the timer end when they have been idle a while. */
@@ -49,40 +48,19 @@ final class Workers implements AutoCloseable {
     var unused = thread.scheduleWithFixedDelay(loud, periodMs, periodMs, TimeUnit.MILLISECONDS);
   }
 
-  /** Runs a task that nothing waits for. */
-  static void once(String name, Runnable task) {
-    named(name).newThread(task).start();
-  }
-
   private Executor pool(String name, int threads) {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            threads,
-            threads,
-            1,
-            TimeUnit.MINUTES,
-            new LinkedBlockingQueue<>(),
-            named(name),
-            new ThreadPoolExecutor.DiscardPolicy());
-    pool.allowCoreThreadTimeOut(true);
+    ExecutorService pool = Threads.pool(name, threads, new ThreadPoolExecutor.DiscardPolicy());
     pools.add(pool);
     return pool;
   }
 
   private ScheduledExecutorService scheduled(String name) {
     ScheduledThreadPoolExecutor pool =
-        new ScheduledThreadPoolExecutor(1, named(name), new ThreadPoolExecutor.DiscardPolicy());
+        new ScheduledThreadPoolExecutor(
+            1, task -> Threads.daemon(name, task), new ThreadPoolExecutor.DiscardPolicy());
     pool.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     pools.add(pool);
     return pool;
-  }
-
-  private static ThreadFactory named(String name) {
-    return task -> {
-      Thread thread = new Thread(task, name);
-      thread.setDaemon(true);
-      return thread;
-    };
   }
 
   @Override

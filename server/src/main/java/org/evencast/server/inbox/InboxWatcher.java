@@ -11,6 +11,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.threads.Threads;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +35,7 @@ public final class InboxWatcher implements AutoCloseable {
   private final int candidates;
   private final @Nullable Inotify inotify;
   private final List<InboxTracker> trackers = new CopyOnWriteArrayList<>();
-  private final Thread thread = new Thread(this::run, "inbox-watcher");
+  private final Thread thread = Threads.daemon("inbox-watcher", this::run);
   private final Semaphore wakeUps = new Semaphore(0);
   private volatile boolean added;
   private volatile boolean closed;
@@ -57,7 +58,6 @@ public final class InboxWatcher implements AutoCloseable {
 
   static InboxWatcher start(WatchSettings settings, int candidates) {
     InboxWatcher watcher = new InboxWatcher(settings, candidates);
-    watcher.thread.setDaemon(true);
     watcher.thread.start();
     return watcher;
   }
