@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A station's keys, and what its {@link Gate}s share. Any thread may call. */
 public final class Access implements AutoCloseable {
-  final Verifier verifier = new Verifier();
+  final SignatureChecks checks = new SignatureChecks();
   final Backlog.Budget backlogs = new Backlog.Budget();
   final @Nullable OwnKey key;
 
@@ -62,6 +62,6 @@ public final class Access implements AutoCloseable {
 
   @Override
   public void close() {
-    verifier.close();
+    checks.close();
   }
 }

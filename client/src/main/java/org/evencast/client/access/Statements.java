@@ -60,7 +60,7 @@ final class Statements {
       refuse();
     } else if (pending.contains(seen)) {
       return;
-    } else if (access.verifier.offer(
+    } else if (access.checks.offer(
         proven.contains(from) ? null : from, () -> verify(seen, from, work))) {
       pending.add(seen);
       pendingStatuses += kind == Statement.STATUS ? 1 : 0;

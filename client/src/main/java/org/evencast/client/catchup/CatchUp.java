@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * </pre>
  */
 public final class CatchUp implements AutoCloseable {
-  private static final Logger log = LoggerFactory.getLogger(CatchUp.class);
+  private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
 
   private static final long POLL_MS = 500;
 
@@ -91,7 +91,7 @@ public final class CatchUp implements AutoCloseable {
         Thread.sleep(POLL_MS);
       }
     } catch (InterruptedException | RejectedExecutionException e) {
-      log.debug("Catch-up has stopped");
+      LOG.debug("Catch-up has stopped");
     }
   }
 
@@ -101,7 +101,7 @@ public final class CatchUp implements AutoCloseable {
       Set<Long> withWork = new HashSet<>(ledger.streamsToFetch().join());
       fetchers.forEach((key, fetcher) -> fetcher.poll(withWork.contains(key), System.nanoTime()));
     } catch (CompletionException e) {
-      log.debug("The ledger did not answer", e);
+      LOG.debug("The ledger did not answer", e);
     }
   }
 }

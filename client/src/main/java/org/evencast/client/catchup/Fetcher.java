@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /** One stream's catch-up: where it fetches from, when it tries, and what it makes of failure. */
 public final class Fetcher {
-  private static final Logger log = LoggerFactory.getLogger(Fetcher.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
 
   /** Stations that lost the same files start at different times within this. */
   private static final long JITTER_NS = TimeUnit.SECONDS.toNanos(1);
@@ -88,7 +88,7 @@ public final class Fetcher {
       URI allowed = url == null ? null : ServiceAddress.of(url, from, policy.signed);
       if (url != null && allowed == null && !warned) {
         warned = true;
-        log.warn(
+        LOG.warn(
             "{}: not using {}, which is not the sender's address; to use it, set 'catch-up' to it",
             subject,
             FileNames.printable(url));
@@ -158,7 +158,7 @@ public final class Fetcher {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (CompletionException e) {
-      log.debug("{}: the ledger did not answer", subject, e);
+      LOG.debug("{}: the ledger did not answer", subject, e);
     } finally {
       running = false;
     }

@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * request is a file in the state directory: the station's id, then a line for each run of files.
  */
 public final class RefetchRequests {
-  private static final Logger log = LoggerFactory.getLogger(RefetchRequests.class);
+  private static final Logger LOG = LoggerFactory.getLogger(RefetchRequests.class);
 
   private static final String SUFFIX = ".request";
 
@@ -108,7 +108,7 @@ public final class RefetchRequests {
       }
     } catch (IOException e) {
       // The database reports trouble with the same disk.
-      log.debug("Cannot read {}", DiskErrors.describe(directory, e));
+      LOG.debug("Cannot read {}", DiskErrors.describe(directory, e));
     }
     stuck.retainAll(requests);
     requests.removeAll(stuck);
@@ -118,7 +118,7 @@ public final class RefetchRequests {
         Files.delete(request);
       } catch (IOException e) {
         stuck.add(request);
-        log.warn("Cannot use the request {}", DiskErrors.describe(request, e));
+        LOG.warn("Cannot use the request {}", DiskErrors.describe(request, e));
       }
     }
   }
@@ -135,7 +135,7 @@ public final class RefetchRequests {
       }
       runs = lines.stream().skip(1).map(Run::parse).toList();
     } catch (IllegalArgumentException e) {
-      log.warn("Dropping the request {}: {}", request, e.getMessage());
+      LOG.warn("Dropping the request {}: {}", request, e.getMessage());
       return;
     }
     List<CompletableFuture<Long>> counts = new ArrayList<>();
@@ -150,7 +150,7 @@ public final class RefetchRequests {
         files += drain(counts);
       }
     }
-    log.info("Asking again for {} files, on request", files + drain(counts));
+    LOG.info("Asking again for {} files, on request", files + drain(counts));
   }
 
   private static long drain(List<CompletableFuture<Long>> counts) {

@@ -74,7 +74,7 @@ final class Assemblies {
   /** Begins an object, if the limits allow. */
   @Nullable Assembly begin(long number, Layout layout, long nowNs) {
     Cause obstacle =
-        port.isCongested() ? Cause.DISK_ERROR : commons.limits().makeRoom(layout.size(), nowNs);
+        port.isCongested() ? Cause.DISK_ERROR : commons.room().makeRoom(layout.size(), nowNs);
     if (obstacle != null) {
       setBack(number, obstacle);
       return null;

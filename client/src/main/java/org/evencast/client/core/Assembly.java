@@ -32,7 +32,7 @@ final class Assembly {
   long symbols;
   long contradictions;
 
-  private final Limits limits;
+  private final Room room;
   private final BlockMemory memory;
   private final IntObjectMap<Block> filling = new IntObjectHashMap<>(2);
   private final IntObjectMap<BitSet> parked = new IntObjectHashMap<>(2);
@@ -48,7 +48,7 @@ final class Assembly {
     described = from.description() != null;
     begunNs = nowNs;
     progressNs = nowNs;
-    limits = commons.limits();
+    room = commons.room();
     memory = commons.memory();
     symbols = whole.count() * layout.blockLength(layout.blocks());
     from.parked()
@@ -60,8 +60,8 @@ final class Assembly {
                 parkedBytes += (long) ids.get(length, 256).cardinality() * layout.segmentSize();
               }
             });
-    limits.charge(1, layout.size() + parkedBytes, parked.size());
-    limits.setEvictable(this, true);
+    room.charge(1, layout.size() + parkedBytes, parked.size());
+    room.setEvictable(this, true);
   }
 
   /** Takes a DATA packet that fits the layout. */
@@ -109,9 +109,9 @@ final class Assembly {
   void park(Block block) {
     detach(block);
     BitSet stored = (BitSet) block.all.clone();
-    if (limits.mayPark(block.parityBytes())) {
+    if (room.mayPark(block.parityBytes())) {
       parkedBytes += block.parityBytes();
-      limits.charge(0, block.parityBytes(), 0);
+      room.charge(0, block.parityBytes(), 0);
       sink.write(block);
     } else {
       stored.andNot(block.held());
@@ -119,7 +119,7 @@ final class Assembly {
     }
     if (!stored.isEmpty()) {
       parked.put(block.index(), stored);
-      limits.charge(0, 0, 1);
+      room.charge(0, 0, 1);
     }
   }
 
@@ -141,17 +141,17 @@ final class Assembly {
 
   void finish() {
     finishing = true;
-    limits.setEvictable(this, false);
+    room.setEvictable(this, false);
     sink.finish();
   }
 
   void free() {
-    limits.setEvictable(this, false);
-    limits.charge(-1, -layout.size() - parkedBytes, -parked.size());
+    room.setEvictable(this, false);
+    room.charge(-1, -layout.size() - parkedBytes, -parked.size());
   }
 
   private BitSet unpark(int index) {
-    limits.charge(0, 0, -1);
+    room.charge(0, 0, -1);
     return parked.remove(index);
   }
 

@@ -11,7 +11,7 @@ import org.evencast.common.util.TokenBucket;
  */
 record Commons(
     ReceiverSettings settings,
-    Limits limits,
+    Room room,
     BlockMemory memory,
     TokenBucket nacks,
     RandomGenerator random,

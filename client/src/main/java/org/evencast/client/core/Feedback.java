@@ -154,7 +154,7 @@ final class Feedback {
   }
 
   private Shortfall shortfall(Heartbeat latest, int maxNacks) {
-    return new Shortfall(assemblies, latest, maxNacks, commons.limits().roomToAsk());
+    return new Shortfall(assemblies, latest, maxNacks, commons.room().roomToAsk());
   }
 
   private long retryNs() {

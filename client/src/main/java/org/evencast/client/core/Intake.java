@@ -25,7 +25,7 @@ final class Intake {
   private final Feedback feedback;
   private final StreamPort port;
   private final SessionPort session;
-  private final Limits limits;
+  private final Room room;
   private final Counters<ClientCounter> counters;
   private boolean closed;
 
@@ -36,7 +36,7 @@ final class Intake {
       Feedback feedback,
       StreamPort port,
       SessionPort session,
-      Limits limits,
+      Room room,
       Counters<ClientCounter> counters) {
     this.channelId = id.channelId();
     this.epoch = id.epoch();
@@ -45,7 +45,7 @@ final class Intake {
     this.feedback = feedback;
     this.port = port;
     this.session = session;
-    this.limits = limits;
+    this.room = room;
     this.counters = counters;
   }
 
@@ -96,7 +96,7 @@ final class Intake {
     Assembly assembly = assemblies.begin(number, packet.layout(), nowNs);
     if (assembly == null) {
       counters.addConfined(ClientCounter.PACKETS_DROPPED, 1);
-      if (packet.kind() == Packet.Kind.INFO && !limits.couldEverHold(packet.layout().size())) {
+      if (packet.kind() == Packet.Kind.INFO && !room.couldEverHold(packet.layout().size())) {
         onInfo(packet, number);
       }
     } else if (epoch == 0 && !packet.hasInfo()) {
@@ -155,7 +155,7 @@ final class Intake {
     if (!port.accepts(description)) {
       assemblies.settle(number);
     } else if (assembly == null) {
-      if (!limits.couldEverHold(description.size()) && number < patience.next) {
+      if (!room.couldEverHold(description.size()) && number < patience.next) {
         assemblies.giveUp(number, number + 1, Cause.STAGING_LIMIT);
       }
     } else if (assembly.layout.size() != description.size()) {

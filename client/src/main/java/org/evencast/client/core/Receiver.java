@@ -26,7 +26,7 @@ public final class Receiver {
     commons =
         new Commons(
             settings,
-            new Limits(settings.maxIncomplete(), settings.maxStagingBytes()),
+            new Room(settings.maxIncomplete(), settings.maxStagingBytes()),
             new BlockMemory(buffers, settings.maxMemoryBytes()),
             new TokenBucket(1, 1, Long.MIN_VALUE / 2),
             random,
@@ -69,23 +69,23 @@ public final class Receiver {
 
   /** Takes a place in the limits for an object that is staged outside the core, if there is one. */
   public boolean reserve(long bytes) {
-    boolean fits = commons.limits().obstacle(bytes) == null;
+    boolean fits = commons.room().obstacle(bytes) == null;
     if (fits) {
-      commons.limits().charge(1, bytes, 0);
+      commons.room().charge(1, bytes, 0);
     }
     return fits;
   }
 
   public void unreserve(long bytes) {
-    commons.limits().charge(-1, -bytes, 0);
+    commons.room().charge(-1, -bytes, 0);
   }
 
   public int incomplete() {
-    return commons.limits().count();
+    return commons.room().count();
   }
 
   public long stagingBytes() {
-    return commons.limits().bytes();
+    return commons.room().bytes();
   }
 
   public long memoryBytes() {

@@ -135,7 +135,7 @@ public final class Stream {
     Patience patience = new Patience(assemblies, port, commons.settings().nack());
     Feedback feedback = new Feedback(assemblies, commons, id.epoch() == 0, this::sendNack, nowNs);
     Intake intake =
-        new Intake(id, assemblies, patience, feedback, port, session, commons.limits(), counters);
+        new Intake(id, assemblies, patience, feedback, port, session, commons.room(), counters);
     parts = new Parts(port, assemblies, patience, feedback, intake);
     patience.next = next;
     if (id.epoch() == 0) {

@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 
 /** Runs changes on the state thread and, once they are committed, tells the log and listeners. */
 final class Journal {
-  private static final Logger log = LoggerFactory.getLogger(Ledger.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
 
   @FunctionalInterface
   interface Query<T> {
@@ -87,9 +87,9 @@ final class Journal {
     }
     String cause = FileNames.printable(String.valueOf(row.cause()));
     if (loss.again()) {
-      log.warn("{}: another try for {} failed: {}", loss.channel(), what, cause);
+      LOG.warn("{}: another try for {} failed: {}", loss.channel(), what, cause);
     } else {
-      log.warn("{}: missed {}: {}", loss.channel(), what, cause);
+      LOG.warn("{}: missed {}: {}", loss.channel(), what, cause);
     }
   }
 }

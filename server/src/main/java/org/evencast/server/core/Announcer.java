@@ -17,11 +17,11 @@ final class Announcer {
   private long dueNs;
 
   Announcer(
-      String server, List<byte[]> pages, Outlet outlet, int overhead, Shares shares, long nowNs) {
+      String server, List<byte[]> pages, Outlet outlet, int overhead, Commons commons, long nowNs) {
     this.outlet = outlet;
     this.pages = List.copyOf(pages);
     StreamId id = new StreamId(server, "", 1);
-    emitter = new Emitter(id, shares.packet, outlet, new Counters<>(ServerCounter.class));
+    emitter = new Emitter(id, commons.packet, outlet, new Counters<>(ServerCounter.class));
     emitter.overheadBytes = overhead;
     dueNs = nowNs;
   }

@@ -27,7 +27,7 @@ final class Beacon {
   private final Passes passes;
   private final Stations stations;
   private final StatusKeeper status;
-  private final Shares shares;
+  private final Commons commons;
   private @Nullable Outgoing lastPassed;
   private long intervalNs = BUSY_NS;
   private long beatNs;
@@ -38,13 +38,13 @@ final class Beacon {
       Passes passes,
       Stations stations,
       StatusKeeper status,
-      Shares shares,
+      Commons commons,
       long nowNs) {
     this.emitter = emitter;
     this.passes = passes;
     this.stations = stations;
     this.status = status;
-    this.shares = shares;
+    this.commons = commons;
     beatNs = nowNs - IDLE_NS;
     squelchNs = beatNs;
   }
@@ -83,13 +83,13 @@ final class Beacon {
     }
     return switch (command) {
       case FLUSH -> lastPassed != null && passes.isIdle() ? emitter.flush(lastPassed) : 0;
-      case PROBE -> emitter.probe(shares.clockUs(nowNs));
+      case PROBE -> emitter.probe(commons.clockUs(nowNs));
       case SQUELCH -> emitter.squelch(status.retained.object());
     };
   }
 
   private int beat(ChannelSettings settings, long nowNs) {
-    long clockUs = shares.clockUs(nowNs);
+    long clockUs = commons.clockUs(nowNs);
     status.refresh(settings, firstUnsent(), clockUs / 1000, nowNs);
     byte[] encoded = status.encoded();
     if (encoded == null) {
@@ -110,7 +110,7 @@ final class Beacon {
     Heartbeat heartbeat =
         new Heartbeat(
             clockUs,
-            shares.wallMs(nowNs),
+            commons.wallMs(nowNs),
             emitter.writer.packets(),
             stations.active(),
             stations.reportIntervalMs(),

@@ -27,11 +27,11 @@ public final class ChannelSender {
   int packetBytes;
 
   private final StreamId id;
-  private final Shares shares;
+  private final Commons commons;
   private final Counters<ServerCounter> counters;
   private final ParityPolicy policy = new ParityPolicy();
   private final Emitter emitter;
-  private final Catalogue catalogue;
+  private final KnownObjects objects;
   private final Passes passes;
   private final Repairs repairs;
   private final Stations stations;
@@ -51,22 +51,22 @@ public final class ChannelSender {
       Position next,
       ChannelPort port,
       Counters<ServerCounter> counters,
-      Shares shares,
+      Commons commons,
       long nowNs) {
     this.id = id;
     this.settings = settings;
     this.port = port;
     this.counters = counters;
-    this.shares = shares;
-    emitter = new Emitter(id, shares.packet, port, counters);
-    catalogue = new Catalogue(port, shares);
-    repairs = new Repairs(port, shares, emitter, policy);
-    stations = new Stations(shares, policy, nowNs);
-    status = new StatusKeeper(id, next, port, shares.wake);
+    this.commons = commons;
+    emitter = new Emitter(id, commons.packet, port, counters);
+    objects = new KnownObjects(port, commons);
+    repairs = new Repairs(port, commons, emitter, policy);
+    stations = new Stations(commons, policy, nowNs);
+    status = new StatusKeeper(id, next, port, commons.wake);
     lists = new FileLists(id, port, counters, nowNs);
-    keys = new KeyCarousel(emitter, shares);
-    passes = new Passes(port, shares, emitter, policy, this::endPass);
-    beacon = new Beacon(emitter, passes, stations, status, shares, nowNs);
+    keys = new KeyCarousel(emitter, commons);
+    passes = new Passes(port, commons, emitter, policy, this::endPass);
+    beacon = new Beacon(emitter, passes, stations, status, commons, nowNs);
     guaranteed = new TokenBucket(0, 0, nowNs);
     cap = new TokenBucket(0, 0, nowNs);
     settledNs = nowNs + settings.settleNs();
@@ -78,15 +78,15 @@ public final class ChannelSender {
     settings = wanted;
     emitter.overheadBytes = wanted.overheadBytes();
     policy.configure(wanted.protection());
-    double most = Math.min(wanted.maxBitsPerSecond(), shares.link.bitsPerSecond()) / 8.0;
+    double most = Math.min(wanted.maxBitsPerSecond(), commons.link.bitsPerSecond()) / 8.0;
     double least = wanted.minBitsPerSecond() / 8.0;
     passes.setRate(most);
     stations.setRate(most);
     // Without a cap of its own, only the pacer may hold the channel back.
-    double ceiling = Math.min(wanted.maxBitsPerSecond() / 8.0, 2 * shares.link.bytesPerSecond());
+    double ceiling = Math.min(wanted.maxBitsPerSecond() / 8.0, 2 * commons.link.bytesPerSecond());
     cap.resize(ceiling, Math.max(MIN_BUCKET_BYTES, ceiling * BUCKET_SECONDS), nowNs);
     guaranteed.resize(least, Math.max(MIN_BUCKET_BYTES, least * 10 * BUCKET_SECONDS), nowNs);
-    shares.wake.run();
+    commons.wake.run();
   }
 
   /** While this many bytes are above 0, one more object of any size may be admitted. */
@@ -99,10 +99,10 @@ public final class ChannelSender {
     Outgoing object = pass.object();
     Known known;
     if (pass.lane() == Lane.REPEAT) {
-      Known found = catalogue.find(object.number());
+      Known found = objects.find(object.number());
       known = found != null ? found : new Known(object, object.layout().blocks());
     } else {
-      known = catalogue.beginFirstPass(pass);
+      known = objects.beginFirstPass(pass);
       long files = Math.max(1, pass.files().size());
       status.next =
           status.next.later(new Position(object.number() + 1, pass.position().file() + files));
@@ -111,14 +111,14 @@ public final class ChannelSender {
     packetBytes = Math.max(packetBytes, Norm.DATA_HEADER + segment + settings.overheadBytes());
     passes.add(new PassState(pass, known, nowNs));
     beacon.quicken();
-    shares.wake.run();
+    commons.wake.run();
   }
 
   /** Sets the floors that the channel's status declares. */
   public void floors(Position passed, Position retained) {
     if (!passed.equals(status.passed)) {
       beacon.quicken();
-      shares.wake.run();
+      commons.wake.run();
     }
     status.passed = passed;
     status.retained = retained;
@@ -128,13 +128,13 @@ public final class ChannelSender {
   public void finish() {
     status.finished = true;
     beacon.quicken();
-    shares.wake.run();
+    commons.wake.run();
   }
 
   /** Repeats these key pages from now on. */
   public void repeatKeys(List<byte[]> pages, long nowNs) {
     keys.repeat(pages, nowNs);
-    shares.wake.run();
+    commons.wake.run();
   }
 
   /** How often each of those pages has been sent. */
@@ -146,17 +146,17 @@ public final class ChannelSender {
   public void hold(boolean hold) {
     held = hold;
     beacon.quicken();
-    shares.wake.run();
+    commons.wake.run();
   }
 
   /** The clock that heartbeats carry and NACKs echo. */
   public long clockUs(long nowNs) {
-    return shares.clockUs(nowNs);
+    return commons.clockUs(nowNs);
   }
 
   /** Answers {@link ChannelPort#recall}. */
-  public void recalled(List<Outgoing> objects) {
-    catalogue.recalled(objects);
+  public void recalled(List<Outgoing> found) {
+    objects.recalled(found);
   }
 
   public void onNack(Nack nack, InetSocketAddress from, long nowNs) {
@@ -190,14 +190,14 @@ public final class ChannelSender {
   }
 
   private boolean answer(Nack nack, Station station, long nowNs) {
-    long clockUs = shares.clockUs(nowNs);
+    long clockUs = commons.clockUs(nowNs);
     long seenUs =
         nack.echoUs() == 0 || nack.echoUs() > clockUs
             ? clockUs - stations.roundTripNs() / 1000
             : nack.echoUs();
     NackReader reader =
         new NackReader(
-            catalogue,
+            objects,
             repairs,
             station,
             status.retained.object(),
@@ -209,13 +209,13 @@ public final class ChannelSender {
       beacon.squelch(nowNs);
     }
     activeNs = nowNs;
-    shares.wake.run();
+    commons.wake.run();
     return whole;
   }
 
   private void endPass(PassState state, long nowNs) {
     if (state.pass.lane() != Lane.REPEAT) {
-      catalogue.endFirstPass(state.known);
+      objects.endFirstPass(state.known);
       lists.add(state.pass.files(), nowNs);
       beacon.passed(state.pass.object());
     }
@@ -224,16 +224,16 @@ public final class ChannelSender {
 
   /** When a heartbeat, command or file list may next be sent. */
   long controlDueAt(long nowNs) {
-    long beatNs = Math.max(beacon.dueAt(), shares.control.readyAt(0, nowNs));
-    long listNs = Math.max(lists.dueAt(), shares.lists.readyAt(0, nowNs));
+    long beatNs = Math.max(beacon.dueAt(), commons.control.readyAt(0, nowNs));
+    long listNs = Math.max(lists.dueAt(), commons.lists.readyAt(0, nowNs));
     return Math.min(keys.dueAt(), Math.min(beatNs, listNs));
   }
 
   int sendControl(long nowNs) {
     int bytes;
-    if (beacon.dueAt() <= nowNs && shares.control.available(nowNs) >= 0) {
+    if (beacon.dueAt() <= nowNs && commons.control.available(nowNs) >= 0) {
       bytes = beacon.send(settings, nowNs);
-      shares.control.take(bytes);
+      commons.control.take(bytes);
       if (nowNs < settledNs) {
         beacon.quicken();
       }
@@ -242,7 +242,7 @@ public final class ChannelSender {
     } else {
       byte[] page = lists.poll(nowNs);
       bytes = page == null ? 0 : emitter.message(Packet.Kind.FILE_LIST, page);
-      shares.lists.take(bytes);
+      commons.lists.take(bytes);
     }
     cap.take(bytes);
     return bytes;
@@ -255,7 +255,7 @@ public final class ChannelSender {
     }
     long dueNs = nowNs < settledNs ? settledNs : passes.dueAt(nowNs);
     if (dueNs > nowNs && (repairs.isUrgent(nowNs) || (spare && repairs.isSpareReady()))) {
-      dueNs = Math.min(dueNs, shares.repair.readyAt(0, nowNs));
+      dueNs = Math.min(dueNs, commons.repair.readyAt(0, nowNs));
     }
     // A capped channel waits for a part of its bucket, so that it too sends in batches.
     return cap.available(nowNs) >= 0 ? dueNs : Math.max(dueNs, cap.readyAt(cap.depth() / 8, nowNs));
@@ -268,10 +268,10 @@ public final class ChannelSender {
   /** Sends one packet that is due, a repair first; returns its bytes on the link. */
   int send(boolean spare, long nowNs) {
     int bytes;
-    if (shares.repair.available(nowNs) >= 0
+    if (commons.repair.available(nowNs) >= 0
         && (repairs.isUrgent(nowNs) || (spare && repairs.isSpareReady()))) {
       bytes = repairs.send(nowNs);
-      shares.repair.take(bytes);
+      commons.repair.take(bytes);
     } else {
       bytes = passes.send(nowNs);
     }

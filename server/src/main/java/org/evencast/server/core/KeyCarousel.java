@@ -15,18 +15,18 @@ final class KeyCarousel {
   private static final long ROUND_NS = 250_000_000;
 
   private final Emitter emitter;
-  private final Shares shares;
+  private final Commons commons;
   private List<byte[]> pages = List.of();
   private long sent;
   private long dueNs = Transmitter.NEVER;
 
-  KeyCarousel(Emitter emitter, Shares shares) {
+  KeyCarousel(Emitter emitter, Commons commons) {
     this.emitter = emitter;
-    this.shares = shares;
+    this.commons = commons;
   }
 
   void repeat(List<byte[]> edition, long nowNs) {
-    shares.carousels += (edition.isEmpty() ? 0 : 1) - (pages.isEmpty() ? 0 : 1);
+    commons.carousels += (edition.isEmpty() ? 0 : 1) - (pages.isEmpty() ? 0 : 1);
     dueNs = edition.isEmpty() ? Transmitter.NEVER : pages.isEmpty() ? nowNs : dueNs;
     pages = List.copyOf(edition);
     sent = 0;
@@ -46,7 +46,7 @@ final class KeyCarousel {
     int bytes = emitter.message(Packet.Kind.KEYS, pages.get((int) (sent++ % pages.size())));
     double bytesPerSecond =
         Math.min(
-            LINK_SHARE * shares.link.bytesPerSecond() / shares.carousels,
+            LINK_SHARE * commons.link.bytesPerSecond() / commons.carousels,
             CHANNEL_SHARE * channelBitsPerSecond / 8);
     dueNs = nowNs + Math.max(ROUND_NS / pages.size(), (long) (1e9 * bytes / bytesPerSecond));
     return bytes;

@@ -22,15 +22,15 @@ final class LaneQueue {
   private final ArrayDeque<PassState> unread = new ArrayDeque<>();
   private final ArrayDeque<BlockRead> reads = new ArrayDeque<>();
   private final ChannelPort port;
-  private final Shares shares;
+  private final Commons commons;
   private final ParityPolicy policy;
   private final Runnable onRead;
   private long unopenedBytes;
   private long readBytes;
 
-  LaneQueue(ChannelPort port, Shares shares, ParityPolicy policy, Runnable onRead) {
+  LaneQueue(ChannelPort port, Commons commons, ParityPolicy policy, Runnable onRead) {
     this.port = port;
-    this.shares = shares;
+    this.commons = commons;
     this.policy = policy;
     this.onRead = onRead;
   }
@@ -69,7 +69,7 @@ final class LaneQueue {
     BlockRead read = null;
     if (head.begun) {
       read = reads.remove();
-      shares.taken(read);
+      commons.taken(read);
       readBytes -= read.length();
       unopenedBytes -= read.length();
       head.nextOpen++;
@@ -88,7 +88,7 @@ final class LaneQueue {
   void readAhead(double bytesPerSecond) {
     double window = Math.min(MAX_READ_AHEAD_BYTES, bytesPerSecond * READ_AHEAD_SECONDS);
     while (!unread.isEmpty()
-        && (reads.isEmpty() || (readBytes < window && shares.mayReadAhead()))) {
+        && (reads.isEmpty() || (readBytes < window && commons.mayReadAhead()))) {
       PassState state = unread.element();
       Layout layout = state.pass.object().layout();
       int block = state.nextRead++;
@@ -97,7 +97,7 @@ final class LaneQueue {
       }
       int parity = Math.min(layout.maxParity(), policy.unasked(layout.blockLength(block)));
       state.known.useParityUpTo(block, parity);
-      byte[] buffer = shares.takeBuffer(layout, block, parity);
+      byte[] buffer = commons.takeBuffer(layout, block, parity);
       BlockRead read = new BlockRead(state.pass.object(), block, 0, parity, buffer, onRead);
       reads.add(read);
       readBytes += read.length();
@@ -106,7 +106,7 @@ final class LaneQueue {
   }
 
   void close() {
-    reads.forEach(shares::taken);
+    reads.forEach(commons::taken);
   }
 
   private void cutShort(PassState state) {

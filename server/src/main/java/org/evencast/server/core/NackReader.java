@@ -16,7 +16,7 @@ final class NackReader {
   /** Whether it named an object that is no longer retained, or never existed. */
   boolean askedTooOld;
 
-  private final Catalogue catalogue;
+  private final KnownObjects objects;
   private final Repairs repairs;
   private final Station station;
   private final long retained;
@@ -28,14 +28,14 @@ final class NackReader {
   private boolean refused;
 
   NackReader(
-      Catalogue catalogue,
+      KnownObjects objects,
       Repairs repairs,
       Station station,
       long retained,
       long next,
       long seenUs,
       long nowNs) {
-    this.catalogue = catalogue;
+    this.objects = objects;
     this.repairs = repairs;
     this.station = station;
     this.retained = retained;
@@ -69,9 +69,9 @@ final class NackReader {
   private void walk(Request request, long from, long to) {
     askedTooOld |= from < retained;
     for (long number = Math.max(from, retained); number < to && step(); number++) {
-      Known known = catalogue.find(number);
+      Known known = objects.find(number);
       if (known == null) {
-        catalogue.recall(number, to);
+        objects.recall(number, to);
         return;
       }
       switch (request.scope()) {

@@ -50,7 +50,7 @@ final class Passes {
       new PriorityQueue<>((a, b) -> Long.signum(a.dueNs - b.dueNs));
   private final Set<PassState> firstPasses = new LinkedHashSet<>();
   private final ChannelPort port;
-  private final Shares shares;
+  private final Commons commons;
   private final Emitter emitter;
   private final ParityPolicy policy;
   private final ObjLongConsumer<PassState> onEnd;
@@ -61,17 +61,17 @@ final class Passes {
 
   Passes(
       ChannelPort port,
-      Shares shares,
+      Commons commons,
       Emitter emitter,
       ParityPolicy policy,
       ObjLongConsumer<PassState> onEnd) {
     this.port = port;
-    this.shares = shares;
+    this.commons = commons;
     this.emitter = emitter;
     this.policy = policy;
     this.onEnd = onEnd;
     for (int i = 0; i < Lane.values().length; i++) {
-      lanes.add(new LaneQueue(port, shares, policy, shares.wake));
+      lanes.add(new LaneQueue(port, commons, policy, commons.wake));
     }
   }
 
@@ -164,7 +164,7 @@ final class Passes {
       return new Flight(state, null, copies, Math.max(INFO_SPACING_NS, policy.spreadNs() / copies));
     }
     if (state.broken) {
-      shares.giveBuffer(read);
+      commons.giveBuffer(read);
       land(state, nowNs);
       return null;
     }
@@ -197,7 +197,7 @@ final class Passes {
     if (read != null) {
       flight.state.sent.add(read.block);
       bytesPassed += read.length();
-      shares.giveBuffer(read);
+      commons.giveBuffer(read);
     }
     land(flight.state, nowNs);
     return bytes;

@@ -43,13 +43,13 @@ final class Repairs {
   private final Queue normal = new Queue(Place.NORMAL);
   private final Queue spare = new Queue(Place.SPARE);
   private final ChannelPort port;
-  private final Shares shares;
+  private final Commons commons;
   private final Emitter emitter;
   private final ParityPolicy policy;
 
-  Repairs(ChannelPort port, Shares shares, Emitter emitter, ParityPolicy policy) {
+  Repairs(ChannelPort port, Commons commons, Emitter emitter, ParityPolicy policy) {
     this.port = port;
-    this.shares = shares;
+    this.commons = commons;
     this.emitter = emitter;
     this.policy = policy;
   }
@@ -111,11 +111,11 @@ final class Repairs {
     }
     job.symbols.clear(symbol);
     if (job.symbols.isEmpty()) {
-      job.need.sent(job.round, shares.clockUs(nowNs));
+      job.need.sent(job.round, commons.clockUs(nowNs));
       queue.jobs.remove();
       if (read != null) {
-        shares.taken(read);
-        shares.giveBuffer(read);
+        commons.taken(read);
+        commons.giveBuffer(read);
       }
     }
     return bytes;
@@ -125,7 +125,7 @@ final class Repairs {
     for (Queue queue : new Queue[] {normal, spare}) {
       for (Job job : queue.jobs) {
         if (job.read != null) {
-          shares.taken(job.read);
+          commons.taken(job.read);
         }
       }
     }
@@ -171,7 +171,7 @@ final class Repairs {
 
   private boolean isReady(Queue queue) {
     while (!queue.needs.isEmpty()
-        && (queue.jobs.isEmpty() || (queue.jobs.size() < READ_AHEAD && shares.mayReadAhead()))) {
+        && (queue.jobs.isEmpty() || (queue.jobs.size() < READ_AHEAD && commons.mayReadAhead()))) {
       Need need = queue.needs.remove();
       if (need.place == queue.place) {
         queue.jobs.add(begin(need));
@@ -194,9 +194,9 @@ final class Repairs {
     int firstParity = Math.max(0, symbols.nextSetBit(length) - length);
     int parity = Math.max(0, symbols.length() - length - firstParity);
     Layout layout = need.known.object.layout();
-    byte[] buffer = shares.takeBuffer(layout, need.block, parity);
+    byte[] buffer = commons.takeBuffer(layout, need.block, parity);
     BlockRead read =
-        new BlockRead(need.known.object, need.block, firstParity, parity, buffer, shares.wake);
+        new BlockRead(need.known.object, need.block, firstParity, parity, buffer, commons.wake);
     port.read(read);
     return new Job(need, need.beginRound(), symbols, read);
   }

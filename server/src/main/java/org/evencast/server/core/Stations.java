@@ -43,7 +43,7 @@ final class Stations {
 
   private final Map<Key, Station> stations = new LinkedHashMap<>(16, 0.75f, true);
   private final List<Integer> limited = new ArrayList<>();
-  private final Shares shares;
+  private final Commons commons;
   private final ParityPolicy policy;
   private double bytesPerSecond;
   private int active;
@@ -52,8 +52,8 @@ final class Stations {
   private long reviewedNs;
   private long reviewedBytes;
 
-  Stations(Shares shares, ParityPolicy policy, long nowNs) {
-    this.shares = shares;
+  Stations(Commons commons, ParityPolicy policy, long nowNs) {
+    this.commons = commons;
     this.policy = policy;
     reviewedNs = nowNs;
   }
@@ -80,7 +80,7 @@ final class Stations {
     if (nack.report() != null) {
       station.report = nack.report();
     }
-    long sampleNs = (shares.clockUs(nowNs) - nack.echoUs()) * 1000;
+    long sampleNs = (commons.clockUs(nowNs) - nack.echoUs()) * 1000;
     if (nack.echoUs() != 0 && sampleNs >= 0 && sampleNs < MAX_ROUND_TRIP_NS) {
       station.roundTripNs = fresh ? sampleNs : (3 * station.roundTripNs + sampleNs) / 4;
     }
@@ -99,7 +99,7 @@ final class Stations {
   }
 
   int reportIntervalMs() {
-    long reports = (long) active * shares.channels;
+    long reports = (long) active * commons.channels;
     return (int) Math.min(60_000, Math.max(1000, reports * 1000 / REPORTS_PER_SECOND));
   }
 
@@ -150,16 +150,16 @@ final class Stations {
   }
 
   private void setBudget(Station station, double traffic, long nowNs) {
-    double share = Math.max(MIN_BUDGET_SHARE, shares.link.repairShare() / Math.max(1, active));
+    double share = Math.max(MIN_BUDGET_SHARE, commons.link.repairShare() / Math.max(1, active));
     double rate = share * bytesPerSecond;
     double burst = burstBytes();
     if (station.isLimited() && share == MIN_BUDGET_SHARE) {
       // Among many, it may not add much to a channel that carries little either.
       rate = Math.min(rate, 0.05 * traffic + 0.002 * bytesPerSecond);
     }
-    Long cap = shares.stationCaps.get(station.name());
-    if (cap == null && !shares.stationCaps.isEmpty()) {
-      cap = shares.stationCaps.get(station.address.getAddress().getHostAddress());
+    Long cap = commons.stationCaps.get(station.name());
+    if (cap == null && !commons.stationCaps.isEmpty()) {
+      cap = commons.stationCaps.get(station.address.getAddress().getHostAddress());
     }
     if (cap != null) {
       rate = Math.min(rate, cap / 8.0);

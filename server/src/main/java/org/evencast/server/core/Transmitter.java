@@ -32,7 +32,7 @@ public final class Transmitter {
   private static final double STINT_SECONDS = 0.004;
 
   private final List<ChannelSender> channels = new ArrayList<>();
-  private final Shares shares;
+  private final Commons commons;
   private final Pacer pacer;
   private @Nullable Announcer announcer;
   private int packetBytes = USUAL_PACKET_BYTES;
@@ -42,13 +42,13 @@ public final class Transmitter {
 
   /** {@code wake} asks the driver to poll soon; it must not poll before it returns. */
   public Transmitter(LinkSettings link, Buffers buffers, Runnable wake, long nowNs) {
-    shares = new Shares(link, buffers, wake, nowNs);
+    commons = new Commons(link, buffers, wake, nowNs);
     pacer = new Pacer(link.bytesPerSecond(), packetBytes, nowNs);
     stintBits = stintBits(link);
   }
 
   public void configure(LinkSettings link, long nowNs) {
-    shares.configure(link, nowNs);
+    commons.configure(link, nowNs);
     stintBits = stintBits(link);
     pacer.configure(link.bytesPerSecond(), packetBytes, nowNs);
     channels.forEach(channel -> channel.configure(channel.settings, nowNs));
@@ -56,13 +56,13 @@ public final class Transmitter {
 
   /** Tells the time of day, which heartbeats carry so that stations can judge their latency. */
   public void setWallClock(long epochMs, long nowNs) {
-    shares.wallOffsetMs = epochMs - shares.clockUs(nowNs) / 1000;
+    commons.wallOffsetMs = epochMs - commons.clockUs(nowNs) / 1000;
   }
 
   /** Repeats these encoded announcements from now on. */
   public void announce(String server, List<byte[]> pages, Outlet outlet, int overhead, long nowNs) {
-    announcer = new Announcer(server, pages, outlet, overhead, shares, nowNs);
-    shares.wake.run();
+    announcer = new Announcer(server, pages, outlet, overhead, commons, nowNs);
+    commons.wake.run();
   }
 
   /** Adds a channel whose next new object will be at {@code next}. */
@@ -73,26 +73,26 @@ public final class Transmitter {
       ChannelPort port,
       Counters<ServerCounter> counters,
       long nowNs) {
-    ChannelSender channel = new ChannelSender(id, settings, next, port, counters, shares, nowNs);
+    ChannelSender channel = new ChannelSender(id, settings, next, port, counters, commons, nowNs);
     channels.add(channel);
-    shares.channels = channels.size();
+    commons.channels = channels.size();
     return channel;
   }
 
   public void remove(ChannelSender channel) {
     if (channels.remove(channel)) {
       channel.close();
-      shares.channels = channels.size();
+      commons.channels = channels.size();
     }
   }
 
   /** Caps, on each channel, the repairs for a station's name or address; 0 refuses them. */
   public void capStation(String nameOrAddress, long bitsPerSecond) {
-    shares.stationCaps.put(nameOrAddress, bitsPerSecond);
+    commons.stationCaps.put(nameOrAddress, bitsPerSecond);
   }
 
   public void clearStationCaps() {
-    shares.stationCaps.clear();
+    commons.stationCaps.clear();
   }
 
   /** Sends one batch, if its time has come. */
@@ -126,13 +126,13 @@ public final class Transmitter {
   private long announcementDueAt(long nowNs) {
     return announcer == null
         ? NEVER
-        : Math.max(announcer.dueAt(), shares.control.readyAt(0, nowNs));
+        : Math.max(announcer.dueAt(), commons.control.readyAt(0, nowNs));
   }
 
   private void sendControl(long nowNs) {
     if (announcer != null && announcementDueAt(nowNs) <= nowNs) {
       int bytes = announcer.send(nowNs);
-      shares.control.take(bytes);
+      commons.control.take(bytes);
       pacer.spend(bytes);
     }
     for (int left = channels.size(); left > 0 && hasAllowance(nowNs); left--) {
@@ -140,7 +140,7 @@ public final class Transmitter {
       ChannelSender channel = channels.get(index);
       if (channel.controlDueAt(nowNs) <= nowNs && channel.port.isWritable()) {
         pacer.spend(channel.sendControl(nowNs));
-        if (shares.control.available(nowNs) < 0 || !hasAllowance(nowNs)) {
+        if (commons.control.available(nowNs) < 0 || !hasAllowance(nowNs)) {
           controlCursor = index + 1;
           return;
         }
@@ -155,7 +155,7 @@ public final class Transmitter {
     }
     if (channel.packetBytes > packetBytes) {
       packetBytes = channel.packetBytes;
-      pacer.configure(shares.link.bytesPerSecond(), packetBytes, nowNs);
+      pacer.configure(commons.link.bytesPerSecond(), packetBytes, nowNs);
     }
     boolean guaranteed = channel.isBelowGuarantee(nowNs);
     int sent = 0;

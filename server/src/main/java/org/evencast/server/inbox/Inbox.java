@@ -32,7 +32,7 @@ public final class Inbox implements AutoCloseable {
   public static final String BEING_WRITTEN =
       "a program has it open for writing; it is sent once that closes it";
 
-  private static final Logger log = LoggerFactory.getLogger(Inbox.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
 
   private static final long LONGEST_PAUSE_NS = SECOND_NS;
   private static final long STALLED_WRITER_NS = 3600 * SECOND_NS;
@@ -241,7 +241,7 @@ public final class Inbox implements AutoCloseable {
       Path top = root.path();
       String exact = Utf8Paths.relativeName(top, path);
       String name = FileNames.printable(exact != null ? exact : top.relativize(path).toString());
-      log.warn("Leaving {} in the inbox {}: {}", name, directory, reason);
+      LOG.warn("Leaving {} in the inbox {}: {}", name, directory, reason);
       listener.refused(name, reason);
     }
   }

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps one inbox's candidates up to date, from events and scans. Confined to the watcher. */
 final class InboxTracker {
-  private static final Logger log = LoggerFactory.getLogger(Inbox.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
 
   /** Where events tell everything, a scan is only a safety net. */
   private static final long SAFETY_SCAN_NS = 60 * Uptime.SECOND_NS;
@@ -208,7 +208,7 @@ final class InboxTracker {
     if (inotify != null && inotify.watch(this, directory) == -Linux.ENOSPC && !outOfWatches) {
       outOfWatches = true;
       nextFullScanNs = 0;
-      log.warn(
+      LOG.warn(
           "The inbox {} has more directories than can be watched, so files are noticed later;"
               + " remove old directories or raise fs.inotify.max_user_watches",
           inbox.directory());
@@ -223,9 +223,9 @@ final class InboxTracker {
     if (!Objects.equals(trouble, now)) {
       trouble = now;
       if (now == null) {
-        log.info("The inbox {} is in order again", inbox.directory());
+        LOG.info("The inbox {} is in order again", inbox.directory());
       } else {
-        log.error("Trouble with the {}", now);
+        LOG.error("Trouble with the {}", now);
       }
       inbox.listener.trouble(now);
     }

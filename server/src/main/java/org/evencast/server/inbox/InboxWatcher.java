@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /** Watches every inbox with one thread and one inotify instance. */
 public final class InboxWatcher implements AutoCloseable {
-  private static final Logger log = LoggerFactory.getLogger(InboxWatcher.class);
+  private static final Logger LOG = LoggerFactory.getLogger(InboxWatcher.class);
 
   /** The names kept in memory, shared among the inboxes that have a backlog: some 10 MB. */
   private static final int CANDIDATES = 25_000;
@@ -46,7 +46,7 @@ public final class InboxWatcher implements AutoCloseable {
     this.candidates = candidates;
     this.inotify = settings.events() ? Inotify.open() : null;
     if (settings.events() && inotify == null) {
-      log.warn(
+      LOG.warn(
           "There is no inotify instance to be had, so inboxes are scanned every {} ms",
           settings.scanInterval().toMillis());
     }
@@ -162,7 +162,7 @@ public final class InboxWatcher implements AutoCloseable {
         tracker.inbox.candidates.setLimit(share);
         wakeNs = Math.min(wakeNs, tracker.advance(nowNs, stepNs));
       } catch (RuntimeException e) {
-        log.error("Watching the inbox {} starts afresh", tracker.inbox.directory(), e);
+        LOG.error("Watching the inbox {} starts afresh", tracker.inbox.directory(), e);
         tracker.detach();
       }
     }

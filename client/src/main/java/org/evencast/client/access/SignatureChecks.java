@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * keep their order, so no status overtakes the descriptions before it. Strangers wait in a second
  * queue, which rests after each failure: a forger cannot crowd out the server.
  */
-final class Verifier implements AutoCloseable {
+final class SignatureChecks implements AutoCloseable {
   /** Several seconds of work. */
   static final int MAX_PROVEN = 4096;
 

@@ -7,18 +7,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The objects that a channel is sending or has lately sent; older ones are recalled on demand. */
-final class Catalogue {
+final class KnownObjects {
   private static final int RECALL_BATCH = 256;
 
   private final Map<Long, Known> objects = new HashMap<>();
   private final ArrayDeque<Long> evictable = new ArrayDeque<>();
   private final ChannelPort port;
-  private final Shares shares;
+  private final Commons commons;
   private boolean recalling;
 
-  Catalogue(ChannelPort port, Shares shares) {
+  KnownObjects(ChannelPort port, Commons commons) {
     this.port = port;
-    this.shares = shares;
+    this.commons = commons;
   }
 
   @Nullable Known find(long number) {
@@ -58,7 +58,7 @@ final class Catalogue {
   private void keep(Known known) {
     objects.put(known.object.number(), known);
     evictable.add(known.object.number());
-    while (evictable.size() > shares.knownObjectsPerChannel()) {
+    while (evictable.size() > commons.knownObjectsPerChannel()) {
       objects.remove(evictable.remove());
     }
   }

@@ -11,7 +11,7 @@ import org.evencast.common.wire.PacketWriter;
 /**
  * What the channels of a link draw on together. A bucket allows a packet while it is not in debt.
  */
-final class Shares {
+final class Commons {
   /** Heartbeats and announcements; only many channels on a slow link come near it. */
   private static final double CONTROL_SHARE = 0.1;
 
@@ -43,7 +43,7 @@ final class Shares {
   private final long originNs;
   private long readAheadBytes;
 
-  Shares(LinkSettings link, Buffers buffers, Runnable wake, long nowNs) {
+  Commons(LinkSettings link, Buffers buffers, Runnable wake, long nowNs) {
     this.link = link;
     this.buffers = buffers;
     this.wake = wake;

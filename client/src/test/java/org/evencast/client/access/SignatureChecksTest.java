@@ -11,27 +11,26 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class VerifierTest {
+class SignatureChecksTest {
   @Test
   void aForgerFillsOnlyItsOwnPlacesAndTheServersChecksKeepTheirOrder() {
     InetSocketAddress forger = new InetSocketAddress("192.0.2.1", 1);
     List<Integer> checked = new CopyOnWriteArrayList<>();
     CompletableFuture<Boolean> busy = new CompletableFuture<>();
-    try (Verifier verifier = new Verifier()) {
-      verifier.offer(null, busy::join);
+    try (SignatureChecks checks = new SignatureChecks()) {
+      checks.offer(null, busy::join);
 
-      assertThat(
-              IntStream.range(0, 10_000).filter(i -> verifier.offer(forger, () -> false)).count())
-          .isEqualTo(Verifier.MAX_PER_STRANGER);
-      assertThat(verifier.offer(new InetSocketAddress("192.0.2.2", 1), () -> true)).isTrue();
+      assertThat(IntStream.range(0, 10_000).filter(i -> checks.offer(forger, () -> false)).count())
+          .isEqualTo(SignatureChecks.MAX_PER_STRANGER);
+      assertThat(checks.offer(new InetSocketAddress("192.0.2.2", 1), () -> true)).isTrue();
       List<Integer> queued =
           IntStream.range(0, 10_000)
               .boxed()
-              .filter(i -> verifier.offer(null, () -> checked.add(i)))
+              .filter(i -> checks.offer(null, () -> checked.add(i)))
               .toList();
       busy.complete(true);
 
-      assertThat(queued).hasSizeBetween(Verifier.MAX_PROVEN - 1, Verifier.MAX_PROVEN);
+      assertThat(queued).hasSizeBetween(SignatureChecks.MAX_PROVEN - 1, SignatureChecks.MAX_PROVEN);
       await().atMost(Duration.ofMinutes(1)).until(() -> checked.size() == queued.size());
       assertThat(checked).isEqualTo(queued);
     }
