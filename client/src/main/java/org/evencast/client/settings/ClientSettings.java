@@ -1,15 +1,14 @@
 package org.evencast.client.settings;
 
-import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.config.Section;
@@ -114,20 +113,23 @@ public record ClientSettings(
 
   /** The keys in which {@code wanted} differs. Only subscriptions can change while it runs. */
   public List<String> keysNeedingRestart(ClientSettings wanted) {
-    List<String> keys = new ArrayList<>();
-    for (RecordComponent part : ClientSettings.class.getRecordComponents()) {
-      try {
-        Method value = part.getAccessor();
-        if (part.getType() != Subscriptions.class
-            && !Objects.equals(value.invoke(this), value.invoke(wanted))) {
-          String key = part.getName().replaceFirst("Names?$", "").replaceAll("[A-Z]", "-$0");
-          keys.add(key.toLowerCase(Locale.ROOT));
-        }
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError("a record's accessors are public", e);
-      }
-    }
-    return keys;
+    Map<String, Function<ClientSettings, @Nullable Object>> fixed = new TreeMap<>();
+    fixed.put("state", ClientSettings::state);
+    fixed.put("name", ClientSettings::name);
+    fixed.put("interface", ClientSettings::interfaces);
+    fixed.put("via", ClientSettings::via);
+    fixed.put("announce", ClientSettings::announce);
+    fixed.put("http or http-hosts", ClientSettings::http);
+    fixed.put("nack", ClientSettings::nack);
+    fixed.put("nack-address", ClientSettings::nackAddress);
+    fixed.put("catch-up", ClientSettings::catchUp);
+    fixed.put("durable", ClientSettings::durable);
+    fixed.put("start", ClientSettings::start);
+    fixed.put("trust", settings -> settings.keys.trust());
+    fixed.put("key", settings -> settings.keys.key());
+    fixed.put("limits", ClientSettings::limits);
+    fixed.values().removeIf(value -> Objects.equals(value.apply(this), value.apply(wanted)));
+    return List.copyOf(fixed.keySet());
   }
 
   private static String parseName(String text) {

@@ -33,6 +33,33 @@ class ClientSettingsTest {
   }
 
   @Test
+  void namesTheKeysThatNeedARestartAsTheFileSpellsThem() {
+    String tables = subscription("*", "in");
+    String other =
+        """
+        interface = 'eth9'
+        announce = '239.255.77.9:4700'
+        state = 'elsewhere'
+        name = 'renamed'
+        via = ['multicast', 'amt://192.0.2.1']
+        http = '127.0.0.1:9'
+        nack = false
+        nack-address = '192.0.2.1:9'
+        catch-up = 'http://192.0.2.1:9'
+        durable = false
+        start = 'oldest'
+        limits.database = '2 MB'
+        """;
+
+    assertThat(parse(HEAD + tables).keysNeedingRestart(parse(HEAD + subscription("a", "b"))))
+        .isEmpty();
+    assertThat(String.join(", ", parse(HEAD + tables).keysNeedingRestart(parse(other + tables))))
+        .isEqualTo(
+            "announce, catch-up, durable, http or http-hosts, interface, limits, nack, "
+                + "nack-address, name, start, state, via");
+  }
+
+  @Test
   void loadsTheSample() {
     ClientSettings settings = ClientSettings.load(SAMPLE);
 
