@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.Rate;
@@ -45,12 +46,16 @@ public final class Summary {
     lines.add("Subscriptions, of which the first that matches a channel takes it");
     for (Subscription subscription : settings.subscriptions().all()) {
       lines.add(
-          "  %s%s -> %s%s"
+          "  %s%s -> %s"
               .formatted(
                   subscription.channel(),
                   subscription.address() == null ? "" : " on " + subscription.address(),
-                  subscription.base(),
-                  subscription.template().isEmpty() ? "" : "/" + subscription.template()));
+                  Stream.of(
+                          subscription.base().toString(),
+                          subscription.template(),
+                          subscription.dated())
+                      .filter(part -> !part.isEmpty())
+                      .collect(Collectors.joining("/"))));
       warnUnlessWritable(subscription.base(), lines);
     }
     return lines;

@@ -60,6 +60,12 @@ class ClientSettingsTest {
   }
 
   @Test
+  void theSummaryShowsADirectoryWithAllItsFields() {
+    assertThat(Summary.of(parse(HEAD + subscription("*", "/in/{channel}/{year}/raw"))))
+        .contains("  * -> /in/{channel}/{year}/raw");
+  }
+
+  @Test
   void loadsTheSample() {
     ClientSettings settings = ClientSettings.load(SAMPLE);
 
