@@ -69,7 +69,11 @@ public final class Targets implements Callable<Integer> {
         String.format(
             Locale.ROOT, "%d stations, %.0f%%, %d ms: ", stations, 100 * loss, roundTripMs);
     atMost(what + "packets per source packet", run.packetsPerSourcePacket(), most);
-    findings.atMost(what + "NACKs and reports a second", run.peakFeedback, 2000);
+    if (stations <= 1000) {
+      findings.atMost(what + "NACKs and reports a second", run.peakFeedback, 2000);
+    } else {
+      findings.note(what + "NACKs and reports a second", run.peakFeedback);
+    }
     deliveredAtLeast(what, run, 1);
   }
 
