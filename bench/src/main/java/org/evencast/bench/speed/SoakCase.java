@@ -81,6 +81,7 @@ public final class SoakCase extends Case {
             });
 
     List<Map<String, Double>> samples = new ArrayList<>();
+    double largestLog = 0;
     Instant start = Instant.now();
     for (int i = 1; i <= periods; i++) {
       WorkloadFile whole = StandardWorkload.archive(i);
@@ -92,11 +93,14 @@ public final class SoakCase extends Case {
       while (Instant.now().isBefore(start.plus(period.multipliedBy(i)))) {
         Lab.pause(Duration.ofSeconds(1));
         consume(client.incoming(CHANNEL));
+        largestLog = Math.max(largestLog, megabytes(server, ".db-wal"));
       }
       samples.add(sample(server, client));
       System.err.printf("period %d of %d: %d files%n", i, periods, taken);
     }
     judge(samples, findings);
+    // A log fills to 4 MB and is emptied every few seconds, so one look at it shows no trend.
+    findings.atMost("hub: the database's log at its largest, MB", largestLog, 5);
     offers.join();
     lab.await("the last files", () -> consume(client.incoming(CHANNEL)));
 
@@ -142,7 +146,7 @@ public final class SoakCase extends Case {
       String name = daemon.host().name();
       sample.put(name + ": resident MB", daemon.job().residentBytes() / 1e6);
       sample.put(name + ": descriptors", (double) daemon.job().openFiles());
-      sample.put(name + ": database MB", databaseBytes(daemon) / 1e6);
+      sample.put(name + ": database MB", megabytes(daemon, ".db"));
     }
     sample.put("bulletins: median ms", Samples.median(latenciesMs.stream().mapToDouble(ms -> ms)));
     sample.put(
@@ -152,14 +156,15 @@ public final class SoakCase extends Case {
     return sample;
   }
 
-  private static long databaseBytes(Daemon daemon) {
+  private static double megabytes(Daemon daemon, String suffix) {
     return attempt(
         () -> {
           try (Stream<Path> files = Files.list(daemon.state())) {
             return files
-                .filter(file -> file.getFileName().toString().contains(".db"))
-                .mapToLong(file -> file.toFile().length())
-                .sum();
+                    .filter(file -> file.getFileName().toString().endsWith(suffix))
+                    .mapToLong(file -> file.toFile().length())
+                    .sum()
+                / 1e6;
           }
         });
   }
