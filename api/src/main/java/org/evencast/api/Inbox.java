@@ -117,7 +117,7 @@ public final class Inbox {
   static boolean holdsFiles(Path directory) throws IOException {
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
       for (Path entry : entries) {
-        if (!isIgnored(entry.getFileName().toString())
+        if (!FileNames.isLeftAlone(entry.getFileName().toString())
             && (Files.isDirectory(entry, NOFOLLOW_LINKS)
                 ? holdsFiles(entry)
                 : Files.isRegularFile(entry, NOFOLLOW_LINKS))) {
@@ -166,7 +166,7 @@ public final class Inbox {
     String refusal = FileNames.refusal(name);
     if (refusal == null) {
       refusal =
-          isIgnored(name)
+          FileNames.isLeftAlone(name)
               ? "an inbox leaves alone names that start with a dot or end in .tmp"
               : channel.coding().refusal(name, size);
     }
@@ -203,10 +203,4 @@ public final class Inbox {
   }
 
   /** Whether an inbox passes over this name, as that of a hidden or unfinished file. */
-  private static boolean isIgnored(String name) {
-    return name.startsWith(".")
-        || name.contains("/.")
-        || name.endsWith(".tmp")
-        || name.contains(".tmp/");
-  }
 }

@@ -110,8 +110,7 @@ public record Cargo(List<WorkloadFile> files, @Nullable Path source, int skipped
     }
 
     private static boolean isLeftAlone(Path path) {
-      String name = String.valueOf(path.getFileName());
-      return name.startsWith(".") || name.endsWith(".tmp");
+      return FileNames.isLeftAlone(String.valueOf(path.getFileName()));
     }
   }
 }

@@ -66,6 +66,14 @@ public final class FileNames {
     return null;
   }
 
+  /** Whether an inbox takes this name, or a directory on the way to it, for unfinished work. */
+  public static boolean isLeftAlone(String name) {
+    return name.startsWith(".")
+        || name.contains("/.")
+        || name.endsWith(".tmp")
+        || name.contains(".tmp/");
+  }
+
   /**
    * Makes any text safe for one line of a log or terminal: control and invisible characters become
    * escapes, and text longer than any valid name is cut short.

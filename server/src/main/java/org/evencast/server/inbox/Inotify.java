@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Linux;
 import org.evencast.common.files.Utf8Paths;
 import org.jspecify.annotations.Nullable;
@@ -122,7 +123,7 @@ final class Inotify {
     byte[] bytes = new byte[length];
     buffer.get(at, bytes);
     String name = new String(bytes, ISO_8859_1);
-    if (Scan.isLeftAlone(name)) {
+    if (FileNames.isLeftAlone(name)) {
       return null;
     }
     return ascii ? directory.resolve(name) : Utf8Paths.resolve(directory, bytes);

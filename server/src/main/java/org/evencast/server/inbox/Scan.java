@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.FileNames;
 
 /**
  * Walks directory trees in short steps, so that a huge inbox delays no other, and keeps the oldest
@@ -45,11 +46,6 @@ final class Scan {
     this.beforeListing = beforeListing;
   }
 
-  /** Whether a file or directory with this name is still its writer's business. */
-  static boolean isLeftAlone(String name) {
-    return name.startsWith(".") || name.endsWith(".tmp");
-  }
-
   /** Works until the deadline, but makes some progress in any case. Returns whether it is done. */
   boolean advance(long deadlineNs) {
     int room = inbox.candidates.room();
@@ -74,7 +70,7 @@ final class Scan {
     try {
       if (listing.paths().hasNext()) {
         Path path = listing.paths().next();
-        if (!isLeftAlone(String.valueOf(path.getFileName()))) {
+        if (!FileNames.isLeftAlone(String.valueOf(path.getFileName()))) {
           visit(path);
         }
         return;
