@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class CatchUp implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
 
-  private static final long POLL_MS = 500;
+  private static final long POLL_MS = 1000;
 
   private final Ledger ledger;
   private final Health health;

@@ -28,6 +28,9 @@ public final class Reception implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Reception.class);
   private static final long TICK_NS = 100_000_000;
 
+  /** Native multicast alone has no tunnel to tend and nothing to switch to. */
+  private static final long NATIVE_TICK_NS = 1_000_000_000;
+
   private final List<Via> via;
   private final List<Way> ways = new ArrayList<>();
   private final Set<Feed> feeds = new LinkedHashSet<>();
@@ -156,7 +159,8 @@ public final class Reception implements AutoCloseable {
     }
     ways.forEach(way -> way.poll(nowNs));
     observe(failover.best(nowNs));
-    alarm.wakeAt(nowNs + TICK_NS);
+    boolean nativeOnly = via.size() == 1 && Via.hasMulticast(via);
+    alarm.wakeAt(nowNs + (nativeOnly ? NATIVE_TICK_NS : TICK_NS));
   }
 
   private void observe(int best) {

@@ -164,7 +164,6 @@ public final class Server implements AutoCloseable {
         engine.workers.timer, 250, () -> services.values().forEach(Service::checkDeadlines));
     Workers.every(engine.workers.timer, 1000, this::tick);
     Workers.every(engine.workers.janitor, 1000, this::tidy);
-    Workers.every(engine.workers.keys, 250, () -> services.values().forEach(Service::keepKeys));
     LOG.info(
         "Server {} is ready: {} at {} on {}{}{}",
         context.server(),

@@ -48,6 +48,7 @@ final class Service {
   private final Retention retention;
   private final Health health;
   private final List<Metrics.Registration> exported;
+  private final Runnable stopKeys;
   private long expiredLogged;
   private long expiredLoggedNs = System.nanoTime() - EXPIRY_LOG_NS;
   private boolean closed;
@@ -111,6 +112,7 @@ final class Service {
     retention = new Retention(channel.store, context.catalogue);
     stations = new StationWatch(channel, context.metrics);
     exported = ChannelMetrics.export(context.metrics, channel, intake, stations);
+    stopKeys = channel.restriction == null ? () -> {} : keepKeys(channel.restriction);
   }
 
   private static @Nullable Roster roster(ChannelConfig config) throws IOException {
@@ -140,12 +142,11 @@ final class Service {
     channel.followAddress();
   }
 
-  /** The turn of the thread that keeps keys. */
-  void keepKeys() {
-    Restriction restriction = channel.restriction;
-    if (restriction != null) {
-      restriction.tick(channel.config().access(), channel.sender, engine.loop);
-    }
+  private Runnable keepKeys(Restriction restriction) {
+    return Workers.every(
+        engine.workers.keys,
+        250,
+        () -> restriction.tick(channel.config().access(), channel.sender, engine.loop));
   }
 
   /** Lets files expire or repeat on time. It never blocks. */
@@ -227,6 +228,7 @@ final class Service {
 
   synchronized void close() {
     closed = true;
+    stopKeys.run();
     if (channel.restriction != null) {
       channel.restriction.close();
     }

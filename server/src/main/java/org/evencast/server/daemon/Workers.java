@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -33,8 +34,11 @@ final class Workers implements AutoCloseable {
   final IntakePools intake =
       new IntakePools(pool("intake", 4), pool("hash-medium", 1), pool("hash-large", 1), timer);
 
-  /** Repeats a task. One that throws has broken an invariant, which a scheduler would hide. */
-  static void every(ScheduledExecutorService thread, long periodMs, Runnable task) {
+  /**
+   * Repeats a task, and returns what stops it. One that throws has broken an invariant, which a
+   * scheduler would hide.
+   */
+  static Runnable every(ScheduledExecutorService thread, long periodMs, Runnable task) {
     Runnable loud =
         () -> {
           try {
@@ -45,7 +49,9 @@ final class Workers implements AutoCloseable {
                 .uncaughtException(Thread.currentThread(), e);
           }
         };
-    var unused = thread.scheduleWithFixedDelay(loud, periodMs, periodMs, TimeUnit.MILLISECONDS);
+    Future<?> repeats =
+        thread.scheduleWithFixedDelay(loud, periodMs, periodMs, TimeUnit.MILLISECONDS);
+    return () -> repeats.cancel(false);
   }
 
   private Executor pool(String name, int threads) {
