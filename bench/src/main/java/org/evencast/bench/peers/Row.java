@@ -18,6 +18,8 @@ enum Row {
   SMALL(Measure.FILES, 40, 2, 0, 1, 0, true, 1.5),
   SMALL_LOSSY(Measure.FILES, 40, 2, 0, 1, 0.01, false, 1.5),
   THIRTY(Measure.TIME, 10, 100_000, 20, 30, 0.01, false, 1),
+  /** Slow enough for two cores to carry thirty JVMs. */
+  THIRTY_SLOW(Measure.TIME, 3, 100_000, 3, 30, 0.01, false, 1),
   FOUR(Measure.TIME, 40, 100_000, 100, 4, 0.05, false, 1),
   BUCKET_120(Measure.BUCKET, 50, 100_000, 120, 1, 0, false, 4),
   BUCKET_300(Measure.BUCKET, 100, 100_000, 300, 1, 0, false, 4);
