@@ -48,6 +48,7 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
   private final IoHandlerContext context = new Context();
   private volatile Alarm[] alarms = {};
   private long waitNs;
+  private long readNs;
   private boolean idle;
 
   /** {@code datagramsRead} counts those since it was last asked. */
@@ -85,8 +86,8 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
   @Override
   protected int runIo() {
     int datagrams = datagramsRead.getAsInt();
-    if (gathering && datagrams > 0 && datagrams < BUSY_DATAGRAMS && !hasTasks()) {
-      LockSupport.parkNanos(Math.min(nanosUntilAlarm(), GATHER_NS));
+    if (gathering && datagrams > 0) {
+      gather(datagrams);
     }
     waitNs = nanosUntilAlarm();
     if (transport == Transport.NIO) {
@@ -105,6 +106,16 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
       }
     }
     return handled;
+  }
+
+  /** Rests within a flow. After a lone heartbeat or bulletin there would be nothing to gather. */
+  private void gather(int datagrams) {
+    long nowNs = System.nanoTime();
+    boolean flowing = nowNs - readNs < 5 * GATHER_NS;
+    readNs = nowNs;
+    if (flowing && datagrams < BUSY_DATAGRAMS && !hasTasks()) {
+      LockSupport.parkNanos(Math.min(nanosUntilAlarm(), GATHER_NS));
+    }
   }
 
   private long nanosUntilAlarm() {
