@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 @Tag("lab")
 class FaultsLabTest {
   private static final String FAKE_TIME =
-      "export LD_PRELOAD=$(ls /usr/lib/*/faketime/libfaketimeMT.so.1); exec \"$@\"";
+      "echo $$ >>faked; export LD_PRELOAD=$(ls /usr/lib/*/faketime/libfaketimeMT.so.1); exec \"$@\"";
 
   private final Lab lab = Lab.open();
   private final Host hub = lab.host("hub");
@@ -34,7 +34,12 @@ class FaultsLabTest {
 
   @AfterEach
   void close() {
-    lab.close();
+    try (lab) {
+      // A process that is killed leaves libfaketime's shared memory behind.
+      for (Host host : List.of(hub, site)) {
+        host.run("touch faked; for pid in $(cat faked); do rm -f /dev/shm/*faketime_s*_$pid; done");
+      }
+    }
   }
 
   private void startBoth() {
