@@ -201,6 +201,4 @@ public final class Inbox {
       return false;
     }
   }
-
-  /** Whether an inbox passes over this name, as that of a hidden or unfinished file. */
 }
