@@ -16,9 +16,11 @@ class SignatureChecksTest {
   void aForgerFillsOnlyItsOwnPlacesAndTheServersChecksKeepTheirOrder() {
     InetSocketAddress forger = new InetSocketAddress("192.0.2.1", 1);
     List<Integer> checked = new CopyOnWriteArrayList<>();
+    CompletableFuture<Boolean> begun = new CompletableFuture<>();
     CompletableFuture<Boolean> busy = new CompletableFuture<>();
     try (SignatureChecks checks = new SignatureChecks()) {
-      checks.offer(null, busy::join);
+      checks.offer(null, () -> begun.complete(true) && busy.join());
+      begun.join();
 
       assertThat(IntStream.range(0, 10_000).filter(i -> checks.offer(forger, () -> false)).count())
           .isEqualTo(SignatureChecks.MAX_PER_STRANGER);
@@ -30,7 +32,7 @@ class SignatureChecksTest {
               .toList();
       busy.complete(true);
 
-      assertThat(queued).hasSizeBetween(SignatureChecks.MAX_PROVEN - 1, SignatureChecks.MAX_PROVEN);
+      assertThat(queued).hasSize(SignatureChecks.MAX_PROVEN);
       await().atMost(Duration.ofMinutes(1)).until(() -> checked.size() == queued.size());
       assertThat(checked).isEqualTo(queued);
     }
