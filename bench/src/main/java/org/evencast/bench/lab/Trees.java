@@ -3,8 +3,10 @@ package org.evencast.bench.lab;
 import static org.evencast.bench.lab.LabException.attempt;
 
 import java.io.File;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
@@ -80,6 +82,11 @@ public final class Trees {
         () -> {
           try (Stream<Path> paths = Files.walk(root)) {
             return paths.toList();
+          } catch (UncheckedIOException e) {
+            if (e.getCause() instanceof NoSuchFileException) {
+              return walk(root); // A daemon removed it during the walk.
+            }
+            throw e;
           }
         });
   }
