@@ -45,7 +45,10 @@ class ProbeTest {
     Capture capture = site.eth0().capture("udp and greater 1000");
     Job receiver = probe(site, "receive --from 239.1.1.1:4709 --interface eth0 --wait 2min");
     receiver.awaitLine("Listening");
-    probe(hub, "send --to 239.1.1.1:4709 --interface eth0 --rate 20Mb/s --burst 20ms --count 4000");
+    // On a busy machine, a sender that waits its turn for a core does not keep its period.
+    hub.run(
+        "nice -n -20 '%s' probe send --to 239.1.1.1:4709 --interface eth0 --rate 20Mb/s --burst 20ms --count 4000"
+            .formatted(lab.launcher()));
     JsonNode live = result(receiver);
     assertThat(live.get("expected").asLong()).isEqualTo(4_000);
     assertThat(live.get("lost").asLong()).isPositive().isEqualTo(loss.dropped());
