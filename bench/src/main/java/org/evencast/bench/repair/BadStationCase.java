@@ -61,8 +61,7 @@ public final class BadStationCase extends Case {
 
     good.forEach(client -> lab.awaitFiles(files, client.incoming(CHANNEL)));
     findings.note("packets per source packet", Offer.packetsPerSourcePacket(server));
-    boolean named = server.job().log().contains("station bad at");
-    findings.equal("named in the log", named, true);
+    lab.await("its name in the log", () -> server.job().log().contains("station bad at"));
     findings.equal("named in the metrics", server.metric("station_limited", "\"bad\""), 1.0);
     lab.await("the bad station's ledger", () -> bad.metric("files_total") >= count);
     int intact = Trees.intact(files, bad.incoming(CHANNEL));

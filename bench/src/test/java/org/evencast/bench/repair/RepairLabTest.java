@@ -30,7 +30,9 @@ class RepairLabTest {
   void namesASlowStationAndMovesItToCatchUp() {
     BadStationCase run = new BadStationCase();
     run.sites = 2;
-    run.count = 120;
+    // A fifth of this is less than even a busy machine lets the server send.
+    run.rate = Rate.parse("10 Mb/s");
+    run.count = 36;
     run.slow = true;
 
     assertThat(run.run().unmet()).isEmpty();
