@@ -14,6 +14,7 @@ import org.evencast.bench.lab.Daemon;
 import org.evencast.bench.lab.Lab;
 import org.evencast.bench.report.Findings;
 import org.evencast.common.units.ByteSize;
+import org.evencast.common.units.Rate;
 import org.evencast.probe.workload.WorkloadFile;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,15 +24,19 @@ import picocli.CommandLine.Option;
 public final class ReloadCase extends Case {
   private static final long SLOT_MS = 20;
 
-  /** Half of the new rate in one slot, which is more than twice the old. */
-  private static final long FAST_BYTES = 50_000_000 / 8 * SLOT_MS / 1000;
+  /** A slot at this many times the old rate shows the new one. */
+  private static final double FASTER = 2.5;
+
+  @Option(names = "--from", description = "The rate that is raised to 100 Mb/s.")
+  Rate from = Rate.parse("20 Mb/s");
 
   @Option(names = "--size", description = "The size of the file in flight.")
   ByteSize size = ByteSize.parse("50 MB");
 
   @Override
   protected void run(Lab lab, Findings findings) {
-    Daemon server = Daemon.server(lab.host("hub"), "rate = '20 Mb/s'").channel(CHANNEL).launch();
+    Daemon server =
+        Daemon.server(lab.host("hub"), "rate = '" + from + "'").channel(CHANNEL).launch();
     Daemon client = Daemon.client(lab.host("site")).start();
     Capture capture = server.awaitReady().host().eth0().capture("udp and ip multicast");
     List<WorkloadFile> files =
@@ -39,7 +44,10 @@ public final class ReloadCase extends Case {
     lab.await("the first blocks", () -> client.metric("packets_total") > 1000);
 
     Path file = server.channel("added").writeConfig();
-    attempt(() -> Files.writeString(file, Files.readString(file).replace("20 Mb/s", "100 Mb/s")));
+    attempt(
+        () ->
+            Files.writeString(
+                file, Files.readString(file).replace("'" + from + "'", "'100 Mb/s'")));
     long signalledMs = System.currentTimeMillis();
     server.job().signal("HUP");
     server.job().awaitLine("is applied");
@@ -53,9 +61,10 @@ public final class ReloadCase extends Case {
           long sinceMs = Duration.ofNanos(datagram.timeNs()).toMillis() - signalledMs;
           slots.merge(Math.floorDiv(sinceMs, SLOT_MS), (long) datagram.frameBytes(), Long::sum);
         });
+    double fastBytes = FASTER * from.bytesPerSecond() * SLOT_MS / 1000;
     long firstFast =
         slots.entrySet().stream()
-            .filter(slot -> slot.getValue() > FAST_BYTES)
+            .filter(slot -> slot.getValue() > fastBytes)
             .mapToLong(Map.Entry::getKey)
             .findFirst()
             .orElse(-1);

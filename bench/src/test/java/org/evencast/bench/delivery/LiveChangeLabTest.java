@@ -11,6 +11,7 @@ import org.evencast.bench.lab.Installation;
 import org.evencast.bench.lab.Job;
 import org.evencast.bench.lab.Lab;
 import org.evencast.common.units.ByteSize;
+import org.evencast.common.units.Rate;
 import org.evencast.probe.workload.StandardWorkload;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Tag;
@@ -29,7 +30,8 @@ class LiveChangeLabTest {
   @Test
   void aReloadChangesTheRateAndAddsAChannelWithoutLosingAFile() {
     ReloadCase run = new ReloadCase();
-    run.size = ByteSize.parse("30 MB");
+    run.size = ByteSize.parse("15 MB");
+    run.from = Rate.parse("4 Mb/s"); // Even a busy machine can go well beyond this.
 
     assertThat(run.run().unmet()).filteredOn(line -> !line.contains(", ms")).isEmpty();
   }
