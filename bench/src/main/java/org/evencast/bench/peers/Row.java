@@ -18,7 +18,7 @@ enum Row {
   SMALL(Measure.FILES, 40, 2, 0, 1, 0, true, 1.5),
   SMALL_LOSSY(Measure.FILES, 40, 2, 0, 1, 0.01, false, 1.5),
   THIRTY(Measure.TIME, 10, 100_000, 20, 30, 0.01, false, 1),
-  /** Slow enough for two cores to carry thirty JVMs. */
+  /** Nearer to what two cores can carry. */
   THIRTY_SLOW(Measure.TIME, 3, 100_000, 3, 30, 0.01, false, 1),
   FOUR(Measure.TIME, 40, 100_000, 100, 4, 0.05, false, 1),
   BUCKET_120(Measure.BUCKET, 50, 100_000, 120, 1, 0, false, 4),
