@@ -18,6 +18,7 @@ import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.threads.Threads;
 import org.evencast.common.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -84,8 +85,7 @@ final class Notifier implements FileListener {
             : firstCursor;
     save();
     LedgerReader ledger = LedgerReader.open(state);
-    Thread follower = new Thread(() -> run(ledger), "listener");
-    follower.setDaemon(true);
+    Thread follower = Threads.daemon("listener", () -> run(ledger));
     thread = follower;
     follower.start();
   }

@@ -14,6 +14,7 @@ import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.threads.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,9 +52,7 @@ public final class Reloads implements AutoCloseable {
     this.directory = state.resolve(DIRECTORY);
     this.action = action;
     this.daemon = daemon;
-    Thread thread = new Thread(this::watch, "reload");
-    thread.setDaemon(true);
-    thread.start();
+    Threads.daemon("reload", this::watch).start();
   }
 
   /** From now on SIGHUP gives a permit, and no longer stops the process. */
