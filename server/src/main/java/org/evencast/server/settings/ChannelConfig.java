@@ -20,6 +20,9 @@ public record ChannelConfig(
     QueuePolicy policy,
     ChannelAccess access) {
 
+  /** The lowest cap. At this rate one full packet takes over ten seconds. */
+  public static final Rate LOWEST_RATE = new Rate(1000);
+
   /** Whether a running channel can change to {@code other} with the same socket and inbox. */
   public boolean canBecome(ChannelConfig other) {
     return destination.equals(other.destination)

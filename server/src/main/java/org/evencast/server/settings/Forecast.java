@@ -32,6 +32,8 @@ public record Forecast(
     ByteSize memory,
     ByteSize repeatBacklog) {
 
+  private static final int CHECKSUM_BYTES = 8;
+
   public static Forecast of(LinkConfig link, ChannelConfig channel) {
     Coding coding = channel.coding();
     QueuePolicy policy = channel.policy();
@@ -39,7 +41,10 @@ public record Forecast(
     double bytesPerSecond = Math.min(cap.bytesPerSecond(), link.rate().bytesPerSecond());
     int parity = coding.protection().unreportedParity(coding.blockLength());
     int packetBytes =
-        coding.segmentSize() + Norm.DATA_HEADER + link.overheadBytes(channel.destination());
+        coding.segmentSize()
+            + Norm.DATA_HEADER
+            + checksumBytes(link, channel)
+            + link.overheadBytes(channel.destination());
     double blockSeconds = (double) (coding.blockLength() + parity) * packetBytes / bytesPerSecond;
     double seconds = Math.max(blockSeconds, coding.protection().spreadNs() / 1e9);
     double payload =
@@ -51,6 +56,15 @@ public record Forecast(
         Duration.ofMillis((long) Math.ceil(seconds * 1000)),
         new ByteSize((long) (seconds * bytesPerSecond)),
         new ByteSize((long) (payload * policy.repeat() * policy.repeatAfter().toMillis() / 1000)));
+  }
+
+  /** An open channel's packets carry a checksum, if the interfaces have room for it. */
+  private static int checksumBytes(LinkConfig link, ChannelConfig channel) {
+    int needed = channel.coding().segmentSize() + CHECKSUM_BYTES;
+    boolean fits =
+        link.interfaces().stream()
+            .allMatch(name -> needed <= LinkConfig.largestSegment(channel, name));
+    return fits && !channel.access().isRestricted() ? CHECKSUM_BYTES : 0;
   }
 
   /**

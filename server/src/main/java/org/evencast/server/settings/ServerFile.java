@@ -131,7 +131,8 @@ final class ServerFile {
     String name = section.value("name", ServerFile::name);
     GroupAddress group = section.group("address");
     Rate minRate = section.rate("min-rate", Rate.ZERO);
-    Rate maxRate = section.optional("max-rate", ServerFile::rate).orElse(null);
+    Rate maxRate =
+        section.optional("max-rate", text -> rate(text, ChannelConfig.LOWEST_RATE)).orElse(null);
     if (maxRate != null && minRate.compareTo(maxRate) > 0) {
       throw section.error("min-rate", "this is above the channel's max-rate of " + maxRate);
     }
@@ -267,10 +268,13 @@ final class ServerFile {
   }
 
   private static Rate rate(String text) {
+    return rate(text, LinkConfig.LOWEST_RATE);
+  }
+
+  private static Rate rate(String text, Rate least) {
     Rate rate = Rate.parse(text);
-    if (rate.compareTo(LinkConfig.LOWEST_RATE) < 0) {
-      throw new IllegalArgumentException(
-          rate + " is too low: the least is " + LinkConfig.LOWEST_RATE);
+    if (rate.compareTo(least) < 0) {
+      throw new IllegalArgumentException(rate + " is too low: the least is " + least);
     }
     return rate;
   }
