@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.evencast.cli.command.Main;
 
 /** The evencast command as a real process, in the C locale. */
 final class Child implements AutoCloseable {
@@ -18,7 +17,7 @@ final class Child implements AutoCloseable {
   private final Path log;
   private final Process process;
 
-  Child(Path directory, Path log, List<String> arguments) throws IOException {
+  Child(Release release, Path directory, Path log, List<String> arguments) throws IOException {
     this.arguments = arguments;
     this.log = log;
     List<String> command = new ArrayList<>();
@@ -29,7 +28,7 @@ final class Child implements AutoCloseable {
     command.addAll(List.of("-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED"));
     command.add("-Djava.io.tmpdir=" + Files.createDirectories(directory.resolve("tmp")));
     arguments.stream().filter(Child::isForJvm).forEach(command::add);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    command.addAll(release.program());
     arguments.stream().filter(argument -> !isForJvm(argument)).forEach(command::add);
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     builder.environment().put("LC_ALL", "C");

@@ -94,8 +94,12 @@ final class Node {
 
   /** Starts it as a child process, and does not wait. */
   Child spawn(String... jvmOptions) throws IOException {
+    return spawn(Release.CURRENT, jvmOptions);
+  }
+
+  Child spawn(Release release, String... jvmOptions) throws IOException {
     return bed.evencast(
-        Stream.concat(Stream.of(jvmOptions), Stream.of(role, "-c", config())).toArray());
+        release, Stream.concat(Stream.of(jvmOptions), Stream.of(role, "-c", config())).toList());
   }
 
   /** Generates the files in an inbox, and returns them. */

@@ -100,8 +100,13 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
 
   /** Starts the command in a JVM of its own. Arguments that begin with -D or -X are the JVM's. */
   Child evencast(Object... arguments) throws IOException {
+    return evencast(Release.CURRENT, List.of(arguments));
+  }
+
+  Child evencast(Release release, List<?> arguments) throws IOException {
     Path log = directory("logs").resolve(children.size() + ".log");
-    Child child = keep(new Child(root, log, Stream.of(arguments).map(String::valueOf).toList()));
+    Child child =
+        keep(new Child(release, root, log, arguments.stream().map(String::valueOf).toList()));
     children.add(child);
     return child;
   }

@@ -1,0 +1,41 @@
+package org.evencast.cli.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.evencast.cli.command.Main;
+
+/** The version of Evencast that a child process runs. */
+enum Release {
+  /** Building it needs Git and Maven, so a test that runs it is tagged "lab". */
+  ONE,
+
+  /** The code under test. */
+  CURRENT;
+
+  /** Names a jar of release 1. Without it, {@code .ci/release-1} builds one. */
+  private static final String PROPERTY = "evencast.release1";
+
+  /** The arguments of {@code java} that name the program. */
+  List<String> program() throws IOException {
+    return switch (this) {
+      case ONE -> List.of("-jar", jarOfReleaseOne().toString());
+      case CURRENT -> List.of("-cp", System.getProperty("java.class.path"), Main.class.getName());
+    };
+  }
+
+  private static Path jarOfReleaseOne() throws IOException {
+    String given = System.getProperty(PROPERTY);
+    if (given != null) {
+      return Path.of(given).toAbsolutePath();
+    }
+    Process build = new ProcessBuilder("../.ci/release-1").redirectErrorStream(true).start();
+    String output = new String(build.getInputStream().readAllBytes(), UTF_8);
+    assertThat(build.onExit().join().exitValue()).as(output).isZero();
+    List<String> lines = output.lines().toList();
+    return Path.of(lines.get(lines.size() - 1), "evencast.jar");
+  }
+}
