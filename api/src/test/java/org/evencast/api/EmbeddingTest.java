@@ -151,14 +151,16 @@ class EmbeddingTest {
     Settings small = site.client("limits.database = '1 MB'", "");
     Receiver.start(small, heard).close();
     Path inbox = Files.createDirectories(site.root().resolve("outgoing"));
+    Path incoming = Files.createDirectories(site.incoming(""));
     int files = 1500;
     try (Receiver unused = Receiver.start(small);
         Sender alsoUnused = Sender.start(site.server())) {
       for (int i = 1; i <= files; i++) {
-        Files.createFile(inbox.resolve("n".repeat(240) + i));
+        Files.move(
+            Files.createFile(site.root().resolve("draft")), inbox.resolve("n".repeat(240) + i));
         int queued = i;
         if (queued % 100 == 0) { // More at once would overfill so small a ledger, and be lost.
-          until(() -> count(site.incoming("")) == queued);
+          until(() -> count(incoming) == queued);
         }
       }
     }

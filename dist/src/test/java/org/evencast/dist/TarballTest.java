@@ -11,6 +11,7 @@ import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import org.evencast.cli.command.Main;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -99,6 +100,7 @@ class TarballTest {
   }
 
   @Test
+  @Tag("lab") // Needs groff.
   void everyCommandHasAManPageWithItsOptions() {
     for (CommandSpec command : Commands.tree(Main.commandLine().getCommandSpec())) {
       String page =
@@ -128,6 +130,7 @@ class TarballTest {
   }
 
   @Test
+  @Tag("lab") // Needs zsh.
   void zshCompletesCommandsOptionsAndFiles() throws IOException {
     Files.createFile(directory.resolve("station.toml"));
     Files.writeString(
