@@ -18,6 +18,7 @@ import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.common.threads.Threads;
 import org.evencast.common.wire.StreamId;
 import org.jspecify.annotations.Nullable;
@@ -127,6 +128,7 @@ final class Notifier implements FileListener {
   }
 
   private void run(LedgerReader ledger) {
+    Supervisor.current().excuse(); // The listener may take its time: it holds nothing up.
     try (ledger) {
       for (Phase seen = phase; seen != Phase.STOPPED; seen = phase) {
         if (attempt(ledger)) {

@@ -51,7 +51,7 @@ public final class Receiver implements AutoCloseable {
     Client client = Settings.checked(() -> Client.start(settings, options));
     try {
       if (notifier != null) {
-        notifier.start(client.firstCursor());
+        client.supervisor().extend(() -> notifier.start(client.firstCursor()));
       }
     } catch (IOException | RuntimeException e) {
       client.close();
@@ -75,7 +75,7 @@ public final class Receiver implements AutoCloseable {
 
   /** Why it is unhealthy, a line for each reason; empty when all is well. */
   public List<String> problems() {
-    return client.snapshot().problems();
+    return client.problems();
   }
 
   /** The directory of its ledger and incomplete files. */

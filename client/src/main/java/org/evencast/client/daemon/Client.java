@@ -30,6 +30,7 @@ import org.evencast.common.net.Addresses;
 import org.evencast.common.net.Alarm;
 import org.evencast.common.net.PacketLoop;
 import org.evencast.common.status.StatusSite;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.common.threads.Threads;
 import org.evencast.common.util.BufferPool;
 import org.evencast.common.via.Reception;
@@ -58,6 +59,7 @@ public final class Client implements AutoCloseable {
   private static final long MOST_IDLE_BUFFER_BYTES = 16 << 20;
 
   private final long startedNs = System.nanoTime();
+  private final Supervisor supervisor = Supervisor.current();
   private final Parts parts;
   private final Metrics metrics = new Metrics("evencast_client_");
   private final Latencies latencies = new Latencies(metrics);
@@ -81,19 +83,24 @@ public final class Client implements AutoCloseable {
   public static Client start(ClientSettings settings, ClientOptions options) throws IOException {
     Parts parts = new Parts();
     try {
-      Client client = new Client(settings, options, parts);
-      client.begin();
-      return client;
+      Health health = new Health();
+      Supervisor supervisor = new Supervisor(health);
+      return supervisor.adopt(
+          () -> {
+            Client client = new Client(settings, options, parts, health);
+            client.begin();
+            return client;
+          });
     } catch (IOException | RuntimeException e) {
       parts.close();
       throw e;
     }
   }
 
-  private Client(ClientSettings settings, ClientOptions options, Parts parts) throws IOException {
+  private Client(ClientSettings settings, ClientOptions options, Parts parts, Health health)
+      throws IOException {
     this.parts = parts;
     Access access = parts.own(new Access(settings.keys().trust(), settings.keys().loadKey()));
-    Health health = new Health();
     handoff = new Handoff(settings.state(), health);
     listeners =
         new Listeners(
@@ -146,7 +153,7 @@ public final class Client implements AutoCloseable {
 
   /** Replaces the subscriptions. Channels that stay subscribed are not disturbed. */
   public void subscribe(Subscriptions subscriptions) throws IOException {
-    handoff.prepare(subscriptions.all(), station.pipeline().rules());
+    supervisor.extend(() -> handoff.prepare(subscriptions.all(), station.pipeline().rules()));
     station.loop().run(() -> groups.subscribe(subscriptions, System.nanoTime()));
   }
 
@@ -170,6 +177,19 @@ public final class Client implements AutoCloseable {
     } catch (RejectedExecutionException e) {
       return Optional.ofNullable(last).orElseThrow(() -> e);
     }
+  }
+
+  /**
+   * Why it is unhealthy, a line for each reason. It answers even while the packet loop is stuck.
+   */
+  public List<String> problems() {
+    Snapshot closed = last;
+    return closed != null ? closed.problems() : station.health().reasons();
+  }
+
+  /** For threads that work for this station and are made after its start. */
+  public Supervisor supervisor() {
+    return supervisor;
   }
 
   public Optional<InetSocketAddress> httpAddress() {

@@ -10,6 +10,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.threads.Supervisor;
+import org.evencast.common.threads.Threads;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -116,7 +118,7 @@ final class Committer {
       return connection.makeRoom();
     } catch (SQLException | RuntimeException | Error e) {
       if (Fault.of(e) == Fault.WORK) {
-        log.error("Cannot make room in the database {}", file, e);
+        Supervisor.current().distrust("while making room in the database " + file, e);
         return false;
       }
       endure(e);
@@ -130,6 +132,10 @@ final class Committer {
             ? "database " + file + ": it is at its size limit; raise the limit"
             : Fault.describe(file, error);
     log.warn("Cannot change the {}", reason);
+    if (!overLimit) {
+      // Sound work does not fail, and whoever submitted it may never look at the result.
+      Supervisor.current().distrust("while changing the database " + file, error);
+    }
     job.fail(new DatabaseException("Cannot change the " + reason, error));
   }
 
@@ -182,7 +188,6 @@ final class Committer {
     }
     gaveUp = true;
     report(Fault.describe(file, error));
-    Thread thread = Thread.currentThread();
-    thread.getUncaughtExceptionHandler().uncaughtException(thread, error);
+    Threads.raise(error);
   }
 }

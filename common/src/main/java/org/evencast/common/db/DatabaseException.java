@@ -1,7 +1,9 @@
 package org.evencast.common.db;
 
+import org.evencast.common.threads.Reported;
+
 /** Work could not be done, and has changed nothing. */
-public final class DatabaseException extends RuntimeException {
+public final class DatabaseException extends RuntimeException implements Reported {
   private static final long serialVersionUID = 1;
 
   DatabaseException(String message) {

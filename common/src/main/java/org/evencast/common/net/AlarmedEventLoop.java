@@ -2,16 +2,18 @@ package org.evencast.common.net;
 
 import io.netty.channel.IoHandlerContext;
 import io.netty.channel.SingleThreadIoEventLoop;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.RejectedExecutionHandlers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 import org.evencast.common.files.Linux;
+import org.evencast.common.threads.Supervisor;
+import org.evencast.common.threads.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +35,7 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
   /** While it naps in place of the selector, the loop is deaf for this long at most. */
   private static final long NAP_NS = 200_000;
 
-  /** The longest single wait, which keeps the arithmetic on deadlines far from overflow. */
+  /** The longest single wait. It keeps the loop's pulse going, and deadlines far from overflow. */
   private static final long LONGEST_WAIT_NS = 1_000_000_000;
 
   /** At 300 Mb/s this gathers 55 packets, which even Linux's default buffer holds. */
@@ -47,6 +49,7 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
   private volatile boolean gathering;
   private final IoHandlerContext context = new Context();
   private volatile Alarm[] alarms = {};
+  private final AtomicLong turns = new AtomicLong();
   private long waitNs;
   private long readNs;
   private boolean idle;
@@ -55,7 +58,7 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
   AlarmedEventLoop(String name, Transport transport, IntSupplier datagramsRead) {
     super(
         null,
-        new DefaultThreadFactory(name, true),
+        Threads.forNetty(name),
         transport.ioHandlers(),
         Integer.MAX_VALUE,
         RejectedExecutionHandlers.reject(),
@@ -80,11 +83,17 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
     if (Linux.available()) {
       Linux.preferPromptWakeUps();
     }
-    super.run();
+    Supervisor.current().expectPulse(turns::getOpaque);
+    try {
+      super.run();
+    } catch (RuntimeException | Error e) {
+      Threads.raise(e); // Netty would only log it, and end the loop.
+    }
   }
 
   @Override
   protected int runIo() {
+    turns.setOpaque(turns.getPlain() + 1);
     int datagrams = datagramsRead.getAsInt();
     if (gathering && datagrams > 0) {
       gather(datagrams);
@@ -102,7 +111,7 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
       try {
         alarm.ringIfDue();
       } catch (RuntimeException | Error e) {
-        PacketLoop.reportBrokenInvariant(e);
+        Threads.raise(e);
       }
     }
     return handled;

@@ -4,6 +4,8 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.DatagramPacket;
 import java.io.IOException;
+import org.evencast.common.threads.Supervisor;
+import org.evencast.common.threads.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,18 +50,18 @@ final class DatagramReader extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** Anybody can send a datagram, so one that trips the handler must not stop the daemon. */
+  /**
+   * Anybody can send a datagram, so one that trips the handler must not stop the daemon. But the
+   * handler may have been halfway through a change, so the daemon no longer counts as healthy.
+   */
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     if (cause instanceof Error) {
-      PacketLoop.reportBrokenInvariant(cause);
-    } else if (!socket.absorbs(cause)
-        && Long.bitCount(++failures) == 1) { // The 1st, 2nd, 4th and so on.
-      if (cause instanceof IOException) {
-        LOG.warn("Cannot read from {}: {} ({} so far)", socket, UdpSocket.reason(cause), failures);
-      } else {
-        LOG.error("Dropped a datagram on {} ({} so far)", socket, failures, cause);
-      }
+      Threads.raise(cause);
+    } else if (!(cause instanceof IOException)) {
+      Supervisor.current().distrust("while handling a datagram on " + socket, cause);
+    } else if (!socket.absorbs(cause) && Long.bitCount(++failures) == 1) { // The 1st, 2nd, 4th...
+      LOG.warn("Cannot read from {}: {} ({} so far)", socket, UdpSocket.reason(cause), failures);
     }
   }
 }

@@ -1,6 +1,5 @@
 package org.evencast.common.net;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -8,33 +7,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Looks at the interfaces in use twice a second, then lets each socket of a loop mend itself. The
- * looking is done on a thread of its own, because the kernel may make it wait for a lock.
- */
+/** Looks at the interfaces in use, then lets each socket of a loop mend itself. */
 final class LinkWatcher {
   private static final Logger LOG = LoggerFactory.getLogger(LinkWatcher.class);
-  private static final long PERIOD_MS = 500;
 
   private final Executor loop;
-  private final ScheduledExecutorService timer;
+
   private final Map<String, Link> links = new ConcurrentHashMap<>();
   private final AtomicBoolean checkQueued = new AtomicBoolean();
   private final Set<UdpSocket> sockets = new LinkedHashSet<>(); // Confined to the loop.
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It runs until the timer is shut down.
-  LinkWatcher(String threadName, Executor loop) {
+  LinkWatcher(Executor loop) {
     this.loop = loop;
-    timer = Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory(threadName, true));
-    timer.scheduleWithFixedDelay(
-        () -> PacketLoop.runGuarded(this::poll), PERIOD_MS, PERIOD_MS, TimeUnit.MILLISECONDS);
   }
 
   /** The latest view of an interface, which is watched from now on. */
@@ -51,7 +39,7 @@ final class LinkWatcher {
   }
 
   void closeAll() {
-    timer.shutdownNow();
+
     List.copyOf(sockets).forEach(UdpSocket::close);
   }
 
@@ -65,7 +53,8 @@ final class LinkWatcher {
     return link;
   }
 
-  private void poll() {
+  /** Twice a second, and not on the loop, because the kernel may make it wait for a lock. */
+  void poll() {
     links.replaceAll(
         (name, before) -> {
           Link now = Link.lookUp(name);

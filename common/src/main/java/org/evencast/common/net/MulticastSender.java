@@ -37,6 +37,11 @@ public final class MulticastSender extends UdpSocket {
   /** This many failed writes in a row mean a broken path, not a stray loss. */
   private static final int FAILURES_BEFORE_PAUSE = 4;
 
+  /**
+   * Ten seconds in which the kernel takes no packet mean that the interface's queue has stopped.
+   */
+  private static final int STALLED_TICKS = 20;
+
   private final GroupAddress group;
   private final SenderOptions options;
   private final ChannelFutureListener packetWritten = write -> finish(1, write.cause());
@@ -52,6 +57,7 @@ public final class MulticastSender extends UdpSocket {
   private boolean kernelFull;
   private boolean paused;
   private int failuresInARow;
+  private int fullTicks;
   private volatile boolean offloading;
   private volatile @Nullable String sendProblem;
 
@@ -173,6 +179,7 @@ public final class MulticastSender extends UdpSocket {
 
   private void finish(int packets, @Nullable Throwable failure) {
     waitingPackets -= packets;
+    fullTicks = 0;
     if (failure != null) {
       sendErrors.addAndGet(packets);
       if (channel() != null && ++failuresInARow >= FAILURES_BEFORE_PAUSE) {
@@ -203,6 +210,14 @@ public final class MulticastSender extends UdpSocket {
 
   @Override
   void tick() {
+    if (kernelFull && ++fullTicks == STALLED_TICKS) {
+      pause(
+          "cannot send to "
+              + group
+              + ": interface "
+              + options.interfaceName()
+              + " has taken no packet for over 10 s; check the link, and its queue with tc -s qdisc");
+    }
     if (paused) {
       paused = false;
       loop.execute(whenWritable);

@@ -5,21 +5,25 @@ import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import org.evencast.common.threads.Supervisor;
+import org.evencast.common.threads.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The one thread that owns a daemon's protocol state, its sockets and its alarms.
  *
- * <p>An exception from a task or an alarm is a broken invariant. It goes to the thread's handler of
- * uncaught exceptions, which in a daemon stops the process.
+ * <p>An exception from a task or an alarm is a broken invariant. It goes to the {@link Supervisor},
+ * which also notices if the loop stops turning.
  */
 public final class PacketLoop implements Executor, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PacketLoop.class);
   private static final int CLOSE_SECONDS = 5;
+  private static final long WATCH_MS = 500;
 
   /** One arena that grows by a megabyte at a time; Netty's default has two for each core. */
   private static final ByteBufAllocator BUFFERS =
@@ -29,6 +33,7 @@ public final class PacketLoop implements Executor, AutoCloseable {
   private final AlarmedEventLoop loop;
   private final ReadBuffers readBuffers;
   private final LinkWatcher links;
+  private final ScheduledExecutorService timer;
 
   /** Starts a loop on the preferred transport, in a thread of this name. */
   public PacketLoop(String name) {
@@ -40,7 +45,10 @@ public final class PacketLoop implements Executor, AutoCloseable {
     readBuffers = new ReadBuffers(transport, BUFFERS);
     loop = new AlarmedEventLoop(name, transport, readBuffers::takeCount);
     loop.terminationFuture().addListener(ended -> readBuffers.release());
-    links = new LinkWatcher(name + "-links", this);
+    links = new LinkWatcher(this);
+    timer = Threads.timer(Threads.forNetty(name + "-watch"));
+    var unused =
+        timer.scheduleWithFixedDelay(this::watch, WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
   }
 
   public Transport transport() {
@@ -100,6 +108,7 @@ public final class PacketLoop implements Executor, AutoCloseable {
     if (loop.isShuttingDown()) {
       return;
     }
+    timer.shutdown();
     execute(links::closeAll);
     var ended = loop.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS);
     if (!inLoop()) {
@@ -123,16 +132,17 @@ public final class PacketLoop implements Executor, AutoCloseable {
     return links;
   }
 
-  static void runGuarded(Runnable task) {
+  /** On a thread that touches no disk, and that a stuck loop does not hold up. */
+  private void watch() {
+    Supervisor.current().review();
+    links.poll();
+  }
+
+  private static void runGuarded(Runnable task) {
     try {
       task.run();
     } catch (RuntimeException | Error e) {
-      reportBrokenInvariant(e);
+      Threads.raise(e);
     }
-  }
-
-  static void reportBrokenInvariant(Throwable cause) {
-    Thread thread = Thread.currentThread();
-    thread.getUncaughtExceptionHandler().uncaughtException(thread, cause);
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -12,7 +11,6 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.http.HttpServer;
@@ -20,12 +18,12 @@ import org.evencast.common.http.HttpSettings;
 import org.evencast.common.http.Response;
 import org.evencast.common.http.Route;
 import org.evencast.common.metrics.Metrics;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.evencast.common.threads.Supervisor;
+import org.evencast.common.threads.Threads;
 
 /** A daemon's HTTP port: the page, the JSON that it draws, /metrics and /health. */
 public final class StatusSite implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(StatusSite.class);
+
   private static final List<String> ASSETS =
       List.of(
           "index.html",
@@ -71,8 +69,7 @@ public final class StatusSite implements AutoCloseable {
   private final HttpServer server;
   private final Path state;
   private final History history = new History(System.nanoTime());
-  private final ScheduledExecutorService sampler =
-      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("history", true));
+  private final ScheduledExecutorService sampler = Threads.timer("history");
 
   /**
    * Starts listening, and notes the address in the state directory.
@@ -110,7 +107,7 @@ public final class StatusSite implements AutoCloseable {
       history.add(source.read(), System.nanoTime(), System.currentTimeMillis());
     } catch (RuntimeException e) {
       if (!sampler.isShutdown()) {
-        LOG.error("Cannot read the counters for the status page", e);
+        Supervisor.current().distrust("while reading the counters for the status page", e);
       }
     }
   }

@@ -1,20 +1,31 @@
 package org.evencast.common.threads;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** All of these are daemon threads, so that one which a dead disk holds cannot prevent an exit. */
+/**
+ * Makes threads that belong to the {@link Supervisor#current current supervisor}. All are daemon
+ * threads, so that one which a dead disk holds cannot prevent an exit.
+ */
 public final class Threads {
   private Threads() {}
 
   /** A thread that is not started yet. */
   public static Thread daemon(String name, Runnable task) {
-    Thread thread = new Thread(task, name);
-    thread.setDaemon(true);
-    return thread;
+    return factory(name).newThread(task);
   }
 
   /**
@@ -30,9 +41,83 @@ public final class Threads {
             1,
             TimeUnit.MINUTES,
             new LinkedBlockingQueue<>(),
-            task -> daemon(name, task),
+            factory(name),
             late);
     pool.allowCoreThreadTimeOut(true);
     return pool;
+  }
+
+  /**
+   * One thread for timed tasks, of which none runs after the shutdown. A task that throws has
+   * broken an invariant, which the JDK's own scheduler would hide in its future.
+   */
+  public static ScheduledExecutorService timer(String name) {
+    return timer(factory(name));
+  }
+
+  /** As {@link #timer(String)}, on a thread from {@link #forNetty}. */
+  public static ScheduledExecutorService timer(ThreadFactory factory) {
+    ScheduledThreadPoolExecutor timer =
+        new ScheduledThreadPoolExecutor(1, factory, new ThreadPoolExecutor.DiscardPolicy()) {
+          @Override
+          protected void afterExecute(Runnable task, @Nullable Throwable unused) {
+            if (task instanceof Future<?> future && future.isDone() && !future.isCancelled()) {
+              raiseFailureOf(future);
+            }
+          }
+        };
+    timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    return timer;
+  }
+
+  /** Makes threads that Netty's event loops run fastest on, and that never wait for the log. */
+  public static ThreadFactory forNetty(String name) {
+    Supervisor supervisor = Supervisor.current();
+    ThreadFactory netty = new DefaultThreadFactory(name, true);
+    return task -> supervisor.newThread(name, task, netty);
+  }
+
+  /**
+   * Sees to a future that nobody waits for. If it fails, for any reason but a cancellation or one
+   * that is {@link Reported}, an invariant is broken.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // This is the end of the chain.
+  public static void follow(CompletableFuture<?> future) {
+    Supervisor supervisor = Supervisor.current();
+    future.whenComplete(
+        (value, failure) -> {
+          Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+          if (cause != null
+              && !(cause instanceof Reported || cause instanceof CancellationException)) {
+            supervisor.broken(Thread.currentThread(), cause);
+          }
+        });
+  }
+
+  /** Treats an exception that had to be caught as if it had ended this thread. */
+  public static void raise(Throwable failure) {
+    Thread thread = Thread.currentThread();
+    thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
+  }
+
+  private static ThreadFactory factory(String name) {
+    Supervisor supervisor = Supervisor.current();
+    ThreadFactory plain =
+        task -> {
+          Thread thread = new Thread(task, name);
+          thread.setDaemon(true);
+          return thread;
+        };
+    return task -> supervisor.newThread(name, task, plain);
+  }
+
+  private static void raiseFailureOf(Future<?> done) {
+    try {
+      done.get();
+    } catch (ExecutionException e) {
+      raise(e.getCause() == null ? e : e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 }

@@ -1,4 +1,6 @@
-/** Makes the threads and pools that work beside the packet loop. */
+/**
+ * Makes the threads and pools of a daemon, and tells its health when one of them fails or is stuck.
+ */
 @NullMarked
 package org.evencast.common.threads;
 

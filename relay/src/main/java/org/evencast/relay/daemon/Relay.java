@@ -20,6 +20,7 @@ import org.evencast.common.net.PacketLoop;
 import org.evencast.common.net.TunnelSocket;
 import org.evencast.common.net.UdpSocket;
 import org.evencast.common.net.UnicastSocket;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.common.via.Reception;
 import org.evencast.relay.core.RelayCounter;
 import org.evencast.relay.core.Routes;
@@ -47,7 +48,7 @@ public final class Relay implements AutoCloseable {
 
   private final Counters<RelayCounter> counters = new Counters<>(RelayCounter.class);
   private final Metrics metrics = new Metrics("evencast_relay_");
-  private final Health health = new Health();
+  private final Health health;
   private final List<TunnelSocket> listeners = new ArrayList<>();
   private final List<MulticastSender> senders = new ArrayList<>();
   private final PacketLoop loop;
@@ -60,7 +61,8 @@ public final class Relay implements AutoCloseable {
   private volatile Snapshot snapshot = new Snapshot(0, 0, 0);
   private @Nullable HttpServer http;
 
-  private Relay(PacketLoop loop, RelaySettings settings) {
+  private Relay(PacketLoop loop, RelaySettings settings, Health health) {
+    this.health = health;
     this.loop = loop;
     SecureRandom random = new SecureRandom();
     long id = random.nextLong() | 1; // Never 0.
@@ -87,9 +89,14 @@ public final class Relay implements AutoCloseable {
 
   /** Starts serving, and logs that it is ready. */
   public static Relay start(RelaySettings settings) throws IOException {
+    Health health = new Health();
+    return new Supervisor(health).adopt(() -> start(settings, health));
+  }
+
+  private static Relay start(RelaySettings settings, Health health) throws IOException {
     PacketLoop loop = new PacketLoop("relay");
     try {
-      Relay relay = loop.call(() -> new Relay(loop, settings));
+      Relay relay = loop.call(() -> new Relay(loop, settings, health));
       relay.open(settings);
       return relay;
     } catch (IOException | RuntimeException e) {

@@ -6,7 +6,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.threads.Threads;
@@ -34,23 +33,10 @@ final class Workers implements AutoCloseable {
   final IntakePools intake =
       new IntakePools(pool("intake", 4), pool("hash-medium", 1), pool("hash-large", 1), timer);
 
-  /**
-   * Repeats a task, and returns what stops it. One that throws has broken an invariant, which a
-   * scheduler would hide.
-   */
+  /** Repeats a task, and returns what stops it. */
   static Runnable every(ScheduledExecutorService thread, long periodMs, Runnable task) {
-    Runnable loud =
-        () -> {
-          try {
-            task.run();
-          } catch (RuntimeException | Error e) {
-            Thread.currentThread()
-                .getUncaughtExceptionHandler()
-                .uncaughtException(Thread.currentThread(), e);
-          }
-        };
     Future<?> repeats =
-        thread.scheduleWithFixedDelay(loud, periodMs, periodMs, TimeUnit.MILLISECONDS);
+        thread.scheduleWithFixedDelay(task, periodMs, periodMs, TimeUnit.MILLISECONDS);
     return () -> repeats.cancel(false);
   }
 
@@ -61,10 +47,7 @@ final class Workers implements AutoCloseable {
   }
 
   private ScheduledExecutorService scheduled(String name) {
-    ScheduledThreadPoolExecutor pool =
-        new ScheduledThreadPoolExecutor(
-            1, task -> Threads.daemon(name, task), new ThreadPoolExecutor.DiscardPolicy());
-    pool.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    ScheduledExecutorService pool = Threads.timer(name);
     pools.add(pool);
     return pool;
   }

@@ -1,0 +1,161 @@
+package org.evencast.common.threads;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.evencast.common.metrics.Health;
+import org.junit.jupiter.api.Test;
+
+/** A read from an empty pipe stands for a disk that hangs. The test does the looking itself. */
+class SupervisorTest {
+  private final Health health = new Health();
+  private final Supervisor supervisor = new Supervisor(health);
+
+  @Test
+  void namesAThreadThatHangsInAFileCallUntilItMovesAgain() throws IOException {
+    Pipe pipe = Pipe.open();
+    try (Pipe.SinkChannel sink = pipe.sink();
+        Pipe.SourceChannel source = pipe.source()) {
+      start("reader", () -> source.read(ByteBuffer.allocate(1)));
+      until(() -> !isHealthyAfterLooks(1));
+      assertThat(health.reasons())
+          .singleElement()
+          .asString()
+          .startsWith("reader thread: stuck for over 10 s in SupervisorTest.")
+          .endsWith("waiting for a disk");
+      sink.write(ByteBuffer.allocate(1));
+      until(() -> isHealthyAfterLooks(1));
+    }
+  }
+
+  @Test
+  void raisesNoAlarmForLongWorkThatMoves() throws IOException {
+    Pipe pipe = Pipe.open();
+    Semaphore taken = new Semaphore(0);
+    try (Pipe.SinkChannel sink = pipe.sink()) {
+      start(
+          "hash",
+          () -> {
+            try (Pipe.SourceChannel source = pipe.source()) {
+              while (source.read(ByteBuffer.allocate(1)) > 0) {
+                taken.release();
+              }
+            }
+            return 0;
+          });
+      for (int i = 0; i < 10; i++) {
+        sink.write(ByteBuffer.allocate(1));
+        taken.acquireUninterruptibly();
+        assertThat(isHealthyAfterLooks(Watch.PATIENT_LOOKS - 1)).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void raisesNoAlarmForThreadsThatWaitForWorkOrTheNetwork() throws IOException {
+    Semaphore work = new Semaphore(0);
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Thread idle = start("idle", () -> work.tryAcquire(1, TimeUnit.MINUTES));
+      Thread accepting = start("accepting", socket::accept);
+      until(() -> idle.getState() == Thread.State.TIMED_WAITING);
+      until(() -> Arrays.toString(accepting.getStackTrace()).contains("Net.accept"));
+      assertThat(isHealthyAfterLooks(3 * Watch.PATIENT_LOOKS)).isTrue();
+    } finally {
+      work.release();
+    }
+  }
+
+  @Test
+  void aLoopWithoutAPulseIsStuckHoweverItWaits() throws IOException {
+    Semaphore never = new Semaphore(0);
+    start(
+        "packets",
+        () -> {
+          Supervisor.current().expectPulse(() -> 7);
+          return never.tryAcquire(1, TimeUnit.MINUTES);
+        });
+    until(() -> !isHealthyAfterLooks(1));
+    never.release();
+    until(() -> isHealthyAfterLooks(1));
+  }
+
+  @Test
+  void aFailureInAPoolReachesOnlyTheDaemonThatMadeThePool() throws IOException {
+    Health other = new Health();
+    ExecutorService pool =
+        supervisor.adopt(() -> Threads.pool("stage", 1, new ThreadPoolExecutor.AbortPolicy()));
+    new Supervisor(other).extend(() -> pool.execute(SupervisorTest::breakInvariant));
+    awaitInternalError("IllegalStateException in the stage thread");
+    assertThat(other.reasons()).isEmpty();
+    pool.shutdown();
+  }
+
+  @Test
+  void aTimerDoesNotHideAFailure() throws IOException {
+    ScheduledExecutorService timer = supervisor.adopt(() -> Threads.timer("timer"));
+    var unused = timer.schedule(SupervisorTest::breakInvariant, 1, TimeUnit.MILLISECONDS);
+    awaitInternalError("IllegalStateException in the timer thread");
+    timer.shutdown();
+  }
+
+  @Test
+  void aFutureThatIsFollowedDoesNotHideAFailure() throws IOException {
+    CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+    CompletableFuture<Boolean> commit = new CompletableFuture<>();
+    supervisor.extend(
+        () -> {
+          Threads.follow(cancelled.thenRun(() -> {}));
+          Threads.follow(commit.thenRun(SupervisorTest::breakInvariant));
+        });
+    cancelled.cancel(false);
+    assertThat(health.reasons()).isEmpty();
+    commit.complete(true);
+    awaitInternalError("IllegalStateException");
+  }
+
+  private static void breakInvariant() {
+    throw new IllegalStateException("on purpose");
+  }
+
+  private void awaitInternalError(String what) {
+    until(() -> !health.reasons().isEmpty());
+    assertThat(isHealthyAfterLooks(1)).isFalse();
+    assertThat(health.reasons()).singleElement().asString().startsWith("internal error: " + what);
+  }
+
+  private boolean isHealthyAfterLooks(int looks) {
+    for (int i = 0; i < looks; i++) {
+      supervisor.look();
+    }
+    return health.reasons().isEmpty();
+  }
+
+  private Thread start(String name, Callable<?> work) throws IOException {
+    Thread thread = supervisor.adopt(() -> Threads.daemon(name, new FutureTask<>(work)));
+    thread.start();
+    return thread;
+  }
+
+  private static void until(Callable<Boolean> condition) {
+    await()
+        .atMost(Duration.ofSeconds(60))
+        .dontCatchUncaughtExceptions()
+        .pollInterval(Duration.ofMillis(5))
+        .until(condition);
+  }
+}
