@@ -39,6 +39,9 @@ final class Need {
   /** Symbols owed by id. */
   BitSet named = new BitSet();
 
+  /** What was asked for by the stations that are owed fresh parity, in case that runs out. */
+  final BitSet replacedByFresh = new BitSet();
+
   /** What the owed repair has been charged for. */
   int charged;
 
@@ -78,11 +81,20 @@ final class Need {
     return deficit - coming - (before - asked.cardinality());
   }
 
+  /** A pass may have sent the parity that was promised, so that it is fresh no more. */
+  void fallBackIfParityIsGone() {
+    if (fresh > freshLeft()) {
+      fresh = freshLeft();
+      named.or(replacedByFresh);
+    }
+  }
+
   /** Turns what is owed into a round, whose index {@link #sent} takes. */
   int beginRound() {
     rounds[roundCount % ROUNDS] = new Round(useful(), named, UNSENT);
     fresh = 0;
     charged = 0;
+    replacedByFresh.clear();
     named = new BitSet();
     place = Place.NONE;
     return roundCount++;

@@ -65,6 +65,9 @@ final class Repairs {
     }
     boolean whole = block != Need.INFO && asked.nextClearBit(0) >= need.blockLength();
     int shortfall = need.shortfall(asked, seenUs);
+    if (need.fresh > 0 || shortfall > 0) {
+      need.replacedByFresh.or(asked);
+    }
     if (shortfall > 0) {
       if (!station.mayAdd(nowNs)) {
         return false;
@@ -182,6 +185,7 @@ final class Repairs {
   }
 
   private Job begin(Need need) {
+    need.fallBackIfParityIsGone();
     BitSet symbols = (BitSet) need.named.clone();
     if (need.block == Need.INFO) {
       symbols.set(0, need.fresh);

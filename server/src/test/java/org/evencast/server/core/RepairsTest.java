@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.evencast.server.core.Rig.MS;
 
 import java.util.List;
+import org.evencast.common.wire.Layout;
+import org.evencast.common.wire.Position;
 import org.evencast.common.wire.Request;
 import org.evencast.server.core.Rig.Channel;
 import org.evencast.server.core.Rig.Sent;
@@ -65,6 +67,22 @@ class RepairsTest {
     channel.nack(1, rig.nowNs, Request.symbols(0, 0, 128, 5, 5), lacking(2));
 
     assertThat(repairs()).containsExactly(5, 128, 129);
+  }
+
+  @Test
+  void sendsWhatWasAskedWhenARepeatHasUsedThePromisedParity() {
+    channel.nack(1, rig.nowNs, lacking(100));
+    channel.sender.configure(
+        new ChannelSettings(
+            0, 0, Long.MAX_VALUE, Rig.OVERHEAD, new Protection(0.5, 0, 0), false, 0, null, null),
+        rig.nowNs);
+    Outgoing object = new Outgoing(0, new Layout(128 * 1280, 1280, 128), new byte[80], 0);
+    channel.sender.admit(new Pass(object, Position.START, Lane.REPEAT, 0, List.of()), rig.nowNs);
+
+    assertThat(repairs())
+        .doesNotHaveDuplicates()
+        .hasSizeGreaterThanOrEqualTo(100)
+        .allMatch(symbol -> symbol < 128 + object.layout().maxParity());
   }
 
   @Test
