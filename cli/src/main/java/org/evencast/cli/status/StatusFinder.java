@@ -13,12 +13,14 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
+import java.util.Optional;
 import java.util.Set;
 import org.evencast.cli.process.FileKind;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.status.AddressNote;
+import org.evencast.common.status.DiskReads;
 import org.evencast.server.settings.ServerConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -32,6 +34,13 @@ public final class StatusFinder {
 
   /** A daemon's /status.json, and the address of its page. */
   public record Found(URI page, JsonNode status) {}
+
+  /**
+   * What a state directory says of its daemon.
+   *
+   * @param directory its real path; null if it does not exist
+   */
+  private record Traces(Optional<InetSocketAddress> noted, @Nullable Path directory) {}
 
   private StatusFinder() {}
 
@@ -51,14 +60,15 @@ public final class StatusFinder {
 
   private static Found ask(String role, Path state, @Nullable HttpSettings http)
       throws IOException {
+    Traces traces = traces(state);
     Set<InetSocketAddress> addresses = new LinkedHashSet<>();
-    AddressNote.read(state).ifPresent(addresses::add);
+    traces.noted.ifPresent(addresses::add);
     if (http == null && addresses.isEmpty()) {
       throw new IOException(
           "http is off, so the " + role + " cannot be asked; 'evencast files' works without it");
     }
     // The note is absent on a full disk, and closed to other users.
-    if (http != null && http.address().getPort() != 0 && Files.exists(state)) {
+    if (http != null && http.address().getPort() != 0 && traces.directory != null) {
       addresses.add(http.address());
     }
     for (InetSocketAddress address : addresses) {
@@ -66,11 +76,26 @@ public final class StatusFinder {
       JsonNode status = fetch(page.resolve("status.json"));
       // Another daemon may have the port: it was the default, or the note outlived its writer.
       if (status != null
-          && status.at("/overview/state").asText().equals(state.toRealPath().toString())) {
+          && status.at("/overview/state").asText().equals(String.valueOf(traces.directory))) {
         return new Found(page, status);
       }
     }
     throw new IOException("the " + role + " with its state in " + state + " is not running");
+  }
+
+  /**
+   * If the disk hangs, the daemon is looked for at its configured port: it has most to say then.
+   */
+  private static Traces traces(Path state) throws IOException {
+    try {
+      return new DiskReads()
+          .read(
+              () ->
+                  new Traces(
+                      AddressNote.read(state), Files.exists(state) ? state.toRealPath() : null));
+    } catch (DiskReads.Overdue e) {
+      return new Traces(Optional.empty(), state.toAbsolutePath().normalize());
+    }
   }
 
   private static URI pageAt(InetSocketAddress address) {

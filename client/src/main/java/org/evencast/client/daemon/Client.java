@@ -29,6 +29,7 @@ import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.Alarm;
 import org.evencast.common.net.PacketLoop;
+import org.evencast.common.status.DiskReads;
 import org.evencast.common.status.StatusSite;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.threads.Threads;
@@ -206,14 +207,18 @@ public final class Client implements AutoCloseable {
     Threads.daemon("warm-up", Client::warmUpCoding).start();
     station.reception().export(station.metrics());
     station.access().warmUp();
-    StationMetrics.export(station, listeners, groups);
+    DiskReads disk = new DiskReads();
+    StationMetrics.export(station, listeners, groups, disk);
     HttpSettings port = station.settings().http();
     if (port != null) {
       Path state = station.settings().state().toRealPath();
       http =
           parts.own(
               new StatusSite(
-                  port, state, metrics, new ClientPage(this::snapshot, station, latencies, state)));
+                  port,
+                  state,
+                  metrics,
+                  new ClientPage(this::snapshot, station, latencies, state, disk)));
     }
     station.metrics().bind(handoff.counters);
     Subscriptions subscriptions = station.settings().subscriptions();

@@ -23,6 +23,7 @@ import org.evencast.client.settings.Limits;
 import org.evencast.client.status.ClientAnswers;
 import org.evencast.client.status.ClientStatus;
 import org.evencast.common.net.GroupAddress;
+import org.evencast.common.status.DiskReads;
 import org.evencast.common.status.FileSearch;
 import org.evencast.common.status.History;
 import org.evencast.common.status.Overview;
@@ -43,6 +44,9 @@ final class ClientPage implements StatusSite.Source {
 
   private static final Duration MINUTE = Duration.ofMinutes(1);
 
+  /** What the page reads from the ledger's files. */
+  private record Account(long pendingFiles, LedgerSearch.Losses losses) {}
+
   private record Count(long takenNs, long lostSinceStart, LedgerSearch.Losses losses) {}
 
   private final long startedMs = System.currentTimeMillis();
@@ -50,9 +54,16 @@ final class ClientPage implements StatusSite.Source {
   private final Station station;
   private final Latencies latencies;
   private final Path state;
+  private final DiskReads disk;
   private @Nullable Count count;
 
-  ClientPage(Supplier<Snapshot> snapshots, Station station, Latencies latencies, Path state) {
+  ClientPage(
+      Supplier<Snapshot> snapshots,
+      Station station,
+      Latencies latencies,
+      Path state,
+      DiskReads disk) {
+    this.disk = disk;
     this.snapshots = snapshots;
     this.station = station;
     this.latencies = latencies;
@@ -96,8 +107,18 @@ final class ClientPage implements StatusSite.Source {
   }
 
   private FileSearch.Result search(Query query) throws IOException {
+    FileSearch search = new FileSearch(query, LedgerSearch.STATES);
+    return disk.read(
+        () -> {
+          try (LedgerSearch ledger = LedgerSearch.open(state)) {
+            return ledger.search(search);
+          }
+        });
+  }
+
+  private Account readAccount() throws IOException {
     try (LedgerSearch ledger = LedgerSearch.open(state)) {
-      return ledger.search(new FileSearch(query, LedgerSearch.STATES));
+      return new Account(ledger.pendingFiles(), losses(ledger));
     }
   }
 
@@ -116,10 +137,11 @@ final class ClientPage implements StatusSite.Source {
         .forEach(each -> files.put(each.word(), station.ledger().settledFiles(each)));
     LedgerSearch.Losses losses = new LedgerSearch.Losses(List.of(), true);
     Overview.Answer missing;
-    try (LedgerSearch ledger = LedgerSearch.open(state)) {
-      long pending = ledger.pendingFiles();
+    try {
+      Account account = disk.read(this::readAccount);
+      long pending = account.pendingFiles;
       files.put(State.RECEIVING.word(), pending);
-      losses = losses(ledger);
+      losses = account.losses;
       missing =
           ClientAnswers.missing(
               channels,
@@ -188,7 +210,12 @@ final class ClientPage implements StatusSite.Source {
         new Limit("staging", null, "B", now.stagingBytes(), limits.staging().bytes()),
         new Limit("memory", null, "B", now.memoryBytes(), limits.memory().bytes()),
         new Limit("incomplete-files", null, "", now.incomplete(), limits.incompleteFiles()),
-        new Limit("database", null, "B", LedgerSearch.diskBytes(state), limits.database().bytes()));
+        new Limit(
+            "database",
+            null,
+            "B",
+            StationMetrics.databaseBytes(state, disk).orElse(0),
+            limits.database().bytes()));
   }
 
   private static List<ClientStatus.Unsubscribed> unsubscribed(Snapshot now) {

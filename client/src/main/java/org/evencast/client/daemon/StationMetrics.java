@@ -1,19 +1,23 @@
 package org.evencast.client.daemon;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import org.evencast.client.core.Receiver;
 import org.evencast.client.ledger.LedgerSearch;
 import org.evencast.client.ledger.State;
 import org.evencast.client.settings.Limits;
 import org.evencast.common.metrics.Metrics;
+import org.evencast.common.status.DiskReads;
 
 /** The metrics that belong to no one channel. */
 final class StationMetrics {
 
   private StationMetrics() {}
 
-  static void export(Station station, Listeners listeners, Groups groups) {
+  static void export(Station station, Listeners listeners, Groups groups, DiskReads disk) {
     Metrics metrics = station.metrics();
     for (State state : Arrays.stream(State.values()).filter(State::isSettled).toList()) {
       metrics.counter(
@@ -43,12 +47,25 @@ final class StationMetrics {
     metrics.gauge(
         "database_bytes",
         "What the ledger and its log take on the disk.",
-        () -> (double) LedgerSearch.diskBytes(station.settings().state()));
+        () ->
+            databaseBytes(station.settings().state(), disk).stream()
+                .asDoubleStream()
+                .findAny()
+                .orElse(Double.NaN));
     metrics.gauge(
         "database_bytes_limit",
         "The limit as it is set.",
         () -> (double) limits.database().bytes());
     exportLimit(station, "memory_bytes", receiver::memoryBytes, limits.memory().bytes());
+  }
+
+  /** Empty while the state disk hangs. */
+  static OptionalLong databaseBytes(Path state, DiskReads disk) {
+    try {
+      return OptionalLong.of(disk.read(() -> LedgerSearch.diskBytes(state)));
+    } catch (IOException e) {
+      return OptionalLong.empty();
+    }
   }
 
   private static void exportLimit(Station station, String name, LongSupplier used, long limit) {

@@ -24,6 +24,9 @@ final class Watch {
   private static final Pattern NETWORK =
       Pattern.compile("(java\\.net|io\\.netty)\\..*|sun\\.nio\\.ch\\.(?!.*File).*");
 
+  /** The method of {@code Linux} that waits for inotify, which is being idle too. */
+  private static final String AWAITS_EVENTS = "awaitReadable";
+
   private static final long AT_REST = -1;
 
   /** Keeps the management classes from loading while a daemon starts. */
@@ -81,7 +84,8 @@ final class Watch {
 
   private Optional<String> diagnose() {
     StackTraceElement[] stack = thread.getStackTrace();
-    if (stack.length == 0) {
+    if (stack.length == 0
+        || Arrays.stream(stack).anyMatch(frame -> frame.getMethodName().equals(AWAITS_EVENTS))) {
       return Optional.empty();
     }
     String stuck = "stuck for over " + PATIENT_LOOKS + " s in " + ownCode(stack);
