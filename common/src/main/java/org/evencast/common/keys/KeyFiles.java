@@ -12,10 +12,11 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -95,11 +96,17 @@ public final class KeyFiles {
   /** Reads a public file's keys. Each line that is not one goes to {@code faults}. */
   public static List<Identity> readPublic(Path file, KeyType type, Consumer<String> faults)
       throws IOException {
+    return List.copyOf(readRemarked(file, type, faults).keySet());
+  }
+
+  /** As {@link #readPublic}, with the remark that follows each key, which may be empty. */
+  public static Map<Identity, String> readRemarked(Path file, KeyType type, Consumer<String> faults)
+      throws IOException {
     return parsePublic(read(file), type, fault -> faults.accept(file + ":" + fault));
   }
 
-  static List<Identity> parsePublic(String text, KeyType type, Consumer<String> faults) {
-    List<Identity> keys = new ArrayList<>();
+  static Map<Identity, String> parsePublic(String text, KeyType type, Consumer<String> faults) {
+    Map<Identity, String> keys = new LinkedHashMap<>();
     if (text.contains("BEGIN " + PRIVATE)) {
       faults.accept("1: this is a private key; give its .pub file instead");
       return keys;
@@ -110,7 +117,8 @@ public final class KeyFiles {
       number++;
       if (!line.isEmpty() && !line.startsWith("#") && !line.startsWith("-----")) {
         try {
-          keys.add(Identity.parse(line.split("[\\s#]", 2)[0], type));
+          String[] parts = line.split("[\\s#]+", 2);
+          keys.putIfAbsent(Identity.parse(parts[0], type), parts.length > 1 ? parts[1] : "");
         } catch (IllegalArgumentException e) {
           faults.accept(number + ": " + e.getMessage());
         }

@@ -4,7 +4,9 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Collection;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Durations;
 import org.evencast.common.units.Rate;
@@ -19,6 +21,12 @@ public final class Words {
   /** "1 file", "1,200 files". */
   public static String count(long count, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+
+  /** "a, b, c and 5 more". */
+  public static String list(Collection<String> names, int most) {
+    return names.stream().limit(most).collect(Collectors.joining(", "))
+        + (names.size() > most ? " and " + (names.size() - most) + " more" : "");
   }
 
   public static String rate(double bitsPerSecond) {

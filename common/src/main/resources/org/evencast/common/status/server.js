@@ -42,8 +42,10 @@ const CHANNEL_COLUMNS = [
   },
 ];
 
-function reach({ channels, silentChannels }) {
+function reach({ channels, silentChannels, notEntitledChannels }) {
   const listed = (names) => (names.length > 3 ? `${names.length} channels` : names.join(", "));
+  if (!channels.length && !silentChannels.length)
+    return el("span.muted", `removed from ${listed(notEntitledChannels)}`);
   const silence = silentChannels.length ? toned(`not ${listed(silentChannels)}`, "bad") : "";
   const cell = el(
     "span",
@@ -51,7 +53,11 @@ function reach({ channels, silentChannels }) {
     channels.length && silence ? "; " : "",
     channels.length ? silence : toned("none", "bad"),
   );
-  cell.title = [...channels, ...silentChannels.map((name) => `${name} (silent)`)].join("\n");
+  cell.title = [
+    ...channels,
+    ...silentChannels.map((name) => `${name} (silent)`),
+    ...notEntitledChannels.map((name) => `${name} (not entitled)`),
+  ].join("\n");
   return cell;
 }
 

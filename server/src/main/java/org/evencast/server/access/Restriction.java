@@ -2,12 +2,16 @@ package org.evencast.server.access;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.FileNames;
 import org.evencast.common.keys.PacketSealer;
+import org.evencast.common.keys.Seal;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.net.PacketLoop;
 import org.evencast.common.wire.Nack;
@@ -15,6 +19,7 @@ import org.evencast.common.wire.PacketWriter;
 import org.evencast.common.wire.WireException;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.Outlet;
+import org.evencast.server.core.StationView;
 import org.evencast.server.settings.ChannelAccess;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,13 +32,17 @@ public final class Restriction {
   private static final long LEAST_LOOK_GAP_NS = 500_000_000;
   private static final long MOST_LOOK_GAP_NS = 5_000_000_000L;
 
+  /** How many removed stations one change of the roster names in the log. */
+  private static final int MOST_LOGGED = 100;
+
   private final KeyKeeper keeper;
+  private volatile Roster roster;
+  private volatile boolean holding;
   private volatile SharedKey key;
   private volatile @Nullable String problem;
 
   // Guarded by this.
   private boolean closed;
-  private Roster roster;
   private long stamp;
   private long lookNs = System.nanoTime();
   private @Nullable String rosterProblem;
@@ -41,6 +50,7 @@ public final class Restriction {
   // Confined to the packet loop.
   private final byte[] sealed = new byte[PacketSealer.room(PacketWriter.MAX_PACKET)];
   private final NackGate nacks = new NackGate();
+  private final Reporters reporters = new Reporters();
   private PacketSealer sealer;
 
   /** {@code roster} is as it was when the channel started. */
@@ -48,6 +58,7 @@ public final class Restriction {
     this.keeper = keeper;
     this.roster = roster;
     key = keeper.key();
+    holding = keeper.isHolding();
     sealer = new PacketSealer(key);
   }
 
@@ -64,7 +75,31 @@ public final class Restriction {
 
   /** On the packet loop. {@code clockUs} is the channel's. */
   public Nack openNack(byte[] bytes, int offset, int length, long clockUs) throws WireException {
-    return nacks.open(bytes, offset, length, clockUs);
+    Nack nack = nacks.open(bytes, offset, length, clockUs);
+    reporters.heard(Seal.keyId(bytes, Seal.find(bytes, offset, length)), nack);
+    return nack;
+  }
+
+  /** On the packet loop. Marks the stations whose key has been removed. */
+  public List<StationView> markRemoved(List<StationView> stations) {
+    return reporters.markRemoved(stations, roster.names().keySet());
+  }
+
+  /**
+   * The entitled stations that have not reported since the channel started, by their names in the
+   * roster.
+   */
+  public List<String> unheard(PacketLoop loop) {
+    Set<Long> heard = loop.call(reporters::names).keySet();
+    return roster.names().entrySet().stream()
+        .filter(station -> !heard.contains(station.getKey()))
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+
+  /** Whether files wait until the channel's first key has been on the air. Any thread may ask. */
+  public boolean isHolding() {
+    return holding;
   }
 
   /** The key in use. Any thread may ask. */
@@ -82,7 +117,11 @@ public final class Restriction {
     if (closed) {
       return;
     }
+    Roster before = roster;
     look(Objects.requireNonNull(rules.stations()));
+    if (!before.equals(roster)) {
+      logRemovals(before, loop);
+    }
     try {
       keeper.step(
           roster.stations(),
@@ -107,6 +146,28 @@ public final class Restriction {
   /** Waits for a tick that is under way, so that a successor alone writes the channel's keys. */
   public synchronized void close() {
     closed = true;
+  }
+
+  private void logRemovals(Roster before, PacketLoop loop) {
+    Map<Long, String> removed = new LinkedHashMap<>(before.names());
+    removed.keySet().removeAll(roster.names().keySet());
+    Map<Long, String> reported = removed.isEmpty() ? Map.of() : loop.call(reporters::names);
+    for (Map.Entry<Long, String> station :
+        removed.entrySet().stream().limit(MOST_LOGGED).toList()) {
+      String listed = station.getValue();
+      String own = FileNames.printable(reported.getOrDefault(station.getKey(), listed));
+      LOG.info(
+          "Channel {}: station {} is not entitled any more; its key {} was removed",
+          keeper.channel(),
+          own.equals(listed) ? own : own + " (listed as " + listed + ")",
+          "%012x".formatted(station.getKey()));
+    }
+    if (removed.size() > MOST_LOGGED) {
+      LOG.info(
+          "Channel {}: {} more stations were removed",
+          keeper.channel(),
+          removed.size() - MOST_LOGGED);
+    }
   }
 
   private void note(Optional<String> found) {
@@ -172,6 +233,7 @@ public final class Restriction {
     @Override
     public void release() {
       loop.run(() -> sender.hold(false));
+      holding = false;
     }
   }
 }

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.FileNames;
 import org.evencast.common.keys.Identity;
 import org.evencast.common.keys.KeyFiles;
 import org.evencast.common.keys.KeyType;
@@ -22,16 +23,19 @@ import org.evencast.common.keys.KeyType;
 /**
  * The stations that are entitled to a channel, read from one file or from a directory's .pub files.
  *
+ * @param names what the operator calls each station, by its key's id
  * @param faults the lines and files that could not be read, which entitle nobody
  */
-public record Roster(Set<Identity> stations, List<String> faults) {
+public record Roster(Set<Identity> stations, Map<Long, String> names, List<String> faults) {
   /** As many as a channel can take reports from. */
   public static final int MAX_STATIONS = 20_000;
 
   private static final int MAX_FAULTS = 100;
+  private static final int LONGEST_NAME = 64;
 
   public static Roster read(Path path) throws IOException {
     Map<Long, Identity> stations = new LinkedHashMap<>();
+    Map<Long, String> names = new LinkedHashMap<>();
     List<String> faults = new ArrayList<>();
     Consumer<String> note =
         fault -> {
@@ -41,7 +45,11 @@ public record Roster(Set<Identity> stations, List<String> faults) {
         };
     for (Path file : files(path)) {
       try {
-        for (Identity station : KeyFiles.readPublic(file, KeyType.STATION, note)) {
+        Map<Identity, String> remarks = KeyFiles.readRemarked(file, KeyType.STATION, note);
+        boolean ownFile = remarks.size() == 1 && !file.equals(path);
+        remarks.forEach(
+            (key, remark) -> names.putIfAbsent(key.id(), name(key, ownFile ? stem(file) : remark)));
+        for (Identity station : remarks.keySet()) {
           if (!stations.computeIfAbsent(station.id(), id -> station).equals(station)) {
             note.accept(file + ": two keys have the id " + station + "; make one of them anew");
           }
@@ -56,7 +64,17 @@ public record Roster(Set<Identity> stations, List<String> faults) {
         throw new IOException("a channel has at most " + MAX_STATIONS + " stations");
       }
     }
-    return new Roster(new LinkedHashSet<>(stations.values()), faults);
+    return new Roster(new LinkedHashSet<>(stations.values()), names, faults);
+  }
+
+  private static String stem(Path file) {
+    return file.getFileName().toString().replaceFirst("(?i)\\.pub$", "");
+  }
+
+  private static String name(Identity key, String label) {
+    return label.isEmpty()
+        ? key.toString()
+        : FileNames.printable(label.substring(0, Math.min(label.length(), LONGEST_NAME)));
   }
 
   /** A value that changes when the roster may have, and costs less than reading it. */

@@ -97,6 +97,7 @@ final class Station {
         nacks,
         repairBytes,
         limited,
-        active);
+        active,
+        true);
   }
 }

@@ -10,6 +10,7 @@ import java.net.InetSocketAddress;
  * @param repairBytes the repairs that were sent because this station asked first
  * @param limited whether it is held to its repair budget
  * @param active whether it still reports as often as it is asked to
+ * @param entitled false once its key has been removed from a restricted channel
  */
 public record StationView(
     int id,
@@ -24,4 +25,25 @@ public record StationView(
     long nacks,
     long repairBytes,
     boolean limited,
-    boolean active) {}
+    boolean active,
+    boolean entitled) {
+
+  /** The same station, whose reports are refused from now on. */
+  public StationView withoutEntitlement() {
+    return new StationView(
+        id,
+        name,
+        address,
+        silentNs,
+        0,
+        roundTripNs,
+        complete,
+        0,
+        abandoned,
+        nacks,
+        repairBytes,
+        false,
+        false,
+        false);
+  }
+}

@@ -24,7 +24,9 @@ import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.intake.Intake;
 import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.status.Stalls;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.QueueState;
 import org.evencast.server.store.Sealed;
 import org.jspecify.annotations.Nullable;
 
@@ -168,7 +170,16 @@ final class Channel implements Intake.Sink {
   }
 
   List<StationView> stations() {
-    return engine.loop.call(() -> sender.stations(System.nanoTime()));
+    return engine.loop.call(
+        () -> {
+          List<StationView> heard = sender.stations(System.nanoTime());
+          return restriction == null ? heard : restriction.markRemoved(heard);
+        });
+  }
+
+  /** Those of a restricted channel's roster that have not reported. */
+  List<String> unheardStations() {
+    return restriction == null ? List.of() : restriction.unheard(engine.loop);
   }
 
   boolean hasBeenQuietFor(Duration linger) {
@@ -177,6 +188,28 @@ final class Channel implements Intake.Sink {
         && Duration.ofNanos(engine.loop.call(() -> sender.quietNs(System.nanoTime())))
                 .compareTo(linger)
             >= 0;
+  }
+
+  /** How far it has come, and whether it has reason to come further. */
+  Stalls.Progress progress(Duration settle) {
+    QueueState queue = feeder.state();
+    boolean hasWork =
+        queue.oldestUs() != QueueState.NONE
+            || (queue.queued().objects() > 0 && queue.restingSinceUs() == QueueState.NONE);
+    boolean held = restriction != null && restriction.isHolding();
+    long bitsPerSecond =
+        Math.min(
+            engine.link().rate().bitsPerSecond(),
+            config.maxRate() == null ? Long.MAX_VALUE : config.maxRate().bitsPerSecond());
+    Duration packetTime = Duration.ofMillis(8_000L * config.coding().segmentSize() / bitsPerSecond);
+    return new Stalls.Progress(
+        config.name(),
+        hasWork && !held && problem().isEmpty(),
+        packets.get(ServerCounter.SOURCE_PACKETS)
+            + packets.get(ServerCounter.PARITY_PACKETS)
+            + packets.get(ServerCounter.REPAIR_PACKETS),
+        // Headers and heartbeats take their share of a thin channel, too.
+        packetTime.multipliedBy(8).plus(settle).plusNanos(config.coding().protection().spreadNs()));
   }
 
   long sendErrors() {

@@ -69,6 +69,11 @@ final class ChannelMetrics {
             stations::silent,
             tags),
         metrics.gauge(
+            "stations_not_entitled",
+            "Stations whose key was removed, for up to ten minutes.",
+            stations::notEntitled,
+            tags),
+        metrics.gauge(
             "loss_alert",
             "1 while most stations have lost more than loss-alert for loss-alert-after.",
             () -> stations.alert().isPresent() ? 1 : 0,

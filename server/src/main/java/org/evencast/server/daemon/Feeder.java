@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.metrics.Counters;
+import org.evencast.common.threads.Threads;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.Lane;
 import org.evencast.server.core.Pass;
@@ -126,7 +127,7 @@ final class Feeder {
   void close() {
     phase = Phase.CLOSED;
     if (!news.isEmpty()) {
-      var unused = new Round(store, config.get(), Map.of()).commit(news, engine.signer);
+      Threads.follow(new Round(store, config.get(), Map.of()).commit(news, engine.signer));
     }
   }
 
@@ -147,10 +148,15 @@ final class Feeder {
     news = new Round.News();
     stale = false;
     phase = Phase.COMMITTING;
-    var unused =
+    // As a task of the loop's own, whose exceptions reach the supervisor; a future would hide them.
+    Threads.follow(
         round
             .commit(told, engine.signer)
-            .whenCompleteAsync((result, error) -> endRound(told, result, error), engine.loop);
+            .handle(
+                (result, error) -> {
+                  engine.loop.execute(() -> endRound(told, result, error));
+                  return true;
+                }));
   }
 
   private void endRound(Round.News told, Round.Result result, @Nullable Throwable error) {
@@ -159,12 +165,9 @@ final class Feeder {
     }
     if (error != null) {
       // The database waits out a bad disk by itself, so this is a fault in the round.
-      engine.loop.execute(
-          () -> {
-            throw new IllegalStateException(
-                "cannot update the queue of " + store.stream().channel(), error);
-          });
-      return;
+      phase = Phase.CLOSED;
+      throw new IllegalStateException(
+          "cannot update the queue of " + store.stream().channel(), error);
     }
     if (!told.sealed.isEmpty()) {
       CrashPoints.reach("server.recorded");

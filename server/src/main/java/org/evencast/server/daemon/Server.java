@@ -26,6 +26,7 @@ import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.UnicastSocket;
 import org.evencast.common.status.StatusSite;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.common.threads.Threads;
 import org.evencast.common.units.ByteSize;
 import org.evencast.fec.code.ReedSolomon;
@@ -37,6 +38,7 @@ import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.inbox.WatchSettings;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.ServerConfig;
+import org.evencast.server.status.Stalls;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.Signer;
 import org.evencast.server.store.StateDisk;
@@ -60,7 +62,9 @@ public final class Server implements AutoCloseable {
 
   private final Instant started = Instant.now();
   private final Metrics metrics = new Metrics("evencast_server_");
-  private final Health health = new Health();
+  private final Supervisor supervisor = Supervisor.current();
+  private final Health health;
+  private final Stalls stalls = new Stalls();
   private final Map<String, Service> services = new ConcurrentSkipListMap<>();
   private final Parts parts;
   private final Service.Context context;
@@ -72,7 +76,12 @@ public final class Server implements AutoCloseable {
   private @Nullable StatusSite http;
   private volatile ServerConfig config;
 
-  private Server(ServerConfig config, Signer signer, Parts parts) throws IOException {
+  /** As the janitor last saw it, so that a disk that hangs holds up no status. */
+  private volatile long diskFreeBytes;
+
+  private Server(ServerConfig config, Signer signer, Parts parts, Health health)
+      throws IOException {
+    this.health = health;
     this.config = config;
     this.parts = parts;
     Store store =
@@ -124,9 +133,14 @@ public final class Server implements AutoCloseable {
     config.channels().forEach(config.link()::checkMtu);
     Parts parts = new Parts();
     try {
-      Server server = new Server(config, signer, parts);
-      server.run();
-      return server;
+      Health health = new Health();
+      return new Supervisor(health)
+          .adopt(
+              () -> {
+                Server server = new Server(config, signer, parts, health);
+                server.run();
+                return server;
+              });
     } catch (IOException | RuntimeException e) {
       parts.close();
       throw e;
@@ -140,8 +154,9 @@ public final class Server implements AutoCloseable {
         "rate_bytes_per_second",
         "The set rate of the link.",
         () -> config.link().rate().bytesPerSecond());
+    diskFreeBytes = measureDiskFree();
     metrics.gauge(
-        "disk_free_bytes", "The space left on the state disk.", () -> (double) diskFreeBytes());
+        "disk_free_bytes", "The space left on the state disk.", () -> (double) diskFreeBytes);
     metrics.gauge(
         "healthy", "1 while /health has nothing to report.", () -> problems().isEmpty() ? 1 : 0);
     if (config.http() != null) {
@@ -187,9 +202,9 @@ public final class Server implements AutoCloseable {
       wanted.channels().forEach(wanted.link()::checkMtu);
       ServerConfig before = config;
       try {
-        applyLive(wanted);
+        supervisor.extend(() -> applyLive(wanted));
       } catch (IOException e) {
-        applyLive(before);
+        supervisor.extend(() -> applyLive(before));
         throw e;
       }
     }
@@ -241,12 +256,17 @@ public final class Server implements AutoCloseable {
 
   private void tick() {
     services.values().forEach(Service::tick);
+    stalls.look(
+        services.values().stream()
+            .map(service -> service.channel.progress(config.settle()))
+            .toList());
     if (announcements != null) {
       announcements.refresh();
     }
   }
 
   private void tidy() {
+    diskFreeBytes = measureDiskFree();
     boolean low = isDiskLow();
     services.values().forEach(service -> service.tidy(config.history(), config.lossAlert(), low));
   }
@@ -269,7 +289,7 @@ public final class Server implements AutoCloseable {
     }
   }
 
-  private long diskFreeBytes() {
+  private long measureDiskFree() {
     try {
       return disk.freeBytes();
     } catch (IOException e) {
@@ -283,7 +303,18 @@ public final class Server implements AutoCloseable {
     services.values().forEach(service -> service.channel.problem().ifPresent(problems::add));
     Optional.ofNullable(announcements).flatMap(Announcements::problem).ifPresent(problems::add);
     Optional.ofNullable(nacks).flatMap(UnicastSocket::problem).ifPresent(problems::add);
-    return List.copyOf(problems);
+    // Any other problem is the likely cause of a stall, and says more.
+    return List.copyOf(problems.isEmpty() ? stalls.problems() : problems);
+  }
+
+  /** What deserves a look, and is no reason to take the server out of service. */
+  List<String> warnings() {
+    return stalls.warnings();
+  }
+
+  /** The stations that the configuration names, each by its name or its address. */
+  List<String> namedStations() {
+    return config.stations().stream().map(ServerConfig.StationRule::station).toList();
   }
 
   /** Copies the present state. It waits briefly for the packet loop. */
@@ -293,7 +324,7 @@ public final class Server implements AutoCloseable {
         started,
         config.link().rate(),
         problems(),
-        diskFreeBytes(),
+        diskFreeBytes,
         services.values().stream().map(Service::view).toList());
   }
 

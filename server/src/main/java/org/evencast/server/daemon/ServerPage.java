@@ -5,9 +5,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.metrics.Counters;
+import org.evencast.common.status.DiskReads;
 import org.evencast.common.status.FileSearch;
 import org.evencast.common.status.History;
 import org.evencast.common.status.Overview;
@@ -31,15 +34,18 @@ final class ServerPage implements StatusSite.Source {
   private static final long FRESH_NS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private static final int WORST_SHOWN = 10;
+  private static final int UNSEEN_SHOWN = 100;
 
   /** Far above what an idle channel's heartbeats take. */
   private static final long BUSY_BITS_PER_SECOND = 20_000;
 
-  private record Look(long takenNs, Snapshot snapshot, StationTable stations) {}
+  private record Look(
+      long takenNs, Snapshot snapshot, StationTable stations, List<String> unseen) {}
 
   private final Server server;
   private final Map<String, Service> services;
   private final Path state;
+  private final DiskReads disk = new DiskReads();
   private @Nullable Look look;
 
   ServerPage(Server server, Map<String, Service> services, Path state) {
@@ -83,7 +89,10 @@ final class ServerPage implements StatusSite.Source {
         "/status.json", query -> status(look(), history),
         "/stations.json", query -> look().stations.find(query),
         "/files.json",
-            query -> FileListing.search(state, new FileSearch(query, FileListing.STATES)));
+            query -> {
+              FileSearch search = new FileSearch(query, FileListing.STATES);
+              return disk.read(() -> FileListing.search(state, search));
+            });
   }
 
   private synchronized Look look() {
@@ -92,15 +101,26 @@ final class ServerPage implements StatusSite.Source {
       Map<String, List<StationView>> stations = new HashMap<>();
       snapshot.channels().forEach(view -> stations.put(view.config().name(), view.stations()));
       StationTable table = new StationTable(stations);
-      look = new Look(System.nanoTime(), snapshot, table);
+      look = new Look(System.nanoTime(), snapshot, table, unseen(table));
     }
     return look;
+  }
+
+  /** The stations that a roster or a [[station]] table names, and that do not report. */
+  private List<String> unseen(StationTable heard) {
+    Set<String> unseen = new TreeSet<>(server.namedStations());
+    for (StationTable.Station station : heard.all()) {
+      unseen.remove(station.name());
+      unseen.remove(station.address());
+    }
+    services.values().forEach(service -> unseen.addAll(service.channel.unheardStations()));
+    return List.copyOf(unseen);
   }
 
   private ServerStatus status(Look at, History history) {
     Snapshot now = at.snapshot;
     List<ServerStatus.Channel> channels = new ArrayList<>();
-    List<String> warnings = new ArrayList<>();
+    List<String> warnings = new ArrayList<>(server.warnings());
     List<Limit> limits = new ArrayList<>();
     for (ChannelView view : now.channels()) {
       String name = view.config().name();
@@ -148,7 +168,7 @@ final class ServerPage implements StatusSite.Source {
             now.problems(),
             warnings,
             ServerAnswers.flow(channels, now.problems()),
-            ServerAnswers.missing(channels, stations),
+            ServerAnswers.missing(channels, stations, at.unseen),
             ServerAnswers.fault(channels, stations, now.problems()),
             limits);
     return new ServerStatus(
@@ -157,7 +177,8 @@ final class ServerPage implements StatusSite.Source {
         now.diskFreeBytes(),
         channels,
         at.stations.census(),
-        stations.stream().limit(WORST_SHOWN).toList());
+        stations.stream().limit(WORST_SHOWN).toList(),
+        at.unseen.stream().limit(UNSEEN_SHOWN).toList());
   }
 
   private static ServerStatus.Channel channel(ChannelView view, Service service, long rate) {

@@ -14,6 +14,7 @@ import org.evencast.common.metrics.CounterKind;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
+import org.evencast.common.threads.Threads;
 import org.evencast.server.access.KeyKeeper;
 import org.evencast.server.access.Pairings;
 import org.evencast.server.access.Restriction;
@@ -182,7 +183,7 @@ final class Service {
       if (commit == null) {
         return;
       }
-      var unused = commit.thenRunAsync(channel.feeder::refresh, engine.loop);
+      Threads.follow(commit.thenRunAsync(channel.feeder::refresh, engine.loop));
       // A commit that is slow, as on a full disk, ends the turn: the next step finds it under way.
       commit
           .handle((result, error) -> true)

@@ -45,6 +45,7 @@ final class StationWatch {
   private volatile int stations;
   private volatile int limited;
   private volatile int silent;
+  private volatile int notEntitled;
   private volatile double medianLoss;
   private volatile double worstLoss;
 
@@ -73,6 +74,10 @@ final class StationWatch {
     return silent;
   }
 
+  int notEntitled() {
+    return notEntitled;
+  }
+
   /** Why the channel's loss alert is raised, if it is. */
   Optional<String> alert() {
     return alert.reason();
@@ -96,7 +101,8 @@ final class StationWatch {
     stations = all.size();
     limited = over.size();
     List<StationView> active = all.stream().filter(StationView::active).toList();
-    silent = all.size() - active.size();
+    notEntitled = (int) all.stream().filter(station -> !station.entitled()).count();
+    silent = all.size() - active.size() - notEntitled;
     double[] losses = active.stream().mapToDouble(StationView::loss).sorted().toArray();
     medianLoss = losses.length == 0 ? 0 : losses[losses.length / 2];
     worstLoss = losses.length == 0 ? 0 : losses[losses.length - 1];

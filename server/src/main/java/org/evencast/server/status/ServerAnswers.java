@@ -2,7 +2,6 @@ package org.evencast.server.status;
 
 import java.util.List;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import org.evencast.common.status.Overview.Answer;
 import org.evencast.common.status.Words;
 import org.evencast.server.status.ServerStatus.Channel;
@@ -37,7 +36,9 @@ public final class ServerAnswers {
             busy + " of " + Words.count(channels.size(), "channel") + " busy; " + queue + ".");
   }
 
-  public static Answer missing(List<Channel> channels, List<Station> stations) {
+  /** {@code unseen} are the stations that the server knows of, and has no report from. */
+  public static Answer missing(
+      List<Channel> channels, List<Station> stations, List<String> unseen) {
     long unsent =
         sum(
             channels,
@@ -56,23 +57,46 @@ public final class ServerAnswers {
     if (!lacking.isEmpty()) {
       return Answer.warning(
           "Gaps at " + Words.count(lacking.size(), "station"),
-          "Multicast did not bring everything to " + names(lacking) + ". Catch-up may have.");
+          "Multicast did not bring everything to "
+              + names(lacking)
+              + ". Catch-up may have. "
+              + blindSpot(unseen));
     }
     String sent = Words.count(sum(channels, Channel::sentFiles), "file") + " sent since the start";
     List<Station> silent =
         stations.stream().filter(station -> !station.silentChannels().isEmpty()).toList();
     if (!silent.isEmpty()) {
       return Answer.warning(
-          "Unknown at " + Words.count(silent.size(), "station"),
-          sent + ". Reports have stopped from " + names(silent) + ".");
+          "Unknown at " + Words.count(silent.size() + unseen.size(), "station"),
+          sent + ". Reports have stopped from " + names(silent) + ". " + blindSpot(unseen));
     }
-    return stations.isEmpty()
-        ? Answer.neutral("Nothing here", sent + ". What arrived is unknown.")
-        : Answer.good("Nothing reported", sent + ", and no station has given up on any.");
+    List<Station> reporting = reporting(stations);
+    String known =
+        reporting.isEmpty()
+            ? "What arrived is unknown."
+            : "No gap is reported by " + names(reporting) + ".";
+    String headline =
+        !unseen.isEmpty()
+            ? "Unknown at " + Words.count(unseen.size(), "station")
+            : reporting.isEmpty() ? "Nothing here" : "Nothing reported";
+    return Answer.neutral(headline, sent + ". " + known + " " + blindSpot(unseen));
   }
 
-  public static Answer fault(
-      List<Channel> channels, List<Station> stations, List<String> problems) {
+  /** A one-way station may be losing every file, and the server cannot tell. */
+  private static String blindSpot(List<String> unseen) {
+    return unseen.isEmpty()
+        ? "This server cannot see one-way stations, which have no return path: ask them."
+        : "This server cannot see " + list(unseen) + ", nor any other one-way station: ask them.";
+  }
+
+  private static List<Station> reporting(List<Station> stations) {
+    return stations.stream()
+        .filter(station -> !station.channels().isEmpty() || !station.silentChannels().isEmpty())
+        .toList();
+  }
+
+  public static Answer fault(List<Channel> channels, List<Station> listed, List<String> problems) {
+    List<Station> stations = reporting(listed);
     if (!problems.isEmpty()) {
       return Answer.bad("This server", problems.get(0));
     }
@@ -81,7 +105,9 @@ public final class ServerAnswers {
           "Unknown", "No station reports: none listens, or none has a return path.");
     }
     List<Station> troubled =
-        stations.stream().filter(station -> !station.state().equals("ok")).toList();
+        stations.stream()
+            .filter(station -> !List.of("ok", "not entitled").contains(station.state()))
+            .toList();
     String share = troubled.size() + " of " + Words.count(stations.size(), "station");
     if (channels.stream().anyMatch(Channel::lossAlert)) {
       return Answer.bad(
@@ -90,7 +116,10 @@ public final class ServerAnswers {
     }
     if (troubled.isEmpty()) {
       return Answer.good(
-          "None", "Little or no loss at " + Words.count(stations.size(), "station") + ".");
+          "None",
+          "Little or no loss at "
+              + Words.count(stations.size(), "station")
+              + " with a return path.");
     }
     return stations.size() > 1 && 2 * troubled.size() > stations.size()
         ? Answer.warning("Probably the shared path", share + " lose packets or are silent.")
@@ -98,8 +127,11 @@ public final class ServerAnswers {
   }
 
   private static String names(List<Station> stations) {
-    return stations.stream().limit(MOST_NAMED).map(Station::name).collect(Collectors.joining(", "))
-        + (stations.size() > MOST_NAMED ? " and " + (stations.size() - MOST_NAMED) + " more" : "");
+    return list(stations.stream().map(Station::name).toList());
+  }
+
+  private static String list(List<String> names) {
+    return Words.list(names, MOST_NAMED);
   }
 
   private static long sum(List<Channel> channels, ToLongFunction<Channel> value) {

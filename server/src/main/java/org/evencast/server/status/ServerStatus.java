@@ -9,6 +9,8 @@ import org.evencast.common.status.Overview;
  *
  * @param stations how many are in each state
  * @param worstStations the head of /stations.json
+ * @param unseenStations the first few that a roster or the configuration names, and that have not
+ *     reported
  */
 public record ServerStatus(
     Overview overview,
@@ -16,7 +18,8 @@ public record ServerStatus(
     long diskFreeBytes,
     List<Channel> channels,
     Map<String, Integer> stations,
-    List<StationTable.Station> worstStations) {
+    List<StationTable.Station> worstStations,
+    List<String> unseenStations) {
 
   /**
    * One channel. Counts are since it started.

@@ -1,7 +1,5 @@
 package org.evencast.server.status;
 
-import static java.util.Objects.requireNonNull;
-
 import java.net.InetAddress;
 import java.util.Collection;
 import java.util.Collections;
@@ -12,8 +10,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.status.Query;
 import org.evencast.server.core.StationView;
@@ -21,7 +19,8 @@ import org.evencast.server.core.StationView;
 /** The stations of all channels, each once, the worst first. */
 public final class StationTable {
   /** From the worst to the best. */
-  public static final List<String> STATES = List.of("silent", "limited", "lossy", "ok");
+  public static final List<String> STATES =
+      List.of("silent", "limited", "lossy", "not entitled", "ok");
 
   /** Less than this is common on a long path, and parity covers it. */
   private static final double LOSSY = 0.01;
@@ -54,6 +53,7 @@ public final class StationTable {
    * @param completeness the share of objects that it has rebuilt by multicast
    * @param channels those that it reports on: their groups reach it
    * @param silentChannels those on which it has stopped reporting
+   * @param notEntitledChannels those from which its key has been removed
    */
   public record Station(
       String id,
@@ -68,7 +68,8 @@ public final class StationTable {
       long abandonedObjects,
       long repairBytes,
       List<String> channels,
-      List<String> silentChannels) {}
+      List<String> silentChannels,
+      List<String> notEntitledChannels) {}
 
   /** Some rows of the {@code total} that match. */
   public record Page(int total, List<Station> stations) {}
@@ -136,11 +137,8 @@ public final class StationTable {
   private static Station merge(Map<String, StationView> channels) {
     Collection<StationView> views = channels.values();
     StationView latest = Collections.min(views, Comparator.comparingLong(StationView::silentNs));
-    Map<Boolean, List<String>> heard =
-        channels.keySet().stream()
-            .collect(
-                Collectors.partitioningBy(name -> requireNonNull(channels.get(name)).active()));
-    List<String> silent = heard.getOrDefault(false, List.of());
+    List<String> silent = where(channels, view -> view.entitled() && !view.active());
+    List<String> notEntitled = where(channels, view -> !view.entitled());
     double loss = views.stream().mapToDouble(StationView::loss).max().orElse(0);
     boolean limited = views.stream().anyMatch(StationView::limited);
     double complete = sum(views, StationView::complete);
@@ -150,7 +148,7 @@ public final class StationTable {
         Integer.toHexString(latest.id()),
         latest.name(),
         Addresses.format(latest.address().getAddress()),
-        !silent.isEmpty() ? "silent" : limited ? "limited" : loss >= LOSSY ? "lossy" : "ok",
+        state(!silent.isEmpty(), limited, loss, !notEntitled.isEmpty()),
         latest.silentNs() / 1e9,
         loss,
         views.stream().mapToLong(StationView::roundTripNs).max().orElse(0) / 1e9,
@@ -158,8 +156,30 @@ public final class StationTable {
         (long) pending,
         (long) abandoned,
         (long) sum(views, StationView::repairBytes),
-        heard.getOrDefault(true, List.of()),
-        silent);
+        where(channels, StationView::active),
+        silent,
+        notEntitled);
+  }
+
+  private static String state(boolean silent, boolean limited, double loss, boolean notEntitled) {
+    if (silent) {
+      return "silent";
+    }
+    if (limited) {
+      return "limited";
+    }
+    if (loss >= LOSSY) {
+      return "lossy";
+    }
+    return notEntitled ? "not entitled" : "ok";
+  }
+
+  private static List<String> where(
+      Map<String, StationView> channels, Predicate<StationView> condition) {
+    return channels.entrySet().stream()
+        .filter(entry -> condition.test(entry.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** The numbers are the station's word, and as longs they could overflow. */

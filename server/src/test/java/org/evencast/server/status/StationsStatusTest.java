@@ -81,6 +81,7 @@ class StationsStatusTest {
         1,
         100,
         false,
-        active);
+        active,
+        true);
   }
 }
