@@ -14,7 +14,7 @@ import org.evencast.probe.workload.WorkloadFile;
 /** Feeds files to a server at a steady rate, while a case does something else. */
 public final class Offer {
   /** A data packet's payload, as a share of its frame. */
-  private static final double PAYLOAD = 1280.0 / 1378;
+  private static final double PAYLOAD = 1280.0 / 1386;
 
   private Offer() {}
 

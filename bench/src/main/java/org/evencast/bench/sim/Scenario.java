@@ -40,6 +40,12 @@ final class Scenario {
   double reordering;
   double duplication;
 
+  /** The share of packets, in both directions, in which bytes change on the way. */
+  double damage;
+
+  /** How many damaged copies arrive ahead of each packet, once the files have begun. */
+  int damagedCopies;
+
   /** When the loss ends, counted from the first file. */
   Duration lossEnds = Duration.ofDays(1);
 

@@ -30,6 +30,7 @@ import org.evencast.server.core.LinkSettings;
 import org.evencast.server.core.Outgoing;
 import org.evencast.server.core.Pass;
 import org.evencast.server.core.ServerCounter;
+import org.evencast.server.core.StationView;
 import org.evencast.server.core.Transmitter;
 
 /** Drives the sending core as the daemon does, with one channel. Each file is one object. */
@@ -75,7 +76,16 @@ final class SimServer implements ChannelPort {
             0);
     ChannelSettings settings =
         new ChannelSettings(
-            0, 0, Long.MAX_VALUE, OVERHEAD, scenario.protection, false, 1_000_000_000, null, null);
+            0,
+            0,
+            Long.MAX_VALUE,
+            OVERHEAD,
+            scenario.protection,
+            true,
+            false,
+            1_000_000_000,
+            null,
+            null);
     channel = transmitter.add(STREAM, settings, position(scenario.firstObject), this, counters, 0);
     declareFloors();
   }
@@ -100,11 +110,17 @@ final class SimServer implements ChannelPort {
     return object(object).stored();
   }
 
+  List<StationView> stations() {
+    return channel.stations(events.now());
+  }
+
   void onDatagram(byte[] datagram, InetSocketAddress from) {
     try {
       channel.onNack(Nack.decode(datagram, 0, datagram.length), from, events.now());
     } catch (WireException e) {
-      throw new AssertionError("a station sent a malformed NACK", e);
+      if (scenario.damage == 0) {
+        throw new AssertionError("a station sent a malformed NACK", e);
+      }
     }
   }
 

@@ -130,6 +130,9 @@ final class SimStation implements SessionPort {
 
   @Override
   public StreamPort open(StreamId id, Position start, Stream stream) {
+    if (!id.equals(SimServer.STREAM)) {
+      throw new AssertionError("a station has taken up a stream that nobody sends: " + id);
+    }
     return new Ledger(start, stream);
   }
 

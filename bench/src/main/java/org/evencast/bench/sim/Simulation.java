@@ -11,6 +11,7 @@ import org.HdrHistogram.Histogram;
 import org.evencast.bench.sim.SimStation.Arrival;
 import org.evencast.common.util.BufferPool;
 import org.evencast.common.util.Buffers;
+import org.evencast.common.wire.Checksum;
 import org.evencast.common.wire.Nack;
 import org.evencast.common.wire.Norm;
 import org.evencast.common.wire.Packet;
@@ -51,7 +52,10 @@ final class Simulation {
   /** The stations that the server had limited when the last file was offered. */
   List<String> limited = List.of();
 
+  long damagedNacks;
+
   private final Scenario scenario;
+  private final SplittableRandom damage;
   private final Events events = new Events();
   private final ArrayDeque<Arrival> air = new ArrayDeque<>();
   private final CRC32C trace = new CRC32C();
@@ -60,6 +64,7 @@ final class Simulation {
 
   private Simulation(Scenario scenario) {
     this.scenario = scenario;
+    damage = new SplittableRandom(scenario.seed);
     delayNs = Math.max(500_000, scenario.roundTrip.toNanos() / 2);
     server = new SimServer(scenario, events, this::transmit);
     SplittableRandom random = new SplittableRandom(scenario.seed);
@@ -156,7 +161,7 @@ final class Simulation {
     for (int i = 0; i < SIZING_FILES; i++) {
       long size = files.next().size();
       long packets = Math.max(1, (size + SimServer.SEGMENT - 1) / SimServer.SEGMENT);
-      bytes += size + packets * (Norm.DATA_HEADER + SimServer.OVERHEAD);
+      bytes += size + packets * (Norm.DATA_HEADER + Checksum.BYTES + SimServer.OVERHEAD);
     }
     double gapNs = bytes / SIZING_FILES * 8e9 / (scenario.load * scenario.rate.bitsPerSecond());
     Iterator<WorkloadFile> offered = scenario.workload.apply(scenario.seed);
@@ -175,15 +180,36 @@ final class Simulation {
     }
     if (SimPath.isInOutage(scenario, events.now() + delayNs)) {
       packetsInOutage += packet.kind() == Packet.Kind.DATA ? 1 : 0;
+      return;
+    }
+    for (int i = 0; i < scenario.damagedCopies && events.now() >= START_NS; i++) {
+      transmitDamaged(datagram);
+    }
+    if (damage.nextDouble() < scenario.damage) {
+      transmitDamaged(datagram);
     } else {
       air.add(new Arrival(packet, events.now() + delayNs));
+    }
+  }
+
+  private void transmitDamaged(byte[] datagram) {
+    byte[] damaged = Damage.to(datagram, damage);
+    Packet packet = new Packet();
+    try {
+      packet.parse(damaged, 0, damaged.length);
+      air.add(new Arrival(packet, events.now() + delayNs));
+    } catch (WireException e) {
+      // Every station drops it.
     }
   }
 
   private void sendUp(byte[] nack, long sentNs) {
     feedback++;
     record(nack, sentNs);
-    events.at(sentNs + delayNs, () -> server.onDatagram(nack, NAT));
+    boolean damaged = damage.nextDouble() < scenario.damage;
+    damagedNacks += damaged ? 1 : 0;
+    byte[] arriving = damaged ? Damage.to(nack, damage) : nack;
+    events.at(sentNs + delayNs, () -> server.onDatagram(arriving, NAT));
   }
 
   /** Asks for the latest objects whole, as if none of them had arrived. */
@@ -203,10 +229,7 @@ final class Simulation {
 
   private void noteLimited() {
     limited =
-        server.channel.stations(events.now()).stream()
-            .filter(StationView::limited)
-            .map(StationView::name)
-            .toList();
+        server.stations().stream().filter(StationView::limited).map(StationView::name).toList();
   }
 
   private void record(byte[] datagram, long atNs) {

@@ -17,7 +17,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import org.evencast.client.daemon.Client;
+import org.evencast.common.keys.Seal;
 import org.evencast.common.wire.BundleIndex;
+import org.evencast.common.wire.Checksum;
 import org.evencast.common.wire.Description;
 import org.evencast.common.wire.Heartbeat;
 import org.evencast.common.wire.Layout;
@@ -214,6 +216,7 @@ class HostileTest {
     int length = forger.data(out, random.nextInt(60), largest, 0, 0, new byte[8900], 0, false);
     if (random.nextBoolean()) {
       Norm.put(out, SIZE_OFFSET, 6, 100_000_000_000_000L);
+      new Checksum().write(out, length, Norm.DATA_HEADER);
     }
     return Arrays.copyOf(out, length);
   }
@@ -242,7 +245,18 @@ class HostileTest {
       bytes[random.nextInt(Math.min(length, random.nextBoolean() ? Norm.MAX_HEADER : length))] =
           (byte) random.nextInt();
     }
+    if (random.nextBoolean() && Seal.find(real, 0, real.length) < 0) {
+      int at = Nack.isNack(real, 0, real.length) ? 24 : 4 * real[1] - Checksum.BYTES;
+      forgeChecksum(bytes, at);
+    }
     return bytes;
+  }
+
+  /** Anybody can compute one, so it must not be all that protects the code behind it. */
+  private static void forgeChecksum(byte[] datagram, int at) {
+    if (at + Checksum.BYTES <= datagram.length) {
+      new Checksum().write(datagram, datagram.length, at);
+    }
   }
 
   private static long epochOf(byte[] datagram) throws WireException {

@@ -37,6 +37,11 @@ public final class Session {
   private final boolean fromOldest;
   private boolean closed;
 
+  /** The sender of the last packet that had a checksum or a seal, and so was Evencast's. */
+  private @Nullable InetSocketAddress checkedSender;
+
+  private int checkedSourceId;
+
   Session(
       SessionPort port,
       Commons commons,
@@ -56,13 +61,17 @@ public final class Session {
     if (closed || kind == Packet.Kind.OTHER || kind == Packet.Kind.ANNOUNCEMENT) {
       return;
     }
+    if (packet.hasChecksumOrSeal()) {
+      checkedSender = from;
+      checkedSourceId = packet.sourceId();
+    }
     try {
       Stream stream = find(packet.sourceId(), packet.instanceId(), packet.epoch());
       if (stream != null) {
         stream.onPacket(packet, from, nowNs);
       } else if (kind == Packet.Kind.HEARTBEAT && isAcquainted(packet)) {
         meet(packet, from, nowNs);
-      } else if (isStockObject(packet) && isAcquainted(packet)) {
+      } else if (isStockObject(packet, from) && isAcquainted(packet)) {
         meetStock(packet, from, nowNs);
       } else {
         counters.addConfined(ClientCounter.FOREIGN_PACKETS, 1);
@@ -126,8 +135,13 @@ public final class Session {
     return null;
   }
 
-  private boolean isStockObject(Packet packet) {
-    return packet.epoch() == 0 && packet.hasLayout() && !commons.settings().trusting();
+  /** One of Evencast's packets looks like a stock sender's if damage has hidden its extensions. */
+  private boolean isStockObject(Packet packet, InetSocketAddress from) {
+    return packet.epoch() == 0
+        && packet.hasLayout()
+        && !commons.settings().trusting()
+        && (checkedSender == null
+            || (packet.sourceId() != checkedSourceId && !from.equals(checkedSender)));
   }
 
   /** The first sender is welcome at once; any other must be heard twice. */
@@ -178,8 +192,7 @@ public final class Session {
   }
 
   private Stream newStream(StreamId id, Packet packet, InetSocketAddress from, long nowNs) {
-    return new Stream(
-        id, packet.sourceId(), packet.instanceId(), from, port, commons, counters, nowNs);
+    return new Stream(id, packet, from, port, commons, counters, nowNs);
   }
 
   private boolean adopt(Stream stream, Position start, long next, long nowNs) {

@@ -48,6 +48,7 @@ public final class Stream {
   private final SessionPort session;
   private final Commons commons;
   private final Counters<ClientCounter> counters;
+  private final ChecksumPolicy checksums;
   private final LossMeter meter = new LossMeter();
   private @Nullable Parts parts;
   private @Nullable StockSender stock;
@@ -70,16 +71,16 @@ public final class Stream {
 
   Stream(
       StreamId id,
-      int sourceId,
-      int instanceId,
+      Packet first,
       InetSocketAddress sender,
       SessionPort session,
       Commons commons,
       Counters<ClientCounter> counters,
       long nowNs) {
     this.id = id;
-    this.sourceId = sourceId;
-    this.instanceId = instanceId;
+    sourceId = first.sourceId();
+    instanceId = first.instanceId();
+    checksums = new ChecksumPolicy(first);
     this.sender = sender;
     this.session = session;
     this.commons = commons;
@@ -147,6 +148,7 @@ public final class Stream {
   }
 
   void onPacket(Packet packet, InetSocketAddress from, long nowNs) throws WireException {
+    checksums.check(packet);
     heardNs = nowNs;
     counters.addConfined(ClientCounter.PACKETS, 1);
     counters.addConfined(ClientCounter.BYTES, packet.length());

@@ -11,13 +11,10 @@ import org.evencast.common.wire.Norm;
  */
 public final class Seal {
   /** What sealing adds to every packet, so that those of equal size stay so. */
-  public static final int BYTES = 40;
+  public static final int BYTES = Norm.SEAL_BYTES;
 
-  /** The type for a packet whose content is encrypted. */
-  static final byte ENCRYPTED = 102;
-
-  /** The type for a key page, which is authenticated but must be readable without the key. */
-  static final byte READABLE = 103;
+  static final byte ENCRYPTED = Norm.EXT_SEAL_ENCRYPTED;
+  static final byte READABLE = Norm.EXT_SEAL_READABLE;
 
   static final int KEY_ID = 2;
   static final int SALT = KEY_ID + Identity.ID_BYTES;
@@ -36,7 +33,7 @@ public final class Seal {
       return -1;
     }
     int at = offset + header - BYTES;
-    // In an open DATA packet this place holds the top of the block number, which is never so high.
+    // An open packet has the type of EXT_FTI here, or the top of a block number, which is lower.
     return (bytes[at] == ENCRYPTED || bytes[at] == READABLE) && bytes[at + 1] == BYTES / 4
         ? at
         : -1;

@@ -48,10 +48,13 @@ public record Nack(
 
   public byte[] encode(int sequence, int fecId) {
     byte[] extension = encodeExtension();
+    // It comes first, so that no damaged length can hide it and leave the report in view.
+    byte[] checksum = new byte[report == null ? 0 : Checksum.BYTES];
+    int header = HEADER + checksum.length + extension.length;
     WireWriter writer = new WireWriter();
-    writer.fixed(Norm.VERSION << 4 | Norm.NACK, 1).fixed((HEADER + extension.length) / 4, 1);
+    writer.fixed(Norm.VERSION << 4 | Norm.NACK, 1).fixed(header / 4, 1);
     writer.fixed(sequence, 2).fixed(station, 4).fixed(sourceId, 4).fixed(instanceId, 2);
-    writer.fixed(0, 2).fixed(Norm.packTime(echoUs), 8).raw(extension);
+    writer.fixed(0, 2).fixed(Norm.packTime(echoUs), 8).raw(checksum).raw(extension);
     for (Request request : requests) {
       boolean range = request.first() != request.last();
       int itemLength = fecId == Norm.FEC_SMALL_BLOCK ? 12 : 8;
@@ -63,7 +66,11 @@ public record Nack(
         writeItem(writer, fecId, request, request.last());
       }
     }
-    return writer.toBytes();
+    byte[] nack = writer.toBytes();
+    if (checksum.length > 0) {
+      new Checksum().write(nack, nack.length, HEADER);
+    }
+    return nack;
   }
 
   private byte[] encodeExtension() {
@@ -104,7 +111,9 @@ public record Nack(
     Report report = null;
     for (int at = offset + HEADER; at < offset + header; ) {
       int extension = Norm.extensionLength(bytes, at, offset + header);
-      if (bytes[at] == Norm.EXT_REPORT && bytes[at + 2] == Norm.FORMAT_VERSION) {
+      if (bytes[at] == Norm.EXT_CHECKSUM) {
+        new Checksum().verify(bytes, offset, offset + length, at);
+      } else if (bytes[at] == Norm.EXT_REPORT && bytes[at + 2] == Norm.FORMAT_VERSION) {
         WireReader reader = new WireReader(bytes, at + 3, extension - 3);
         epoch = reader.number();
         base = reader.number();

@@ -8,7 +8,7 @@ public final class Norm {
   /** No header grows past this, a cipher's extension included. */
   public static final int MAX_HEADER = 96;
 
-  /** The header of a DATA packet as Evencast sends it on an open channel. */
+  /** The header of a DATA packet as Evencast sends it, without its checksum or seal. */
   public static final int DATA_HEADER = 56;
 
   /** No command or NACK has more content than this, whatever the segment size. */
@@ -43,6 +43,15 @@ public final class Norm {
   static final int EXT_FTI = 64;
   static final int EXT_STREAM = 100;
   static final int EXT_REPORT = 101;
+  static final int EXT_CHECKSUM = 104;
+
+  /** The seal of a packet whose content is encrypted. A seal is its header's last extension. */
+  public static final byte EXT_SEAL_ENCRYPTED = 102;
+
+  /** The seal of a key page, which is authenticated but must be readable without the key. */
+  public static final byte EXT_SEAL_READABLE = 103;
+
+  public static final int SEAL_BYTES = 40;
 
   private static final double MAX_GRTT_SECONDS = 1000;
 

@@ -32,6 +32,9 @@ public final class Packet {
   private static final Kind[] KINDS = Kind.values();
   private static final int SENDER_HEADER = 16;
 
+  private static final int STREAM_EXTENSION = 16;
+
+  private final Checksum checksum = new Checksum();
   private byte[] bytes = new byte[0];
   private int start;
   private int contentStart;
@@ -49,6 +52,7 @@ public final class Packet {
   private int segmentSize;
   private int maxBlockLength;
   private int maxParity;
+  private boolean hasChecksumOrSeal;
 
   /** Points this view at a datagram. */
   public void parse(byte[] datagram, int offset, int length) throws WireException {
@@ -65,6 +69,7 @@ public final class Packet {
     epoch = 0;
     segmentSize = 0;
     flags = 0;
+    hasChecksumOrSeal = false;
     int type = datagram[offset] & 0x0f;
     if (type < Norm.INFO || type > Norm.CMD) {
       return;
@@ -154,7 +159,7 @@ public final class Packet {
       if (type == Norm.EXT_FTI) {
         parseLayout(at, length);
       } else if (type == Norm.EXT_STREAM) {
-        if (length < 16 || field(at + 2, 1) != Norm.FORMAT_VERSION) {
+        if (length < STREAM_EXTENSION || field(at + 2, 1) != Norm.FORMAT_VERSION) {
           throw new WireException("the sender uses a newer wire format: upgrade Evencast");
         }
         epoch = field(at + 4, 6);
@@ -162,6 +167,11 @@ public final class Packet {
         if (epoch == 0 || object < 0 || object >= WireReader.MAX_NUMBER) {
           throw new WireException("the epoch or object number is out of range");
         }
+      } else if (type == Norm.EXT_CHECKSUM) {
+        checksum.verify(bytes, start, end, start + at);
+        hasChecksumOrSeal = true;
+      } else if (type == Norm.EXT_SEAL_ENCRYPTED || type == Norm.EXT_SEAL_READABLE) {
+        hasChecksumOrSeal |= length == Norm.SEAL_BYTES && start + at + length == contentStart;
       }
       at += length;
     }
@@ -193,6 +203,16 @@ public final class Packet {
 
   public Kind kind() {
     return kind;
+  }
+
+  /** Whether it has a checksum, which fits, or a seal, which is for the caller to open. */
+  public boolean hasChecksumOrSeal() {
+    return hasChecksumOrSeal;
+  }
+
+  /** Whether it is a heartbeat whose header has no room for a checksum or a seal. */
+  public boolean isBareHeartbeat() {
+    return kind == Kind.HEARTBEAT && 4 * field(1, 1) == SENDER_HEADER + STREAM_EXTENSION;
   }
 
   /** The datagram's length. */

@@ -13,6 +13,8 @@ public final class PacketWriter {
 
   private final int sourceId;
   private final long epoch;
+  private final Checksum checksum = new Checksum();
+  private boolean checksummed = true;
   private long packets;
   private int probes;
   private int grtt = Norm.quantizeGrtt(0);
@@ -27,6 +29,11 @@ public final class PacketWriter {
     return packets;
   }
 
+  /** Whether packets get a {@link Checksum}, as they do at first. Sealed ones need none. */
+  public void useChecksums(boolean wanted) {
+    checksummed = wanted;
+  }
+
   public void advertiseGrtt(long grttNs) {
     grtt = Norm.quantizeGrtt(grttNs);
   }
@@ -35,7 +42,7 @@ public final class PacketWriter {
     putIds(out, objectFlags(repair), object);
     int header = finishHeader(out, Norm.INFO, putLayout(out, 16, layout), object);
     System.arraycopy(info, 0, out, header, info.length);
-    return header + info.length;
+    return finishPacket(out, header + info.length);
   }
 
   /** A DATA packet whose symbol starts at {@code offset} in {@code symbols}. */
@@ -53,7 +60,7 @@ public final class PacketWriter {
     int header = finishHeader(out, Norm.DATA, putLayout(out, 24, layout), object);
     int length = layout.symbolBytes(block, symbol);
     System.arraycopy(symbols, offset, out, header, length);
-    return header + length;
+    return finishPacket(out, header + length);
   }
 
   /** Names the last source symbol of an object; all ones for an empty one, as libnorm does. */
@@ -62,21 +69,21 @@ public final class PacketWriter {
     int length = block < 0 ? 0 : layout.blockLength(block);
     putIds(out, Norm.CMD_FLUSH, object);
     putSymbolId(out, block, length, length - 1);
-    return finishHeader(out, Norm.CMD, 24, object);
+    return finishPacket(out, finishHeader(out, Norm.CMD, 24, object));
   }
 
   /** Tells stock receivers that nothing before {@code object} can be repaired. */
   public int squelch(byte[] out, long object) {
     putIds(out, Norm.CMD_SQUELCH, object);
     putSymbolId(out, 0, 0, 0);
-    return finishHeader(out, Norm.CMD, 24, object);
+    return finishPacket(out, finishHeader(out, Norm.CMD, 24, object));
   }
 
   /** Gives stock receivers a timestamp to echo. */
   public int probe(byte[] out, long clockUs) {
     Norm.put(out, 12, 4, Norm.CMD_CC << 24 | (probes++ & 0xffff));
     Norm.put(out, 16, 8, Norm.packTime(clockUs));
-    return finishHeader(out, Norm.CMD, 24, 0);
+    return finishPacket(out, finishHeader(out, Norm.CMD, 24, 0));
   }
 
   /** One of Evencast's own messages. */
@@ -85,7 +92,7 @@ public final class PacketWriter {
     int header = finishHeader(out, Norm.CMD, 16, 0);
     out[header] = (byte) kind.code;
     System.arraycopy(content, 0, out, header + 1, content.length);
-    return header + 1 + content.length;
+    return finishPacket(out, header + 1 + content.length);
   }
 
   private static int objectFlags(boolean repair) {
@@ -113,12 +120,20 @@ public final class PacketWriter {
     return at + 16;
   }
 
+  /** Fills in the checksum, which is the header's last extension; returns {@code length}. */
+  private int finishPacket(byte[] out, int length) {
+    if (checksummed) {
+      checksum.write(out, length, 4 * out[1] - Checksum.BYTES);
+    }
+    return length;
+  }
+
   /** Adds the stream extension at {@code at} and the common header; returns the header's length. */
   private int finishHeader(byte[] out, int type, int at, long object) {
     Norm.put(out, at, 4, Norm.EXT_STREAM << 24 | 4 << 16 | Norm.FORMAT_VERSION << 8);
     Norm.put(out, at + 4, 6, epoch);
     Norm.put(out, at + 10, 6, object >>> 16);
-    int length = at + 16;
+    int length = at + 16 + (checksummed ? Checksum.BYTES : 0);
     out[0] = (byte) (Norm.VERSION << 4 | type);
     out[1] = (byte) (length / 4);
     Norm.put(out, 2, 2, packets++);

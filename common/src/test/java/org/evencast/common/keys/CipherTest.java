@@ -31,6 +31,10 @@ class CipherTest {
   private final PacketWriter writer = new PacketWriter(STREAM);
   private final byte[] out = new byte[PacketOpener.room(2000)];
 
+  CipherTest() {
+    writer.useChecksums(false);
+  }
+
   @Test
   void derivesAsInRfc5869() {
     HexFormat hex = HexFormat.of();

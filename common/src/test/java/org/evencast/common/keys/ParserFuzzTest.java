@@ -86,6 +86,7 @@ class ParserFuzzTest {
   @Property(seed = "1")
   void datagrams(@ForAll("seeds") long seed) {
     PacketWriter writer = new PacketWriter(STREAM);
+    writer.useChecksums(seed % 5 == 0); // Little gets past a checksum to the parsers behind it.
     byte[] out = new byte[400];
     byte[] beat =
         new Heartbeat(1, 2, 3, 4, 5, 60, List.of(new Heartbeat.Open(7, 9, 2)), List.of(8), STATUS)
@@ -120,6 +121,7 @@ class ParserFuzzTest {
     byte[] nack =
         new Nack(1, 2, 3, 4, 5, new Report("north", 1, 2, 3, 4, 5), requests)
             .encode(0, Norm.FEC_SMALL_BLOCK);
+    nack[24] = seed % 5 == 0 ? nack[24] : 99; // The checksum becomes an unknown extension.
     fuzz(seed, nack, bytes -> Nack.decode(bytes, 0, bytes.length));
     if (seed % 8 == 0) {
       fuzz(

@@ -23,6 +23,7 @@ class WireFormatTest {
   void aDataPacketHasTheDocumentedBytes() throws WireException {
     byte[] out = new byte[PacketWriter.MAX_PACKET];
     PacketWriter writer = new PacketWriter(STREAM);
+    writer.useChecksums(false);
     writer.advertiseGrtt(100_000_000);
     Layout layout = new Layout(3, 1280, 128);
     int length = writer.data(out, 0x2_0005, layout, 0, 0, new byte[] {1, 2, 3}, 0, false);

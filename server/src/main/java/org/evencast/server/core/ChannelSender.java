@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.TokenBucket;
+import org.evencast.common.wire.Checksum;
 import org.evencast.common.wire.Nack;
 import org.evencast.common.wire.Norm;
 import org.evencast.common.wire.Packet;
@@ -77,6 +78,7 @@ public final class ChannelSender {
   public void configure(ChannelSettings wanted, long nowNs) {
     settings = wanted;
     emitter.overheadBytes = wanted.overheadBytes();
+    emitter.writer.useChecksums(wanted.checksums());
     policy.configure(wanted.protection());
     double most = Math.min(wanted.maxBitsPerSecond(), commons.link.bitsPerSecond()) / 8.0;
     double least = wanted.minBitsPerSecond() / 8.0;
@@ -108,7 +110,8 @@ public final class ChannelSender {
           status.next.later(new Position(object.number() + 1, pass.position().file() + files));
     }
     int segment = Math.max(object.layout().segmentSize(), Norm.MAX_CONTROL);
-    packetBytes = Math.max(packetBytes, Norm.DATA_HEADER + segment + settings.overheadBytes());
+    int header = Norm.DATA_HEADER + (settings.checksums() ? Checksum.BYTES : 0);
+    packetBytes = Math.max(packetBytes, header + segment + settings.overheadBytes());
     passes.add(new PassState(pass, known, nowNs));
     beacon.quicken();
     commons.wake.run();

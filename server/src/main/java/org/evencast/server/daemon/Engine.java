@@ -83,6 +83,7 @@ final class Engine implements Closeable {
         channel.maxRate() == null ? Long.MAX_VALUE : channel.maxRate().bitsPerSecond(),
         link.overheadBytes(channel.destination()) + channel.access().overheadBytes(),
         channel.coding().protection(),
+        link.hasChecksums(channel),
         channel.coding().stock(),
         settleNs,
         nackAddress,

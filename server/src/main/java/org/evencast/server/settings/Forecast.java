@@ -12,6 +12,7 @@ import org.evencast.common.units.Durations;
 import org.evencast.common.units.Rate;
 import org.evencast.common.units.Shares;
 import org.evencast.common.via.Interfaces;
+import org.evencast.common.wire.Checksum;
 import org.evencast.common.wire.Norm;
 
 /**
@@ -32,8 +33,6 @@ public record Forecast(
     ByteSize memory,
     ByteSize repeatBacklog) {
 
-  private static final int CHECKSUM_BYTES = 8;
-
   public static Forecast of(LinkConfig link, ChannelConfig channel) {
     Coding coding = channel.coding();
     QueuePolicy policy = channel.policy();
@@ -43,7 +42,8 @@ public record Forecast(
     int packetBytes =
         coding.segmentSize()
             + Norm.DATA_HEADER
-            + checksumBytes(link, channel)
+            + (link.hasChecksums(channel) ? Checksum.BYTES : 0)
+            + channel.access().overheadBytes()
             + link.overheadBytes(channel.destination());
     double blockSeconds = (double) (coding.blockLength() + parity) * packetBytes / bytesPerSecond;
     double seconds = Math.max(blockSeconds, coding.protection().spreadNs() / 1e9);
@@ -56,15 +56,6 @@ public record Forecast(
         Duration.ofMillis((long) Math.ceil(seconds * 1000)),
         new ByteSize((long) (seconds * bytesPerSecond)),
         new ByteSize((long) (payload * policy.repeat() * policy.repeatAfter().toMillis() / 1000)));
-  }
-
-  /** An open channel's packets carry a checksum, if the interfaces have room for it. */
-  private static int checksumBytes(LinkConfig link, ChannelConfig channel) {
-    int needed = channel.coding().segmentSize() + CHECKSUM_BYTES;
-    boolean fits =
-        link.interfaces().stream()
-            .allMatch(name -> needed <= LinkConfig.largestSegment(channel, name));
-    return fits && !channel.access().isRestricted() ? CHECKSUM_BYTES : 0;
   }
 
   /**
@@ -93,6 +84,7 @@ public record Forecast(
       link.checkMtu(channel);
       lines.add("");
       of(link, channel).describe(channel, lines);
+      link.checksumWarning(channel).ifPresent(warning -> lines.add("  warning: " + warning));
     }
     return lines;
   }

@@ -2,9 +2,11 @@ package org.evencast.server.settings;
 
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Optional;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.net.Link;
 import org.evencast.common.units.Rate;
+import org.evencast.common.wire.Checksum;
 import org.evencast.common.wire.Norm;
 import org.evencast.server.core.LinkSettings;
 import org.jspecify.annotations.Nullable;
@@ -63,13 +65,42 @@ public record LinkConfig(
         - channel.access().overheadBytes();
   }
 
+  /** The largest segment of the channel for which an interface has room for a checksum too. */
+  public static int largestCheckedSegment(ChannelConfig channel, String interfaceName) {
+    return largestSegment(channel, interfaceName)
+        - (channel.access().isRestricted() ? 0 : Checksum.BYTES);
+  }
+
+  /** Whether the channel's packets get a checksum. Those of a restricted one have their seal. */
+  public boolean hasChecksums(ChannelConfig channel) {
+    return !channel.access().isRestricted() && checksumWarning(channel).isEmpty();
+  }
+
+  /** Says so if the channel's segments fill the MTU, and so leave no room for a checksum. */
+  public Optional<String> checksumWarning(ChannelConfig channel) {
+    for (String name : interfaces) {
+      int fits = largestCheckedSegment(channel, name);
+      if (channel.coding().segmentSize() > fits) {
+        return Optional.of(
+            "the MTU of %s leaves no room for a checksum, so one damaged packet can spoil a whole file; set segment-size to %d or less"
+                .formatted(name, fits));
+      }
+    }
+    return Optional.empty();
+  }
+
   private static void checkMtu(ChannelConfig channel, String interfaceName) {
     int mtu = Link.lookUp(interfaceName).mtu().orElse(Integer.MAX_VALUE);
     int fits = largestSegment(channel, interfaceName);
     if (channel.coding().segmentSize() > fits) {
       throw new ConfigException(
           "channel %s: a segment-size of %d does not fit the MTU of %s, which is %d; the most that fits is %d"
-              .formatted(channel.name(), channel.coding().segmentSize(), interfaceName, mtu, fits));
+              .formatted(
+                  channel.name(),
+                  channel.coding().segmentSize(),
+                  interfaceName,
+                  mtu,
+                  largestCheckedSegment(channel, interfaceName)));
     }
   }
 }

@@ -74,7 +74,7 @@ final class Rig {
     private Channel(int priority, long least, long most) {
       Protection none = new Protection(0.0, 0, 0);
       ChannelSettings settings =
-          new ChannelSettings(priority, least, most, OVERHEAD, none, false, 0, null, null);
+          new ChannelSettings(priority, least, most, OVERHEAD, none, true, false, 0, null, null);
       sender = transmitter.add(id, settings, Position.START, this, counters, nowNs);
     }
 
