@@ -21,6 +21,7 @@ import org.evencast.common.net.Link;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
+import org.evencast.server.intake.BundleLimit;
 import org.evencast.server.intake.Bundler;
 import org.evencast.server.intake.Sealer;
 import org.evencast.server.intake.Sources;
@@ -28,6 +29,7 @@ import org.evencast.server.settings.ChannelAccess;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
+import org.evencast.server.settings.InboxRules;
 import org.evencast.server.settings.LinkConfig;
 import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.store.ChannelStore;
@@ -92,6 +94,7 @@ public final class OneOff implements Closeable {
             CHANNEL,
             to,
             Path.of(""),
+            InboxRules.DEFAULT,
             0,
             Rate.ZERO,
             null,
@@ -161,7 +164,6 @@ public final class OneOff implements Closeable {
   private void queue(List<Sources.File> files, BooleanSupplier stopped) throws IOException {
     Coding coding = channel.config().coding();
     List<Sources.File> small = new ArrayList<>();
-    long weight = 0;
     for (Sources.File file : files) {
       check(stopped);
       String refusal = coding.refusal(file.name(), file.size());
@@ -171,15 +173,14 @@ public final class OneOff implements Closeable {
         queueInPlace(file, stopped);
       } else {
         small.add(file);
-        weight += Bundler.weight(file.name(), file.size());
-        if (Bundler.isFull(small.size(), weight)) {
-          queueBundle(small, weight);
-          small.clear();
-          weight = 0;
-        }
       }
     }
-    queueBundle(small, weight);
+    BundleLimit limit = BundleLimit.of(engine.link().rate(), channel.config());
+    for (List<Sources.File> bundle :
+        limit.split(small, file -> BundleLimit.weight(file.name(), file.size()))) {
+      check(stopped);
+      queueBundle(bundle);
+    }
   }
 
   private void queueInPlace(Sources.File file, BooleanSupplier stopped) {
@@ -194,9 +195,9 @@ public final class OneOff implements Closeable {
     }
   }
 
-  private void queueBundle(List<Sources.File> files, long weight) throws IOException {
+  private void queueBundle(List<Sources.File> files) throws IOException {
     long id = channel.store.unrecorded().begin(0);
-    Bundler bundler = new Bundler(id, weight);
+    Bundler bundler = new Bundler(id, files.stream().mapToLong(Sources.File::size).sum());
     for (Sources.File file : files) {
       try {
         bundler.add(file.name(), file.path());

@@ -1,6 +1,5 @@
 package org.evencast.server.intake;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import java.io.IOException;
@@ -23,8 +22,8 @@ public final class Bundler {
   /** Above this a file gains little from company, and its loss would cost the others more. */
   public static final int LARGEST_FILE = 64_000;
 
-  /** Keeps a bundle in the lane for small objects. */
-  private static final int FULL_BYTES = 1_000_000;
+  /** Leaves room for files that have grown a little since they were counted. */
+  private static final int FULL_BYTES = BundleLimit.MOST_BYTES * 5 / 4;
 
   private final long id;
   private final List<BundleIndex.Entry> entries = new ArrayList<>();
@@ -34,17 +33,7 @@ public final class Bundler {
   /** Starts a bundle for files of about that many bytes. */
   public Bundler(long id, long expectedBytes) {
     this.id = id;
-    body = new byte[(int) Math.min(expectedBytes, 2 * FULL_BYTES) + 1];
-  }
-
-  /** The most that a file adds to a bundle. */
-  public static long weight(String name, long size) {
-    return size + name.getBytes(UTF_8).length + BundleIndex.ENTRY_OVERHEAD;
-  }
-
-  /** Whether a bundle of so many files, of that weight together, takes no more. */
-  public static boolean isFull(int files, long weight) {
-    return files >= BundleIndex.MAX_FILES || weight >= FULL_BYTES;
+    body = new byte[(int) Math.min(expectedBytes, FULL_BYTES) + 1];
   }
 
   public boolean isEmpty() {
@@ -58,7 +47,9 @@ public final class Bundler {
 
   void add(String name, Path file, SmallFiles.Reader reader) throws IOException {
     BasicFileAttributes stat = Sealer.regularFile(file);
-    if (stat.size() > LARGEST_FILE || isFull(entries.size(), length - FULL_BYTES / 4)) {
+    if (stat.size() > LARGEST_FILE
+        || length >= FULL_BYTES
+        || entries.size() >= BundleIndex.MAX_FILES) {
       throw new IOException("it has grown since it was found");
     }
     int size = (int) stat.size();

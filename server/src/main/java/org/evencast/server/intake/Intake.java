@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.metrics.Health;
+import org.evencast.common.units.Rate;
 import org.evencast.server.core.Lane;
 import org.evencast.server.inbox.Inbox;
 import org.evencast.server.inbox.InboxFile;
@@ -67,6 +68,10 @@ public final class Intake implements AutoCloseable {
   /** The channel, as its intake sees it. Any thread may call. */
   public interface Sink {
     ChannelConfig config();
+
+    default Rate linkRate() {
+      return new Rate(Long.MAX_VALUE);
+    }
 
     /** What the recorded queue counts against its limit. */
     long queuedBytes();
@@ -234,9 +239,8 @@ public final class Intake implements AutoCloseable {
     }
     boolean more = stale || offered.size() == POLL_FILES;
     Coding coding = sink.config().coding();
-    List<InboxFile> bundle = new ArrayList<>();
+    List<InboxFile> smalls = new ArrayList<>();
     List<InboxFile> singles = new ArrayList<>();
-    long weight = 0;
     for (long room = room(); room > 0 && !offered.isEmpty() && !closed; ) {
       InboxFile file = offered.remove();
       String refusal = coding.refusal(file.name(), file.size());
@@ -248,18 +252,13 @@ public final class Intake implements AutoCloseable {
         singles.add(file);
         room -= file.size() + Sealed.DISK_OVERHEAD;
       } else {
-        bundle.add(file);
+        smalls.add(file);
         room -= file.size();
-        weight += Bundler.weight(file.name(), file.size());
-        if (Bundler.isFull(bundle.size(), weight)) {
-          take(bundle);
-          packGroup();
-          bundle.clear();
-          weight = 0;
-        }
       }
     }
-    if (!bundle.isEmpty()) {
+    BundleLimit limit = BundleLimit.of(sink.linkRate(), sink.config());
+    for (List<InboxFile> bundle :
+        limit.split(smalls, file -> BundleLimit.weight(file.name(), file.size()))) {
       restUntilNs = startNs + (more ? 0 : GATHER_NS);
       take(bundle);
       packGroup();

@@ -13,6 +13,7 @@ public record ChannelConfig(
     String name,
     Destination destination,
     Path inbox,
+    InboxRules inboxRules,
     int priority,
     Rate minRate,
     @Nullable Rate maxRate,

@@ -145,6 +145,7 @@ final class ServerFile {
                 dscp(section, dscp),
                 section.bool("source-specific", Destination.isSourceSpecific(group))),
             section.path("inbox"),
+            InboxRules.read(section),
             section.integer("priority", 0, -1000, 1000),
             minRate,
             maxRate,

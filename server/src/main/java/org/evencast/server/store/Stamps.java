@@ -16,7 +16,13 @@ public final class Stamps {
   }
 
   public long next() {
-    return last.accumulateAndGet(nowUs(), (before, now) -> Math.max(before + 1, now));
+    return next(0);
+  }
+
+  /** A stamp whose {@code spare} successors are the caller's too. */
+  long next(int spare) {
+    return last.accumulateAndGet(nowUs(), (before, now) -> Math.max(before + 1, now) + spare)
+        - spare;
   }
 
   /** Keeps all later stamps above one from an earlier run. */

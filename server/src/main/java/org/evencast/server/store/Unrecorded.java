@@ -15,8 +15,13 @@ public final class Unrecorded {
   }
 
   /** Gives a new object its id. */
-  public synchronized long begin(long size) {
-    long id = stamps.next();
+  public long begin(long size) {
+    return begin(size, 0);
+  }
+
+  /** Also keeps free the {@code spare} ids that follow, for parts that may be split off. */
+  public synchronized long begin(long size, int spare) {
+    long id = stamps.next(spare);
     resume(id, size);
     return id;
   }
