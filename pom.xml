@@ -40,6 +40,7 @@
     <forkCount>3</forkCount>
     <!-- Tests are short, and the optimising compiler would take a third of their CPU. -->
     <test.options>-XX:TieredStopAtLevel=1</test.options>
+    <test.heap>768m</test.heap>
     <lab.options/>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
   </properties>
@@ -240,7 +241,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Xmx768m -XX:+UseSerialGC ${test.options} ${lab.options}</argLine>
+            <argLine>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Xmx${test.heap} -XX:+UseSerialGC -XX:-UsePerfData ${test.options} ${lab.options}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
               <configurationParameters>

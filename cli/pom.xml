@@ -13,6 +13,12 @@
   <artifactId>evencast-cli</artifactId>
   <description>The evencast command.</description>
 
+  <properties>
+    <!-- The tests share one JVM, which loads and compiles the daemons once: see junit-platform.properties. -->
+    <forkCount>1</forkCount>
+    <test.heap>2g</test.heap>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.evencast</groupId>

@@ -6,7 +6,6 @@ import static org.evencast.cli.e2e.Listing.field;
 import static org.evencast.cli.e2e.Listing.files;
 import static org.evencast.cli.e2e.Listing.numbered;
 import static org.evencast.cli.e2e.Testbed.until;
-import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,7 +20,6 @@ import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -34,7 +32,6 @@ class CatchUpTest {
   private Server sender;
 
   @Test
-  @Execution(CONCURRENT)
   void aStationThatWasDownEndsWithEveryFileOnce() throws IOException {
     start();
     Node client = bed.client("north");
@@ -55,7 +52,6 @@ class CatchUpTest {
   }
 
   @ParameterizedTest
-  @Execution(CONCURRENT)
   @EnumSource(names = {"FAITHFUL", "IGNORES_RANGES"})
   void fetchesOnlyTheBlocksThatItLacksWhereRangesWork(Mode mode) throws IOException {
     start("parity = '0%'");
@@ -74,7 +70,6 @@ class CatchUpTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void recordsWhatRetentionTookWhileItWasAway() throws IOException {
     start("retain = '200 ms'");
     Node client = bed.client("north");
@@ -92,7 +87,6 @@ class CatchUpTest {
   }
 
   @ParameterizedTest
-  @Execution(CONCURRENT)
   @EnumSource(names = {"REDIRECTS", "PADS"})
   void fallsBackOnNacksWhileTheServiceIsUnusable(Mode mode) throws IOException {
     start();
@@ -112,7 +106,6 @@ class CatchUpTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void publishesNothingCorruptAndRefetchesOnceTheCacheIsMended() throws IOException {
     start();
     Middlebox box = middlebox(Mode.CORRUPTS);
@@ -131,7 +124,6 @@ class CatchUpTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void aStationWithNoReturnPathLeavesTheAnnouncedServiceAlone() throws IOException {
     start();
     Node client = bed.client("north", "nack = false");
@@ -144,7 +136,6 @@ class CatchUpTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void aNewStationStartsFromTheOldestRetainedFileOnRequest() throws IOException {
     start();
     List<WorkloadFile> files = server.submit("data", numbered("file", 20, 300_000));

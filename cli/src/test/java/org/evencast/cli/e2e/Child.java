@@ -17,7 +17,8 @@ final class Child implements AutoCloseable {
   private final Path log;
   private final Process process;
 
-  Child(Release release, Path directory, Path log, List<String> arguments) throws IOException {
+  /** Starts {@code program}, which is those arguments of {@code java} that name the code to run. */
+  Child(List<String> program, Path directory, Path log, List<String> arguments) throws IOException {
     this.arguments = arguments;
     this.log = log;
     List<String> command = new ArrayList<>();
@@ -25,10 +26,11 @@ final class Child implements AutoCloseable {
     command.addAll(List.of("env", "--default-signal=HUP"));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    command.add("-XX:CompileThresholdScaling=5"); // Most of its code runs only while it starts.
     command.addAll(List.of("-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED"));
     command.add("-Djava.io.tmpdir=" + Files.createDirectories(directory.resolve("tmp")));
     arguments.stream().filter(Child::isForJvm).forEach(command::add);
-    command.addAll(release.program());
+    command.addAll(program);
     arguments.stream().filter(argument -> !isForJvm(argument)).forEach(command::add);
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     builder.environment().put("LC_ALL", "C");

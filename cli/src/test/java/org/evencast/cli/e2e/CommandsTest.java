@@ -13,7 +13,9 @@ import java.util.List;
 import org.evencast.cli.command.Main;
 import org.evencast.cli.demo.Cargo;
 import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,8 +28,23 @@ class CommandsTest {
   private final StringWriter printed = new StringWriter();
 
   @Test
+  void movesATreeThroughSendAndReceive() throws IOException {
+    Path tree = bed.directory("tree");
+    for (WorkloadFile file : Listing.numbered("a/b/small", 100, 3000)) {
+      Generator.place(file, tree);
+    }
+    Generator.place(new WorkloadFile("a/large", 5_000_001), tree);
+
+    sendAndReceive(tree);
+  }
+
+  @Test
+  @Tag("lab") // Hundreds of megabytes.
   void movesAJdksTreeThroughSendAndReceive() throws IOException {
-    Path jdk = Path.of(System.getProperty("java.home")).toRealPath();
+    sendAndReceive(Path.of(System.getProperty("java.home")).toRealPath());
+  }
+
+  private void sendAndReceive(Path tree) throws IOException {
     Path extras = bed.directory("extras");
     Files.createFile(extras.resolve(".empty"));
     String group = bed.newGroup();
@@ -38,7 +55,7 @@ class CommandsTest {
     Child sender =
         bed.evencast(
             "send",
-            jdk,
+            tree,
             extras,
             "--to",
             group,
@@ -51,10 +68,10 @@ class CommandsTest {
 
     assertThat(receiver.awaitExit()).isZero();
     assertThat(sender.awaitExit()).isZero();
-    Path copy = out.resolve(jdk.getFileName());
-    assertThat(list(copy)).isEqualTo(list(jdk));
-    for (String name : list(jdk)) {
-      assertThat(Files.mismatch(jdk.resolve(name), copy.resolve(name))).as(name).isEqualTo(-1);
+    Path copy = out.resolve(tree.getFileName());
+    assertThat(list(copy)).isEqualTo(list(tree));
+    for (String name : list(tree)) {
+      assertThat(Files.mismatch(tree.resolve(name), copy.resolve(name))).as(name).isEqualTo(-1);
     }
     assertThat(out.resolve("extras/.empty")).isEmptyFile();
     assertThat(out.toFile().list()).hasSize(2);

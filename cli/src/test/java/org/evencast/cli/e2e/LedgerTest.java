@@ -7,7 +7,6 @@ import static org.evencast.cli.e2e.Listing.files;
 import static org.evencast.cli.e2e.Listing.names;
 import static org.evencast.cli.e2e.Listing.numbered;
 import static org.evencast.cli.e2e.Testbed.until;
-import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -21,14 +20,12 @@ import org.evencast.client.ledger.Causes;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.parallel.Execution;
 
 /** What {@code files} and {@code refetch} make of real daemons. */
 class LedgerTest {
   @RegisterExtension final Testbed bed = new Testbed();
 
   @Test
-  @Execution(CONCURRENT)
   void namesFilesWhoseEveryPacketWasLostWithNoReturnPath() throws IOException {
     Node server = bed.server().channel("data");
     server.startServer();
@@ -54,7 +51,6 @@ class LedgerTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void theFeedResumesAfterItsCursor() throws IOException {
     Node server = bed.server().channel("data");
     server.startServer();
@@ -80,7 +76,6 @@ class LedgerTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void prunedFilesStayInTheSumsAndTheFeedSaysSo() throws IOException {
     Node server = bed.server().channel("data");
     server.startServer();
@@ -99,7 +94,6 @@ class LedgerTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void bothEndsNameWhatMaxAgeExpired() throws IOException {
     Node server = bed.server("rate = '8 Mb/s'").channel("data", "max-age = '300 ms'");
     server.startServer();
@@ -115,7 +109,6 @@ class LedgerTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void refetchBringsANamedFileAgainByNackThoughTheDaemonWasDown() throws IOException {
     Node server = bed.server().channel("data");
     server.startServer();
@@ -139,7 +132,6 @@ class LedgerTest {
   }
 
   @Test
-  @Execution(CONCURRENT)
   void refusesOptionsThatCannotWork() throws IOException {
     Node client = bed.client("north");
     Node server = bed.server().channel("data");

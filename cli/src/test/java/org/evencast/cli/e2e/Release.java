@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.evencast.cli.command.Main;
 
 /** The version of Evencast that a child process runs. */
 enum Release {
@@ -23,7 +22,7 @@ enum Release {
   List<String> program() throws IOException {
     return switch (this) {
       case ONE -> List.of("-jar", jarOfReleaseOne().toString());
-      case CURRENT -> List.of("-cp", System.getProperty("java.class.path"), Main.class.getName());
+      case CURRENT -> ClassArchive.program();
     };
   }
 

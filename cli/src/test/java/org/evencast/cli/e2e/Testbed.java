@@ -106,7 +106,9 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
   Child evencast(Release release, List<?> arguments) throws IOException {
     Path log = directory("logs").resolve(children.size() + ".log");
     Child child =
-        keep(new Child(release, root, log, arguments.stream().map(String::valueOf).toList()));
+        keep(
+            new Child(
+                release.program(), root, log, arguments.stream().map(String::valueOf).toList()));
     children.add(child);
     return child;
   }

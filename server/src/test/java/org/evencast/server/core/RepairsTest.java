@@ -74,7 +74,16 @@ class RepairsTest {
     channel.nack(1, rig.nowNs, lacking(100));
     channel.sender.configure(
         new ChannelSettings(
-            0, 0, Long.MAX_VALUE, Rig.OVERHEAD, new Protection(0.5, 0, 0), false, 0, null, null),
+            0,
+            0,
+            Long.MAX_VALUE,
+            Rig.OVERHEAD,
+            new Protection(0.5, 0, 0),
+            true,
+            false,
+            0,
+            null,
+            null),
         rig.nowNs);
     Outgoing object = new Outgoing(0, new Layout(128 * 1280, 1280, 128), new byte[80], 0);
     channel.sender.admit(new Pass(object, Position.START, Lane.REPEAT, 0, List.of()), rig.nowNs);

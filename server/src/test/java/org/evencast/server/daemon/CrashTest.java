@@ -17,10 +17,13 @@ import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Shelf;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ends a real server process between two steps, and lets another finish its work. */
+@Execution(ExecutionMode.CONCURRENT)
 class CrashTest extends Site {
   private Path foreign;
 
@@ -148,6 +151,7 @@ class CrashTest extends Site {
     return new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:TieredStopAtLevel=1",
+            "-XX:CompileThresholdScaling=5",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
             "-Djava.io.tmpdir=" + directory,
