@@ -1,7 +1,8 @@
 package org.evencast.api;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -20,7 +21,9 @@ import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.server.inbox.CompleteMark;
 import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.settings.InboxRules;
 import org.evencast.server.settings.ServerConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +85,8 @@ public final class Inbox {
    * Queues a copy of a file, with its modification time.
    *
    * @param name the relative name under which it arrives; slashes make directories
-   * @throws IllegalArgumentException if the channel cannot carry that name or size
+   * @throws IllegalArgumentException if the channel cannot carry that name or size, or ignores that
+   *     name
    * @throws FileAlreadyExistsException if an earlier file of that name has not been taken from the
    *     inbox, because no sender runs or its queue is full
    */
@@ -101,7 +105,7 @@ public final class Inbox {
         source.size(),
         copy -> {
           // The content alone: a private file's mode would close it to a sender of another user.
-          try (OutputStream out = Files.newOutputStream(copy, CREATE_NEW)) {
+          try (OutputStream out = Files.newOutputStream(copy, WRITE, NOFOLLOW_LINKS)) {
             Files.copy(file, out);
           }
           Files.setLastModifiedTime(copy, source.lastModifiedTime());
@@ -110,17 +114,25 @@ public final class Inbox {
 
   /** Queues a file with this content, as {@link #queue(String, Path)} does. */
   public void queue(String name, byte[] content) throws IOException {
-    put(name, content.length, file -> Files.write(file, content, CREATE_NEW));
+    put(name, content.length, file -> Files.write(file, content, WRITE, NOFOLLOW_LINKS));
   }
 
-  /** Whether a file below this directory waits to be taken. */
-  static boolean holdsFiles(Path directory) throws IOException {
+  /** Whether a file waits to be taken. */
+  static boolean holdsFiles(ChannelConfig channel) throws IOException {
+    return holdsFiles(channel.inbox(), "", channel.inboxRules());
+  }
+
+  private static boolean holdsFiles(Path directory, String prefix, InboxRules rules)
+      throws IOException {
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
       for (Path entry : entries) {
-        if (!FileNames.isLeftAlone(entry.getFileName().toString())
-            && (Files.isDirectory(entry, NOFOLLOW_LINKS)
-                ? holdsFiles(entry)
-                : Files.isRegularFile(entry, NOFOLLOW_LINKS))) {
+        String name = prefix + entry.getFileName();
+        if (FileNames.isLeftAlone(name) || rules.ignores(name)) {
+          continue;
+        }
+        if (Files.isDirectory(entry, NOFOLLOW_LINKS)
+            ? holdsFiles(entry, name + "/", rules)
+            : Files.isRegularFile(entry, NOFOLLOW_LINKS)) {
           return true;
         }
       }
@@ -147,18 +159,38 @@ public final class Inbox {
     }
   }
 
-  /** Writes under a hidden name, flushes, and renames; never over a file that waits. */
+  /**
+   * Writes under a hidden name, marks the file as complete, flushes, and renames; never over a file
+   * that waits.
+   */
   private boolean place(Path target, Content content) throws IOException, InterruptedException {
-    Path directory = Files.createDirectories(target.getParent());
+    Path directory = requireNonNull(target.getParent());
     Path hidden = directory.resolve(".submit-" + UUID.randomUUID());
     try {
+      create(hidden, directory);
       content.writeTo(hidden);
+      CompleteMark.set(hidden);
       Durability.flushFile(hidden);
       boolean renamed = rename(hidden, target);
       Durability.flushDirectory(directory);
       return renamed;
     } finally {
       Files.deleteIfExists(hidden);
+    }
+  }
+
+  /** The sender removes empty directories, and may do so between these two steps. */
+  private static void create(Path file, Path directory) throws IOException {
+    for (int tries = 1; ; tries++) {
+      try {
+        Files.createDirectories(directory);
+        Files.createFile(file);
+        return;
+      } catch (NoSuchFileException e) {
+        if (tries > FileNames.MAX_LEVELS) {
+          throw e;
+        }
+      }
     }
   }
 
@@ -169,6 +201,9 @@ public final class Inbox {
           FileNames.isLeftAlone(name)
               ? "an inbox leaves alone names that start with a dot or end in .tmp"
               : channel.coding().refusal(name, size);
+    }
+    if (refusal == null && channel.inboxRules().ignores(name)) {
+      refusal = "the channel's ignore setting matches this name";
     }
     if (refusal != null) {
       throw new IllegalArgumentException(FileNames.printable(name) + ": " + refusal);

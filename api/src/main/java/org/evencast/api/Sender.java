@@ -96,7 +96,7 @@ public final class Sender implements AutoCloseable {
   private synchronized boolean hasSent(Duration linger) throws IOException {
     requireOpen();
     for (ChannelConfig channel : config.channels()) {
-      if (Inbox.holdsFiles(channel.inbox())) {
+      if (Inbox.holdsFiles(channel)) {
         return false;
       }
     }

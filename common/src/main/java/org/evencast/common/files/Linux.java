@@ -4,7 +4,9 @@ import com.sun.jna.Native;
 import com.sun.jna.Platform;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -15,6 +17,9 @@ public final class Linux {
   public static final int ENOENT = 2;
   public static final int EINTR = 4;
   public static final int EAGAIN = 11;
+  public static final int ENOMEM = 12;
+  public static final int ENFILE = 23;
+  public static final int EMFILE = 24;
   public static final int ENOSPC = 28;
 
   private static final int O_NONBLOCK = 0x800;
@@ -27,6 +32,10 @@ public final class Linux {
   private static final int POLLIN = 1;
   private static final int SYNC_FILE_RANGE_WRITE = 2;
   private static final int STATFS_LONGS = 15;
+  private static final int STATX_LONGS = 32;
+  private static final int STATX_BTIME = 0x800;
+  private static final int AT_FDCWD = -100;
+  private static final int AT_SYMLINK_NOFOLLOW = 0x100;
   private static final int SCHED_ATTR_LONGS = 6;
   private static final int SCHED_FLAG_RESET_ON_FORK = 1;
   private static final long SHORTEST_SLICE_NS = 100_000;
@@ -74,6 +83,23 @@ public final class Linux {
     long[] statfs = new long[STATFS_LONGS];
     int status = result(Libc.statfs(terminated(path), statfs));
     return status < 0 ? status : statfs[0];
+  }
+
+  /** When a file was made, which JDK 17 does not tell; null if its filesystem keeps no record. */
+  public static @Nullable Instant birthTime(Path path) {
+    // A little-endian struct statx: the mask of what is known comes first, and stx_btime at 0x50.
+    long[] statx = new long[STATX_LONGS];
+    long number = "aarch64".equals(Platform.ARCH) ? 291 : 332;
+    long status =
+        Libc.syscall(number, AT_FDCWD, terminated(path), AT_SYMLINK_NOFOLLOW, STATX_BTIME, statx);
+    return status == 0 && (statx[0] & STATX_BTIME) != 0
+        ? Instant.ofEpochSecond(statx[10], (int) statx[11])
+        : null;
+  }
+
+  /** Removes an empty directory and nothing else. The JDK would unlink a file in its place. */
+  public static int removeDirectory(Path directory) {
+    return result(Libc.rmdir(terminated(directory)));
   }
 
   /** Makes an inotify instance whose reads never block. */
@@ -124,7 +150,7 @@ public final class Linux {
   }
 
   /** What libc calls an error number, in the language of the process's locale. */
-  static String errorText(int number) {
+  public static String errorText(int number) {
     return Libc.strerror(number);
   }
 
@@ -169,6 +195,11 @@ public final class Linux {
     static native String strerror(int number);
 
     static native long syscall(long number, long thread, long[] attributes, long a, long b);
+
+    static native long syscall(
+        long number, long directory, byte[] path, long flags, long mask, long[] result);
+
+    static native int rmdir(byte[] path);
 
     static native int sync_file_range(int fd, long offset, long length, int flags);
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,15 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class Candidates {
   /** Open files are remembered past the limit, since without a lease nothing else shows them. */
   private static final int EXTRA_WRITERS = 1024;
-
-  /** What events have told about a name. */
-  enum Evidence {
-    NONE,
-    CREATED,
-    WRITTEN,
-    /** Closed after writing, or moved in. */
-    FINISHED
-  }
 
   /**
    * What earlier looks have shown.
@@ -80,28 +72,31 @@ final class Candidates {
     return entries.containsKey(path);
   }
 
-  synchronized void notice(Path path, Evidence evidence, long nowNs) {
+  /** Applies an event to what is known of a name, and returns the result. */
+  synchronized Evidence notice(Path path, UnaryOperator<Evidence> event, long nowNs) {
     Entry entry = entries.get(path);
-    if (evidence == Evidence.WRITTEN) {
+    boolean wasOpen = entry != null && entry.evidence.isOpen();
+    Evidence evidence = event.apply(entry == null ? Evidence.NONE : entry.evidence);
+    if (evidence.isOpen()) {
       if (entry == null && entries.size() < limit + EXTRA_WRITERS) {
         entry = add(path);
       }
-      if (entry != null && entry.evidence != evidence) {
+      if (entry != null) {
         entry.evidence = evidence;
-        setTimer(entry, nowNs + Uptime.SECOND_NS);
+        if (!wasOpen) {
+          setTimer(entry, nowNs + Uptime.SECOND_NS);
+        }
       }
-      return;
-    }
-    boolean isNew = entry == null || entry.evidence == Evidence.WRITTEN;
-    if (isNew && (behind || entries.size() >= limit)) {
+    } else if ((entry == null || wasOpen) && (behind || entries.size() >= limit)) {
       forget(path);
       behind = true;
       ignoredSome = true;
-      return;
+    } else {
+      entry = entry == null ? add(path) : entry;
+      entry.evidence = evidence;
+      enqueue(entry);
     }
-    entry = entry == null ? add(path) : entry;
-    entry.evidence = evidence;
-    enqueue(entry);
+    return evidence;
   }
 
   /** Adds what a scan found. */
@@ -109,6 +104,9 @@ final class Candidates {
     for (Scan.Found found : oldestFirst) {
       if (!entries.containsKey(found.path())) {
         Entry entry = add(found.path());
+        if (found.movedIn()) {
+          entry.evidence = Evidence.of(Evidence.Arrival.RENAMED, nowNs);
+        }
         entry.sighting = new Sighting(found.stamp(), nowNs, false);
         enqueue(entry);
       }
@@ -155,6 +153,11 @@ final class Candidates {
     }
   }
 
+  /** The rules have changed, so each may be due at another time. */
+  synchronized void reconsider() {
+    List.copyOf(timers).forEach(this::enqueue);
+  }
+
   /** Puts in line those whose time has come, and returns when the next one's will. */
   synchronized long releaseDue(long nowNs) {
     while (!timers.isEmpty() && timers.first().dueNs <= nowNs) {
@@ -184,6 +187,14 @@ final class Candidates {
     Entry entry = entries.get(turn.path());
     if (entry != null && entry.serial == turn.serial()) {
       entries.remove(turn.path());
+    }
+  }
+
+  /** Looks again after an error, and keeps what is known. */
+  synchronized void postpone(Turn turn, long dueNs) {
+    Entry entry = entries.get(turn.path());
+    if (entry != null && entry.serial == turn.serial()) {
+      setTimer(entry, dueNs);
     }
   }
 

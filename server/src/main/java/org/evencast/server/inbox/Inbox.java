@@ -1,23 +1,21 @@
 package org.evencast.server.inbox;
 
-import static org.evencast.server.inbox.Uptime.MILLISECOND_NS;
+import static org.evencast.server.inbox.Examiner.LONGEST_PAUSE_NS;
 import static org.evencast.server.inbox.Uptime.SECOND_NS;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Errno;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
-import org.evencast.server.inbox.Candidates.Evidence;
-import org.evencast.server.inbox.Candidates.Sighting;
 import org.evencast.server.inbox.Candidates.Turn;
+import org.evencast.server.settings.InboxRules;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,8 +32,10 @@ public final class Inbox implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
 
-  private static final long LONGEST_PAUSE_NS = SECOND_NS;
-  private static final long STALLED_WRITER_NS = 3600 * SECOND_NS;
+  /** What fails is tried again each second, so an error that lasts is renewed sooner than this. */
+  private static final long HINDRANCE_NS = 3 * SECOND_NS;
+
+  private record Hindrance(String description, long atNs) {}
 
   /**
    * The directory behind the configured path at present.
@@ -46,20 +46,36 @@ public final class Inbox implements AutoCloseable {
 
   final Candidates candidates = new Candidates(InboxWatcher.SMALLEST_SHARE);
   final Refusals refusals = new Refusals();
+  final WarningLimit warnings = new WarningLimit();
+  final RecentTakes recentTakes;
   final InboxListener listener;
   private final Path directory;
   private final WatchSettings settings;
   private final Runnable wakeWatcher;
   private volatile Root root;
+  private volatile InboxRules rules;
+  private volatile @Nullable Hindrance hindrance;
+  private final AtomicBoolean reconfigured = new AtomicBoolean();
   private volatile boolean closed;
 
-  Inbox(Path directory, InboxListener listener, WatchSettings settings, Runnable wakeWatcher)
+  Inbox(Path directory, InboxRules rules, InboxListener listener, InboxWatcher watcher)
       throws IOException {
     this.directory = directory;
+    this.rules = rules;
     this.listener = listener;
-    this.settings = settings;
-    this.wakeWatcher = wakeWatcher;
-    this.root = findRoot(directory);
+    settings = watcher.settings;
+    recentTakes = watcher.recentTakes;
+    wakeWatcher = watcher::wake;
+    root = findRoot(directory);
+  }
+
+  /** Changes the rules, and has all that waits or was refused judged again. */
+  public void configure(InboxRules wanted) {
+    rules = wanted;
+    refusals.reconsider();
+    candidates.reconsider();
+    reconfigured.set(true);
+    wakeWatcher.run();
   }
 
   /** The directory, as it was configured. */
@@ -73,13 +89,13 @@ public final class Inbox implements AutoCloseable {
    */
   public List<InboxFile> poll(int max) {
     List<InboxFile> files = new ArrayList<>();
-    Set<Path> realDirectories = new HashSet<>();
+    Examiner examiner = new Examiner(this);
     while (files.size() < max && !closed) {
       Turn turn = candidates.next();
       if (turn == null) {
         break;
       }
-      InboxFile file = examine(turn, realDirectories);
+      InboxFile file = examiner.examine(turn);
       if (file != null) {
         files.add(file);
       }
@@ -88,6 +104,18 @@ public final class Inbox implements AutoCloseable {
       wakeWatcher.run();
     }
     return files;
+  }
+
+  /** The consumer has renamed the file away. */
+  public void taken(InboxFile file) {
+    refusals.forget(file.path());
+    recentTakes.add(file.path());
+  }
+
+  /** Reports a file once that cannot be moved, and offers it again after each scan. */
+  public void refuseForNow(InboxFile file, String reason) {
+    candidates.forget(file.path());
+    report(file.path(), null, reason);
   }
 
   /** Leaves the file where it is, reports it once, and does not offer it again until it changes. */
@@ -105,7 +133,7 @@ public final class Inbox implements AutoCloseable {
    * Whether a lease shows that a program has the file open for writing. It also works once the file
    * is renamed, so a consumer can catch a writer that came between the offer and the rename.
    */
-  public boolean isBeingWritten(Path file) {
+  public boolean isBeingWritten(Path file) throws IOException {
     return lease(file) == Lease.WRITER;
   }
 
@@ -123,124 +151,63 @@ public final class Inbox implements AutoCloseable {
     wakeWatcher.run();
   }
 
-  private @Nullable InboxFile examine(Turn turn, Set<Path> realDirectories) {
-    Path path = turn.path();
-    Path top = root.path();
-    try {
-      if (path.startsWith(top) && isReal(path.getParent(), realDirectories)) {
-        Stamp stamp = Stamp.of(path);
-        if (stamp.kind() != Stamp.Kind.DIRECTORY && !refusals.stands(path, stamp)) {
-          return judge(turn, stamp, top);
-        }
-      }
-    } catch (NoSuchFileException gone) {
-      refusals.forget(path);
-    } catch (IOException e) {
-      report(path, null, DiskErrors.describe(path, e));
-    }
-    candidates.drop(turn);
-    return null;
-  }
-
-  /** A directory on the way may have been swapped for a link since the name was noticed. */
-  private static boolean isReal(@Nullable Path directory, Set<Path> known) throws IOException {
-    return directory != null
-        && (known.contains(directory)
-            || (directory.toRealPath().equals(directory) && known.add(directory)));
-  }
-
-  private @Nullable InboxFile judge(Turn turn, Stamp stamp, Path top) throws IOException {
-    if (stamp.kind() != Stamp.Kind.FILE) {
-      String kind =
-          stamp.kind() == Stamp.Kind.LINK ? "a symbolic link" : "a pipe, socket or device";
-      return reject(turn, stamp, "it is " + kind + ", and only regular files are sent");
-    }
-    long nowNs = Uptime.nowNs();
-    Sighting sighting = turn.sighting();
-    if (sighting == null || !sighting.stamp().equals(stamp)) {
-      sighting = new Sighting(stamp, nowNs, false);
-    } else if (sighting.offered()) {
-      candidates.hold(turn, sighting, nowNs + LONGEST_PAUSE_NS);
-      return null;
-    }
-    Lease lease = lease(turn.path());
-    long unchangedNs = nowNs - sighting.sinceNs();
-    long pauseNs = pauseNs(turn, stamp, lease, unchangedNs);
-    if (pauseNs > 0) {
-      if (unchangedNs > STALLED_WRITER_NS) {
-        report(turn.path(), null, "its writer has neither changed nor closed it for an hour");
-      }
-      if (candidates.hold(turn, sighting, nowNs + pauseNs) && pauseNs < LONGEST_PAUSE_NS) {
-        wakeWatcher.run();
-      }
-      return null;
-    }
-    String name = Utf8Paths.relativeName(top, turn.path());
-    if (name == null) {
-      return reject(turn, stamp, "the name is not UTF-8");
-    }
-    String reason = FileNames.refusal(name);
-    if (reason != null) {
-      return reject(turn, stamp, reason);
-    }
-    if (lease == Lease.UNKNOWN && !Files.isReadable(turn.path()) && Files.exists(turn.path())) {
-      return reject(turn, stamp, "user " + System.getProperty("user.name") + " may not read it");
-    }
-    Sighting offered = new Sighting(stamp, sighting.sinceNs(), true);
-    if (!candidates.hold(turn, offered, nowNs + LONGEST_PAUSE_NS)) {
-      return null;
-    }
-    refusals.forget(turn.path());
-    return new InboxFile(name, turn.path(), stamp.size(), stamp.modified());
-  }
-
-  /** Returns how long to wait before the next look, or zero if the file is complete. */
-  private long pauseNs(Turn turn, Stamp stamp, Lease lease, long unchangedNs) throws IOException {
-    Evidence evidence = turn.evidence();
-    // The kernel reports a close just before it counts the writer out, so look again soon at first.
-    long backOffNs =
-        evidence == Evidence.WRITTEN
-            ? LONGEST_PAUSE_NS
-            : Math.min(Math.max(unchangedNs, MILLISECOND_NS), LONGEST_PAUSE_NS);
-    return switch (lease) {
-      case WRITER -> backOffNs;
-      case NO_WRITER -> {
-        // A new name appears just before its creator counts as a writer, with the file still empty.
-        boolean maybeOpening =
-            stamp.size() == 0
-                && evidence != Evidence.FINISHED
-                && unchangedNs < SECOND_NS
-                && stamp.changed().isAfter(Instant.now().minusSeconds(1));
-        // A finished file that changes now raises an event, and its taker looks at it again.
-        boolean changed = evidence != Evidence.FINISHED && !stamp.equals(Stamp.of(turn.path()));
-        yield maybeOpening || changed ? backOffNs : 0;
-      }
-      case UNKNOWN -> {
-        // A name that appears with content and is never written to is a hard link.
-        if (evidence == Evidence.WRITTEN || (evidence == Evidence.CREATED && stamp.size() == 0)) {
-          yield LONGEST_PAUSE_NS;
-        }
-        long unsettledNs = Math.max(0, settings.settlingTime().toNanos() - unchangedNs);
-        yield evidence == Evidence.FINISHED ? 0 : Math.min(unsettledNs, LONGEST_PAUSE_NS);
-      }
-    };
-  }
-
-  private Lease lease(Path file) {
+  Lease lease(Path file) throws IOException {
     return settings.leases() && root.local() ? Lease.probe(file) : Lease.UNKNOWN;
   }
 
-  private @Nullable InboxFile reject(Turn turn, Stamp stamp, String reason) {
-    report(turn.path(), stamp, reason);
-    candidates.drop(turn);
-    return null;
+  Completion completion() {
+    return new Completion(rules, settings, root.local());
+  }
+
+  InboxRules rules() {
+    return rules;
+  }
+
+  boolean ignores(Path path) {
+    InboxRules now = rules;
+    return !now.ignore().isEmpty() && now.ignores(nameOf(path));
+  }
+
+  /** The relative name of a path in the inbox, as nearly as text can give it. */
+  String nameOf(Path path) {
+    Path top = root.path();
+    String exact = Utf8Paths.relativeName(top, path);
+    return exact != null ? exact : top.relativize(path).toString();
+  }
+
+  /** Reports an error, and returns whether to try again soon, as it is not the path's own fault. */
+  boolean mayPass(Path path, IOException error) {
+    String description = DiskErrors.describe(path, error);
+    Errno errno = Errno.of(error);
+    if (error instanceof AccessDeniedException
+        || error instanceof NotDirectoryException
+        || errno == Errno.NOT_A_DIRECTORY
+        || errno == Errno.NAME_TOO_LONG) {
+      report(path, null, description);
+      return false;
+    }
+    hindrance = new Hindrance(description, Uptime.nowNs());
+    return true;
+  }
+
+  /** The error that keeps files out of sight at present, or null. */
+  @Nullable String hindrance() {
+    Hindrance last = hindrance;
+    return last != null && Uptime.nowNs() - last.atNs < HINDRANCE_NS ? last.description : null;
+  }
+
+  /** Whether {@link #configure} was called since the last time. */
+  boolean takeReconfigured() {
+    return reconfigured.getAndSet(false);
+  }
+
+  void wakeWatcher() {
+    wakeWatcher.run();
   }
 
   void report(Path path, @Nullable Stamp stamp, String reason) {
     if (refusals.add(path, stamp, reason)) {
-      Path top = root.path();
-      String exact = Utf8Paths.relativeName(top, path);
-      String name = FileNames.printable(exact != null ? exact : top.relativize(path).toString());
+      String name = FileNames.printable(nameOf(path));
       LOG.warn("Leaving {} in the inbox {}: {}", name, directory, reason);
       listener.refused(name, reason);
     }

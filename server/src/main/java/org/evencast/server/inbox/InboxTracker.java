@@ -6,22 +6,22 @@ import java.nio.file.Files;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Linux;
-import org.evencast.server.inbox.Candidates.Evidence;
+import org.evencast.server.settings.InboxRules.Complete;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps one inbox's candidates up to date, from events and scans. Confined to the watcher. */
-final class InboxTracker {
+final class InboxTracker implements Scan.Guide {
   private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
-
-  /** Where events tell everything, a scan is only a safety net. */
-  private static final long SAFETY_SCAN_NS = 60 * Uptime.SECOND_NS;
 
   /** Periodic scans rest this many times as long as they work. */
   private static final int SCAN_REST_FACTOR = 10;
@@ -31,8 +31,12 @@ final class InboxTracker {
 
   final Inbox inbox;
   private final @Nullable Inotify inotify;
-  private final long scanIntervalNs;
+  private final WatchSettings settings;
+  private final Litter litter;
   private final Set<Path> newDirectories = new LinkedHashSet<>();
+
+  /** When directories were renamed into place, until the scans that follow have ended. */
+  private final Map<Path, Instant> movedIn = new HashMap<>();
 
   /** Identifies the directory being watched; null while there is none. */
   private @Nullable Object rootKey;
@@ -44,11 +48,32 @@ final class InboxTracker {
   private boolean fullScanNeeded;
   private long nextFullScanNs;
   private boolean outOfWatches;
+  private boolean toldOfWatches;
 
-  InboxTracker(Inbox inbox, @Nullable Inotify inotify, long scanIntervalNs) {
+  InboxTracker(Inbox inbox, @Nullable Inotify inotify, WatchSettings settings) {
     this.inbox = inbox;
     this.inotify = inotify;
-    this.scanIntervalNs = scanIntervalNs;
+    this.settings = settings;
+    litter = new Litter(settings);
+  }
+
+  void onActivity(long nowNs) {
+    litter.noteActivity(nowNs);
+  }
+
+  void onRenamed(Path path, boolean isDirectory, Evidence.Arrival arrival, long nowNs) {
+    if (inbox.ignores(path)) {
+      return;
+    }
+    inbox.refusals.forget(path);
+    if (!isDirectory) {
+      inbox.candidates.notice(path, earlier -> Evidence.of(arrival, nowNs), nowNs);
+      return;
+    }
+    if (movedIn.size() < MOST_NEW_DIRECTORIES) {
+      movedIn.put(path, Instant.now());
+    }
+    scanSoon(path);
   }
 
   void onEvent(Path path, int mask, long nowNs) {
@@ -57,27 +82,49 @@ final class InboxTracker {
     } else if ((mask & (Inotify.DELETE | Inotify.MOVED_FROM)) != 0) {
       inbox.candidates.forget(path);
       inbox.refusals.forget(path);
-    } else if ((mask & (Inotify.CLOSE_WRITE | Inotify.MOVED_TO)) != 0) {
-      inbox.candidates.notice(path, Evidence.FINISHED, nowNs);
-    } else if ((mask & Inotify.MODIFY) != 0) {
-      inbox.candidates.notice(path, Evidence.WRITTEN, nowNs);
+    } else if (!inbox.ignores(path)) {
+      onFileEvent(path, mask, nowNs);
+    }
+  }
+
+  private void onFileEvent(Path path, int mask, long nowNs) {
+    Candidates candidates = inbox.candidates;
+    if ((mask & (Inotify.MODIFY | Inotify.CLOSE_WRITE)) != 0) {
+      boolean closed = (mask & Inotify.CLOSE_WRITE) != 0;
+      Evidence evidence =
+          candidates.notice(path, seen -> closed ? seen.closed(nowNs) : seen.written(nowNs), nowNs);
+      if (!evidence.wasRenamed() && inbox.rules().complete() == Complete.RENAME) {
+        // Evidence is lost in a flood, and this must not be.
+        inbox.refusals.foresee(path, Examiner.WRITTEN_IN_PLACE);
+      }
     } else if ((mask & Inotify.CREATE) != 0) {
-      inbox.candidates.notice(path, Evidence.CREATED, nowNs);
-    } else if (inbox.refusals.contains(path) && !inbox.candidates.contains(path)) {
-      inbox.candidates.notice(path, Evidence.NONE, nowNs);
+      candidates.notice(path, earlier -> Evidence.of(Evidence.Arrival.CREATED, nowNs), nowNs);
+    } else if (!candidates.contains(path)) {
+      // A new owner or mode may end a refusal, or be the mark of a complete file.
+      candidates.notice(path, unknown -> unknown, nowNs);
     }
   }
 
   private void onDirectoryEvent(Path directory, int mask) {
     if ((mask & Inotify.MOVED_FROM) != 0 && inotify != null) {
       inotify.unwatchTree(this, directory);
-    } else if ((mask & (Inotify.CREATE | Inotify.MOVED_TO)) != 0
-        || inbox.refusals.contains(directory)) {
-      if (newDirectories.size() < MOST_NEW_DIRECTORIES) {
-        newDirectories.add(directory);
-      } else {
-        fullScanNeeded = true;
-      }
+    } else if ((mask & Inotify.CREATE) != 0 || inbox.refusals.contains(directory)) {
+      scanSoon(directory);
+    }
+  }
+
+  /** Its owner or mode may have been all that kept files from being taken. */
+  void onDirectoryChanged(Path directory) {
+    if (!inbox.refusals.isEmpty()) {
+      scanSoon(directory);
+    }
+  }
+
+  private void scanSoon(Path directory) {
+    if (newDirectories.size() < MOST_NEW_DIRECTORIES) {
+      newDirectories.add(directory);
+    } else {
+      fullScanNeeded = true;
     }
   }
 
@@ -89,6 +136,7 @@ final class InboxTracker {
 
   /** Watches are kept, because a scan renews those that still matter. */
   void onEventsLost() {
+    litter.noteActivity(Uptime.nowNs());
     inbox.candidates.distrustEvents();
     fullScanNeeded = true;
   }
@@ -109,16 +157,23 @@ final class InboxTracker {
         inbox.relocate();
         rootKey = key;
         fullScanNeeded = true;
+        warnIfShared();
       }
+      String hindrance = inbox.hindrance();
       report(
           inbox.refusals.isFull()
               ? "inbox %s: it holds over %d files that cannot be sent; remove them"
                   .formatted(directory, Refusals.LIMIT)
-              : null);
+              : hindrance == null ? null : "inbox " + hindrance);
     } catch (IOException e) {
       detach();
       report("inbox " + DiskErrors.describe(directory, e));
     }
+  }
+
+  private void warnIfShared() {
+    SharedDisks.warning(inbox.directory(), inbox.rules())
+        .ifPresent(warning -> LOG.warn("Beware: {}", warning));
   }
 
   boolean detachIfClosed() {
@@ -150,6 +205,10 @@ final class InboxTracker {
     if (rootKey == null) {
       return Long.MAX_VALUE;
     }
+    if (inbox.takeReconfigured()) {
+      fullScanNeeded = true;
+      warnIfShared();
+    }
     boolean scanned = advanceScan(nowNs, scanStepNs);
     long nextNs = inbox.candidates.releaseDue(nowNs);
     if (inbox.candidates.takeNews()) {
@@ -172,22 +231,35 @@ final class InboxTracker {
     if (done) {
       inbox.candidates.admit(scan.oldestFirst(), endNs);
       inbox.candidates.endScan(scanIsFull, scan.leftSomeOut());
+      scheduleAfter(scan, nowNs);
       scan = null;
-      if (scanIsFull) {
-        inbox.refusals.endFullScan();
-        boolean eventsSuffice = inotify != null && inbox.root().local() && !outOfWatches;
-        long restNs = Math.max(scanIntervalNs, scanWorkNs * SCAN_REST_FACTOR);
-        nextFullScanNs = nowNs + Math.max(restNs, eventsSuffice ? SAFETY_SCAN_NS : 0);
-      }
     }
     return true;
+  }
+
+  private void scheduleAfter(Scan ended, long nowNs) {
+    long restNs = Math.max(settings.scanInterval().toNanos(), scanWorkNs * SCAN_REST_FACTOR);
+    if (scanIsFull && !ended.wasHindered()) {
+      inbox.refusals.endFullScan();
+      boolean safetyOnly = isWatched() && inbox.rules().complete() != Complete.QUIET;
+      nextFullScanNs =
+          nowNs + Math.max(restNs, safetyOnly ? settings.slow().safetyScan().toNanos() : 0);
+    } else if (ended.wasHindered() || outOfWatches) {
+      nextFullScanNs = scanIsFull ? nowNs + restNs : Math.min(nextFullScanNs, nowNs + restNs);
+    }
+    movedIn.keySet().retainAll(newDirectories);
+  }
+
+  /** Whether events tell of everything that happens in the inbox. */
+  private boolean isWatched() {
+    return inotify != null && inbox.root().local() && !outOfWatches;
   }
 
   private @Nullable Scan nextScan(long nowNs) {
     // Refusals past their limit are forgotten and found again, which must not become a busy loop.
     scanIsFull =
         fullScanNeeded
-            || (nowNs >= nextFullScanNs && inbox.candidates.room() > 0)
+            || ((nowNs >= nextFullScanNs || litter.wantsScan(nowNs)) && inbox.candidates.room() > 0)
             || (inbox.candidates.wantsScan() && !inbox.refusals.isFull());
     if (!scanIsFull && newDirectories.isEmpty()) {
       return null;
@@ -196,18 +268,31 @@ final class InboxTracker {
       fullScanNeeded = false;
       inbox.candidates.beginFullScan();
       inbox.refusals.beginFullScan();
+      litter.beginFullScan(nowNs);
+      outOfWatches = false;
     }
-    Scan next =
-        new Scan(inbox, scanIsFull ? Set.of(inbox.root().path()) : newDirectories, this::watch);
+    Scan next = new Scan(inbox, scanIsFull ? Set.of(inbox.root().path()) : newDirectories, this);
     newDirectories.clear();
     scanWorkNs = 0;
     return next;
   }
 
-  private void watch(Path directory) {
-    if (inotify != null && inotify.watch(this, directory) == -Linux.ENOSPC && !outOfWatches) {
-      outOfWatches = true;
-      nextFullScanNs = 0;
+  @Override
+  public @Nullable Instant movedInAt(Path directory) {
+    return movedIn.get(directory);
+  }
+
+  @Override
+  public boolean sweep(Litter.Empty directory) throws IOException {
+    return scanIsFull && litter.sweep(directory, isWatched());
+  }
+
+  @Override
+  public void watch(Path directory) {
+    int result = inotify == null ? 0 : inotify.watch(this, directory);
+    outOfWatches |= result == -Linux.ENOSPC || result == -Linux.ENOMEM;
+    if (outOfWatches && !toldOfWatches) {
+      toldOfWatches = true;
       LOG.warn(
           "The inbox {} has more directories than can be watched, so files are noticed later;"
               + " remove old directories or raise fs.inotify.max_user_watches",

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.threads.Threads;
+import org.evencast.server.settings.InboxRules;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,7 +32,9 @@ public final class InboxWatcher implements AutoCloseable {
   /** A rest after a round of events, so that a flood is handled in batches. */
   private static final long GATHER_NS = MILLISECOND_NS / 4;
 
-  private final WatchSettings settings;
+  final WatchSettings settings;
+  final RecentTakes recentTakes = new RecentTakes();
+
   private final int candidates;
   private final @Nullable Inotify inotify;
   private final List<InboxTracker> trackers = new CopyOnWriteArrayList<>();
@@ -68,13 +71,14 @@ public final class InboxWatcher implements AutoCloseable {
    *
    * @throws IOException with a message for the operator, also if it overlaps another inbox
    */
-  public synchronized Inbox add(Path directory, InboxListener listener) throws IOException {
+  public synchronized Inbox add(Path directory, InboxRules rules, InboxListener listener)
+      throws IOException {
     Inbox inbox;
     try {
       if (!Files.isDirectory(directory)) {
         Files.createDirectories(directory);
       }
-      inbox = new Inbox(directory, listener, settings, this::wake);
+      inbox = new Inbox(directory, rules, listener, this);
     } catch (IOException e) {
       throw new IOException("Cannot use the inbox " + DiskErrors.describe(directory, e), e);
     }
@@ -87,7 +91,7 @@ public final class InboxWatcher implements AutoCloseable {
                 .formatted(other.inbox.directory(), directory));
       }
     }
-    trackers.add(new InboxTracker(inbox, inotify, settings.scanInterval().toNanos()));
+    trackers.add(new InboxTracker(inbox, inotify, settings));
     added = true;
     wake();
     return inbox;
@@ -106,7 +110,7 @@ public final class InboxWatcher implements AutoCloseable {
     }
   }
 
-  private void wake() {
+  void wake() {
     if (inotify != null) {
       inotify.wake();
     } else if (wakeUps.availablePermits() == 0) {

@@ -40,6 +40,7 @@ final class Inotify {
   private final ByteBuffer buffer =
       ByteBuffer.allocateDirect(64 * 1024).order(ByteOrder.nativeOrder());
   private final Map<Integer, Watch> watches = new HashMap<>();
+  private final Renames renames = new Renames();
   private boolean closed;
 
   private Inotify(int fd, int wakeFd) {
@@ -96,37 +97,61 @@ final class Inotify {
       // struct inotify_event: watch, mask, cookie, length, and a name padded with NULs.
       int number = buffer.getInt(at);
       int mask = buffer.getInt(at + 4);
+      int cookie = buffer.getInt(at + 8);
       int nameBytes = buffer.getInt(at + 12);
       at += EVENT_HEADER_BYTES;
       Watch watch = (mask & IGNORED) != 0 ? watches.remove(number) : watches.get(number);
       if ((mask & OVERFLOW) != 0) {
         onOverflow.run();
       } else if (watch != null && nameBytes > 0) {
-        Path path = child(watch.directory(), at, nameBytes);
-        if (path != null) {
-          watch.tracker().onEvent(path, mask, nowNs);
-        }
+        onChildEvent(watch, name(at, nameBytes), mask, cookie, nowNs);
       } else if (watch != null && (mask & (IGNORED | MOVE_SELF)) != 0) {
         watch.tracker().onDirectoryGone(watch.directory());
+      } else if (watch != null && (mask & ATTRIB) != 0) {
+        watch.tracker().onDirectoryChanged(watch.directory());
       }
       at += nameBytes;
     }
     return length > 0;
   }
 
-  private @Nullable Path child(Path directory, int at, int paddedBytes) {
+  private void onChildEvent(Watch watch, byte[] bytes, int mask, int cookie, long nowNs) {
+    String name = new String(bytes, ISO_8859_1);
+    if ((mask & DELETE) == 0) {
+      watch.tracker().onActivity(nowNs);
+    }
+    if ((mask & MOVED_FROM) != 0) {
+      renames.begin(cookie, name);
+    }
+    if (FileNames.isLeftAlone(name)) {
+      return;
+    }
+    Path directory = watch.directory();
+    Path path = isAscii(bytes) ? directory.resolve(name) : Utf8Paths.resolve(directory, bytes);
+    if ((mask & MOVED_TO) != 0) {
+      watch.tracker().onRenamed(path, (mask & IS_DIRECTORY) != 0, renames.end(cookie), nowNs);
+    } else {
+      watch.tracker().onEvent(path, mask, nowNs);
+    }
+  }
+
+  private byte[] name(int at, int paddedBytes) {
     int length = 0;
-    boolean ascii = true;
     while (length < paddedBytes && buffer.get(at + length) != 0) {
-      ascii &= buffer.get(at + length++) > 0;
+      length++;
     }
     byte[] bytes = new byte[length];
     buffer.get(at, bytes);
-    String name = new String(bytes, ISO_8859_1);
-    if (FileNames.isLeftAlone(name)) {
-      return null;
+    return bytes;
+  }
+
+  private static boolean isAscii(byte[] bytes) {
+    for (byte each : bytes) {
+      if (each < 0) {
+        return false;
+      }
     }
-    return ascii ? directory.resolve(name) : Utf8Paths.resolve(directory, bytes);
+    return true;
   }
 
   synchronized void wake() {

@@ -1,5 +1,7 @@
 package org.evencast.server.inbox;
 
+import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.Set;
 import org.evencast.common.files.Linux;
@@ -29,8 +31,12 @@ enum Lease {
     return Linux.available() && LOCAL_FILESYSTEMS.contains(Linux.filesystemType(directory));
   }
 
-  static Lease probe(Path file) {
+  /** Throws if the process is short of descriptors or memory, which says nothing of the file. */
+  static Lease probe(Path file) throws IOException {
     int fd = Linux.open(file);
+    if (fd == -Linux.EMFILE || fd == -Linux.ENFILE || fd == -Linux.ENOMEM) {
+      throw new FileSystemException(file.toString(), null, Linux.errorText(-fd));
+    }
     int status = fd;
     if (fd >= 0) {
       status = Linux.takeReadLease(fd);

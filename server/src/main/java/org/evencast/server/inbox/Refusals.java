@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 final class Refusals {
   static final int LIMIT = 10_000;
 
-  /** Has no stamp if the path could not be examined. */
-  private record Refusal(@Nullable Stamp stamp, String reason, long scan) {}
+  /** Has no stamp if the path is to be examined again, whether or not it changes. */
+  private record Refusal(@Nullable Stamp stamp, String reason, boolean reported, long scan) {}
 
   private final Map<Path, Refusal> refusals = new HashMap<>();
   private long scan;
@@ -20,8 +20,29 @@ final class Refusals {
     if (isFull() && !refusals.containsKey(path)) {
       return false;
     }
-    Refusal earlier = refusals.put(path, new Refusal(stamp, reason, scan));
-    return earlier == null || !earlier.reason().equals(reason);
+    Refusal earlier = refusals.put(path, new Refusal(stamp, reason, true, scan));
+    return earlier == null || !earlier.reported() || !earlier.reason().equals(reason);
+  }
+
+  /** Notes a reason that is reported only if the file is still there once it has rested. */
+  synchronized void foresee(Path path, String reason) {
+    if (!has(path, reason) && (!isFull() || contains(path))) {
+      refusals.put(path, new Refusal(null, reason, false, scan));
+    }
+  }
+
+  synchronized boolean has(Path path, String reason) {
+    Refusal refusal = refusals.get(path);
+    return refusal != null && refusal.reason().equals(reason);
+  }
+
+  /** The rules have changed. Each file is judged again, and reported if its reason is new. */
+  synchronized void reconsider() {
+    refusals.replaceAll((path, old) -> new Refusal(null, old.reason(), old.reported(), old.scan()));
+  }
+
+  synchronized boolean isEmpty() {
+    return refusals.isEmpty();
   }
 
   /** Whether the file was refused just as it is now. Also notes that it is still there. */
@@ -30,7 +51,7 @@ final class Refusals {
     if (refusal == null) {
       return false;
     }
-    refusals.put(path, new Refusal(refusal.stamp(), refusal.reason(), scan));
+    refusals.put(path, new Refusal(refusal.stamp(), refusal.reason(), refusal.reported(), scan));
     return stamp.equals(refusal.stamp());
   }
 

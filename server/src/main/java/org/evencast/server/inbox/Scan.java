@@ -1,5 +1,7 @@
 package org.evencast.server.inbox;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -14,10 +16,12 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.PriorityQueue;
-import java.util.function.Consumer;
-import org.evencast.common.files.DiskErrors;
+import java.util.stream.Stream;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.files.Linux;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Walks directory trees in short steps, so that a huge inbox delays no other, and keeps the oldest
@@ -28,22 +32,65 @@ final class Scan {
       Comparator.<Found, Instant>comparing(found -> found.stamp().modified())
           .thenComparing(Found::path);
 
-  record Found(Path path, Stamp stamp) {}
+  /** What a scan needs from its inbox's tracker. */
+  interface Guide {
+    /** Is called before each directory is listed, so that no file slips between the two. */
+    void watch(Path directory);
 
-  private record Listing(Path directory, DirectoryStream<Path> stream, Iterator<Path> paths) {}
+    /** When a directory was renamed into place, if that is known. */
+    @Nullable Instant movedInAt(Path directory);
+
+    /** Is told of each empty subdirectory, innermost first. Returns whether it has removed it. */
+    boolean sweep(Litter.Empty directory) throws IOException;
+  }
+
+  /**
+   * A file.
+   *
+   * @param movedIn whether its times prove that a rename brought it here, complete
+   */
+  record Found(Path path, Stamp stamp, boolean movedIn) {}
+
+  /** A directory that is being read. */
+  private static final class Listing {
+    final Path directory;
+    final Stamp stamp;
+    final @Nullable Instant born;
+
+    /** When this directory came to be where it is, or earlier. */
+    final Instant arrived;
+
+    final DirectoryStream<Path> stream;
+    final Iterator<Path> paths;
+    int entries;
+    int removed;
+
+    @SuppressWarnings("StreamResourceLeak") // It stays open across steps, until it is popped.
+    Listing(Path directory, Stamp stamp, @Nullable Instant born, Instant arrived)
+        throws IOException {
+      this.directory = directory;
+      this.stamp = stamp;
+      this.born = born;
+      this.arrived = arrived;
+      stream = Files.newDirectoryStream(directory);
+      paths = stream.iterator();
+    }
+  }
 
   private final Inbox inbox;
-  private final Consumer<Path> beforeListing;
+  private final Completion completion;
+  private final Guide guide;
   private final Deque<Path> tops;
   private final Deque<Listing> open = new ArrayDeque<>();
   private final PriorityQueue<Found> kept = new PriorityQueue<>(OLDEST_FIRST.reversed());
   private boolean leftSomeOut;
+  private boolean hindered;
 
-  /** The callback can watch each directory first, so that no file slips between the two. */
-  Scan(Inbox inbox, Collection<Path> tops, Consumer<Path> beforeListing) {
+  Scan(Inbox inbox, Collection<Path> tops, Guide guide) {
     this.inbox = inbox;
+    this.completion = inbox.completion();
     this.tops = new ArrayDeque<>(tops);
-    this.beforeListing = beforeListing;
+    this.guide = guide;
   }
 
   /** Works until the deadline, but makes some progress in any case. Returns whether it is done. */
@@ -68,29 +115,47 @@ final class Scan {
 
   private void advance(Listing listing) {
     try {
-      if (listing.paths().hasNext()) {
-        Path path = listing.paths().next();
+      if (listing.paths.hasNext()) {
+        Path path = listing.paths.next();
+        listing.entries++;
         if (!FileNames.isLeftAlone(String.valueOf(path.getFileName()))) {
           visit(path);
         }
         return;
       }
     } catch (DirectoryIteratorException e) {
-      failed(listing.directory(), new IOException(e.getMessage(), e));
+      failed(listing.directory, requireNonNull(e.getCause()));
     }
     close(open.pop());
+    Listing parent = open.peek();
+    if (parent != null && listing.entries == listing.removed && sweep(listing)) {
+      parent.removed++;
+    }
+  }
+
+  private boolean sweep(Listing empty) {
+    String name = inbox.nameOf(empty.directory);
+    try {
+      return !completion.rules().keepsDirectory(name)
+          && guide.sweep(
+              new Litter.Empty(empty.directory, name, empty.stamp, empty.born, empty.removed > 0));
+    } catch (IOException e) {
+      return false; // It has gone, or stays until the next scan.
+    }
   }
 
   private void visit(Path path) {
+    if (inbox.ignores(path)) {
+      return;
+    }
     try {
       Stamp stamp = Stamp.of(path);
       if (stamp.kind() == Stamp.Kind.DIRECTORY) {
-        beforeListing.accept(path);
-        @SuppressWarnings("StreamResourceLeak") // It stays open across steps, until it is popped.
-        DirectoryStream<Path> stream = Files.newDirectoryStream(path);
-        open.push(new Listing(path, stream, stream.iterator()));
-      } else if (!inbox.refusals.stands(path, stamp) && !inbox.candidates.contains(path)) {
-        kept.add(new Found(path, stamp));
+        enter(path, stamp);
+      } else if (!inbox.refusals.stands(path, stamp)
+          && !inbox.candidates.contains(path)
+          && !completion.isLeftToALaterScan(inbox.nameOf(path), stamp)) {
+        kept.add(new Found(path, stamp, wasMovedIn(path, stamp)));
       }
     } catch (NoSuchFileException gone) {
       inbox.refusals.forget(path);
@@ -99,8 +164,41 @@ final class Scan {
     }
   }
 
+  private void enter(Path directory, Stamp stamp) throws IOException {
+    guide.watch(directory);
+    Instant born = Linux.available() ? Linux.birthTime(directory) : null;
+    Listing parent = open.peek();
+    Instant arrived =
+        Stream.of(born, guide.movedInAt(directory), parent == null ? null : parent.arrived)
+            .filter(Objects::nonNull)
+            .max(Comparator.naturalOrder())
+            .orElse(Instant.MIN);
+    open.push(new Listing(directory, stamp, born, arrived));
+  }
+
+  /**
+   * A new directory fills before it has a watch. A file that was written before its directory was
+   * here has come by a rename, its own or the directory's.
+   */
+  private boolean wasMovedIn(Path file, Stamp stamp) {
+    Listing listing = open.peek();
+    if (listing == null || !completion.local()) {
+      return false;
+    }
+    if (stamp.changed().isBefore(listing.arrived)) {
+      return true;
+    }
+    Instant born = stamp.modified().isAfter(listing.arrived) ? null : Linux.birthTime(file);
+    return born != null && born.isBefore(listing.arrived);
+  }
+
   private void failed(Path path, IOException error) {
-    inbox.report(path, null, DiskErrors.describe(path, error));
+    hindered |= inbox.mayPass(path, error);
+  }
+
+  /** Whether an error that may pass has kept something out of sight. */
+  boolean wasHindered() {
+    return hindered;
   }
 
   List<Found> oldestFirst() {
@@ -125,9 +223,9 @@ final class Scan {
 
   private void close(Listing listing) {
     try {
-      listing.stream().close();
+      listing.stream.close();
     } catch (IOException e) {
-      failed(listing.directory(), e);
+      failed(listing.directory, e);
     }
   }
 }

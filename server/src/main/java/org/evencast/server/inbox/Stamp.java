@@ -9,11 +9,31 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 
-/** What a name stands for at one moment. Any change to the file gives a different stamp. */
-record Stamp(Kind kind, long inode, long size, Instant modified, Instant changed) {
+/**
+ * What a name stands for at one moment. Any change to the file gives a different stamp.
+ *
+ * @param changed the kernel's own time of the last change, which no program can set back
+ * @param linked whether the file has other names too
+ * @param marked whether it has the {@link CompleteMark}
+ */
+record Stamp(
+    Kind kind,
+    long inode,
+    long size,
+    Instant modified,
+    Instant changed,
+    boolean linked,
+    boolean marked) {
+  /** The kernel stamps files by a clock that lags by up to one tick. */
+  private static final Duration TICK = Duration.ofMillis(10);
+
+  /** Longer than any wait, and short enough to count in nanoseconds. */
+  private static final Duration OLD = Duration.ofDays(3650);
+
   private static final boolean UNIX =
       FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
 
@@ -30,10 +50,12 @@ record Stamp(Kind kind, long inode, long size, Instant modified, Instant changed
       return portable(Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS));
     }
     Map<String, Object> stat =
-        Files.readAttributes(path, "unix:mode,ino,size,lastModifiedTime,ctime", NOFOLLOW_LINKS);
+        Files.readAttributes(
+            path, "unix:mode,ino,nlink,size,lastModifiedTime,ctime", NOFOLLOW_LINKS);
+    int mode = (int) requireNonNull(stat.get("mode"));
     // The type is in the mode's top four bits: see inode(7).
     Kind kind =
-        switch ((int) requireNonNull(stat.get("mode")) & 0xf000) {
+        switch (mode & 0xf000) {
           case 0x8000 -> Kind.FILE;
           case 0x4000 -> Kind.DIRECTORY;
           case 0xa000 -> Kind.LINK;
@@ -44,13 +66,32 @@ record Stamp(Kind kind, long inode, long size, Instant modified, Instant changed
         (long) requireNonNull(stat.get("ino")),
         (long) requireNonNull(stat.get("size")),
         ((FileTime) requireNonNull(stat.get("lastModifiedTime"))).toInstant(),
-        ((FileTime) requireNonNull(stat.get("ctime"))).toInstant());
+        ((FileTime) requireNonNull(stat.get("ctime"))).toInstant(),
+        kind == Kind.FILE && (int) requireNonNull(stat.get("nlink")) > 1,
+        CompleteMark.isIn(mode));
+  }
+
+  /** How long it has been unchanged at least, by the wall clock; 0 if its time lies ahead. */
+  long ageNs() {
+    // Some filesystems keep whole seconds.
+    Instant latest = changed.plus(changed.getNano() == 0 ? Duration.ofSeconds(1) : TICK);
+    Duration age = Duration.between(latest, Instant.now());
+    return age.isNegative() ? 0 : age.compareTo(OLD) > 0 ? OLD.toNanos() : age.toNanos();
+  }
+
+  /** Whether nothing has happened since, but for other names of the file coming and going. */
+  boolean hasRestedSince(Stamp earlier) {
+    return inode == earlier.inode
+        && size == earlier.size
+        && modified.equals(earlier.modified)
+        && (changed.equals(earlier.changed) || linked || earlier.linked);
   }
 
   private static Stamp portable(BasicFileAttributes stat) {
     Kind other = stat.isSymbolicLink() ? Kind.LINK : Kind.SPECIAL;
     Kind kind = stat.isRegularFile() ? Kind.FILE : stat.isDirectory() ? Kind.DIRECTORY : other;
     Instant modified = stat.lastModifiedTime().toInstant();
-    return new Stamp(kind, stat.creationTime().toMillis(), stat.size(), modified, modified);
+    return new Stamp(
+        kind, stat.creationTime().toMillis(), stat.size(), modified, modified, false, false);
   }
 }

@@ -8,6 +8,7 @@ import java.util.function.ToLongFunction;
 import org.evencast.common.units.Rate;
 import org.evencast.common.wire.BundleIndex;
 import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.store.Sealed;
 
 /**
  * The size of a channel's bundles. No file of a bundle is published before all of it has arrived,
@@ -30,6 +31,11 @@ public record BundleLimit(long bytes) {
   /** The most that a file adds to a bundle. */
   public static long weight(String name, long size) {
     return size + name.getBytes(UTF_8).length + BundleIndex.ENTRY_OVERHEAD;
+  }
+
+  /** About what a file bears of its bundle's charge against the queue's size. */
+  long shareOfOverhead(long size) {
+    return Sealed.DISK_OVERHEAD * Math.min(size, bytes) / bytes;
   }
 
   /** Cuts a row of small files into bundles. One that is over the limit by itself is alone. */

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.units.Rate;
+import org.evencast.common.wire.BundleIndex;
 import org.evencast.server.core.Lane;
 import org.evencast.server.inbox.Inbox;
 import org.evencast.server.inbox.InboxFile;
@@ -109,6 +110,7 @@ public final class Intake implements AutoCloseable {
   private final TreeMap<Long, Path> retries = new TreeMap<>();
   private final Deque<InboxFile> offered = new ArrayDeque<>();
   private final List<Take> group = new ArrayList<>();
+  private ChannelConfig applied;
   private @Nullable String storeTrouble;
   private long takenNs;
   private long fullLoggedNs = System.nanoTime() - FULL_LOG_NS;
@@ -123,7 +125,8 @@ public final class Intake implements AutoCloseable {
     small = new Strand(pools.small());
     medium = new Strand(pools.medium());
     large = new Strand(pools.large());
-    inbox = watcher.add(sink.config().inbox(), new Listener());
+    applied = sink.config();
+    inbox = watcher.add(applied.inbox(), applied.inboxRules(), new Listener());
     taker = new Taker(inbox, store);
     packer = new Packer(store, inbox, sink::enqueue, () -> closed);
   }
@@ -159,6 +162,10 @@ public final class Intake implements AutoCloseable {
         retries.put(hidden.getKey(), hidden.getValue());
       }
     }
+    if (!retries.isEmpty()) {
+      // The ids that follow a take's own are kept for the files that may be set apart from it.
+      store.stamps().raiseAbove(retries.lastKey() + BundleIndex.MAX_FILES);
+    }
   }
 
   /** Whether files are left in the inbox because the queue is at its limit. */
@@ -192,6 +199,7 @@ public final class Intake implements AutoCloseable {
 
   private void turn() {
     awake.set(false);
+    followReload();
     if (retryWanted) {
       retryWanted = false;
       packer.drainFailed(retries);
@@ -217,6 +225,19 @@ public final class Intake implements AutoCloseable {
     }
   }
 
+  private void followReload() {
+    ChannelConfig config = sink.config();
+    boolean changed =
+        !config.inboxRules().equals(applied.inboxRules())
+            || !config.coding().equals(applied.coding());
+    applied = config;
+    if (changed) {
+      offered.forEach(inbox::retryLater);
+      offered.clear();
+      inbox.configure(config.inboxRules());
+    }
+  }
+
   private void retry() {
     for (int i = 0; i < GROUP_OBJECTS && !retries.isEmpty(); i++) {
       Map.Entry<Long, Path> next = retries.pollFirstEntry();
@@ -239,6 +260,7 @@ public final class Intake implements AutoCloseable {
     }
     boolean more = stale || offered.size() == POLL_FILES;
     Coding coding = sink.config().coding();
+    BundleLimit limit = BundleLimit.of(sink.linkRate(), sink.config());
     List<InboxFile> smalls = new ArrayList<>();
     List<InboxFile> singles = new ArrayList<>();
     for (long room = room(); room > 0 && !offered.isEmpty() && !closed; ) {
@@ -253,10 +275,9 @@ public final class Intake implements AutoCloseable {
         room -= file.size() + Sealed.DISK_OVERHEAD;
       } else {
         smalls.add(file);
-        room -= file.size();
+        room -= file.size() + limit.shareOfOverhead(file.size());
       }
     }
-    BundleLimit limit = BundleLimit.of(sink.linkRate(), sink.config());
     for (List<InboxFile> bundle :
         limit.split(smalls, file -> BundleLimit.weight(file.name(), file.size()))) {
       restUntilNs = startNs + (more ? 0 : GATHER_NS);

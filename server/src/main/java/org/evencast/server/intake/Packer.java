@@ -4,7 +4,9 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.function.Consumer;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
+import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.core.Lane;
 import org.evencast.server.inbox.Inbox;
@@ -23,6 +26,7 @@ import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.Sealed;
 import org.evencast.server.store.Shelf;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -30,6 +34,8 @@ import org.slf4j.LoggerFactory;
  * reported, and is tried again. Thread-safe.
  */
 final class Packer {
+  private static final Logger LOG = LoggerFactory.getLogger(Packer.class);
+
   /** Up to so many objects are flushed one by one, which never waits for other programs' data. */
   private static final int FEW = 8;
 
@@ -73,36 +79,78 @@ final class Packer {
   /** Seals the takes, flushes them together and queues them. */
   void pack(List<Take> takes) {
     Map<Take, Sealed> sealed = new LinkedHashMap<>();
-    Set<Path> unflushed = new LinkedHashSet<>();
+    Map<Take, Set<Path>> unflushed = new LinkedHashMap<>();
     for (Take take : takes) {
       try {
-        Sealed object = seal(take, unflushed);
+        Set<Path> paths = new LinkedHashSet<>();
+        Sealed object = seal(take, paths);
         if (object != null) {
           sealed.put(take, object);
+          paths.add(store.shelf().directory());
+          unflushed.put(take, paths);
         } else {
           Shelf.deleteTree(take.directory());
           reasons.remove(take.id());
           store.unrecorded().end(take.id());
         }
       } catch (IOException e) {
-        fail(take.id(), take.directory(), e);
+        failOrMourn(take, e);
       }
     }
     if (sealed.isEmpty()) {
       return;
     }
     CrashPoints.reach("server.hashed");
-    unflushed.add(store.shelf().directory());
-    try {
-      flush(unflushed, sealed.size());
-    } catch (IOException e) {
-      sealed.keySet().forEach(take -> fail(take.id(), take.directory(), e));
+    sealed.keySet().retainAll(flushTogether(unflushed));
+    if (sealed.isEmpty()) {
       return;
     }
     CrashPoints.reach("server.flushed");
     sealed.keySet().forEach(take -> reasons.remove(take.id()));
     sink.accept(List.copyOf(sealed.values()));
     sealed.forEach(this::removeOriginals);
+  }
+
+  /** Files that someone has removed from the store will not come back, so they are named. */
+  private void failOrMourn(Take take, IOException error) {
+    if (error instanceof NoSuchFileException && Files.notExists(take.directory())) {
+      take.names().forEach(name -> logRemoved(take, name));
+    }
+    fail(take.id(), take.directory(), error);
+  }
+
+  private static void logRemoved(Take take, String name) {
+    LOG.error(
+        "{} cannot be sent: it was removed from {} before it was queued",
+        FileNames.printable(name),
+        take.directory());
+  }
+
+  /** Returns the takes that are safe. One that cannot be flushed does not fail the others. */
+  private Set<Take> flushTogether(Map<Take, Set<Path>> unflushed) {
+    Set<Path> all = new LinkedHashSet<>();
+    unflushed.values().forEach(all::addAll);
+    Set<Take> safe = new HashSet<>(unflushed.keySet());
+    try {
+      flush(all, unflushed.size());
+    } catch (IOException together) {
+      // A failed write is reported once only, so a second flush is no proof for the one it hit.
+      boolean anyFailsAlone = false;
+      for (Map.Entry<Take, Set<Path>> take : unflushed.entrySet()) {
+        try {
+          flush(take.getValue(), 1);
+        } catch (IOException alone) {
+          anyFailsAlone = true;
+          safe.remove(take.getKey());
+          failOrMourn(take.getKey(), alone);
+        }
+      }
+      if (!anyFailsAlone) {
+        safe.forEach(take -> fail(take.id(), take.directory(), together));
+        safe.clear();
+      }
+    }
+    return safe;
   }
 
   private static void flush(Set<Path> paths, int objects) throws IOException {
@@ -122,6 +170,7 @@ final class Packer {
       return Bundler.reread(shelf, take.id());
     }
     if (!isStored(take)) {
+      Taker.restoreShelf(shelf);
       store.disk().requireRoom(take.bytes());
     }
     if (take.names().size() != 1) {
@@ -143,30 +192,49 @@ final class Packer {
 
   private @Nullable Sealed bundle(Take take) throws IOException {
     Bundler bundler = new Bundler(take.id(), take.bytes());
+    long lastApart = take.id();
     for (String name : take.names()) {
       Path file = take.pathOf(name);
       try {
         bundler.add(name, file, inbox::readUnlessWritten);
+      } catch (NoSuchFileException e) {
+        logRemoved(take, name);
       } catch (IOException e) {
-        setApart(take, name);
+        if (Taker.concernsAll(e)) {
+          throw e;
+        }
+        lastApart = setApart(take, name, lastApart);
       }
     }
     return bundler.isEmpty() ? null : bundler.write(store.shelf(), true);
   }
 
-  /** Gives a file a take of its own, so that it does not hold up the others. */
-  private void setApart(Take take, String name) throws IOException {
-    long id = store.unrecorded().begin(0);
-
-    Path directory =
-        take.directory().resolveSibling((isStored(take) ? "" : Take.HIDDEN_PREFIX) + id);
+  /**
+   * Gives a file a take of its own, so that it does not hold up the others, and returns its id.
+   * That is one of those which the {@link Taker} has kept free behind the take's: a new id would
+   * outrank a later version of the name that has been taken meanwhile.
+   */
+  private long setApart(Take take, String name, long after) throws IOException {
+    long id = after + 1;
+    while (Files.exists(sibling(take, id)) || store.holds(id)) {
+      id++; // An earlier attempt has used it.
+    }
+    Path directory = sibling(take, id);
     try {
       Path target = Utf8Paths.resolve(directory, name);
       Files.createDirectories(target.getParent());
       Files.move(take.pathOf(name), target, ATOMIC_MOVE);
-    } finally {
-      failed.put(id, directory);
+    } catch (IOException e) {
+      Shelf.deleteTree(directory);
+      throw e;
     }
+    store.unrecorded().resume(id, 0);
+    failed.put(id, directory);
+    return id;
+  }
+
+  private Path sibling(Take take, long id) {
+    return take.directory().resolveSibling((isStored(take) ? "" : Take.HIDDEN_PREFIX) + id);
   }
 
   private Sealed copy(Take take, String name) throws IOException {
@@ -206,8 +274,7 @@ final class Packer {
       Shelf.deleteTree(take.directory());
       CrashPoints.reach("server.unlinked");
     } catch (IOException e) {
-      LoggerFactory.getLogger(Packer.class)
-          .warn("Leaving until the next start {}", DiskErrors.describe(take.directory(), e));
+      LOG.warn("Leaving until the next start {}", DiskErrors.describe(take.directory(), e));
     }
   }
 

@@ -10,13 +10,14 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Durability;
 import org.evencast.common.files.Errno;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.inbox.Inbox;
@@ -50,22 +51,32 @@ final class Taker {
    */
   @Nullable Take take(List<InboxFile> files, Consumer<String> trouble) {
     long bytes = files.stream().mapToLong(InboxFile::size).sum();
-    long id = store.unrecorded().begin(bytes);
+    long id = store.unrecorded().begin(bytes, files.size() > 1 ? files.size() : 0);
     Path directory =
         foreign ? inbox.directory().resolve(Take.HIDDEN_PREFIX + id) : store.shelf().files(id);
-    List<String> names = new ArrayList<>();
+    Set<String> names = new LinkedHashSet<>();
     Set<Path> made = new HashSet<>();
     int next = 0;
     try {
-      made.add(Files.createDirectory(directory));
+      made.add(create(directory));
       for (; next < files.size(); next++) {
         InboxFile file = files.get(next);
-        Path target = Utf8Paths.resolve(directory, file.name());
-        if (made.add(target.getParent())) {
-          Files.createDirectories(target.getParent());
-        }
-        if (move(file, target, names.isEmpty())) {
-          names.add(file.name());
+        try {
+          Path target = Utf8Paths.resolve(directory, file.name());
+          if (!made.contains(target.getParent())) {
+            made.add(Files.createDirectories(target.getParent()));
+          }
+          if (names.contains(file.name())) {
+            inbox.retryLater(file); // A second version would replace the first.
+          } else if (move(file, target, names.isEmpty())) {
+            names.add(file.name());
+          }
+        } catch (IOException e) {
+          if (e instanceof AtomicMoveNotSupportedException || concernsAll(e)) {
+            throw e;
+          }
+          trouble.accept(DiskErrors.describe(file.path(), e));
+          inbox.retryLater(file);
         }
       }
     } catch (AtomicMoveNotSupportedException e) {
@@ -81,12 +92,44 @@ final class Taker {
       return null;
     }
     CrashPoints.reach("server.taken");
-    return new Take(id, directory, names, bytes);
+    return new Take(id, directory, List.copyOf(names), bytes);
+  }
+
+  /** Whether an error is the disk's or the process's, so that the next file would meet it too. */
+  static boolean concernsAll(IOException error) {
+    return switch (Errno.of(error)) {
+      case NO_SPACE, OVER_QUOTA, READ_ONLY, TOO_MANY_OPEN -> true;
+      default -> false;
+    };
+  }
+
+  private Path create(Path directory) throws IOException {
+    try {
+      return Files.createDirectory(directory);
+    } catch (NoSuchFileException e) {
+      if (foreign) {
+        throw e;
+      }
+      restoreShelf(store.shelf());
+      return Files.createDirectory(directory);
+    }
+  }
+
+  /** Makes store/CHANNEL again after its removal, but not a state directory that has gone. */
+  static void restoreShelf(Shelf shelf) throws IOException {
+    Path shelves = requireNonNull(shelf.directory().getParent());
+    for (Path directory : List.of(shelves, shelf.directory())) {
+      if (!Files.isDirectory(directory)) {
+        Files.createDirectory(directory);
+        Durability.flushDirectory(requireNonNull(directory.getParent()));
+      }
+    }
   }
 
   private boolean move(InboxFile file, Path target, boolean first) throws IOException {
     try {
       Files.move(file.path(), target, ATOMIC_MOVE);
+      inbox.taken(file);
       return true;
     } catch (NoSuchFileException e) {
       inbox.retryLater(file);
@@ -98,11 +141,11 @@ final class Taker {
           file, "it is on another filesystem than the inbox; give that one a channel of its own");
     } catch (FileSystemException e) {
       Path from = requireNonNull(file.path().getParent());
-      // One locked subdirectory or immutable file must not stop the others. A full disk stops all.
+      // A locked subdirectory or an immutable file stays so until somebody sees to it.
       if (!(e instanceof AccessDeniedException) && Errno.of(e) != Errno.NOT_PERMITTED) {
         throw e;
       }
-      inbox.refuse(file, "it cannot be moved out of " + DiskErrors.describe(from, e));
+      inbox.refuseForNow(file, "it cannot be moved out of " + DiskErrors.describe(from, e));
     }
     return false;
   }

@@ -19,6 +19,8 @@ import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.server.inbox.WatchSettings.Slow;
+import org.evencast.server.settings.InboxRules;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -34,7 +36,11 @@ class InboxTest {
 
   /** With so long a settling time, only events and leases can pass a test. */
   private static final WatchSettings USUAL =
-      new WatchSettings(SOON, Duration.ofDays(1), true, true);
+      new WatchSettings(SOON, Duration.ofDays(1), true, true, Slow.DEFAULT);
+
+  /** These tests are about finding files. {@link CompletionTest} is about their rest. */
+  private static final InboxRules EAGER =
+      new InboxRules(InboxRules.Complete.AUTO, Duration.ZERO, List.of(), List.of());
 
   @TempDir Path outside;
   private Path top;
@@ -72,7 +78,7 @@ class InboxTest {
 
   private void watch(WatchSettings settings) throws IOException {
     watcher = InboxWatcher.start(settings, 2000);
-    inbox = watcher.add(top, listener);
+    inbox = watcher.add(top, EAGER, listener);
   }
 
   private static ConditionFactory await() {
@@ -113,7 +119,7 @@ class InboxTest {
   /** Returns once the first scan is over, so that later files are known by their events. */
   private void watchWithoutLeases(Duration settlingTime) throws Exception {
     Files.createSymbolicLink(top.resolve("link"), outside);
-    watch(new WatchSettings(SOON, settlingTime, true, false));
+    watch(new WatchSettings(SOON, settlingTime, true, false, Slow.DEFAULT));
     signals.acquire();
     assertThat(inbox.poll(1)).isEmpty();
   }
@@ -152,7 +158,7 @@ class InboxTest {
   @ValueSource(booleans = {true, false})
   void waitsForAPausedWriterPastTheSettlingTime(boolean leases) throws Exception {
     if (leases) {
-      watch(new WatchSettings(SOON, SOON, true, true));
+      watch(new WatchSettings(SOON, SOON, true, true, Slow.DEFAULT));
     } else {
       watchWithoutLeases(Duration.ofMillis(300));
     }
@@ -187,7 +193,7 @@ class InboxTest {
   @Test
   void findsFilesByScanningAloneAfterTheSettlingTime() throws Exception {
     Duration settling = Duration.ofMillis(300);
-    watch(new WatchSettings(SOON, settling, false, false));
+    watch(new WatchSettings(SOON, settling, false, false, Slow.DEFAULT));
     for (int round = 0; round < 2; round++) {
       long startNs = System.nanoTime();
       write(top, "sub/a");
@@ -203,7 +209,7 @@ class InboxTest {
     new ProcessBuilder("mkfifo", top.resolve("pipe").toString()).start().waitFor();
     write(top, "two\nlines");
     Files.writeString(Utf8Paths.resolve(top, new byte[] {'x', (byte) 0xe9}), "Latin-1");
-    watch(new WatchSettings(SOON, Duration.ofDays(1), false, true));
+    watch(new WatchSettings(SOON, Duration.ofDays(1), false, true, Slow.DEFAULT));
     await()
         .during(Duration.ofMillis(300))
         .until(() -> inbox.poll(9).isEmpty() && reports.size() == 4);
@@ -253,6 +259,7 @@ class InboxTest {
     Inbox staller =
         watcher.add(
             other,
+            EAGER,
             () -> {
               stalled.release();
               resume.acquireUninterruptibly();
@@ -283,10 +290,10 @@ class InboxTest {
   @Test
   void refusesOverlappingInboxesButTakesOneBackAfterItsRemoval() throws Exception {
     watch(USUAL);
-    assertThatThrownBy(() -> watcher.add(outside, listener)).hasMessageContaining("overlap");
+    assertThatThrownBy(() -> watcher.add(outside, EAGER, listener)).hasMessageContaining("overlap");
     assertNothingElseIsOffered();
     inbox.close();
-    inbox = watcher.add(top, listener);
+    inbox = watcher.add(top, EAGER, listener);
     assertNothingElseIsOffered();
     assertNothingElseIsOffered();
   }

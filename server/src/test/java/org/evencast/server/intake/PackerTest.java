@@ -15,6 +15,7 @@ import org.evencast.common.db.DatabaseOptions;
 import org.evencast.server.inbox.Inbox;
 import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.inbox.WatchSettings;
+import org.evencast.server.settings.InboxRules;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.Sealed;
 import org.evencast.server.store.Store;
@@ -29,9 +30,9 @@ class PackerTest {
     try (Store store = Store.open(directory.resolve("state"), new DatabaseOptions());
         InboxWatcher watcher = InboxWatcher.start(WatchSettings.DEFAULT)) {
       ChannelStore channel = store.channel("hub", "data");
-      Inbox inbox = watcher.add(directory.resolve("inbox"), () -> {});
+      Inbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
       Packer packer = new Packer(channel, inbox, queued::addAll, () -> false);
-      long id = channel.unrecorded().begin(0);
+      long id = channel.unrecorded().begin(0, 2);
       Path taken = Files.createDirectory(channel.shelf().files(id));
       Files.writeString(taken.resolve("done"), "whole");
 

@@ -1,0 +1,173 @@
+package org.evencast.server.inbox;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.evencast.common.files.Linux;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes the empty directories that full scans come across, if no producer is likely to miss them.
+ * Confined to the watcher.
+ *
+ * <p>Nothing tells whether a producer will write to a directory again without making it first, and
+ * a few directories cost nothing. So only names that come in endless series go: dates, and other
+ * numbers once there is a crowd of them. "bulletins" and "Band13" stay.
+ */
+final class Litter {
+  private static final int CROWD = 1000;
+
+  /** The waits, as multiples of the shortest, which is a minute. */
+  private static final int CROWDED_WAIT = 10;
+
+  private static final int LONG_WAIT = 24 * 60;
+
+  private static final String YEAR = "(?<!\\d)(?:19[7-9]|20\\d)\\d";
+
+  /** A year and more, as in 2025/01, 20250125 or 2025025. Alone, 2015 may be a time of day. */
+  private static final Pattern DATED = Pattern.compile(YEAR + "(?:\\D\\d|[0-3]\\d)");
+
+  private static final Pattern ENDS_IN_YEAR = Pattern.compile(YEAR + "$");
+  private static final Pattern NUMBERED = Pattern.compile("(?:\\D*+\\d){3}");
+
+  /**
+   * An empty directory.
+   *
+   * @param stamp from before the scan removed anything in it
+   * @param born null if that is unknown
+   * @param swept whether the scan has just removed the last directory in it
+   */
+  record Empty(Path path, String name, Stamp stamp, @Nullable Instant born, boolean swept) {
+    /** Whether anything was ever put into it. If not, its producer has yet to begin. */
+    boolean wasUsed() {
+      return born != null && !born.equals(stamp.modified());
+    }
+  }
+
+  /** Counts one kind of empty directory. It is a crowd if this scan or the last found too many. */
+  private static final class Tally {
+    int last;
+    int current;
+
+    boolean isCrowdWithOneMore() {
+      return Math.max(last, ++current) > CROWD;
+    }
+
+    void restart() {
+      last = current;
+      current = 0;
+    }
+  }
+
+  private final long shortestWaitNs;
+  private final Tally dated = new Tally();
+  private final Tally numbered = new Tally();
+  private Pattern presentDates = presentDates();
+  private long activeNs = Uptime.nowNs();
+  private boolean sweptWhileStill;
+
+  Litter(WatchSettings settings) {
+    shortestWaitNs = settings.slow().emptyDirectory().toNanos();
+  }
+
+  /** A producer is at work somewhere in the inbox. */
+  void noteActivity(long nowNs) {
+    activeNs = nowNs;
+    sweptWhileStill = false;
+  }
+
+  /** Whether the inbox has become still since the last full scan. */
+  boolean wantsScan(long nowNs) {
+    return !sweptWhileStill && isStill(nowNs);
+  }
+
+  void beginFullScan(long nowNs) {
+    sweptWhileStill = isStill(nowNs);
+    dated.restart();
+    numbered.restart();
+    presentDates = presentDates();
+  }
+
+  /**
+   * Returns whether the directory was removed.
+   *
+   * @param watched whether events tell of all that producers do in the inbox
+   */
+  boolean sweep(Empty directory, boolean watched) throws IOException {
+    String name = directory.name();
+    boolean crowded;
+    if (DATED.matcher(name).find() || (directory.swept() && ENDS_IN_YEAR.matcher(name).find())) {
+      crowded = dated.isCrowdWithOneMore();
+    } else if (NUMBERED.matcher(name).lookingAt() && numbered.isCrowdWithOneMore()) {
+      crowded = true;
+    } else {
+      return false;
+    }
+    if (isPresent(name, crowded)
+        || directory.stamp().ageNs() < shortestWaitNs * wait(directory, watched, crowded)) {
+      return false;
+    }
+    Path path = directory.path();
+    return Linux.available()
+        && (directory.swept() || Stamp.of(path).equals(directory.stamp()))
+        && path.toRealPath().equals(path)
+        && Linux.removeDirectory(path) == 0;
+  }
+
+  /** rsync and rclone come back to all their directories at the end of a run, to set the times. */
+  private int wait(Empty directory, boolean watched, boolean crowded) {
+    if (!directory.swept() && !directory.wasUsed()) {
+      return LONG_WAIT;
+    }
+    if (directory.swept() || (watched && isStill(Uptime.nowNs()))) {
+      return 1;
+    }
+    return crowded ? CROWDED_WAIT : LONG_WAIT;
+  }
+
+  /** The margin lets the directory that changed last be old enough too. */
+  private boolean isStill(long nowNs) {
+    return nowNs - activeNs > shortestWaitNs + shortestWaitNs / 20;
+  }
+
+  /** A producer makes the directory of a day or hour once. In a crowd, finer ones go as usual. */
+  private boolean isPresent(String name, boolean crowded) {
+    Matcher date = presentDates.matcher(name);
+    return date.find()
+        && (!crowded || name.substring(date.end()).chars().filter(Character::isDigit).count() <= 2);
+  }
+
+  /** Matches the day, month or year that it is in some time zone. */
+  private static Pattern presentDates() {
+    LocalDate today = LocalDate.now(ZoneOffset.UTC);
+    return Pattern.compile(
+        Stream.of(today.minusDays(1), today, today.plusDays(1))
+            .map(Litter::spellings)
+            .collect(Collectors.joining("|")));
+  }
+
+  private static String spellings(LocalDate day) {
+    String nothingFiner = "(?!\\D?\\d)";
+    String inMonth = "(?:" + nothingFiner + "|" + field(day.getDayOfMonth()) + ")";
+    return String.format(
+        Locale.ROOT,
+        "(?<!\\d)%d(?:%s|%s%s|\\D?%03d)",
+        day.getYear(),
+        nothingFiner,
+        field(day.getMonthValue()),
+        inMonth,
+        day.getDayOfYear());
+  }
+
+  /** A month or day, with or without a separator and a leading zero. */
+  private static String field(int value) {
+    return String.format(Locale.ROOT, "\\D?(?:%02d|%d(?!\\d))", value, value);
+  }
+}
