@@ -89,18 +89,19 @@ class EmbeddingTest {
 
   @Test
   void tellsOfALostFileWithItsCause() throws Exception {
-    Files.createDirectories(site.incoming("blocked"));
+    Files.createSymbolicLink(
+        Files.createDirectories(site.incoming("link").getParent()).resolve("link"), Path.of("."));
     try (Receiver unused = Receiver.start(site.client(), heard);
         Sender sender = Sender.start(site.server())) {
-      sender.inbox("news").queue("blocked", TEXT);
+      sender.inbox("news").queue("link/blocked", TEXT);
       until(() -> !heard.losses.isEmpty());
     }
 
     assertThat(heard.losses)
         .extracting(Loss::server, Loss::channel, Loss::number, Loss::count)
         .containsExactly(tuple("hub", "news", 0L, 1L));
-    assertThat(heard.losses.get(0).name()).contains("blocked");
-    assertThat(heard.losses.get(0).cause()).contains("directory");
+    assertThat(heard.losses.get(0).name()).contains("link/blocked");
+    assertThat(heard.losses.get(0).cause()).contains("symbolic link");
     assertThat(heard.deliveries).isEmpty();
   }
 

@@ -113,7 +113,7 @@ public final class Client implements AutoCloseable {
     PacketLoop loop = parts.own(new PacketLoop("packets"));
     loop.gatherReads();
     Pipeline pipeline =
-        parts.own(new Pipeline(state, ledger, health, listeners, settings.durable()));
+        parts.own(new Pipeline(state, ledger, health, listeners, limits, settings.durable()));
     Alarm pollAlarm = loop.newAlarm(this::poll);
     Receiver receiver =
         new Receiver(
@@ -154,7 +154,10 @@ public final class Client implements AutoCloseable {
 
   /** Replaces the subscriptions. Channels that stay subscribed are not disturbed. */
   public void subscribe(Subscriptions subscriptions) throws IOException {
-    supervisor.extend(() -> handoff.prepare(subscriptions.all(), station.pipeline().rules()));
+    supervisor.extend(
+        () ->
+            handoff.prepare(
+                subscriptions.all(), station.pipeline().rules(), station.pipeline().mounts()));
     station.loop().run(() -> groups.subscribe(subscriptions, System.nanoTime()));
   }
 
@@ -223,7 +226,9 @@ public final class Client implements AutoCloseable {
     station.metrics().bind(handoff.counters);
     Subscriptions subscriptions = station.settings().subscriptions();
     station.pipeline().rules().subscribe(subscriptions);
-    parts.own(handoff).prepare(subscriptions.all(), station.pipeline().rules());
+    parts
+        .own(handoff)
+        .prepare(subscriptions.all(), station.pipeline().rules(), station.pipeline().mounts());
     PacketLoop loop = station.loop();
     List<Runnable> leftovers = new ArrayList<>();
     station

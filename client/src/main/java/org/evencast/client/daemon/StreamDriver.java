@@ -297,10 +297,10 @@ final class StreamDriver implements StreamPort {
       }
       finishing = true;
       unfinished++;
+      onLoop(incoming.finish(description), this::answer);
       onLoop(
-          incoming.finish(description),
-          outcome -> {
-            answer(outcome);
+          incoming.recorded(),
+          recorded -> {
             unfinished--;
             closeOnceIdle();
           });

@@ -10,6 +10,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
+import org.evencast.client.staging.Mounts;
 import org.evencast.common.db.Database;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.metrics.Counters;
@@ -39,9 +40,19 @@ final class Commands {
   private final Database database;
   private final Health health;
   private final Counters<HandoffCounter> counters;
+  private final FailedFiles failed;
+  private final Mounts mounts;
   private final Runnable wake;
 
-  Commands(Database database, Health health, Counters<HandoffCounter> counters, Runnable wake) {
+  Commands(
+      Database database,
+      Health health,
+      Counters<HandoffCounter> counters,
+      FailedFiles failed,
+      Mounts mounts,
+      Runnable wake) {
+    this.failed = failed;
+    this.mounts = mounts;
     this.database = database;
     this.health = health;
     this.counters = counters;
@@ -49,13 +60,15 @@ final class Commands {
   }
 
   /** Records the commands that have ended, and ends those that are out of time. */
-  void reap() {
+  void reap() throws IOException {
     List<Long> ended = new ArrayList<>();
     for (Running run : running.values()) {
       if (!run.process.isAlive()) {
         int status = run.process.exitValue();
         if (status != 0) {
           fail(run.call, "exited with status " + status);
+        } else {
+          failed.remove(run.call.path);
         }
       } else if (System.nanoTime() - run.deadlineNs > 0) {
         kill(run.process);
@@ -101,6 +114,7 @@ final class Commands {
     try {
       for (Call call : calls) {
         if (!running.containsKey(call.id) && free-- > 0) {
+          mounts.require(Retention.pathOf(call.path));
           long deadlineNs = System.nanoTime() + handling.onFileTimeout().toNanos();
           running.put(call.id, new Running(rule, call, launch(handling, call), deadlineNs));
         }
@@ -139,7 +153,10 @@ final class Commands {
     return process;
   }
 
-  private void fail(Call call, String how) {
+  /** Retention forgets the file, so it stays until somebody has seen to it. */
+  private void fail(Call call, String how) throws IOException {
+    database.call(sql -> sql.update("DELETE FROM kept WHERE id = ?", call.id));
+    failed.add(call.path, how);
     counters.increment(HandoffCounter.ON_FILE_FAILURES);
     LOG.warn("The on-file command for {} {}", FileNames.printable(call.path), how);
   }

@@ -5,6 +5,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.Row;
 import org.evencast.client.ledger.State;
@@ -23,6 +25,8 @@ final class Follower {
 
   /** Commands that may wait: some 300 MB. Past it the rest wait in the ledger, until pruned. */
   private static final long MAX_WAITING = 1_000_000;
+
+  private static final Pattern UP_TO_THIRD_DIGIT = Pattern.compile("(?:\\D*+\\d){3}");
 
   private record Delivered(
       Row row, Subscription rule, String channel, String path, @Nullable String identity) {}
@@ -107,7 +111,7 @@ final class Follower {
           row.size());
     }
     if (file.identity != null) {
-      String below = file.rule.dated() + "/" + row.name();
+
       sql.update("DELETE FROM kept WHERE path = ? OR id = ?", file.path, row.cursor());
       sql.update(
           "INSERT INTO kept VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -117,7 +121,20 @@ final class Follower {
           row.size(),
           row.timeMs(),
           file.identity,
-          file.rule.dated().isEmpty() ? 0 : below.chars().filter(c -> c == '/').count());
+          passingDirectories(file.rule.dated(), String.valueOf(row.name())));
     }
+  }
+
+  /**
+   * Counts the directories that may go with a file: those from the first that is dated, or that
+   * brings the name to three digits. A consumer may be watching one like "bulletins" or "Band13".
+   */
+  private static long passingDirectories(String dated, String name) {
+    Matcher lasting = UP_TO_THIRD_DIGIT.matcher(name);
+    String passing =
+        !dated.isEmpty()
+            ? dated + "/" + name
+            : lasting.lookingAt() ? name.substring(lasting.end()) : "";
+    return passing.chars().filter(c -> c == '/').count();
   }
 }

@@ -14,6 +14,7 @@ import org.evencast.client.publish.Delivery;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.publish.Rules;
 import org.evencast.client.settings.Subscription;
+import org.evencast.client.staging.Mounts;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.metrics.Counters;
@@ -41,7 +42,7 @@ public final class Handoff implements FileListener, AutoCloseable {
   }
 
   /** Call before files arrive under new subscriptions. It takes their terms from {@code rules}. */
-  public synchronized void prepare(List<Subscription> subscriptions, Rules rules)
+  public synchronized void prepare(List<Subscription> subscriptions, Rules rules, Mounts mounts)
       throws IOException {
     Path file = state.resolve("handoff.db");
     boolean needed =
@@ -53,7 +54,7 @@ public final class Handoff implements FileListener, AutoCloseable {
     DatabaseOptions options = new DatabaseOptions().durable(false).onTrouble(this::noteTrouble);
     Database database = Database.open(file, Tables.SCHEMA, options);
     if (needed) {
-      Worker started = new Worker(database, LedgerReader.open(state), rules);
+      Worker started = new Worker(database, LedgerReader.open(state), rules, mounts);
       started.thread.start();
       worker = started;
     } else {
@@ -98,16 +99,18 @@ public final class Handoff implements FileListener, AutoCloseable {
     private final Follower follower;
     private final Commands commands;
     private final Retention retention;
+    private final FailedFiles failed;
     private Set<String> commanding;
     private volatile boolean stopping;
 
-    Worker(Database database, LedgerReader ledger, Rules rules) throws IOException {
+    Worker(Database database, LedgerReader ledger, Rules rules, Mounts mounts) throws IOException {
       this.database = database;
       this.ledger = ledger;
       this.rules = rules;
       follower = new Follower(database, ledger, rules);
-      commands = new Commands(database, health, counters, wake::release);
-      retention = new Retention(database, health, counters);
+      failed = new FailedFiles(state, mounts, health);
+      commands = new Commands(database, health, counters, failed, mounts, wake::release);
+      retention = new Retention(database, mounts, health, counters);
       String waiting = "SELECT DISTINCT rule FROM commands";
       commanding = new HashSet<>(database.call(sql -> sql.query(waiting, row -> row.getString(1))));
     }
@@ -152,6 +155,7 @@ public final class Handoff implements FileListener, AutoCloseable {
     private boolean step() throws IOException {
       boolean more = follower.step();
       commands.reap();
+      failed.review();
       Set<String> dropped = commanding;
       commanding = new HashSet<>();
       for (Subscription subscription : rules.all()) {

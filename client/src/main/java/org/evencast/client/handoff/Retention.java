@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
+import org.evencast.client.staging.Mounts;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
 import org.evencast.common.files.DiskErrors;
@@ -27,10 +28,12 @@ final class Retention {
   private record Kept(long id, String path, long size, long timeMs, String identity, int depth) {}
 
   private final Database database;
+  private final Mounts mounts;
   private final Health health;
   private final Counters<HandoffCounter> counters;
 
-  Retention(Database database, Health health, Counters<HandoffCounter> counters) {
+  Retention(Database database, Mounts mounts, Health health, Counters<HandoffCounter> counters) {
+    this.mounts = mounts;
     this.database = database;
     this.health = health;
     this.counters = counters;
@@ -113,23 +116,32 @@ final class Retention {
   }
 
   private void remove(Kept file) throws IOException {
-    if (!file.identity.equals(identity(file.path, file.size))) {
-      return;
-    }
     Path path = pathOf(file.path);
-    Files.deleteIfExists(path);
-    counters.increment(HandoffCounter.RETENTION_REMOVALS);
+    if (file.identity.equals(identity(file.path, file.size))) {
+      Files.deleteIfExists(path);
+      counters.increment(HandoffCounter.RETENTION_REMOVALS);
+    } else {
+      mounts.require(path); // Otherwise it has not gone, and its time will come again.
+    }
     Path directory = path.getParent();
     for (int left = file.depth; left > 0 && directory != null; left--) {
       // This fails, as it should, on a directory that holds anything.
-      if (!Files.isDirectory(directory, NOFOLLOW_LINKS) || !directory.toFile().delete()) {
+      if (!removeDirectory(directory)) {
         return;
       }
       directory = directory.getParent();
     }
   }
 
-  private static Path pathOf(String absolute) {
+  private static boolean removeDirectory(Path directory) {
+    try {
+      return Files.isDirectory(directory, NOFOLLOW_LINKS) && Files.deleteIfExists(directory);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  static Path pathOf(String absolute) {
     return Utf8Paths.resolve(Path.of("/"), absolute.substring(1));
   }
 }

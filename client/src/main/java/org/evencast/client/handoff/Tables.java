@@ -19,7 +19,7 @@ final class Tables {
       CREATE INDEX commands_by_rule ON commands (rule, id);
 
       -- Delivered files that retention will remove. `identity` tells one from a later namesake.
-      -- `depth` counts the dated directories, and those below them, that may go with it.
+      -- `depth` counts the directories that may go with it.
       CREATE TABLE kept (
         id INTEGER PRIMARY KEY, rule TEXT NOT NULL, path TEXT NOT NULL UNIQUE,
         size INTEGER NOT NULL, time_ms INTEGER NOT NULL, identity TEXT NOT NULL,

@@ -14,6 +14,7 @@ import org.evencast.common.wire.Sha256;
 /** Decides which verified files are published, and records it before and after each rename. */
 final class Intents {
   private final Change change;
+  private final MessageDigest digest = Sha256.newDigest();
 
   Intents(Change change) {
     this.change = change;
@@ -31,7 +32,7 @@ final class Intents {
     if (last) {
       change.sql.update("DELETE FROM partials WHERE stream = ? AND object = ?", stream, object);
     }
-    MessageDigest digest = Sha256.newDigest();
+
     List<Intent> intents = new ArrayList<>();
     tiles.carve(
         first == 0 ? Tiles.Edge.between(description.position()) : Tiles.Edge.inside(object, from),
@@ -44,9 +45,7 @@ final class Intents {
             change.settle(row.placed(null, row.path()), arrival.state(), arrival.cause());
             return;
           }
-          // Each server has its own versions: its queue times mean nothing beside another's.
-          String path = server + '\0' + arrival.directory() + '/' + arrival.name();
-          long key = ByteBuffer.wrap(digest.digest(path.getBytes(UTF_8))).getLong();
+          long key = pathKey(server, arrival.directory(), arrival.name());
           row = row.placed(arrival.directory(), key).in(State.PUBLISHING, null);
           if (claim(row)) {
             change.put(row);
@@ -92,6 +91,19 @@ final class Intents {
     return newest;
   }
 
+  List<Intent> rename(Intent intent, String server, String name) throws SQLException {
+    for (Row old : rowsOf(List.of(intent))) {
+      Row row =
+          old.named(name, old.size(), old.queuedUs())
+              .placed(intent.directory(), pathKey(server, intent.directory(), name));
+      if (claim(row)) {
+        change.put(row);
+        return List.of(intentOf(row));
+      }
+    }
+    return List.of();
+  }
+
   /** The rows of those intents that are still open, as they would be without the intent. */
   List<Row> undo(List<Intent> intents) throws SQLException {
     return rowsOf(intents).stream().map(row -> row.placed(null, row.path())).toList();
@@ -102,6 +114,12 @@ final class Intents {
     return change.rows("WHERE state = 2 ORDER BY queued_us, stream, file").stream()
         .map(Intents::intentOf)
         .toList();
+  }
+
+  /** Each server has its own versions: its queue times mean nothing beside another's. */
+  private long pathKey(String server, String directory, String name) {
+    String path = server + '\0' + directory + '/' + name;
+    return ByteBuffer.wrap(digest.digest(path.getBytes(UTF_8))).getLong();
   }
 
   /** Makes the row its path's newest version, or else settles it as superseded. */

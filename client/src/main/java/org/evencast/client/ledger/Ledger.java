@@ -176,14 +176,19 @@ public final class Ledger implements AutoCloseable {
     return journal.ask(change -> new Intents(change).confirm(intents));
   }
 
-  /** The files can never be put in place, so they are lost. */
-  public CompletableFuture<@Nullable Void> refuse(List<Intent> intents, String cause) {
+  /** The file will not be put in place: it is lost, or filtered. */
+  public CompletableFuture<@Nullable Void> forgo(Intent intent, State state, String cause) {
     return journal.edit(
         change -> {
-          for (Row row : new Intents(change).undo(intents)) {
-            change.lose(row, cause);
+          for (Row row : new Intents(change).undo(List.of(intent))) {
+            change.settle(row, state, cause);
           }
         });
+  }
+
+  /** Returns the intent under another name, or none if a later version has had that name. */
+  public CompletableFuture<List<Intent>> rename(Intent intent, String server, String name) {
+    return journal.ask(change -> new Intents(change).rename(intent, server, name));
   }
 
   /** The staged copies are gone, so the files are awaited again. */

@@ -44,11 +44,14 @@ public final class Incoming {
   private final Layout layout;
   private final Path directory;
   private final @Nullable Partial resumed;
+  private final CompletableFuture<Boolean> recorded = new CompletableFuture<>();
 
   // Only the steps touch these.
   private @Nullable StagedObject staged;
   private boolean keepsFilesOpen;
   private boolean checkpointed;
+  private boolean flushing;
+  private boolean checkpointIsBehind;
   private boolean over;
 
   private interface Write {
@@ -83,26 +86,30 @@ public final class Incoming {
 
   /** Tells the ledger what is stored, so that a restart need not ask for it again. */
   public void checkpoint(byte @Nullable [] info) {
-    pipeline.lanes.run(key, pipeline.workers, () -> record(info));
+    pipeline.lanes.run(key, pipeline.workers, () -> beginCheckpoint(info));
   }
 
   /** Verifies and publishes the object, of which every block has been written. */
   public CompletableFuture<Outcome> finish(Description description) {
     boolean large = layout.size() >= LARGE_BYTES;
-    return pipeline.lanes.compose(
-        key, large ? pipeline.flushers : pipeline.workers, () -> verify(description, large));
+    return pipeline
+        .lanes
+        .compose(
+            key, large ? pipeline.flushers : pipeline.workers, () -> verify(description, large))
+        .whenComplete((outcome, failure) -> recorded.complete(true));
+  }
+
+  /**
+   * Completes once the ledger knows what {@link #finish} will do, though files may still wait for
+   * their places.
+   */
+  public CompletableFuture<Boolean> recorded() {
+    return recorded;
   }
 
   /** Keeps what is stored for later. The answer says what that is, if anything. */
   public CompletableFuture<Optional<Partial>> leave(byte @Nullable [] info) {
-    return step(
-        () -> {
-          Optional<Partial> partial =
-              staged == null && !over ? Optional.ofNullable(resumed) : record(info);
-          closeFiles();
-          over = true;
-          return partial;
-        });
+    return pipeline.lanes.compose(key, pipeline.workers, () -> keep(info));
   }
 
   /** Removes what is stored. */
@@ -132,14 +139,59 @@ public final class Incoming {
     }
   }
 
-  private Optional<Partial> record(byte @Nullable [] info) {
+  @SuppressWarnings("FutureReturnValueIgnored") // The lane is not held for the flush.
+  private void beginCheckpoint(byte @Nullable [] info) {
     if (over || staged == null) {
-      return Optional.empty();
+      return;
     }
-    Partial partial = new Partial(key.object(), layout, info, staged.blocks(), staged.parked());
-    stream.checkpoint(partial);
-    checkpointed = true;
-    return Optional.of(partial);
+    if (flushing) {
+      checkpointIsBehind = true;
+      return;
+    }
+    flushing = true;
+    checkpointIsBehind = false;
+    Partial partial = account(staged, info);
+    flush(staged)
+        .thenAccept(
+            flushed ->
+                pipeline.lanes.run(key, pipeline.workers, () -> endCheckpoint(partial, flushed)));
+  }
+
+  private void endCheckpoint(Partial partial, boolean flushed) {
+    if (flushed && !over) {
+      stream.checkpoint(partial);
+      checkpointed = true;
+    }
+    flushing = false;
+    if (checkpointIsBehind) {
+      beginCheckpoint(partial.info());
+    }
+  }
+
+  private CompletableFuture<Optional<Partial>> keep(byte @Nullable [] info) {
+    if (over || staged == null) {
+      Optional<Partial> untouched = Optional.ofNullable(over ? null : resumed);
+      end();
+      return completedFuture(untouched);
+    }
+    end();
+    Partial partial = account(staged, info);
+    return flush(staged)
+        .thenApply(
+            flushed -> {
+              if (flushed) {
+                stream.checkpoint(partial);
+              }
+              return Optional.of(partial);
+            });
+  }
+
+  private Partial account(StagedObject object, byte @Nullable [] info) {
+    return new Partial(key.object(), layout, info, object.blocks(), object.parked());
+  }
+
+  private CompletableFuture<Boolean> flush(StagedObject object) {
+    return pipeline.durable ? pipeline.flushes.flush(object.files()) : completedFuture(true);
   }
 
   private CompletableFuture<Outcome> verify(Description description, boolean large) {
@@ -150,12 +202,12 @@ public final class Incoming {
     try {
       List<Verified.Member> files =
           Verifier.verify(open(), key, description, large && pipeline.durable);
-      closeFiles();
-      over = true;
+      end();
       CrashPoints.reach("client.verified");
       return pipeline
           .publisher
-          .publish(new Verified(stream, description, directory, files))
+          .publish(
+              new Verified(stream, description, directory, files), () -> recorded.complete(true))
           .thenApply(this::forgetUnlessSettled);
     } catch (WireException e) {
       LOG.warn(
@@ -182,6 +234,11 @@ public final class Incoming {
   private StagedObject open() throws IOException {
     if (staged != null) {
       return staged;
+    }
+    // An earlier attempt must not write to what this one hashes.
+    Incoming earlier = pipeline.writers.put(key, this);
+    if (earlier != null) {
+      earlier.end();
     }
     if (resumed != null) {
       Path found = pipeline.areas.find(key.dataName());
@@ -216,15 +273,17 @@ public final class Incoming {
     if (over) {
       return;
     }
-    over = true;
-    closeFiles();
+    end();
     if (checkpointed) {
       stream.dropPartial(key.object());
     }
     pipeline.deleteFiles(key);
   }
 
-  private void closeFiles() {
+  /** From now on it touches no file. */
+  private void end() {
+    over = true;
+    pipeline.writers.remove(key, this);
     if (keepsFilesOpen) {
       keepsFilesOpen = false;
       pipeline.openObjects.release();

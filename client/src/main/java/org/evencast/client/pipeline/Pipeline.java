@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -25,7 +26,9 @@ import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.publish.Publisher;
 import org.evencast.client.publish.Rules;
+import org.evencast.client.settings.Limits;
 import org.evencast.client.staging.DiskTroubles;
+import org.evencast.client.staging.Mounts;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.StateDirectory;
@@ -63,6 +66,11 @@ public final class Pipeline implements AutoCloseable {
   final ExecutorService workers =
       pool("stage", Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors())));
   final ExecutorService flushers = pool("flush", FLUSHERS);
+  final StagedFlushes flushes = new StagedFlushes(flushers);
+
+  /** For each object, the one attempt that may write its files. */
+  final Map<ObjectKey, Incoming> writers = new ConcurrentHashMap<>();
+
   final StagingAreas areas;
   final DiskTroubles troubles;
   final Publisher publisher;
@@ -72,13 +80,18 @@ public final class Pipeline implements AutoCloseable {
   private final AtomicBoolean probing = new AtomicBoolean();
 
   public Pipeline(
-      StateDirectory state, Ledger ledger, Health health, FileListener listener, boolean durable)
+      StateDirectory state,
+      Ledger ledger,
+      Health health,
+      FileListener listener,
+      Limits limits,
+      boolean durable)
       throws IOException {
     this.ledger = ledger;
     this.durable = durable;
     areas = new StagingAreas(state, ledger.stationId());
     troubles = new DiskTroubles(areas, health);
-    publisher = new Publisher(ledger, areas, troubles, listener, durable);
+    publisher = new Publisher(ledger, areas, troubles, listener, limits, durable);
   }
 
   /**
@@ -121,6 +134,10 @@ public final class Pipeline implements AutoCloseable {
     return publisher.rules;
   }
 
+  public Mounts mounts() {
+    return areas.mounts();
+  }
+
   /** Removes an object that was left. */
   public void remove(StreamLedger stream, long object) {
     ObjectKey key = new ObjectKey(stream.key(), object);
@@ -138,7 +155,7 @@ public final class Pipeline implements AutoCloseable {
     workers.execute(
         () -> {
           try {
-            StagingAreas.createDurably(directory);
+            areas.create(directory);
             directory.getFileSystem().provider().checkAccess(directory, AccessMode.WRITE);
           } catch (IOException e) {
             troubles.report(directory, directory, e);

@@ -3,13 +3,13 @@ package org.evencast.client.publish;
 import static org.evencast.client.staging.StagingAreas.parentOf;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -18,10 +18,8 @@ import org.evencast.client.ledger.Causes;
 import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.State;
 import org.evencast.client.publish.Destinations.Refusal;
-import org.evencast.client.publish.Job.Move;
 import org.evencast.client.publish.Verified.Member;
 import org.evencast.client.settings.Handling;
-import org.evencast.client.settings.Handling.IfExists;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.Durability;
@@ -29,38 +27,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Files that share one flush and one transaction. */
 final class Batch {
-  private static final int MAX_NAMESAKES = 10_000;
 
-  /** One file, and what the ledger is to make of it. Only one that is published has a target. */
-  private record Placed(Member member, Arrival arrival, Path directory, @Nullable Path target) {}
+  /** One file, and what the ledger is to make of it. Only one that is published has a directory. */
+  private record Placed(Member member, Arrival arrival, @Nullable Path directory) {}
 
   /** Consecutive files of one object, from index {@code first}. */
   private record Slice(Verified object, Job job, int first, List<Placed> files) {}
 
-  private final Destinations destinations;
   private final List<Slice> slices = new ArrayList<>();
   private final Rules rules;
-  private final Set<Path> targets = new HashSet<>();
+  private final Namesakes namesakes;
+  private final Map<Path, String> texts = new HashMap<>();
   private int size;
 
-  Batch(Destinations destinations, Rules rules) {
+  Batch(Rules rules, Namesakes namesakes) {
     this.rules = rules;
-    this.destinations = destinations;
+    this.namesakes = namesakes;
   }
 
   int size() {
     return size;
   }
 
-  /** Takes up to {@code most} of a job's files, or none if its destination cannot be written. */
-  void add(Verified object, Job job, int most) throws IOException {
+  /** Takes up to {@code most} of a job's files. */
+  void add(Verified object, Job job, int most) {
     List<Member> taken = job.waiting.subList(0, Math.min(most, job.waiting.size()));
     List<Placed> files = new ArrayList<>(taken.size());
     Subscription rule = rules.of(object.stream().id()).orElse(null);
-    for (int i = 0; i < taken.size(); i++) {
-      files.add(place(taken.get(i), object, rule));
-      taken.set(i, files.get(i).member);
-    }
+    taken.forEach(member -> files.add(place(member, object, rule)));
     slices.add(new Slice(object, job, object.files().size() - job.waiting.size(), files));
     size += files.size();
     taken.clear();
@@ -73,7 +67,7 @@ final class Batch {
     for (Slice slice : slices) {
       for (Placed file : slice.files) {
         Path staged = file.member.staged();
-        if (staged != null && file.target != null) {
+        if (staged != null && file.directory != null) {
           areas.add(parentOf(staged));
           if (!file.member.flushed()) {
             files.add(staged);
@@ -102,61 +96,37 @@ final class Batch {
         sort(slices.get(i), intents, moves, listener);
       }
     }
+    slices.stream()
+        .map(Slice::job)
+        .filter(job -> job.waiting.isEmpty())
+        .forEach(job -> job.onRecorded.run());
     return moves;
   }
 
-  private Placed place(Member m, Verified object, @Nullable Subscription rule) throws IOException {
-    Path staged = m.staged();
+  private Placed place(Member m, Verified object, @Nullable Subscription rule) {
     Path top = object.directory();
     Handling handling = rule == null ? Handling.DEFAULT : rule.handling();
     if (!handling.wants(m.name())) {
       return new Placed(
-          m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), Causes.FILTERED), top, null);
+          m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), Causes.FILTERED), null);
     }
-    if (staged == null) {
-      return new Placed(m, Arrival.expired(m.name(), m.size(), m.queuedUs()), top, null);
+    if (m.staged() == null) {
+      return new Placed(m, Arrival.expired(m.name(), m.size(), m.queuedUs()), null);
     }
     Instant queued = m.queuedUs() == 0 ? Instant.now() : Instant.ofEpochMilli(m.queuedUs() / 1000);
     Path directory = rule == null ? top : rule.directory(top, object.stream().id(), queued);
     try {
-      String name = freeName(directory, m.name(), handling.ifExists());
+      Destinations.check(m.name());
+      String name = namesakes.choose(directory, m.name(), handling.ifExists());
       if (name == null) {
         return new Placed(
-            m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), Causes.EXISTS), top, null);
+            m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), Causes.EXISTS), null);
       }
-      Path target = destinations.prepare(directory, name);
-      Path near = destinations.bringNear(staged, directory, target);
-      return new Placed(
-          near.equals(staged) ? m : new Member(m.name(), m.size(), m.queuedUs(), near, false),
-          Arrival.file(name, m.size(), m.queuedUs(), destinations.textOf(directory)),
-          directory,
-          target);
+      String text = texts.computeIfAbsent(directory, Destinations::text);
+      return new Placed(m, Arrival.file(name, m.size(), m.queuedUs(), text), directory);
     } catch (Refusal e) {
-      return new Placed(m, Arrival.refused(m.name(), m.size(), m.queuedUs(), e.cause()), top, null);
+      return new Placed(m, Arrival.refused(m.name(), m.size(), m.queuedUs(), e.cause()), null);
     }
-  }
-
-  /** The name to publish under, or null if the file that has it is to be kept. */
-  private @Nullable String freeName(Path directory, String name, IfExists ifExists)
-      throws IOException, Refusal {
-    if (ifExists == IfExists.REPLACE) {
-      return name;
-    }
-    // The number goes before the extension, by which consumers pick their files.
-    int dot = name.lastIndexOf('.');
-    int cut = dot > name.lastIndexOf('/') + 1 ? dot : name.length();
-    for (int number = 0; number <= MAX_NAMESAKES; number++) {
-      String candidate =
-          number == 0 ? name : name.substring(0, cut) + "." + number + name.substring(cut);
-      Path target = destinations.prepare(directory, candidate);
-      if (!Files.exists(target, LinkOption.NOFOLLOW_LINKS) && targets.add(target)) {
-        return candidate;
-      }
-      if (ifExists == IfExists.KEEP) {
-        return null;
-      }
-    }
-    throw new Refusal("there are " + MAX_NAMESAKES + " numbered files of that name");
   }
 
   private static CompletableFuture<List<Intent>> submit(Slice slice) {
@@ -174,15 +144,10 @@ final class Batch {
       int index = (int) (intent.file() - firstFile);
       Placed file = slice.files.get(index);
       intended[index] = true;
-      Delivery delivery =
-          new Delivery(
-              object.stream().id(),
-              file.arrival.name(),
-              Objects.requireNonNull(file.target),
-              file.member.size(),
-              file.member.queuedUs());
-      Path staged = Objects.requireNonNull(file.member.staged());
-      moves.add(new Move(slice.job, intent, staged, file.directory, delivery));
+      Path directory = Objects.requireNonNull(file.directory);
+      moves.add(
+          new Move(
+              slice.job, object.stream().id(), object.directory(), directory, intent, file.member));
     }
     for (int i = 0; i < intended.length; i++) {
       Placed file = slice.files.get(i);

@@ -6,7 +6,7 @@ import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.evencast.client.staging.StagingAreas.parentOf;
 
 import java.io.IOException;
-import java.nio.file.AccessMode;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.evencast.client.staging.StagingAreas;
@@ -22,6 +23,7 @@ import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.Errno;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.files.FreeName;
 import org.evencast.common.files.Utf8Paths;
 
 /** The directories of one batch of files: each is checked once, and flushed once. */
@@ -32,8 +34,6 @@ final class Destinations {
           Errno.NAME_TOO_LONG,
           Errno.INVALID_ARGUMENT,
           Errno.INVALID_CHARACTER,
-          Errno.OTHER_FILESYSTEM,
-          Errno.IS_A_DIRECTORY,
           Errno.NOT_PERMITTED);
 
   /** A file can never be put in its place. */
@@ -49,20 +49,31 @@ final class Destinations {
     }
   }
 
-  private record Route(Path area, Path parent) {}
+  /** Something stands in a file's way, until somebody removes it. */
+  static final class Obstacle extends FileSystemException {
+    private static final long serialVersionUID = 1;
 
-  private final StagingAreas areas;
-  private final Set<Path> checked = new HashSet<>();
-  private final Map<Route, Boolean> renameable = new HashMap<>();
-  private final Map<Path, String> texts = new HashMap<>();
-  private final Set<Path> changed = new HashSet<>();
-
-  Destinations(StagingAreas areas) {
-    this.areas = areas;
+    Obstacle(Path path, String what) {
+      super(path.toString(), null, what + "; move it away");
+    }
   }
 
-  /** Checks a name, makes the directories on the way to it, and returns its path. */
-  Path prepare(Path directory, String name) throws IOException, Refusal {
+  /** Consumers and retention remove the directories that they have emptied, at any moment. */
+  private static final int TRIES = 5;
+
+  private final StagingAreas areas;
+  private final boolean durable;
+  private final Set<Path> checked = new HashSet<>();
+  private final Map<Path, IOException> unusable = new HashMap<>();
+  private final Set<Path> changed = new HashSet<>();
+
+  Destinations(StagingAreas areas, boolean durable) {
+    this.areas = areas;
+    this.durable = durable;
+  }
+
+  /** Throws if no file may have this name. */
+  static void check(String name) throws Refusal {
     String refusal = FileNames.refusal(name);
     if (refusal != null) {
       throw new Refusal(refusal);
@@ -70,73 +81,102 @@ final class Destinations {
     if (name.startsWith(StagingAreas.PREFIX) || name.contains("/" + StagingAreas.PREFIX)) {
       throw new Refusal("names that begin with " + StagingAreas.PREFIX + " are kept for staging");
     }
-    Path target = Utf8Paths.resolve(directory, name);
-    makeDirectory(directory, parentOf(target));
-    return target;
   }
 
-  /** Returns the staged file, after copying it to the target's filesystem if it is on another. */
-  Path bringNear(Path staged, Path directory, Path target) throws IOException {
-    Path parent = parentOf(target);
-    if (canRename(parentOf(staged), parent)) {
-      return staged;
-    }
-    Path top = parent;
-    while (!top.equals(directory) && StagingAreas.canRename(parentOf(top), parent)) {
-      top = parentOf(top);
-    }
-    areas.forget(top);
-    Path near = areas.areaFor(top).resolve(staged.getFileName());
-    Files.move(staged, near, REPLACE_EXISTING);
-    // Were the first copy to come back after a power cut, the file would look unpublished.
-    Durability.flushDirectory(parentOf(staged));
-    return near;
-  }
-
-  /** Publishes a file. */
-  void rename(Path staged, Path directory, String name, Path target) throws IOException, Refusal {
-    try {
+  /** Puts a file in its place. Returns false if another has the name and is not to be replaced. */
+  boolean publish(Move move, boolean replace) throws IOException, Refusal {
+    Path target = move.target();
+    for (int tries = 1; ; tries++) {
       try {
-        Files.move(staged, target, ATOMIC_MOVE);
+        makeDirectory(move.directory, parentOf(target));
+        return rename(move.staged, target, replace);
       } catch (NoSuchFileException e) {
-        // Consumers remove the directories that they have emptied.
         checked.clear();
-        Files.move(staged, prepare(directory, name), ATOMIC_MOVE);
+        if (tries >= TRIES) {
+          throw e;
+        }
+      } catch (AtomicMoveNotSupportedException e) {
+        if (tries >= TRIES) {
+          throw new Refusal(DiskErrors.describe(target, e));
+        }
+        bringNear(move, parentOf(target));
+      }
+    }
+  }
+
+  private boolean rename(Path staged, Path target, boolean replace) throws IOException, Refusal {
+    try {
+      if (replace) {
+        Files.move(staged, target, ATOMIC_MOVE);
+      } else if (!FreeName.take(staged, target)) {
+        return false;
       }
     } catch (FileSystemException e) {
-      throw orRefuse(target, e);
+      throw Files.isDirectory(target, NOFOLLOW_LINKS)
+          ? new Obstacle(target, "a directory stands where a file is needed")
+          : orRefuse(target, e);
     }
     changed.add(parentOf(target));
+    return true;
+  }
+
+  /**
+   * Copies a staged file to where a rename can reach {@code parent}. Only the rename itself shows
+   * the border of a project quota, so the highest directory on the same mount is tried first.
+   */
+  private void bringNear(Move move, Path parent) throws IOException {
+    Path highest = parent;
+    while (!highest.equals(move.top) && StagingAreas.canRename(parentOf(highest), parent)) {
+      highest = parentOf(highest);
+    }
+    Path from = parentOf(move.staged);
+    Path area = areas.areaInside(highest);
+    area = area.equals(from) ? areas.areaInside(parent) : area;
+    if (area.equals(from)) {
+      return;
+    }
+    // Under the staged file's name there is never a part of it, and never nothing.
+    Path copy = area.resolve("copy");
+    Path near = area.resolve(move.staged.getFileName());
+    try {
+      Files.copy(move.staged, copy, REPLACE_EXISTING);
+      Files.setLastModifiedTime(copy, Files.getLastModifiedTime(move.staged));
+      flushIfDurable(copy);
+      Files.move(copy, near, ATOMIC_MOVE);
+    } finally {
+      StagingAreas.delete(copy);
+    }
+    flushIfDurable(area);
+    Files.delete(move.staged);
+    move.staged = near;
+    // Were the first copy to come back after a power cut, the file would look unpublished.
+    flushIfDurable(from);
+  }
+
+  private void flushIfDurable(Path path) throws IOException {
+    if (durable) {
+      Durability.flushAll(List.of(path));
+    }
   }
 
   /** Makes the renames so far survive a power cut. */
   void flush() throws IOException {
-    try {
-      Durability.flushAll(changed);
-    } catch (FileSystemException e) {
-      changed.removeIf(directory -> !Files.isReadable(directory));
-      Durability.flushAll(changed);
+    while (durable) {
+      try {
+        Durability.flushAll(changed);
+        return;
+      } catch (FileSystemException e) {
+        if (!changed.removeIf(directory -> !Files.isReadable(directory))) {
+          throw e;
+        }
+      }
     }
-  }
-
-  private boolean canRename(Path area, Path parent) throws IOException {
-    Route route = new Route(area, parent);
-    Boolean known = renameable.get(route);
-    if (known == null) {
-      parent.getFileSystem().provider().checkAccess(parent, AccessMode.WRITE);
-      known = StagingAreas.canRename(area, parent);
-      renameable.put(route, known);
-    }
-    return known;
   }
 
   /** The operator's own directory may be a symbolic link. Nothing below it may. */
   private void makeDirectory(Path top, Path directory) throws IOException, Refusal {
     if (directory.equals(top)) {
-      if (!checked.contains(top)) {
-        StagingAreas.createDurably(top);
-        checked.add(top);
-      }
+      makeTop(top);
       return;
     }
     // The key names the top too, because one subscription's top may lie below another's.
@@ -150,37 +190,52 @@ final class Destinations {
       changed.add(parentOf(directory));
     } catch (FileAlreadyExistsException e) {
       requireDirectory(directory);
+      areas.mounts().require(directory);
     } catch (FileSystemException e) {
       throw orRefuse(directory, e);
     }
     checked.add(key);
   }
 
+  private void makeTop(Path top) throws IOException {
+    IOException known = unusable.get(top);
+    if (known != null) {
+      throw known;
+    }
+    if (!checked.contains(top)) {
+      try {
+        areas.create(top);
+      } catch (NoSuchFileException removed) {
+        throw removed;
+      } catch (IOException e) {
+        unusable.put(top, e);
+        throw e;
+      }
+      checked.add(top);
+    }
+  }
+
   private static void requireDirectory(Path path) throws IOException, Refusal {
     BasicFileAttributes found =
         Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
-    if (!found.isDirectory()) {
+    if (found.isSymbolicLink()) {
       throw new Refusal(
-          FileNames.printable(path.toString())
-              + (found.isSymbolicLink()
-                  ? " is a symbolic link, which is not followed"
-                  : " is a file, where a directory is needed"));
+          FileNames.printable(path.toString()) + " is a symbolic link, which is not followed");
+    }
+    if (!found.isDirectory()) {
+      throw new Obstacle(path, "a file stands where a directory is needed");
     }
   }
 
   private static IOException orRefuse(Path path, FileSystemException error) throws Refusal {
-    if (LASTING_ERRORS.contains(Errno.of(error)) || Files.isDirectory(path, NOFOLLOW_LINKS)) {
+    if (LASTING_ERRORS.contains(Errno.of(error))) {
       throw new Refusal(DiskErrors.describe(path, error));
     }
     return error;
   }
 
-  String textOf(Path directory) {
-    return texts.computeIfAbsent(directory, Destinations::text);
-  }
-
   /** A directory as text for the ledger, exact in any locale. */
-  private static String text(Path directory) {
+  static String text(Path directory) {
     String name = Utf8Paths.relativeName(Path.of("/"), directory);
     return name == null ? directory.toString() : "/" + name;
   }

@@ -1,27 +1,30 @@
 package org.evencast.client.publish;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.evencast.client.ledger.Intent;
 import org.evencast.client.publish.Verified.Member;
 
 /** The publishing of one object, which ends when each of its files is accounted for. */
 final class Job {
-  /** One rename that the ledger expects. */
-  record Move(Job job, Intent intent, Path staged, Path directory, Delivery delivery) {}
-
   final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
 
   /** The files that the ledger has not been told of. Only the publisher's thread uses it. */
   final List<Member> waiting;
 
+  /** The object's size, which counts against the staging limit until the job ends. */
+  final long bytes;
+
+  /** Runs once the ledger has been told of every file. */
+  final Runnable onRecorded;
+
   private final AtomicInteger open;
   private volatile boolean failed;
 
-  Job(List<Member> waiting, int files) {
+  Job(List<Member> waiting, int files, long bytes, Runnable onRecorded) {
+    this.bytes = bytes;
+    this.onRecorded = onRecorded;
     this.waiting = new ArrayList<>(waiting);
     open = new AtomicInteger(files);
   }

@@ -19,7 +19,8 @@ import java.util.stream.Collectors;
 import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.StreamLedger;
-import org.evencast.client.publish.Job.Move;
+import org.evencast.client.publish.Verified.Member;
+import org.evencast.client.settings.Limits;
 import org.evencast.client.staging.DiskTroubles;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
@@ -42,6 +43,9 @@ public final class Publisher implements AutoCloseable {
 
   private record Entry(Verified object, Job job) {}
 
+  /** An intent of the last run. */
+  private record Inherited(Intent intent, Job job, StreamId stream) {}
+
   public final Rules rules = new Rules();
 
   private final Ledger ledger;
@@ -54,6 +58,10 @@ public final class Publisher implements AutoCloseable {
   private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
   private final Queue<Entry> due = new ArrayDeque<>();
   private final List<Entry> held = new ArrayList<>();
+
+  /** Whether these were carried out cannot be seen until their disk is mounted. */
+  private List<Inherited> undecided = new ArrayList<>();
+
   private boolean retrying = true;
   private boolean running = true;
 
@@ -62,13 +70,14 @@ public final class Publisher implements AutoCloseable {
       StagingAreas areas,
       DiskTroubles troubles,
       FileListener listener,
+      Limits limits,
       boolean durable) {
     this.ledger = ledger;
     this.areas = areas;
     this.troubles = troubles;
     this.listener = listener;
     this.durable = durable;
-    mover = new Mover(ledger, areas, troubles, listener, durable);
+    mover = new Mover(ledger, areas, troubles, listener, rules, limits, durable);
   }
 
   /**
@@ -82,16 +91,15 @@ public final class Publisher implements AutoCloseable {
     Map<ObjectKey, Long> counts =
         open.stream().collect(Collectors.groupingBy(Publisher::keyOf, Collectors.counting()));
     Map<ObjectKey, Job> jobs = new HashMap<>();
-    List<Move> published = new ArrayList<>();
     for (Intent intent : open) {
       Job job =
           jobs.computeIfAbsent(
-              keyOf(intent), key -> new Job(List.of(), counts.getOrDefault(key, 0L).intValue()));
-      recover(intent, job, Objects.requireNonNull(streams.get(intent.stream())), published);
+              keyOf(intent),
+              key -> new Job(List.of(), counts.getOrDefault(key, 0L).intValue(), 0, () -> {}));
+      undecided.add(
+          new Inherited(intent, job, Objects.requireNonNull(streams.get(intent.stream()))));
     }
-    if (!published.isEmpty()) {
-      mover.record(published);
-    }
+    recover();
     mover.retry();
     thread.start();
     return jobs.entrySet().stream()
@@ -103,9 +111,14 @@ public final class Publisher implements AutoCloseable {
     return keyOf(intent).fileName(intent.file());
   }
 
-  /** Queues an object, from any thread. */
-  public CompletableFuture<Outcome> publish(Verified object) {
-    Job job = new Job(object.files(), object.files().size());
+  /**
+   * Queues an object, from any thread.
+   *
+   * @param onRecorded runs once the ledger has been told of each of its files
+   */
+  public CompletableFuture<Outcome> publish(Verified object, Runnable onRecorded) {
+    Job job =
+        new Job(object.files(), object.files().size(), object.description().size(), onRecorded);
     inbox.add(() -> due.add(new Entry(object, job)));
     return job.outcome;
   }
@@ -121,16 +134,42 @@ public final class Publisher implements AutoCloseable {
     inbox.add(() -> running = false);
   }
 
-  private void recover(Intent intent, Job job, StreamId stream, List<Move> published) {
+  private void recover() {
+    List<Inherited> all = undecided;
+    undecided = new ArrayList<>();
+    List<Move> published = new ArrayList<>();
+    all.forEach(inherited -> recover(inherited, published));
+    if (!published.isEmpty()) {
+      mover.record(published);
+    }
+  }
+
+  private void recover(Inherited inherited, List<Move> published) {
+    Intent intent = inherited.intent;
     Path directory = Destinations.path(intent.directory());
     Path target = Utf8Paths.resolve(directory, intent.name());
     Path staged = areas.find(stagedName(intent));
     Path found = staged == null ? target : staged;
-    Delivery delivery = new Delivery(stream, intent.name(), target, found.toFile().length(), 0);
-    Move move = new Move(job, intent, found, directory, delivery);
+    Member file = new Member(intent.name(), found.toFile().length(), 0, found, true);
+    Path top =
+        rules
+            .of(inherited.stream)
+            .map(rule -> rule.directory(inherited.stream))
+            .filter(directory::startsWith)
+            .orElse(directory);
+    Move move = new Move(inherited.job, inherited.stream, top, directory, intent, file);
     if (staged != null) {
-      mover.keep(move);
-    } else if (areas.lacksAreaAbove(target) && !Files.exists(target)) {
+      mover.waiting.add(move);
+      return;
+    }
+    try {
+      areas.mounts().require(target);
+    } catch (IOException e) {
+      troubles.report(top, target, e);
+      undecided.add(inherited);
+      return;
+    }
+    if (areas.lacksAreaAbove(target) && !Files.exists(target)) {
       mover.withdraw(move);
     } else {
       published.add(move);
@@ -150,6 +189,7 @@ public final class Publisher implements AutoCloseable {
         if (System.nanoTime() - retryNs >= 0) {
           due.addAll(held);
           held.clear();
+          recover();
           mover.retry();
           retryNs = System.nanoTime() + RETRY_NS;
         }
@@ -160,6 +200,8 @@ public final class Publisher implements AutoCloseable {
           held.forEach(entry -> entry.job.abandon());
           held.clear();
           mover.stop();
+          undecided.forEach(inherited -> inherited.job.account(1, false));
+          undecided.clear();
         }
       }
     } catch (InterruptedException e) {
@@ -168,9 +210,9 @@ public final class Publisher implements AutoCloseable {
   }
 
   private void publishBatch() {
-    Destinations destinations = new Destinations(areas);
-    Batch batch = new Batch(destinations, rules);
-    fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.stuck())));
+    Namesakes namesakes = new Namesakes(mover.waiting::hasTarget);
+    Batch batch = new Batch(rules, namesakes);
+    fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.waiting.size())));
     try {
       if (durable) {
         batch.flush();
@@ -183,7 +225,7 @@ public final class Publisher implements AutoCloseable {
     CrashPoints.reach("client.flushed");
     List<Move> moves = batch.intend(listener);
     CrashPoints.reach("client.intended");
-    mover.move(moves, destinations);
+    mover.move(moves, namesakes);
   }
 
   private void fill(Batch batch, int room) {
@@ -192,25 +234,15 @@ public final class Publisher implements AutoCloseable {
       if (entry.job.waiting.isEmpty()) {
         continue;
       }
-      try {
-        batch.add(entry.object, entry.job, room - batch.size());
-        if (!entry.job.waiting.isEmpty()) {
-          due.add(entry);
-        }
-      } catch (IOException e) {
-        troubles.report(entry.object.directory(), entry.object.directory(), e);
-        if (hasVanished(entry.job)) {
-          entry.job.abandon();
-        } else {
-          held.add(entry);
-        }
+      if (mover.waiting.isBackedUp(entry.object.directory())) {
+        held.add(entry);
+        continue;
+      }
+      batch.add(entry.object, entry.job, room - batch.size());
+      if (!entry.job.waiting.isEmpty()) {
+        due.add(entry);
       }
     }
-  }
-
-  private static boolean hasVanished(Job job) {
-    Path staged = job.waiting.get(0).staged();
-    return staged != null && Files.notExists(staged);
   }
 
   private static ObjectKey keyOf(Intent intent) {

@@ -22,6 +22,7 @@ import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagedObject;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.Durability;
+import org.evencast.common.files.Shortage;
 import org.evencast.common.wire.BundleIndex;
 import org.evencast.common.wire.Description;
 import org.evencast.common.wire.Sha256;
@@ -66,7 +67,7 @@ public final class Verifier {
     if (description.size() > BundleIndex.MAX_BYTES) {
       throw new WireException("it is larger than a bundle may be");
     }
-    byte[] bundle = Files.readAllBytes(data);
+    byte[] bundle = Shortage.outlast(() -> Files.readAllBytes(data));
     BundleIndex index = BundleIndex.decode(bundle, bundle.length);
     if (index.entries().size() != description.files()) {
       throw new WireException("its index has a wrong count of files");
@@ -102,7 +103,7 @@ public final class Verifier {
   }
 
   private static void write(Path file, ByteBuffer content) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, REPLACE)) {
+    try (FileChannel channel = Shortage.outlast(() -> FileChannel.open(file, REPLACE))) {
       while (content.hasRemaining()) {
         channel.write(content);
       }
@@ -112,8 +113,12 @@ public final class Verifier {
   /** Giving the access time as well saves the JDK from asking for the old one. */
   private static void setModified(Path file, long modifiedNs, FileTime now) throws IOException {
     if (modifiedNs != 0) {
-      Files.getFileAttributeView(file, BasicFileAttributeView.class)
-          .setTimes(FileTime.from(modifiedNs, TimeUnit.NANOSECONDS), now, null);
+      BasicFileAttributeView times = Files.getFileAttributeView(file, BasicFileAttributeView.class);
+      Shortage.outlast(
+          () -> {
+            times.setTimes(FileTime.from(modifiedNs, TimeUnit.NANOSECONDS), now, null);
+            return file;
+          });
     }
   }
 }

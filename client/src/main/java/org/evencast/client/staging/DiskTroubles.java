@@ -54,6 +54,7 @@ public final class DiskTroubles {
 
   private boolean canWrite(Path destination) {
     try {
+      areas.mounts().require(destination);
       Path probe = areas.areaFor(destination).resolve("probe");
       try {
         Files.write(probe, new byte[PROBE_BYTES]);

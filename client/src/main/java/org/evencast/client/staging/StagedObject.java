@@ -7,14 +7,18 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.evencast.client.core.Block;
 import org.evencast.common.files.Durability;
+import org.evencast.common.files.Shortage;
 import org.evencast.common.util.Ranges;
 import org.evencast.common.wire.Layout;
 import org.evencast.common.wire.Sha256;
@@ -24,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * The bytes of one object on disk. One thread uses it at a time.
  *
  * <p>Every symbol has one place: source in the data file, parity in a sparse file beside it. So a
- * write can be repeated, and an old account of what is stored stays true.
+ * write can be repeated, and an old account of what is stored stays true. A block is hashed only
+ * once it is whole, and is never written from then on.
  */
 public final class StagedObject {
   /** Starting the write-back this often keeps the last flush short, and other files' flushes. */
@@ -60,7 +65,7 @@ public final class StagedObject {
     parity = area.resolve(key.parityName());
     this.layout = layout;
     this.writeBack = writeBack;
-    dataChannel = FileChannel.open(data, CREATE, READ, WRITE);
+    dataChannel = open(data, CREATE, READ, WRITE);
   }
 
   /** Takes over what an earlier run stored. */
@@ -76,6 +81,11 @@ public final class StagedObject {
     return data;
   }
 
+  /** The files that hold what is stored. */
+  public List<Path> files() {
+    return hasParity && Files.exists(parity) ? List.of(data, parity) : List.of(data);
+  }
+
   /** A copy of the set of blocks that are written whole. */
   public Ranges blocks() {
     return blocks.copy();
@@ -88,6 +98,9 @@ public final class StagedObject {
 
   /** Decodes and writes a block that has enough symbols, and parks any other. */
   public void write(Block block) throws IOException {
+    if (blocks.contains(block.index())) {
+      return;
+    }
     if (block.isDecodable()) {
       block.decode((symbol, target, offset) -> readParked(block.index(), symbol, target, offset));
       writeWhole(block.index(), block.source());
@@ -96,8 +109,11 @@ public final class StagedObject {
     }
   }
 
-  /** Writes a block whose bytes are at the start of the array. */
+  /** Writes a block whose bytes are at the start of the array, unless it is whole already. */
   public void writeWhole(int block, byte[] bytes) throws IOException {
+    if (blocks.contains(block)) {
+      return;
+    }
     int length = layout.blockBytes(block);
     writeFully(data(), ByteBuffer.wrap(bytes, 0, length), layout.blockOffset(block));
     blocks.add(block);
@@ -186,7 +202,7 @@ public final class StagedObject {
 
   private FileChannel data() throws IOException {
     if (dataChannel == null) {
-      dataChannel = FileChannel.open(data, READ, WRITE);
+      dataChannel = open(data, READ, WRITE);
     }
     return dataChannel;
   }
@@ -194,9 +210,13 @@ public final class StagedObject {
   private FileChannel parity() throws IOException {
     if (parityChannel == null) {
       hasParity = true;
-      parityChannel = FileChannel.open(parity, CREATE, READ, WRITE);
+      parityChannel = open(parity, CREATE, READ, WRITE);
     }
     return parityChannel;
+  }
+
+  private static FileChannel open(Path file, OpenOption... options) throws IOException {
+    return Shortage.outlast(() -> FileChannel.open(file, options));
   }
 
   /** Reads, with zeros for what lies past the file's end. */

@@ -1,6 +1,5 @@
 package org.evencast.client.staging;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
@@ -13,7 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.evencast.common.files.DiskErrors;
@@ -37,22 +35,23 @@ public final class StagingAreas {
 
   private final Path home;
 
-  /** Holds a link to each dot-directory, so that a later run finds it whatever its settings. */
-  private final Path register;
-
+  private final Mounts mounts;
   private final String dotName;
-  private final Set<Path> dotDirectories = ConcurrentHashMap.newKeySet();
+
+  /** On record, so that a later run finds them whatever its settings. */
+  private final LinkRegister dotDirectories;
+
   private final Map<Path, Path> byDestination = new ConcurrentHashMap<>();
 
   public StagingAreas(StateDirectory state, long stationId) throws IOException {
     home = state.subdirectory("staging");
-    register = state.subdirectory("staging-elsewhere");
+    mounts = new Mounts(state);
     dotName = PREFIX + Long.toHexString(stationId);
-    for (Path link : list(register)) {
-      if (Files.isSymbolicLink(link)) {
-        dotDirectories.add(Files.readSymbolicLink(link));
-      }
-    }
+    dotDirectories = new LinkRegister(state.subdirectory("staging-elsewhere"));
+  }
+
+  public Mounts mounts() {
+    return mounts;
   }
 
   /** The area in the state directory. */
@@ -60,22 +59,38 @@ public final class StagingAreas {
     return home;
   }
 
+  /** Creates a destination if need be, unless its disk is not mounted. */
+  public void create(Path destination) throws IOException {
+    mounts.require(destination);
+    createDurably(destination);
+  }
+
   /** Creates the destination if need be, and returns an area on its filesystem. */
   public Path areaFor(Path destination) throws IOException {
     Path area = byDestination.get(destination);
-    if (area == null) {
-      createDurably(destination);
-      area =
-          canRename(home, destination) && !handsDownGroup(destination)
-              ? home
-              : dotDirectory(destination);
-      if (byDestination.size() >= MAX_REMEMBERED) {
-        byDestination.clear();
-      }
-      byDestination.put(destination, area);
+    if (area != null && Files.isDirectory(area)) {
+      return area;
     }
+    create(destination);
+    if (!canRename(home, destination) || handsDownGroup(destination)) {
+      return areaInside(destination);
+    }
+    createDurably(home);
+    mounts.learn(destination);
+    return remember(destination, home);
+  }
+
+  /** Returns the directory's own area, which serves it from now on. */
+  public Path areaInside(Path directory) throws IOException {
+    Path area = directory.resolve(dotName);
+    if (Files.isSymbolicLink(area)) {
+      throw new FileAlreadyExistsException(area.toString());
+    }
+    create(directory);
+    mounts.learn(directory);
+    dotDirectories.add(area);
     createDurably(area);
-    return area;
+    return remember(directory, area);
   }
 
   /** Makes {@link #areaFor} look afresh, as after a change of mounts. */
@@ -94,7 +109,7 @@ public final class StagingAreas {
 
   /** Whether a dot-directory above the path is gone, as when its disk is not mounted. */
   public boolean lacksAreaAbove(Path target) {
-    return dotDirectories.stream()
+    return dotDirectories.targets().stream()
         .anyMatch(area -> target.startsWith(parentOf(area)) && !Files.isDirectory(area));
   }
 
@@ -113,10 +128,10 @@ public final class StagingAreas {
 
   /** Removes the dot-directories that hold nothing. */
   public void removeEmpty() {
-    for (Path area : dotDirectories) {
+    for (Path area : dotDirectories.targets()) {
       try {
         Files.delete(area);
-        Files.deleteIfExists(linkTo(area));
+        dotDirectories.remove(area);
       } catch (IOException e) {
         LOG.debug("Keeping {}", area, e);
       }
@@ -154,7 +169,7 @@ public final class StagingAreas {
   }
 
   /** Creates a directory and its parents, so that they survive a power cut. */
-  public static void createDurably(Path directory) throws IOException {
+  private static void createDurably(Path directory) throws IOException {
     if (Files.isDirectory(directory)) {
       return;
     }
@@ -171,29 +186,16 @@ public final class StagingAreas {
     return ((int) Files.getAttribute(directory, "unix:mode") & SET_GROUP_ID) != 0;
   }
 
-  private Path dotDirectory(Path destination) throws IOException {
-    Path area = destination.resolve(dotName);
-    if (Files.isSymbolicLink(area)) {
-      throw new FileAlreadyExistsException(area.toString());
+  private Path remember(Path destination, Path area) {
+    if (byDestination.size() >= MAX_REMEMBERED) {
+      byDestination.clear();
     }
-    synchronized (dotDirectories) {
-      if (!dotDirectories.contains(area)) {
-        Files.deleteIfExists(linkTo(area));
-        Files.createSymbolicLink(linkTo(area), area);
-        Durability.flushDirectory(register);
-        dotDirectories.add(area);
-      }
-    }
+    byDestination.put(destination, area);
     return area;
   }
 
-  private Path linkTo(Path area) {
-    byte[] name = area.toString().getBytes(UTF_8);
-    return register.resolve(UUID.nameUUIDFromBytes(name).toString());
-  }
-
   private Stream<Path> all() {
-    return Stream.concat(Stream.of(home), dotDirectories.stream());
+    return Stream.concat(Stream.of(home), dotDirectories.targets().stream());
   }
 
   private static List<Path> list(Path directory) throws IOException {

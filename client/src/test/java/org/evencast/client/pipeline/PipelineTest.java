@@ -27,6 +27,7 @@ import org.evencast.client.ledger.Partial;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.publish.Outcome;
+import org.evencast.client.settings.Limits;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.StateDirectory;
@@ -98,7 +99,7 @@ class PipelineTest {
             refusals.put(name, cause);
           }
         };
-    pipeline = new Pipeline(state, ledger, health, listener, true);
+    pipeline = new Pipeline(state, ledger, health, listener, Limits.defaults(), true);
     pipeline.start((from, partial) -> kept.add(partial));
     stream = ledger.open(ID, Position.START);
   }
@@ -155,13 +156,11 @@ class PipelineTest {
   @Test
   void refusesEachBadNameOfABundleAndPublishesTheRest() throws IOException {
     Path outside = Files.createDirectory(root.resolve("outside"));
-    Files.createDirectories(destination.resolve("taken"));
+    Files.createDirectories(destination);
     Files.createSymbolicLink(destination.resolve("link"), outside);
     Files.createSymbolicLink(destination.resolve("last"), outside.resolve("victim"));
-    Files.writeString(destination.resolve("plain"), "");
-    List<String> bad =
-        List.of(
-            "../outside/a", outside + "/b", "link/c", "plain/d", "taken", "e\n", ".evencast-1/f");
+
+    List<String> bad = List.of("../outside/a", outside + "/b", "link/c", "e\n", ".evencast-1/f");
 
     Outcome outcome =
         receive(bundle(Stream.concat(bad.stream(), Stream.of("good", "last", "expired")).toList()))

@@ -24,7 +24,8 @@ public final class Durability {
 
   /** Flushes a file's content and attributes, but not its name: for that, flush its directory. */
   public static void flushFile(Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ)) {
+    try (FileChannel channel =
+        Shortage.outlast(() -> FileChannel.open(file, StandardOpenOption.READ))) {
       channel.force(true);
     }
   }
@@ -73,7 +74,7 @@ public final class Durability {
       Path absolute = path.toAbsolutePath();
       Path directory = Files.isDirectory(absolute) ? absolute : absolute.resolveSibling(".");
       if (parents.add(directory) && devices.add(Files.getAttribute(directory, "unix:dev"))) {
-        int fd = Linux.open(directory.resolve("."));
+        int fd = Filesystems.isLocal(directory) ? Linux.open(directory.resolve(".")) : -1;
         if (fd < 0) {
           return false;
         }

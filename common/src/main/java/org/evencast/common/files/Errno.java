@@ -11,11 +11,13 @@ import java.util.Objects;
 public enum Errno {
   NOT_PERMITTED(1, "Operation not permitted"),
   DEVICE_FAILED(5, "Input/output error"),
+  NO_MEMORY(12, "Cannot allocate memory"),
   DENIED(13, "Permission denied"),
   OTHER_FILESYSTEM(18, "Invalid cross-device link"),
   NOT_A_DIRECTORY(20, "Not a directory"),
   IS_A_DIRECTORY(21, "Is a directory"),
   INVALID_ARGUMENT(22, "Invalid argument"),
+  TOO_MANY_OPEN_IN_SYSTEM(23, "Too many open files in system"),
   TOO_MANY_OPEN(24, "Too many open files"),
   NO_SPACE(28, "No space left on device"),
   READ_ONLY(30, "Read-only file system"),
@@ -47,6 +49,11 @@ public enum Errno {
       }
     }
     return OTHER;
+  }
+
+  /** Whether the process or the host has run out of something, which says nothing of the file. */
+  public boolean isShortage() {
+    return this == TOO_MANY_OPEN || this == TOO_MANY_OPEN_IN_SYSTEM || this == NO_MEMORY;
   }
 
   static String textOf(IOException error) {

@@ -18,6 +18,7 @@ public final class Linux {
   public static final int EINTR = 4;
   public static final int EAGAIN = 11;
   public static final int ENOMEM = 12;
+
   public static final int ENFILE = 23;
   public static final int EMFILE = 24;
   public static final int ENOSPC = 28;
@@ -36,6 +37,7 @@ public final class Linux {
   private static final int STATX_BTIME = 0x800;
   private static final int AT_FDCWD = -100;
   private static final int AT_SYMLINK_NOFOLLOW = 0x100;
+  private static final int RENAME_NOREPLACE = 1;
   private static final int SCHED_ATTR_LONGS = 6;
   private static final int SCHED_FLAG_RESET_ON_FORK = 1;
   private static final long SHORTEST_SLICE_NS = 100_000;
@@ -100,6 +102,15 @@ public final class Linux {
   /** Removes an empty directory and nothing else. The JDK would unlink a file in its place. */
   public static int removeDirectory(Path directory) {
     return result(Libc.rmdir(terminated(directory)));
+  }
+
+  /** Renames, or fails with EEXIST. Some filesystems, NFS among them, cannot do this. */
+  static int renameUnlessTaken(Path from, Path to) {
+    long number = "aarch64".equals(Platform.ARCH) ? 276 : 316;
+    return result(
+        (int)
+            Libc.syscall(
+                number, AT_FDCWD, terminated(from), AT_FDCWD, terminated(to), RENAME_NOREPLACE));
   }
 
   /** Makes an inotify instance whose reads never block. */
@@ -198,6 +209,9 @@ public final class Linux {
 
     static native long syscall(
         long number, long directory, byte[] path, long flags, long mask, long[] result);
+
+    static native long syscall(
+        long number, long fromDirectory, byte[] from, long toDirectory, byte[] to, long flags);
 
     static native int rmdir(byte[] path);
 

@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Errno;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.files.Filesystems;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.inbox.Candidates.Turn;
 import org.evencast.server.settings.InboxRules;
@@ -228,6 +229,6 @@ public final class Inbox implements AutoCloseable {
 
   private static Root findRoot(Path directory) throws IOException {
     Path real = directory.toRealPath();
-    return new Root(real, Lease.isLocal(real));
+    return new Root(real, Filesystems.isLocal(real));
   }
 }

@@ -97,9 +97,10 @@ final class Taker {
 
   /** Whether an error is the disk's or the process's, so that the next file would meet it too. */
   static boolean concernsAll(IOException error) {
-    return switch (Errno.of(error)) {
-      case NO_SPACE, OVER_QUOTA, READ_ONLY, TOO_MANY_OPEN -> true;
-      default -> false;
+    Errno errno = Errno.of(error);
+    return switch (errno) {
+      case NO_SPACE, OVER_QUOTA, READ_ONLY -> true;
+      default -> errno.isShortage();
     };
   }
 

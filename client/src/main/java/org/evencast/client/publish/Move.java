@@ -1,0 +1,47 @@
+package org.evencast.client.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import org.evencast.client.ledger.Intent;
+import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.wire.StreamId;
+
+/** One rename that the ledger expects. Confined to the publisher until it is done. */
+final class Move {
+  final Job job;
+  final StreamId stream;
+
+  /** The stream's directory, which is {@link #directory} or lies above that dated one. */
+  final Path top;
+
+  final Path directory;
+
+  /** Its name without a number that {@code if-exists} has added. */
+  final String plainName;
+
+  final long size;
+  final long queuedUs;
+  Intent intent;
+  Path staged;
+
+  Move(Job job, StreamId stream, Path top, Path directory, Intent intent, Verified.Member file) {
+    this.job = job;
+    this.stream = stream;
+    this.top = top;
+    this.intent = intent;
+    this.directory = directory;
+    plainName = file.name();
+    size = file.size();
+    queuedUs = file.queuedUs();
+    staged = requireNonNull(file.staged());
+  }
+
+  Path target() {
+    return Utf8Paths.resolve(directory, intent.name());
+  }
+
+  Delivery delivery() {
+    return new Delivery(stream, intent.name(), target(), size, queuedUs);
+  }
+}

@@ -1,0 +1,159 @@
+package org.evencast.client.pipeline;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.evencast.client.ledger.Ledger;
+import org.evencast.client.ledger.LedgerReader;
+import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.State;
+import org.evencast.client.ledger.StreamLedger;
+import org.evencast.client.publish.FileListener;
+import org.evencast.client.publish.Outcome;
+import org.evencast.client.settings.Handling;
+import org.evencast.client.settings.Handling.IfExists;
+import org.evencast.client.settings.Limits;
+import org.evencast.client.settings.Subscription;
+import org.evencast.client.settings.Subscriptions;
+import org.evencast.common.files.StateDirectory;
+import org.evencast.common.metrics.Health;
+import org.evencast.common.wire.BundleIndex;
+import org.evencast.common.wire.Description;
+import org.evencast.common.wire.Layout;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.Sha256;
+import org.evencast.common.wire.StreamId;
+
+/** A station's pipeline and ledger on real files, to which a test hands objects itself. */
+final class DiskSide implements AutoCloseable {
+  private static final StreamId ID = new StreamId("dc", "news", 1);
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Sent(Description description, Layout layout, byte[] content) {
+    byte[] block(int index) {
+      int from = (int) layout.blockOffset(index);
+      return Arrays.copyOfRange(content, from, from + layout.blockBytes(index));
+    }
+  }
+
+  final Health health = new Health();
+  Pipeline pipeline;
+  Limits limits = Limits.defaults();
+
+  private final Path statePath;
+  private final Path destination;
+  private final IfExists ifExists;
+  private Position next = Position.START;
+  private StateDirectory state;
+  private Ledger ledger;
+  private StreamLedger stream;
+
+  DiskSide(Path state, Path destination, IfExists ifExists) throws IOException {
+    this.statePath = state;
+    this.destination = destination;
+    this.ifExists = ifExists;
+    start();
+  }
+
+  void start() throws IOException {
+    state = StateDirectory.open(statePath);
+    ledger = Ledger.open(state.path(), 64_000_000, true, health);
+    pipeline = new Pipeline(state, ledger, health, new FileListener() {}, limits, true);
+    Handling handling =
+        new Handling(List.of(), List.of(), ifExists, null, null, List.of(), Duration.ZERO, 1);
+    Subscription all = new Subscription("*", destination, "", "", null, null, handling);
+    pipeline.rules().subscribe(new Subscriptions(List.of(all)));
+    pipeline.start((from, partial) -> {});
+    stream = ledger.open(ID, Position.START);
+  }
+
+  @Override
+  public void close() throws IOException {
+    pipeline.close();
+    ledger.close();
+    state.close();
+  }
+
+  Sent file(String name, int size) {
+    byte[] content = new byte[size];
+    new Random(size).nextBytes(content);
+    return object(name, content, 1);
+  }
+
+  /** Each file holds its own name, after a prefix. */
+  Sent bundle(String prefix, List<String> names) {
+    List<BundleIndex.Entry> entries = new ArrayList<>();
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    for (String name : names) {
+      byte[] content = (prefix + name).getBytes(UTF_8);
+      long queuedUs = next.file() + entries.size() + 1;
+      entries.add(new BundleIndex.Entry(name, content.length, 1, queuedUs, false));
+      body.writeBytes(content);
+    }
+    ByteArrayOutputStream whole = new ByteArrayOutputStream();
+    whole.writeBytes(new BundleIndex(entries).encode());
+    whole.writeBytes(body.toByteArray());
+    return object("", whole.toByteArray(), names.size());
+  }
+
+  Incoming open(Sent sent) {
+    return pipeline.open(
+        stream, sent.description.position().object(), sent.layout, destination, null);
+  }
+
+  Incoming stage(Sent sent) {
+    Incoming incoming = open(sent);
+    IntStream.range(0, sent.layout.blocks())
+        .forEach(i -> assertThat(incoming.writeWhole(i, sent.block(i)).join()).isTrue());
+    return incoming;
+  }
+
+  CompletableFuture<Outcome> receive(Sent sent) {
+    return stage(sent).finish(sent.description);
+  }
+
+  List<Path> staged() throws IOException {
+    try (Stream<Path> files = Files.list(statePath.resolve("staging"))) {
+      return files.toList();
+    }
+  }
+
+  List<Row> rows(State wanted) throws IOException {
+    List<Row> rows = new ArrayList<>();
+    try (LedgerReader reader = LedgerReader.open(statePath)) {
+      reader.forEach((from, row) -> rows.add(row));
+    }
+    return rows.stream().filter(row -> row.state() == wanted).toList();
+  }
+
+  void awaitTrouble(String text) {
+    until(() -> health.reasons().toString().contains(text));
+  }
+
+  static void until(Callable<Boolean> condition) {
+    await().atMost(Duration.ofSeconds(30)).pollInterval(Duration.ofMillis(20)).until(condition);
+  }
+
+  private Sent object(String name, byte[] content, int files) {
+    Sha256 hash = Sha256.of(Sha256.newDigest().digest(content));
+    Description description =
+        new Description(
+            name, content.length, hash, 1, next.file() + 1, ID.channelId(), 1, next, files);
+    next = description.end();
+    return new Sent(description, new Layout(content.length, 1000, 4), content);
+  }
+}

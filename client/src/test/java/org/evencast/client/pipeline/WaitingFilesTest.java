@@ -1,0 +1,119 @@
+package org.evencast.client.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.evencast.client.pipeline.DiskSide.until;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.evencast.client.ledger.State;
+import org.evencast.client.pipeline.DiskSide.Sent;
+import org.evencast.client.publish.Outcome;
+import org.evencast.client.settings.Handling.IfExists;
+import org.evencast.client.settings.Limits;
+import org.evencast.common.units.ByteSize;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A file that cannot be put in its place now waits until it can. */
+@Timeout(60)
+class WaitingFilesTest {
+  @TempDir Path root;
+
+  private Path destination;
+  private DiskSide station;
+
+  @BeforeEach
+  void start() throws IOException {
+    destination = Files.createDirectory(root.resolve("in"));
+    station = new DiskSide(root.resolve("state"), destination, IfExists.REPLACE);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    station.close();
+  }
+
+  @Test
+  void waitsForWhatIsInItsWayAndHoldsUpNoOther() throws IOException {
+    List<Path> obstacles =
+        List.of(
+            Files.writeString(destination.resolve("plain"), ""),
+            Files.createDirectory(destination.resolve("taken")));
+    List<String> names = List.of("plain/a", "first", "taken", "plain/b/c", "last");
+
+    CompletableFuture<Outcome> outcome = station.receive(station.bundle("", names));
+
+    until(() -> station.rows(State.DELIVERED).size() == 2);
+    station.awaitTrouble("move it away");
+    assertThat(station.receive(station.file("next", 10)).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(station.rows(State.LOST)).isEmpty();
+    for (Path obstacle : obstacles) {
+      Files.delete(obstacle);
+    }
+    assertThat(outcome.join()).isEqualTo(Outcome.SETTLED);
+    assertThat(names).allSatisfy(name -> assertThat(destination.resolve(name)).hasContent(name));
+
+    assertThat(station.staged()).isEmpty();
+  }
+
+  @Test
+  void goesOnWaitingAfterARestart() throws IOException {
+    Files.delete(destination);
+    Files.writeString(destination, "in the way");
+    Sent sent = station.file("a", 5000);
+    CompletableFuture<Outcome> outcome = station.receive(sent);
+    until(() -> station.staged().toString().contains("1-0-0"));
+    station.close();
+    assertThat(outcome).isDone();
+
+    Files.delete(destination);
+    station.start();
+
+    until(() -> station.rows(State.DELIVERED).size() == 1);
+    assertThat(destination.resolve("a")).hasBinaryContent(sent.content());
+  }
+
+  @Test
+  void publishesOnlyTheLaterOfTwoVersionsThatWaited() throws IOException {
+    Path obstacle = Files.createDirectory(destination.resolve("a"));
+    awaitIntent(station.file("a", 10));
+    awaitIntent(station.file("a", 20));
+
+    Files.delete(obstacle);
+
+    until(() -> station.rows(State.DELIVERED).size() + station.rows(State.SUPERSEDED).size() == 2);
+    assertThat(destination.resolve("a")).hasSize(20);
+  }
+
+  @Test
+  void losesWhatDoesNotFitHalfOfTheLimitsAndSaysWhy() throws IOException {
+    station.close();
+    Limits usual = Limits.defaults();
+    station.limits = new Limits(usual.database(), new ByteSize(20_000), 100, usual.memory());
+    station.start();
+    Path obstacle = Files.writeString(destination.resolve("plain"), "");
+    awaitIntent(station.file("plain/a", 6000));
+
+    assertThat(station.receive(station.file("plain/b", 6000)).join()).isEqualTo(Outcome.SETTLED);
+    Files.delete(obstacle);
+
+    until(() -> station.rows(State.DELIVERED).size() == 1);
+    assertThat(station.rows(State.LOST))
+        .singleElement()
+        .matches(row -> row.cause().contains("plain: a file stands"));
+    assertThat(destination.resolve("plain/a")).hasSize(6000);
+  }
+
+  private void awaitIntent(Sent sent) {
+    Incoming incoming = station.stage(sent);
+    CompletableFuture<Outcome> outcome = incoming.finish(sent.description());
+    incoming.recorded().join();
+    assertThat(outcome).isNotDone();
+  }
+}
