@@ -17,7 +17,7 @@ public interface Loss {
   /** The number of the first file among those of that channel, as in the ledger. */
   long number();
 
-  /** How many files: 1 if there is a name. */
+  /** How many files: 1 if there is a name, and 0 if the station cannot know how many it lacks. */
   long count();
 
   /** The file's relative name, if it is known. */

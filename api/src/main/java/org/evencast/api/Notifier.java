@@ -194,11 +194,12 @@ final class Notifier implements FileListener {
         listener.delivered(
             new Delivered(from.server(), from.channel(), row.file(), name, path, row.size()));
       }
-      case LOST, EXPIRED -> {
+      case LOST, EXPIRED, UNKNOWN -> {
         Optional<String> name = Optional.ofNullable(row.name());
         String cause = requireNonNullElse(row.cause(), row.state().word());
         listener.lost(
-            new Lost(from.server(), from.channel(), row.file(), row.count(), name, cause));
+            new Lost(
+                from.server(), from.channel(), Math.max(0, row.file()), row.count(), name, cause));
       }
       default -> {} // Filtered or superseded: nobody wants it.
     }

@@ -10,6 +10,7 @@ import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
 import org.evencast.client.core.Cause;
 import org.evencast.client.core.ClientCounter;
+import org.evencast.client.core.Encounter;
 import org.evencast.client.core.ObjectSink;
 import org.evencast.client.core.Receiver;
 import org.evencast.client.core.ReceiverSettings;
@@ -129,7 +130,7 @@ final class SimStation implements SessionPort {
   }
 
   @Override
-  public StreamPort open(StreamId id, Position start, Stream stream) {
+  public StreamPort open(StreamId id, Position start, Encounter encounter, Stream stream) {
     if (!id.equals(SimServer.STREAM)) {
       throw new AssertionError("a station has taken up a stream that nobody sends: " + id);
     }

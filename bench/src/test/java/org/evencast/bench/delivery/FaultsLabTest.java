@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.LocalDate;
+import java.time.Year;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.evencast.bench.lab.Daemon;
 import org.evencast.bench.lab.Host;
@@ -170,6 +174,62 @@ class FaultsLabTest {
     await(files);
     lab.await("the ledger", () -> client.metric("files_total") >= files.size());
     assertThat(client.metric("files_total", "delivered")).isEqualTo(files.size());
+  }
+
+  @Test
+  void aClockThatWasOnceAYearAheadLeavesDatesAgesAndVersionsRight() {
+    Daemon dated =
+        Daemon.client(site)
+            .subscribe("data", "directory = 'incoming/{year}'")
+            .subscribe("latest")
+            .subscribe("aging");
+    server
+        .channel("latest")
+        .channel("aging", "max-age = '1 s'", "retain = '2 s'", "max-rate = '8 Mb/s'")
+        .environment("FAKETIME", "+366d")
+        .environment("FAKETIME_DONT_FAKE_MONOTONIC", "1")
+        .environment("FAKETIME_FORCE_MONOTONIC_FIX", "0")
+        .through(FAKE_TIME)
+        .start();
+    dated.start();
+    for (String channel : List.of("latest", "aging")) {
+      lab.awaitFiles(
+          server.submit(channel, List.of(new WorkloadFile("name", 100))), dated.incoming(channel));
+    }
+    server.job().stop();
+
+    server.environment("FAKETIME", "+0d").start();
+    List<WorkloadFile> files = submit("file", 1000);
+    server.submit("latest", List.of(new WorkloadFile("name", 200)));
+    server.submit(
+        "aging",
+        IntStream.range(0, 8).mapToObj(i -> new WorkloadFile("f" + i, 1_000_000)).toList());
+
+    lab.awaitFiles(files, dated.incoming(Year.now(ZoneOffset.UTC).toString()));
+    lab.await(
+        "the later version",
+        () -> dated.incoming("latest").resolve("name").toFile().length() == 200);
+    lab.await("expiry", () -> server.metric("files_expired_total") > 0);
+    lab.await("retention", () -> server.state().resolve("store/aging").toFile().list().length == 2);
+    assertThat(dated.command("files", "--json", "--name", "file").awaitSuccess())
+        .containsPattern("\"latency_ms\":\\d{1,5},");
+  }
+
+  @Test
+  void aServerWithoutDescriptorsForAMomentGoesOnWithItsFile() {
+    server.start();
+    Daemon oneWay = Daemon.client(site, "nack = false").start();
+    List<WorkloadFile> files = submit("large", 40_000_000);
+    lab.await("the first blocks", () -> oneWay.metric("packets_total") > 1000);
+    String limit = "prlimit --pid " + server.job().pid() + " --nofile=";
+
+    hub.run(limit + "3:");
+    Lab.pause(Duration.ofSeconds(2));
+    hub.run(limit + "1024:");
+
+    lab.awaitFiles(files, oneWay.incoming("data"));
+    assertThat(server.job().log()).contains("too many files are open");
+    assertThat(server.metric("files_unreadable_total")).isZero();
   }
 
   @Test

@@ -111,7 +111,9 @@ class DoctorTest {
     Job untrusting =
         doctor(
             Daemon.client(
-                lab.host("untrusting"), "trust = '" + hub.directory().resolve("other.pub") + "'"));
+                    lab.host("untrusting"),
+                    "trust = '" + hub.directory().resolve("other.pub") + "'")
+                .subscribe("paid"));
     Job jumbo =
         doctor(
             Daemon.server(lab.host("jumbo"), "rate = '1 Mb/s'")

@@ -1,6 +1,7 @@
 package org.evencast.cli.command;
 
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -10,6 +11,8 @@ import org.evencast.client.settings.Summary;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.config.Section;
 import org.evencast.relay.settings.RelaySettings;
+import org.evencast.server.inbox.SharedDisks;
+import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Forecast;
 import org.evencast.server.settings.ServerConfig;
 import picocli.CommandLine.Command;
@@ -47,7 +50,13 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private static List<String> report(ServerConfig server) {
-    return Stream.concat(Forecast.report(server).stream(), KeySummary.of(server).stream()).toList();
+    List<String> lines = new ArrayList<>(Forecast.report(server));
+    for (ChannelConfig channel : server.channels()) {
+      SharedDisks.warning(channel.inbox(), channel.inboxRules())
+          .ifPresent(warning -> lines.add("  warning: " + warning));
+    }
+    lines.addAll(KeySummary.of(server));
+    return lines;
   }
 
   private static List<String> report(ClientSettings client) {

@@ -19,6 +19,7 @@ import org.evencast.common.units.Rate;
 import org.evencast.common.wire.Layout;
 import org.evencast.server.core.Protection;
 import org.evencast.server.daemon.OneOff;
+import org.evencast.server.daemon.Receivers;
 import org.evencast.server.intake.Sources;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
@@ -36,7 +37,8 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description = {
       "Sends files once to those who run 'evencast receive', and leaves the files as they are.",
-      "A directory arrives under its own name; DIR/. stands for its content alone."
+      "A directory arrives under its own name; DIR/. stands for its content alone.",
+      "It prints the result of each receiver that it hears from, and exits with 1 if any lacks a file."
     },
     footer = {
       "",
@@ -168,8 +170,13 @@ final class SendCommand implements Callable<Integer> {
             new ByteSize(sources.bytes()),
             outcome.packets(),
             outcome.repairPackets(),
-            outcome.stations().size());
-    return sources.refused().isEmpty() && outcome.failures().isEmpty() ? 0 : 1;
+            outcome.receivers().size());
+    outcome
+        .receivers()
+        .forEach(receiver -> spec.commandLine().getOut().println("  " + receiver.text()));
+    spec.commandLine().getOut().flush();
+    boolean arrived = outcome.receivers().stream().noneMatch(Receivers.Result::failed);
+    return arrived && sources.refused().isEmpty() && outcome.failures().isEmpty() ? 0 : 1;
   }
 
   private void draw(Progress progress, OneOff sender, long total) {

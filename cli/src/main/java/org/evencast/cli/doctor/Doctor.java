@@ -11,11 +11,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.evencast.client.settings.ClientSettings;
+import org.evencast.client.settings.Pitfalls;
+import org.evencast.common.config.TomlText;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.PacketLoop;
 import org.evencast.common.via.Via;
 import org.evencast.common.wire.Announcement;
 import org.evencast.common.wire.StreamId;
+import org.evencast.server.inbox.SharedDisks;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.LinkConfig;
@@ -65,6 +68,11 @@ public final class Doctor {
                           + " mtu 1500"));
         }
       }
+      SharedDisks.warning(channel.inbox(), channel.inboxRules())
+          .ifPresent(
+              warning ->
+                  findings.add(
+                      Finding.warn("inbox", warning, TomlText.setting("complete", "rename"))));
       storedBytes += channel.policy().queueSize().bytes() + channel.policy().retainSize().bytes();
     }
     findings.add(DirectoryCheck.of(config.state(), storedBytes));
@@ -75,7 +83,11 @@ public final class Doctor {
   private List<Finding> examineStation() throws InterruptedException {
     DropCheck drops =
         new DropCheck(settings.interfaces().stream().map(InterfaceCheck::deviceName).toList());
-    List<Finding> findings = new ArrayList<>(routes());
+    List<Finding> findings = new ArrayList<>();
+    Pitfalls.of(settings)
+        .forEach(
+            pitfall -> findings.add(Finding.warn(pitfall.topic(), pitfall.text(), pitfall.fix())));
+    findings.addAll(routes());
     findings.addAll(SubscriptionCheck.of(settings.subscriptions().all(), pages.keySet()));
     KeyCheck keys = new KeyCheck(settings, pages);
     findings.addAll(keys.trust());

@@ -78,8 +78,12 @@ final class KeyCheck {
         .filter(offer -> offer.restricted() && isWanted(offer))
         .map(
             offer ->
-                Finding.fail(
-                    "key", offer.name() + " is restricted, and this station has no key", make))
+                settings.subscriptions().names(offer.name())
+                    ? Finding.fail(
+                        "key", offer.name() + " is restricted, and this station has no key", make)
+                    : Finding.ok(
+                        "key",
+                        offer.name() + " is restricted, and this station is not entitled to it"))
         .distinct()
         .toList();
   }

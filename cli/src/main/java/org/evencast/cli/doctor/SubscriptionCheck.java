@@ -32,13 +32,15 @@ final class SubscriptionCheck {
             + (offered.size() > LISTED ? " and " + (offered.size() - LISTED) + " more" : "");
     List<Finding> findings = new ArrayList<>();
     for (Subscription wanted : unmatched) {
-      String meant =
-          Spelling.nearest(wanted.channel().replace("*", ""), offered).orElse(offered.first());
+      String fix =
+          Spelling.nearest(wanted.channel().replace("*", ""), offered)
+              .map(meant -> TomlText.setting("channel", meant))
+              .orElse("# set channel to one of those on offer, or remove the subscription");
       Finding finding =
           Finding.fail(
               "subscription",
               "no channel matches " + wanted.channel() + "; on offer: " + listed,
-              TomlText.setting("channel", meant));
+              fix);
       findings.add(unmatched.size() == subscriptions.size() ? finding : finding.softened());
     }
     return findings;

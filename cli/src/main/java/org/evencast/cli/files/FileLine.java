@@ -54,10 +54,12 @@ record FileLine(
         row.state().word(),
         row.cause(),
         Instant.ofEpochMilli(row.timeMs()),
-        delivered && row.queuedUs() != 0 ? row.timeMs() - row.queuedUs() / 1000 : null,
+        delivered && row.queuedUs() != 0
+            ? row.timeMs() - (row.queuedUs() - row.aheadUs()) / 1000
+            : null,
         row.count(),
         stream,
-        row.file(),
+        row.state() == State.UNKNOWN ? null : row.file(),
         delivered ? row.directory() + "/" + row.name() : null,
         row.state().isSettled() ? row.cursor() : null);
   }

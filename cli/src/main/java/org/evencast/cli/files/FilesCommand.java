@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.evencast.cli.process.ConfigOption;
 import org.evencast.cli.process.FileKind;
 import org.evencast.client.ledger.LedgerReader;
@@ -28,7 +29,7 @@ import picocli.CommandLine.Spec;
     description = "Lists what became of each file, whether or not the daemon runs.",
     footer = {
       "",
-      "A client's states: pending, delivered, filtered, superseded, expired, lost.",
+      "A client's states: pending, delivered, filtered, superseded, expired, lost, unknown.",
       "A server's states: queued, sending, sent, expired, unreadable.",
       "",
       "Examples:",
@@ -39,6 +40,10 @@ import picocli.CommandLine.Spec;
 public final class FilesCommand implements Callable<Integer> {
   private static final List<String> CLIENT_STATES =
       List.of("pending", "delivered", "filtered", "superseded", "expired", "lost");
+
+  /** Unknown rows hold no files, so they have a sum only where there are any. */
+  private static final List<String> SELECTABLE =
+      Stream.concat(CLIENT_STATES.stream(), Stream.of("unknown")).toList();
 
   @Spec CommandSpec spec;
 
@@ -74,7 +79,7 @@ public final class FilesCommand implements Callable<Integer> {
     refuseIf(after != null && after < 0, "A cursor is not negative");
     boolean server = config.serverOrClient("a relay keeps no files") == FileKind.SERVER;
     refuseIf(feed && server, "--follow and --after need a client's configuration");
-    selection.checkStates(spec.commandLine(), server ? FileListing.STATES : CLIENT_STATES);
+    selection.checkStates(spec.commandLine(), server ? FileListing.STATES : SELECTABLE);
     try {
       if (server) {
         listServer(ServerConfig.load(config.file()).state());

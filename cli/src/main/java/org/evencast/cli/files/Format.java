@@ -71,7 +71,9 @@ enum Format {
   private static String tableLine(FileLine line) {
     String name =
         line.name() == null
-            ? "[" + count(line.count()) + ", not named]"
+            ? line.count() == 0
+                ? "[any number of files]"
+                : "[" + count(line.count()) + ", not named]"
             : FileNames.printable(line.name());
     Long latencyMs = line.latencyMs();
     return COLUMNS.formatted(

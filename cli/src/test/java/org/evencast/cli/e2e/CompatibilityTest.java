@@ -15,10 +15,12 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
@@ -83,6 +85,63 @@ class CompatibilityTest {
     upgradeStation();
     upgradeServer();
     assertThatTheBooksAgree();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anOldStationFollowsANewServerBackInTime(Access access) throws IOException {
+    start(access, Release.CURRENT, Release.ONE);
+    Listing.awaitCount(server.node, "sent", 1);
+    server.stop();
+    server.node.backUp();
+    server.start(Release.CURRENT);
+    offer(numbered("forgotten", 5, 70_000));
+    consumeAll();
+    server.stop();
+    server.node.restore();
+    server.start(Release.CURRENT);
+    offer(numbered("after", 3, 70_000));
+    consumeAll();
+
+    // This time it is down, and must not take up the new stream where it finds it.
+    station.stop();
+    server.stop();
+    server.node.restore();
+    server.start(Release.CURRENT);
+    offer(numbered("unheard", 3, 70_000));
+    Listing.awaitCount(server.node, "sent", 4);
+    station.start(Release.ONE);
+    consumeAll();
+
+    assertThat(consumed).containsExactlyInAnyOrderElementsOf(Listing.names(offered));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ONE, CURRENT", "CURRENT, ONE"})
+  void sendAndReceiveOfEitherReleaseSucceed(Release ofSender, Release ofReceiver)
+      throws IOException {
+    String group = bed.newGroup();
+    Path out = bed.directory("out");
+    WorkloadFile file = new WorkloadFile("file", 3_000_000);
+    Child receiver =
+        bed.evencast(ofReceiver, List.of("receive", out, "--from", group, "-i", "lo")).awaitReady();
+
+    Child sender =
+        bed.evencast(
+            ofSender,
+            List.of(
+                "send",
+                Generator.place(file, bed.directory("in")),
+                "--to",
+                group,
+                "-i",
+                "lo",
+                "--rate",
+                "50Mb/s"));
+
+    assertThat(receiver.awaitExit()).isZero();
+    assertThat(sender.awaitExit()).isZero();
+    bed.awaitFiles(List.of(file), out);
   }
 
   private void deliverRepairAndCatchUp() throws IOException {

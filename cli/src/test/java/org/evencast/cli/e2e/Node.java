@@ -17,6 +17,7 @@ import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
 import org.evencast.server.settings.ServerConfig;
+import org.evencast.server.store.Shelf;
 
 /**
  * The settings and directories of one daemon, which may be started many times. Settings are lines
@@ -60,6 +61,14 @@ final class Node {
   Node table(String header, String... settings) {
     tables.add(header);
     tables.addAll(List.of(settings));
+    return this;
+  }
+
+  /** Replaces one of its settings. */
+  Node set(String line) {
+    List<String> merged = merge(head.toArray(String[]::new), new String[] {line});
+    head.clear();
+    head.addAll(merged);
     return this;
   }
 
@@ -120,6 +129,17 @@ final class Node {
 
   Path directory(String child) throws IOException {
     return bed.directory(name + "/" + child);
+  }
+
+  /** Copies its state directory aside. */
+  void backUp() throws IOException {
+    Testbed.copy(directory("state"), directory("").resolve("backup"));
+  }
+
+  /** Puts the copy back. */
+  void restore() throws IOException {
+    Shelf.deleteTree(directory("state"));
+    Testbed.copy(directory("backup"), directory("").resolve("state"));
   }
 
   /** A client's ledger as it now stands. */

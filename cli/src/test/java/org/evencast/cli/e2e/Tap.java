@@ -41,6 +41,15 @@ final class Tap implements AutoCloseable {
     return List.copyOf(heard);
   }
 
+  /** What others have sent since the last call. */
+  List<byte[]> take() {
+    synchronized (heard) {
+      List<byte[]> all = List.copyOf(heard);
+      heard.clear();
+      return all;
+    }
+  }
+
   void send(byte[] datagram) throws IOException {
     send(datagram, group);
   }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -136,6 +137,16 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(30))
         .until(condition);
+  }
+
+  /** Copies a tree, as a backup would. */
+  static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> tree = Files.walk(from)) {
+      for (Path path : tree.toList()) {
+        Files.copy(
+            path, to.resolve(from.relativize(path).toString()), StandardCopyOption.COPY_ATTRIBUTES);
+      }
+    }
   }
 
   /** The relative names of the regular files below a directory, hidden ones too. */

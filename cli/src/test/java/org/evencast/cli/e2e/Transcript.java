@@ -113,7 +113,7 @@ final class Transcript {
           case DATA -> words(object(p), symbol(p));
           case FLUSH, SQUELCH -> words(p.object(), p.block(), p.symbol());
           case PROBE -> words(p.probeUs());
-          case HEARTBEAT -> heartbeat(Heartbeat.decode(p.reader()));
+          case HEARTBEAT, HIDDEN_HEARTBEAT -> heartbeat(Heartbeat.decode(p.reader()));
           case FILE_LIST -> fileList(p.content());
           case ANNOUNCEMENT -> announcement(p.content());
           case KEYS -> keyPage(p.content());

@@ -30,6 +30,9 @@ public final class Gate implements DatagramHandler {
   /** How long after joining datagrams are kept for a key that has not come yet. */
   private static final long KEY_WAIT_NS = 15_000_000_000L;
 
+  /** Several heartbeats of the thinnest channel. */
+  private static final long LOCKED_NS = 10_000_000_000L;
+
   private static final int MAX_RINGS = 32;
 
   private final Map<Long, KeyRing> byChannel = new HashMap<>();
@@ -100,7 +103,7 @@ public final class Gate implements DatagramHandler {
     return ring == null ? nack : ring.sealNack(nack);
   }
 
-  /** About once a second. Returns why nothing gets through, if that is so. */
+  /** About once a second. Returns why nothing is believed, if that is so. */
   public Optional<String> review(long nowNs) {
     if (nowNs - joinedNs > KEY_WAIT_NS) {
       awaitingKey.release((data, offset, length, from, atNs) -> onBad.run(), nowNs);
@@ -109,7 +112,12 @@ public final class Gate implements DatagramHandler {
       return Optional.of(
           "what arrives is not signed by a trusted key; check trust here, and key at the server");
     }
-    if (lockedNs - passedNs <= TROUBLE_NS || nowNs - lockedNs > TROUBLE_NS) {
+    return Optional.empty();
+  }
+
+  /** Says what to do, if all that arrives is sealed with a key that this station lacks. */
+  public Optional<String> lock(long nowNs) {
+    if (lockedNs - passedNs <= TROUBLE_NS || nowNs - lockedNs > LOCKED_NS) {
       return Optional.empty();
     }
     return Optional.of(

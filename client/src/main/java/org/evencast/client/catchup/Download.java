@@ -108,7 +108,7 @@ final class Download {
 
   private static Result resultOf(Outcome outcome) {
     return switch (outcome) {
-      case SETTLED -> Result.SETTLED;
+      case SETTLED, REFUSED -> Result.SETTLED;
       case MISMATCH -> Result.MISMATCH;
       case DISK_ERROR -> Result.POSTPONED;
     };

@@ -172,10 +172,8 @@ public final class Fetcher {
       failure = round.failure();
     }
     Ranges gone = round.objects(Result.GONE);
-    if (policy.signed) {
-      // An HTTP status is not signed.
-      gone.remove(retained, Long.MAX_VALUE);
-    }
+    // An HTTP status is not signed. Of one that it cannot read, the server tells in its file lists.
+    gone.remove(retained, Long.MAX_VALUE);
     lose(gone, Causes.RETENTION_PASSED);
     lose(round.objects(Result.TOO_LARGE), Causes.of(Cause.STAGING_LIMIT));
     countMismatches(round.objects(Result.MISMATCH));

@@ -98,13 +98,23 @@ final class Assemblies {
 
   /** The object is published, or not wanted. */
   void settle(long number) {
+    completed++;
+    conclude(number);
+  }
+
+  /** The object has arrived, but not all of its files could be published. */
+  void refuse(long number) {
+    abandoned++;
+    conclude(number);
+  }
+
+  private void conclude(long number) {
     Assembly assembly = remove(number);
     if (assembly != null && assembly.finishing) {
       assembly.free();
     } else if (assembly != null) {
       assembly.discard();
     }
-    completed++;
     close(number, number + 1);
     unnamed.remove(number);
     trim(unnamed);

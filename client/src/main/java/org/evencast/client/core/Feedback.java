@@ -71,6 +71,9 @@ final class Feedback {
     if (!stock && reportNs == Receiver.NEVER) {
       reportNs = nowNs + jitter(Math.min(MAX_JITTER_NS, 2 * spreadNs(latest) + 100_000_000));
     }
+    if (!stock && reportNs > nowNs + 2 * reportIntervalNs(latest)) {
+      reportNs = nowNs + jitter(reportIntervalNs(latest));
+    }
     if (askNs > nowNs + spreadNs(latest)) {
       Shortfall shortfall = shortfall(latest, 1);
       if (shortfall.nacks.isEmpty()) {
@@ -84,6 +87,13 @@ final class Feedback {
     }
     if (dueAt() < dueNs) {
       commons.wake().run();
+    }
+  }
+
+  /** Sends a report now, if the station may and the sender has been heard. */
+  void report(long nowNs) {
+    if (commons.settings().nack() && !stock && marks != null) {
+      transmit(List.of(), marks, nowNs);
     }
   }
 
@@ -148,9 +158,15 @@ final class Feedback {
   private void transmit(List<Request> requests, Heartbeat latest, long nowNs) {
     send.accept(requests, nowNs);
     if (!stock) {
-      long intervalNs = Math.min(60_000, Math.max(1000, latest.reportIntervalMs())) * 1_000_000L;
+      long intervalNs = reportIntervalNs(latest);
       reportNs = nowNs + intervalNs / 2 + jitter(intervalNs);
     }
+  }
+
+  private static long reportIntervalNs(Heartbeat latest) {
+    return Math.min(
+            60_000, Math.max(Heartbeat.SHORTEST_REPORT_INTERVAL_MS, latest.reportIntervalMs()))
+        * 1_000_000L;
   }
 
   private Shortfall shortfall(Heartbeat latest, int maxNacks) {

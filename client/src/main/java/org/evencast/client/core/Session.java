@@ -166,13 +166,14 @@ public final class Session {
     long sinceMs = heartbeat.clockUs() / 1000 - (nowNs - sinceNs) / 1_000_000;
     Position start = fromOldest ? status.retained() : status.positionAt(sinceMs);
     Stream stream = newStream(id, packet, from, nowNs);
+    Encounter encounter = new Encounter(status, isWitnessed(status, heartbeat, nowNs));
     long roundTripNs = packet.grttNs();
     port.authenticate(
         Statement.STATUS,
         heartbeat.status(),
         () -> {
           try {
-            if (adopt(stream, start, status.next().object(), nowNs)) {
+            if (adopt(stream, start, encounter, status.next().object(), nowNs)) {
               stream.onHeartbeat(heartbeat, roundTripNs, from, nowNs);
             }
           } catch (WireException e) {
@@ -181,12 +182,31 @@ public final class Session {
         });
   }
 
+  /** The oldest mark is from the start of the server's run. */
+  private boolean isWitnessed(Status status, Heartbeat heartbeat, long nowNs) {
+    if (status.marks().isEmpty()) {
+      return false;
+    }
+    long runningMs = heartbeat.clockUs() / 1000 - status.marks().get(0).clockMs();
+    return runningMs < REPLACED_NS / 1_000_000
+        && streams.stream()
+            .anyMatch(
+                old ->
+                    old.sourceId == status.stream().sourceId()
+                        && (nowNs - old.openedNs) / 1_000_000 > runningMs);
+  }
+
   private void meetStock(Packet packet, InetSocketAddress from, long nowNs) throws WireException {
     String name = String.format("norm-%08x-%04x", packet.sourceId(), packet.instanceId());
     Stream stream = newStream(new StreamId(name, "", 0), packet, from, nowNs);
     // A sender that has only just begun is followed from its first object.
     long first = packet.sequence() < 256 && packet.object() < 256 ? 0 : packet.object();
-    if (adopt(stream, new Position(first, first), packet.object() + 1, nowNs)) {
+    if (adopt(
+        stream,
+        new Position(first, first),
+        new Encounter(null, false),
+        packet.object() + 1,
+        nowNs)) {
       stream.onPacket(packet, from, nowNs);
     }
   }
@@ -195,7 +215,7 @@ public final class Session {
     return new Stream(id, packet, from, port, commons, counters, nowNs);
   }
 
-  private boolean adopt(Stream stream, Position start, long next, long nowNs) {
+  private boolean adopt(Stream stream, Position start, Encounter encounter, long next, long nowNs) {
     if (closed || find(stream.sourceId, stream.instanceId, stream.id.epoch()) != null) {
       return false;
     }
@@ -207,7 +227,7 @@ public final class Session {
       streams.remove(quietest);
       quietest.end();
     }
-    StreamPort accepted = port.open(stream.id, start, stream);
+    StreamPort accepted = port.open(stream.id, start, encounter, stream);
     if (accepted == null) {
       counters.addConfined(ClientCounter.FOREIGN_PACKETS, 1);
       return false;

@@ -19,7 +19,7 @@ public interface SessionPort {
    * @param start where the stream stood when the station came up: a new stream's ledger begins here
    * @return null if the stream is not wanted; the core then asks again with each heartbeat
    */
-  @Nullable StreamPort open(StreamId id, Position start, Stream stream);
+  @Nullable StreamPort open(StreamId id, Position start, Encounter encounter, Stream stream);
 
   /** Runs {@code then} on the packet loop, now or later, if the statement may be believed. */
   void authenticate(Statement kind, byte[] statement, Runnable then);

@@ -9,6 +9,7 @@ import java.util.Objects;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.wire.FileList;
 import org.evencast.common.wire.Heartbeat;
+import org.evencast.common.wire.Lineage;
 import org.evencast.common.wire.Nack;
 import org.evencast.common.wire.Norm;
 import org.evencast.common.wire.Packet;
@@ -43,6 +44,7 @@ public final class Stream {
   final StreamId id;
   final int sourceId;
   final int instanceId;
+  final long openedNs;
   long heardNs;
 
   private final SessionPort session;
@@ -50,12 +52,13 @@ public final class Stream {
   private final Counters<ClientCounter> counters;
   private final ChecksumPolicy checksums;
   private final LossMeter meter = new LossMeter();
+  private final MtuDetector mtu = new MtuDetector();
   private @Nullable Parts parts;
   private @Nullable StockSender stock;
   private InetSocketAddress sender;
   private @Nullable Heartbeat marks;
   private long marksNs;
-  private final long openedNs;
+
   private long dataNs;
   private long limitedUntilNs;
   private int fecId = Norm.FEC_SMALL_BLOCK;
@@ -97,6 +100,11 @@ public final class Stream {
     return believed;
   }
 
+  /** Whether its packets of full size have been failing to arrive, while the short ones do. */
+  public boolean losesLongPackets() {
+    return mtu.isConfirmed(heardNs);
+  }
+
   /** Where its heartbeats come from. */
   public InetSocketAddress sender() {
     return sender;
@@ -106,6 +114,13 @@ public final class Stream {
   public void settled(long object) {
     if (!closed) {
       parts().assemblies.settle(object);
+    }
+  }
+
+  /** The object has arrived, and some of its files can never be published. */
+  public void refused(long object) {
+    if (!closed) {
+      parts().assemblies.refuse(object);
     }
   }
 
@@ -158,6 +173,9 @@ public final class Stream {
       onStockPacket(stock, packet, nowNs);
       return;
     }
+    if (packet.kind() != Packet.Kind.HEARTBEAT) {
+      mtu.onPacket(packet.isFullSize());
+    }
     switch (packet.kind()) {
       case DATA, INFO -> {
         dataNs = nowNs;
@@ -187,7 +205,9 @@ public final class Stream {
       session.authenticate(Statement.STATUS, bytes, () -> onStatus(status, bytes));
     }
     sender = from;
-    counters.add(ClientCounter.PACKETS_LOST, meter.onHeartbeat(heartbeat.packets(), nowNs));
+    long lost = meter.onHeartbeat(heartbeat.packets(), nowNs);
+    counters.add(ClientCounter.PACKETS_LOST, lost);
+    mtu.onHeartbeat(lost, nowNs);
     if (heartbeat.limited().contains(commons.settings().stationId())) {
       limitedUntilNs = nowNs + LIMITED_NS;
     }
@@ -212,8 +232,12 @@ public final class Stream {
             List.of(),
             status.finished() && other.finished(),
             status.nackAddress(),
-            status.catchUpUrl());
-    if (believed == null || agreed.next().object() >= believed.next().object()) {
+            status.catchUpUrl(),
+            status.lineage().equals(other.lineage()) ? status.lineage() : Lineage.NONE);
+    // A server that has gone back in time ends its old stream earlier than the station saw it go.
+    if (believed == null
+        || agreed.next().object() >= believed.next().object()
+        || agreed.lineage().replaced()) {
       believed = agreed;
       Patience patience = parts().patience;
       patience.next = agreed.next().object();
@@ -345,6 +369,9 @@ public final class Stream {
   }
 
   void close(boolean keep) {
+    if (believed != null && believed.finished()) {
+      parts().feedback.report(heardNs); // A one-off sender waits to hear how it went.
+    }
     closed = true;
     parts().intake.close();
     parts().assemblies.releaseAll(keep);

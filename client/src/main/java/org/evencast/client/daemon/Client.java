@@ -133,6 +133,7 @@ public final class Client implements AutoCloseable {
             ledger,
             pipeline,
             new Leftovers(receiver, pipeline),
+            new Downtime(state.path(), startedNs),
             parts.own(new CatchUp(settings, access.isTrusting(), ledger, health)),
             new ReturnPath(loop, settings),
             access,
@@ -257,6 +258,7 @@ public final class Client implements AutoCloseable {
     latencies.follow(groups.snapshot(nowNs), groups.subscriptions());
     station.leftovers().expire(nowNs);
     station.pipeline().probe();
+    station.downtime().renew(station.pipeline().chores());
     if (!ready.isDone() && (groups.isSettled() || nowNs - joinedNs > LONGEST_START_NS)) {
       LOG.info(
           "Station {} is ready; channels joined: {}{}",

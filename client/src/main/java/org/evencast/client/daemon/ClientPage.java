@@ -194,7 +194,9 @@ final class ClientPage implements StatusSite.Source {
     return new ClientStatus.Channel(
         label,
         group.address().toString(),
-        group.silent() ? "silent" : receiving ? "receiving" : "idle",
+        !group.entitled()
+            ? "not entitled"
+            : group.silent() ? "silent" : receiving ? "receiving" : "idle",
         rate,
         group.count(ClientCounter.PACKETS),
         Math.max(0, group.count(ClientCounter.PACKETS_LOST) - group.kernelDrops()),

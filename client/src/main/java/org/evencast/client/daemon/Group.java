@@ -8,9 +8,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.evencast.client.access.Gate;
 import org.evencast.client.core.ClientCounter;
+import org.evencast.client.core.Encounter;
 import org.evencast.client.core.Session;
 import org.evencast.client.core.SessionPort;
 import org.evencast.client.core.Stream;
@@ -24,6 +26,7 @@ import org.evencast.common.net.GroupAddress;
 import org.evencast.common.wire.Packet;
 import org.evencast.common.wire.Position;
 import org.evencast.common.wire.Statement;
+import org.evencast.common.wire.Status;
 import org.evencast.common.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +42,7 @@ final class Group implements SessionPort, Membership.Handler {
   private final Counters<ClientCounter> counters = new Counters<>(ClientCounter.class);
   private final List<StreamDriver> streams = new ArrayList<>();
   private final List<Metrics.Registration> metrics = new ArrayList<>();
+  private final long sinceNs;
   private final Session session;
   private final Membership membership;
   private long kernelDrops;
@@ -64,6 +68,7 @@ final class Group implements SessionPort, Membership.Handler {
     this.station = station;
     this.channel = channel;
     this.directories = directories;
+    this.sinceNs = sinceNs;
     boolean fromOldest = station.settings().start() == ClientSettings.Start.OLDEST;
     session = station.receiver().join(this, counters, sinceNs, fromOldest);
     membership =
@@ -78,7 +83,7 @@ final class Group implements SessionPort, Membership.Handler {
   }
 
   boolean isLive() {
-    return !streams.isEmpty() && !membership.isSilent();
+    return !streams.isEmpty() && !membership.isSilent() && !membership.isLocked();
   }
 
   List<StreamDriver> streams() {
@@ -102,26 +107,27 @@ final class Group implements SessionPort, Membership.Handler {
   }
 
   @Override
-  public @Nullable StreamPort open(StreamId id, Position start, Stream stream) {
+  public @Nullable StreamPort open(
+      StreamId id, Position start, Encounter encounter, Stream stream) {
     Path directory = directories.apply(id).orElse(null);
-    if (directory != null && isReplayed(id)) {
+    if (directory != null && isReplayed(encounter.status())) {
       return null;
     }
-    StreamLedger ledger = directory == null ? null : station.ledger().open(id, start);
+    StreamLedger ledger = directory == null ? null : station.ledger().open(id, start, encounter);
     if (directory == null || ledger == null) {
       return null;
     }
     heardStockSender |= id.epoch() == 0;
-    StreamDriver driver = new StreamDriver(station, ledger, stream, directory, streams::remove);
+    LossCauses causes = new LossCauses(stream, station.downtime(), start, encounter, sinceNs);
+    StreamDriver driver =
+        new StreamDriver(station, ledger, stream, causes, directory, streams::remove);
     streams.add(driver);
     membership.gate().streamOpened();
     return driver;
   }
 
-  /** A signed stream that is older than one on record is a recording, or a restored server's. */
-  private boolean isReplayed(StreamId id) {
-    if (!station.access().isTrusting()
-        || id.epoch() >= station.ledger().newestEpoch(id.server(), id.channel())) {
+  private boolean isReplayed(@Nullable Status status) {
+    if (!station.access().isTrusting() || status == null || !station.ledger().isReplayed(status)) {
       return false;
     }
     replayedNs = System.nanoTime();
@@ -129,8 +135,12 @@ final class Group implements SessionPort, Membership.Handler {
         .health()
         .report(
             replaySubject(),
-            "it is older than one that this station has received, and is refused: either a recording is being played, or the server's state was restored from a backup");
+            "it is older than one that this station has received, and is refused: either a recording is being played, or the server's clock is behind that of one which has stood in for it");
     return true;
+  }
+
+  private String pathSubject() {
+    return "the path of channel " + channel + " on " + membership.address();
   }
 
   private String replaySubject() {
@@ -158,11 +168,20 @@ final class Group implements SessionPort, Membership.Handler {
     return allWanted;
   }
 
-  /** About once a second. */
-  void tick(long nowNs) {
-    membership.watch(nowNs, heardStockSender && !heardHeartbeat);
+  /** About once a second. {@code mayBeLocked} is as for {@link Membership#watch}. */
+  void tick(long nowNs, BooleanSupplier mayBeLocked) {
+    membership.watch(nowNs, heardStockSender && !heardHeartbeat, mayBeLocked);
     if (nowNs - replayedNs > Membership.SILENCE.toNanos()) {
       station.health().clear(replaySubject());
+    }
+    if (!membership.isSilent() && streams.stream().anyMatch(StreamDriver::losesLongPackets)) {
+      station
+          .health()
+          .report(
+              pathSubject(),
+              "heartbeats arrive, and no packet of full size does; raise the path's MTU, or lower the channel's segment-size at the server");
+    } else {
+      station.health().clear(pathSubject());
     }
     silent = membership.isSilent();
     streams.forEach(stream -> stream.checkpoint(nowNs));
@@ -178,6 +197,7 @@ final class Group implements SessionPort, Membership.Handler {
         channel,
         membership.address(),
         membership.isSilent(),
+        !membership.isLocked(),
         membership.socket().kernelDrops(),
         membership.socket().bufferBytes(),
         counts,
@@ -191,6 +211,7 @@ final class Group implements SessionPort, Membership.Handler {
    */
   void leave(boolean keep) {
     membership.close();
+    station.health().forget(pathSubject());
     station.health().clear(replaySubject());
     station.receiver().leave(session, keep);
     streams().forEach(keep ? StreamDriver::suspend : StreamDriver::ended);

@@ -102,8 +102,8 @@ final class Groups implements Membership.Handler {
                             + name
                             + ", so the channels of one are not received; give each its own name"),
             () -> station.health().clear("servers"));
-    announcements.forEach(membership -> membership.watch(nowNs, false));
-    joined.values().forEach(group -> group.tick(nowNs));
+    announcements.forEach(membership -> membership.watch(nowNs, false, () -> false));
+    joined.forEach((address, group) -> group.tick(nowNs, () -> isTakenByChance(address)));
     activity.tick(nowNs, joined.values().stream().anyMatch(Group::isLive));
     if (nowNs - reviewedNs > ChannelDirectory.GONE_NS) {
       reviewedNs = nowNs;
@@ -232,6 +232,19 @@ final class Groups implements Membership.Handler {
                         : Optional.empty());
     found.ifPresent(subscription -> station.pipeline().rules().bind(id, subscription));
     return found.map(subscription -> subscription.directory(id));
+  }
+
+  /** Whether only a pattern has the station on this group, for channels that it has never had. */
+  private boolean isTakenByChance(GroupAddress group) {
+    return !subscriptions.directGroups().contains(group)
+        && offers.stream()
+            .filter(offer -> offer.address().equals(group))
+            .noneMatch(
+                offer ->
+                    subscriptions.names(offer.channel())
+                        || station
+                            .ledger()
+                            .hasChannelOf(new StreamId(offer.server(), offer.channel(), 0)));
   }
 
   private boolean isOffered(GroupAddress group, StreamId id) {

@@ -37,6 +37,7 @@ final class Membership implements DatagramHandler {
   private long heardNs = System.nanoTime();
   private long joinedNs = heardNs;
   private boolean silent;
+  private boolean locked;
 
   /** On the packet loop. The group is joined now, or as soon as the interface allows. */
   Membership(
@@ -71,6 +72,11 @@ final class Membership implements DatagramHandler {
     return silent;
   }
 
+  /** Whether the group carries a restricted channel to which the station is not entitled. */
+  boolean isLocked() {
+    return locked;
+  }
+
   @Override
   public void onDatagram(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
     if (!losesPacket.getAsBoolean()) {
@@ -95,11 +101,15 @@ final class Membership implements DatagramHandler {
    * Brings the health up to date, and joins again after a silence, in case a switch has forgotten.
    *
    * @param mayRest whether the sender is one that says nothing while it is idle
+   * @param mayBeLocked whether it is no fault if the channel is restricted to others
    */
-  void watch(long nowNs, boolean mayRest) {
-    boolean quiet = nowNs - heardNs > SILENCE.toNanos();
+  void watch(long nowNs, boolean mayRest, BooleanSupplier mayBeLocked) {
+    Optional<String> lock = gate.lock(nowNs);
+    locked = lock.isPresent();
+    boolean quiet = nowNs - heardNs > SILENCE.toNanos() && !locked;
     silent = quiet && !mayRest;
-    Optional<String> refusal = gate.review(nowNs);
+    Optional<String> refusal =
+        gate.review(nowNs).or(() -> lock.filter(advice -> !mayBeLocked.getAsBoolean()));
     Optional<String> problem = socket.problem().or(() -> refusal);
     if (problem.isPresent()) {
       health.report(subject, problem.get());

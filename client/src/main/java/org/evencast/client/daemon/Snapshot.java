@@ -28,11 +28,13 @@ public record Snapshot(
    * A group that the station has joined.
    *
    * @param silent whether nothing has been heard for so long that the alarm is raised
+   * @param entitled false if the channel is restricted to others
    */
   public record Joined(
       String channel,
       GroupAddress address,
       boolean silent,
+      boolean entitled,
       long kernelDrops,
       int receiveBufferBytes,
       Map<ClientCounter, Long> counters,

@@ -22,6 +22,7 @@ record Station(
     Ledger ledger,
     Pipeline pipeline,
     Leftovers leftovers,
+    Downtime downtime,
     CatchUp catchUp,
     ReturnPath returnPath,
     Access access,

@@ -18,7 +18,6 @@ import org.evencast.client.core.ObjectSink;
 import org.evencast.client.core.Resume;
 import org.evencast.client.core.Stream;
 import org.evencast.client.core.StreamPort;
-import org.evencast.client.ledger.Causes;
 import org.evencast.client.ledger.Partial;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.pipeline.Incoming;
@@ -28,6 +27,7 @@ import org.evencast.common.util.Ranges;
 import org.evencast.common.wire.Description;
 import org.evencast.common.wire.FileList;
 import org.evencast.common.wire.Layout;
+import org.evencast.common.wire.Lineage;
 import org.evencast.common.wire.Status;
 import org.evencast.common.wire.WireException;
 import org.jspecify.annotations.Nullable;
@@ -41,10 +41,12 @@ final class StreamDriver implements StreamPort {
   private final StreamLedger ledger;
   private final Stream stream;
   private final Consumer<StreamDriver> onEnd;
+  private final LossCauses causes;
   private final Fetcher fetcher;
   private final Map<Long, Sink> sinks = new HashMap<>();
   private final Map<Long, Partial> resuming = new HashMap<>();
   private Path directory;
+  private List<Lineage.Ancestor> ancestors = List.of();
   private boolean attached = true;
 
   /** Objects that are being left or published. */
@@ -56,11 +58,13 @@ final class StreamDriver implements StreamPort {
       Station station,
       StreamLedger ledger,
       Stream stream,
+      LossCauses causes,
       Path directory,
       Consumer<StreamDriver> onEnd) {
     this.station = station;
     this.ledger = ledger;
     this.stream = stream;
+    this.causes = causes;
     this.directory = directory;
     this.onEnd = onEnd;
     fetcher = station.catchUp().attach(ledger, new CatchUpAccess(station, this));
@@ -73,6 +77,10 @@ final class StreamDriver implements StreamPort {
 
   Path directory() {
     return directory;
+  }
+
+  boolean losesLongPackets() {
+    return stream.losesLongPackets();
   }
 
   /** Whether catch-up may use the object's place in staging. */
@@ -148,7 +156,7 @@ final class StreamDriver implements StreamPort {
 
   @Override
   public void gaveUp(long from, long to, Cause cause) {
-    ledger.gaveUp(from, to, Causes.of(cause));
+    causes.explain(from, to, cause, ledger::gaveUp);
     station.listener().gaveUp(ledger.id(), from, to, cause);
     if (!canCatchUp()) {
       station.loop().execute(() -> station.leftovers().remove(ledger, from, to));
@@ -159,6 +167,10 @@ final class StreamDriver implements StreamPort {
   public void advanced(Status status, long floor) {
     noteService();
     ledger.advanced(status, floor);
+    if (!status.lineage().ancestors().equals(ancestors)) {
+      ancestors = status.lineage().ancestors();
+      station.ledger().settleAncestors(status);
+    }
   }
 
   @Override
@@ -348,6 +360,8 @@ final class StreamDriver implements StreamPort {
       }
       if (outcome == Outcome.SETTLED) {
         stream.settled(object);
+      } else if (outcome == Outcome.REFUSED) {
+        stream.refused(object);
       } else {
         name();
         stream.spoiled(

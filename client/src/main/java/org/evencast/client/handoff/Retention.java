@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Removes delivered files, oldest first, and only while they are still as they were delivered. */
 final class Retention {
   private static final int STEP = 500;
+  private static final long CLOCK_SLACK_MS = 1000;
 
   private record Kept(long id, String path, long size, long timeMs, String identity, int depth) {}
 
@@ -85,6 +86,13 @@ final class Retention {
         handling.retain() == null ? 0 : System.currentTimeMillis() - handling.retain().toMillis();
     long oldest =
         sql.queryLong("SELECT time_ms FROM kept WHERE rule = ? ORDER BY id LIMIT 1", rule);
+    if (oldest > System.currentTimeMillis() + CLOCK_SLACK_MS) {
+      // What was delivered while the clock was ahead is retained from now.
+      sql.update(
+          "UPDATE kept SET time_ms = ?1 WHERE rule = ?2 AND time_ms > ?1",
+          System.currentTimeMillis(),
+          rule);
+    }
     List<Kept> due = new ArrayList<>();
     for (Kept file : excess > 0 || oldest < oldMs ? oldest(sql, rule) : List.<Kept>of()) {
       if (excess <= 0 && file.timeMs >= oldMs) {

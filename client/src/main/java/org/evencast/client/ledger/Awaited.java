@@ -12,6 +12,8 @@ final class Awaited {
   private static final String IN_STATE =
       "INDEXED BY awaited WHERE state < 2 AND stream = ? AND state = ? AND end_object > ? ";
 
+  private static final String WRITTEN_OFF = " WHERE stream = ? AND state = 6 AND cause = ?";
+
   @FunctionalInterface
   private interface Move {
     /** Must take the row out of its state. */
@@ -50,6 +52,9 @@ final class Awaited {
         retained.object(),
         stream);
     tiles.splitAwaited(Tiles.Edge.between(retained));
+    if (status.lineage().replaced()) {
+      endAt(status.next());
+    }
     String latest =
         change
             .sql
@@ -84,9 +89,47 @@ final class Awaited {
 
   /** Nothing more of the stream will come, by any way. */
   void writeOff() throws SQLException {
-    abandon(State.RECEIVING, 0, Long.MAX_VALUE, Causes.STREAM_ENDED);
-    abandon(State.FETCHING, 0, Long.MAX_VALUE, Causes.STREAM_ENDED);
+    writeOff(Causes.STREAM_ENDED);
+  }
+
+  void writeOff(String cause) throws SQLException {
+    abandon(State.RECEIVING, 0, Long.MAX_VALUE, cause);
+    abandon(State.FETCHING, 0, Long.MAX_VALUE, cause);
     change.abandonObjects(stream, 0, Long.MAX_VALUE);
+    change.sql.update("UPDATE streams SET retained = next_object WHERE key = ?", stream);
+  }
+
+  /** The stream ends here for its server, which has forgotten whatever it once sent beyond. */
+  void endAt(Position end) throws SQLException {
+    Tiles tiles = new Tiles(change, stream);
+    tiles.extend(end);
+    tiles.splitAwaited(Tiles.Edge.between(end));
+    abandon(State.RECEIVING, end.object(), Long.MAX_VALUE, Causes.WENT_BACK);
+    abandon(State.FETCHING, end.object(), Long.MAX_VALUE, Causes.WENT_BACK);
+  }
+
+  /** The objects that {@link #revive} would wait for again. */
+  Ranges writtenOff() throws SQLException {
+    Ranges objects = new Ranges();
+    change
+        .sql
+        .query(
+            "SELECT object, end_object FROM files" + WRITTEN_OFF,
+            row -> new long[] {row.getLong(1), row.getLong(2)},
+            stream,
+            Causes.STREAM_ENDED)
+        .forEach(range -> objects.add(range[0], range[1]));
+    return objects;
+  }
+
+  /** The stream is heard again, as after a spare has stood in, so it had not ended after all. */
+  void revive() throws SQLException {
+    if (change.sql.update(
+            "UPDATE files SET state = 0, cause = NULL" + WRITTEN_OFF, stream, Causes.STREAM_ENDED)
+        > 0) {
+      change.sql.update(
+          "UPDATE streams SET floor = 0, retained = 0, cause = NULL WHERE key = ?", stream);
+    }
   }
 
   void abandon(State state, long from, long to, String cause) throws SQLException {

@@ -1,5 +1,7 @@
 package org.evencast.client.ledger;
 
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import org.evencast.client.core.Cause;
 
 /** Why a file was not delivered, in the words that the ledger and the log use. */
@@ -10,6 +12,11 @@ public final class Causes {
   public static final String STREAM_ENDED = "the server's stream ended";
   public static final String NO_WAY_TO_ASK = "no catch-up and no return path";
 
+  public static final String UNREADABLE = "unreadable at the server";
+  public static final String SHORT_PACKETS_ONLY =
+      "only short packets arrived: the path's MTU is too small";
+  static final String WENT_BACK = "the server went back to a state from before it was sent";
+
   static final String DATABASE_LIMIT = "the database limit was reached";
   static final String EXPIRED = "older than the channel's max-age";
   public static final String FILTERED = "the subscription's patterns leave it out";
@@ -18,6 +25,16 @@ public final class Causes {
   static final String REFETCH = "asked for again";
 
   private Causes() {}
+
+  public static String notRunning(Instant from, Instant to) {
+    return "the station was not running from %s to %s"
+        .formatted(from.truncatedTo(ChronoUnit.SECONDS), to.truncatedTo(ChronoUnit.SECONDS));
+  }
+
+  static String unknown(long earlierEpoch) {
+    return "the server began a new stream unheard, so it is unknown what it sent after the station last heard stream "
+        + earlierEpoch;
+  }
 
   public static String of(Cause cause) {
     return switch (cause) {

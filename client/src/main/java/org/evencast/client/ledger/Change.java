@@ -41,13 +41,13 @@ final class Change {
 
   /** The rows that {@code clauses}, which follow the table's name, select. */
   List<Row> rows(String clauses, @Nullable Object... arguments) throws SQLException {
-    return sql.query("SELECT " + Row.COLUMNS + " FROM files " + clauses, Row::read, arguments);
+    return sql.query("SELECT * FROM files " + clauses, Row::read, arguments);
   }
 
   /** Writes the row over any that starts at the same file. */
   void put(Row row) throws SQLException {
     sql.update(
-        "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         row.values());
   }
 
@@ -55,11 +55,11 @@ final class Change {
   void settle(Row row, State state, @Nullable String cause) throws SQLException {
     Row done = row.in(state, cause).stamped(nowMs, nextCursor());
     put(done);
-    if (state == State.LOST) {
+    if (state == State.LOST || state == State.UNKNOWN) {
       noteLoss(done, row.reported());
     }
     if (state != State.LOST || !row.reported()) {
-      count(state, row.count());
+      count(state, state == State.UNKNOWN ? 1 : row.count());
     }
   }
 

@@ -40,7 +40,9 @@ final class Intents {
         file -> object,
         lacking -> {
           Arrival arrival = arrivals.get((int) (lacking.file() - from));
-          Row row = lacking.named(arrival.name(), arrival.size(), arrival.queuedUs());
+          Row row =
+              lacking.named(
+                  arrival.name(), arrival.size(), arrival.queuedUs(), description.aheadUs());
           if (arrival.directory() == null) {
             change.settle(row.placed(null, row.path()), arrival.state(), arrival.cause());
             return;
@@ -94,7 +96,7 @@ final class Intents {
   List<Intent> rename(Intent intent, String server, String name) throws SQLException {
     for (Row old : rowsOf(List.of(intent))) {
       Row row =
-          old.named(name, old.size(), old.queuedUs())
+          old.named(name, old.size(), old.queuedUs(), old.aheadUs())
               .placed(intent.directory(), pathKey(server, intent.directory(), name));
       if (claim(row)) {
         change.put(row);

@@ -77,6 +77,10 @@ final class Journal {
 
   private static void report(Change.Loss loss) {
     Row row = loss.row();
+    if (row.state() == State.UNKNOWN) {
+      LOG.warn("{}: {}", loss.channel(), row.cause());
+      return;
+    }
     String what;
     if (row.name() != null) {
       what = FileNames.printable(row.name());

@@ -4,18 +4,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
+import org.evencast.client.core.Encounter;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.metrics.Health;
-import org.evencast.common.util.Ranges;
 import org.evencast.common.wire.Position;
+import org.evencast.common.wire.Status;
 import org.evencast.common.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +21,6 @@ import org.jspecify.annotations.Nullable;
  * waits for the disk, and any thread may make it. Futures complete on the state thread.
  */
 public final class Ledger implements AutoCloseable {
-  /** Beyond this, the stream that has been closed for longest is folded into the totals. */
-  static final int MAX_STREAMS = 1000;
-
   /** Minutes of work at the usual rates, and a few megabytes. */
   private static final int CONGESTED_BACKLOG = 20_000;
 
@@ -38,18 +32,12 @@ public final class Ledger implements AutoCloseable {
     void abandoned(StreamLedger stream, long from, long to);
   }
 
-  private record Start(
-      long stationId, long lastStream, long cursor, long capacity, List<Intent> intents) {}
+  private record Start(long stationId, long cursor, long capacity, List<Intent> intents) {}
 
   private final Database database;
   private final Journal journal;
   private final Start start;
-  private final Map<Long, StreamLedger> byKey = new ConcurrentHashMap<>();
-
-  /** The least recently opened first. */
-  private final Map<StreamId, StreamLedger> byId = new LinkedHashMap<>();
-
-  private long lastStream;
+  private final Streams streams;
   private volatile AbandonListener listener = (stream, from, to) -> {};
 
   private Ledger(Database database) {
@@ -57,11 +45,8 @@ public final class Ledger implements AutoCloseable {
     this.journal = new Journal(database, this::abandoned);
     database.call(sql -> createStation(new Change(sql), database.origin()));
     this.start = journal.ask(Ledger::readStart).join();
-    this.lastStream = start.lastStream;
-    for (StreamLedger stream : journal.ask(this::readStreams).join()) {
-      byKey.put(stream.key(), stream);
-      byId.put(stream.id(), stream);
-    }
+    this.streams = new Streams(journal);
+    streams.load();
   }
 
   /**
@@ -124,41 +109,42 @@ public final class Ledger implements AutoCloseable {
   }
 
   public List<StreamLedger> streams() {
-    return List.copyOf(byKey.values());
+    return streams.all();
   }
 
   public @Nullable StreamLedger stream(long key) {
-    return byKey.get(key);
+    return streams.find(key);
   }
 
-  /** The highest epoch on record for the channel, or -1. */
-  public synchronized long newestEpoch(String server, String channel) {
-    return byId.keySet().stream()
-        .filter(id -> id.server().equals(server) && id.channel().equals(channel))
-        .mapToLong(StreamId::epoch)
-        .max()
-        .orElse(-1);
+  /** Whether any stream of the same channel is on record. */
+  public boolean hasChannelOf(StreamId id) {
+    return streams.hasChannelOf(id);
+  }
+
+  /** Whether a status, if it is signed, can only be from a recording. */
+  public boolean isReplayed(Status status) {
+    return streams.isReplayed(status);
   }
 
   /**
-   * Opens a stream for reception. What the channel's older, closed streams wait for is lost.
+   * Opens a stream for reception. What the channel's older, closed streams wait for is lost, unless
+   * they are its ancestors.
    *
-   * @param first where the account begins, if the stream is new
+   * @param start where the account begins, if the channel is new
    * @return null while the stream is still open or closing, or if too many others are open
    */
-  public synchronized @Nullable StreamLedger open(StreamId id, Position first) {
-    StreamLedger stream = byId.get(id);
-    if (stream != null ? stream.isOpen() : byId.size() >= MAX_STREAMS && !dropOne()) {
-      return null;
-    }
-    if (stream == null) {
-      stream = create(id, first);
-    }
-    byId.remove(id);
-    byId.values().stream().filter(other -> isReplaced(other, id)).forEach(this::writeOff);
-    byId.put(id, stream);
-    stream.markOpen();
-    return stream;
+  public @Nullable StreamLedger open(StreamId id, Position start, Encounter encounter) {
+    return streams.open(id, start, encounter);
+  }
+
+  /** Opens a stream whose status is not known. */
+  public @Nullable StreamLedger open(StreamId id, Position start) {
+    return open(id, start, new Encounter(null, false));
+  }
+
+  /** Takes in where a stream's ancestors end, and which of them can no longer be repaired. */
+  public void settleAncestors(Status status) {
+    streams.settleAncestors(status);
   }
 
   /** The intents that the last run left open, older versions first. */
@@ -196,7 +182,7 @@ public final class Ledger implements AutoCloseable {
     return journal.edit(
         change -> {
           for (Row row : new Intents(change).undo(intents)) {
-            StreamLedger stream = byKey.get(row.stream());
+            StreamLedger stream = streams.find(row.stream());
             new Awaited(change, row.stream(), stream != null && stream.isCatchUpOffered())
                 .awaitAgain(row, cause);
           }
@@ -227,59 +213,8 @@ public final class Ledger implements AutoCloseable {
     database.close();
   }
 
-  private StreamLedger create(StreamId id, Position first) {
-    long key = ++lastStream;
-    journal.post(
-        change -> {
-          change.sql.update("UPDATE station SET last_stream = ?", key);
-          change.sql.update(
-              """
-              INSERT INTO streams (key, server, channel, epoch, start_file, next_object, next_file)
-              VALUES (?, ?, ?, ?, ?, ?, ?)
-              """,
-              key,
-              id.server(),
-              id.channel(),
-              id.epoch(),
-              first.file(),
-              first.object(),
-              first.file());
-        });
-    StreamLedger stream =
-        new StreamLedger(
-            journal, key, id, new StreamLedger.Snapshot(first.object(), new Ranges(), List.of()));
-    byKey.put(key, stream);
-    return stream;
-  }
-
-  private static boolean isReplaced(StreamLedger stream, StreamId by) {
-    StreamId id = stream.id();
-    return !stream.isOpen()
-        && id.server().equals(by.server())
-        && id.channel().equals(by.channel())
-        && id.epoch() < by.epoch();
-  }
-
-  private void writeOff(StreamLedger stream) {
-    journal.post(change -> new Awaited(change, stream.key(), false).writeOff());
-  }
-
-  private boolean dropOne() {
-    for (StreamLedger stream : byId.values()) {
-      if (!stream.isOpen()) {
-        byId.remove(stream.id());
-        CompletableFuture<@Nullable Void> unused =
-            journal
-                .edit(change -> Pruner.dropStream(change, stream.key()))
-                .thenRun(() -> byKey.remove(stream.key()));
-        return true;
-      }
-    }
-    return false;
-  }
-
   private void abandoned(Change.Abandoned range) {
-    StreamLedger stream = byKey.get(range.stream());
+    StreamLedger stream = streams.find(range.stream());
     if (stream != null) {
       listener.abandoned(stream, range.from(), range.to());
     }
@@ -298,20 +233,8 @@ public final class Ledger implements AutoCloseable {
   private static Start readStart(Change change) throws SQLException {
     return new Start(
         change.sql.queryLong("SELECT id FROM station"),
-        change.sql.queryLong("SELECT last_stream FROM station"),
         change.lastCursor(),
         change.sql.capacityBytes(),
         new Intents(change).open());
-  }
-
-  private List<StreamLedger> readStreams(Change change) throws SQLException {
-    List<StreamLedger> streams = new ArrayList<>();
-    for (Map.Entry<Long, StreamId> stream : Tables.streams(change.sql).entrySet()) {
-      long key = stream.getKey();
-      streams.add(
-          new StreamLedger(
-              journal, key, stream.getValue(), StreamLedger.Snapshot.load(change, key)));
-    }
-    return streams;
   }
 }

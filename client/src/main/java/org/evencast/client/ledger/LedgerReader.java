@@ -46,9 +46,9 @@ public final class LedgerReader implements AutoCloseable {
   /** Visits each file that has a row once, by stream and number, as it stands at that moment. */
   public void forEach(BiConsumer<StreamId, Row> visitor) throws IOException {
     for (Map.Entry<Long, StreamId> stream : reader.read(Tables::streams).entrySet()) {
-      for (List<Row> rows = rowsFrom(stream.getKey(), 0);
+      for (List<Row> rows = rowsFrom(stream.getKey(), Row.BEFORE_ALL);
           !rows.isEmpty();
-          rows = rowsFrom(stream.getKey(), rows.get(rows.size() - 1).endFile())) {
+          rows = rowsFrom(stream.getKey(), Math.max(0, rows.get(rows.size() - 1).endFile()))) {
         rows.forEach(row -> visitor.accept(stream.getValue(), row));
       }
     }
@@ -89,15 +89,10 @@ public final class LedgerReader implements AutoCloseable {
   }
 
   /**
-   * For each stream that no later one has replaced, by its key: the first object that the server
-   * retained when it was last heard.
+   * For each stream, by its key: the first object that the server retained when it was last heard.
    */
   public Map<Long, Long> retained() throws IOException {
-    String query =
-        """
-        SELECT key, retained FROM streams AS this WHERE epoch = (
-          SELECT max(epoch) FROM streams WHERE server = this.server AND channel = this.channel)
-        """;
+    String query = "SELECT key, retained FROM streams";
     return reader
         .read(sql -> sql.query(query, row -> Map.entry(row.getLong(1), row.getLong(2))))
         .stream()

@@ -92,7 +92,7 @@ public final class LedgerSearch implements AutoCloseable {
     long endNs = System.nanoTime() + FileSearch.TIME_LIMIT.toNanos();
     boolean whole =
         walkBack(
-            " AND state = " + State.LOST.code(),
+            " AND state IN (" + State.LOST.code() + ", " + State.UNKNOWN.code() + ")",
             row -> {
               String cause = requireNonNullElse(row.cause(), "unknown");
               causes.merge(

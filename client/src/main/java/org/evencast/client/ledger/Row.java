@@ -2,6 +2,7 @@ package org.evencast.client.ledger;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import org.evencast.common.wire.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param reported whether it has had its log line as lost
  * @param directory where it is published
  * @param path its key in the table of versions
+ * @param aheadUs by how much {@code queuedUs} is ahead of the time of day
  */
 public record Row(
     long stream,
@@ -30,11 +32,35 @@ public record Row(
     long cursor,
     boolean reported,
     @Nullable String directory,
-    @Nullable Long path) {
+    @Nullable Long path,
+    long aheadUs) {
 
-  static final String COLUMNS =
-      "stream, file, count, object, end_object, name, size, queued_us,"
-          + " state, cause, time_ms, cursor, reported, directory, path";
+  /** The number of a stream's {@link State#UNKNOWN} row, which comes before all of its files. */
+  static final long BEFORE_ALL = -1;
+
+  /** A ledger of release 1 lacks this last one. */
+  private static final int AHEAD_COLUMN = 16;
+
+  /** Files that have just been heard of. */
+  static Row gap(long stream, Position from, Position to, long timeMs, long cursor) {
+    return new Row(
+        stream,
+        from.file(),
+        to.file() - from.file(),
+        from.object(),
+        to.object(),
+        null,
+        0,
+        0,
+        State.RECEIVING,
+        null,
+        timeMs,
+        cursor,
+        false,
+        null,
+        null,
+        0);
+  }
 
   public long endFile() {
     return file + count;
@@ -63,10 +89,11 @@ public record Row(
         cursor,
         reported,
         directory,
-        path);
+        path,
+        aheadUs);
   }
 
-  Row named(String newName, long newSize, long newQueuedUs) {
+  Row named(String newName, long newSize, long newQueuedUs, long newAheadUs) {
     return new Row(
         stream,
         file,
@@ -82,20 +109,21 @@ public record Row(
         cursor,
         reported,
         directory,
-        path);
+        path,
+        newAheadUs);
   }
 
   Row in(State newState, @Nullable String newCause) {
     boolean lost = reported || newState == State.LOST;
     return new Row(
         stream, file, count, object, endObject, name, size, queuedUs, newState, newCause, timeMs,
-        cursor, lost, directory, path);
+        cursor, lost, directory, path, aheadUs);
   }
 
   Row stamped(long newTimeMs, long newCursor) {
     return new Row(
         stream, file, count, object, endObject, name, size, queuedUs, state, cause, newTimeMs,
-        newCursor, reported, directory, path);
+        newCursor, reported, directory, path, aheadUs);
   }
 
   Row placed(@Nullable String newDirectory, @Nullable Long newPath) {
@@ -114,7 +142,8 @@ public record Row(
         cursor,
         reported,
         newDirectory,
-        newPath);
+        newPath,
+        aheadUs);
   }
 
   @Nullable Object[] values() {
@@ -133,7 +162,8 @@ public record Row(
       cursor,
       reported,
       directory,
-      path
+      path,
+      aheadUs
     };
   }
 
@@ -153,6 +183,7 @@ public record Row(
         row.getLong(12),
         row.getBoolean(13),
         row.getString(14),
-        row.getObject(15) == null ? null : row.getLong(15));
+        row.getObject(15) == null ? null : row.getLong(15),
+        row.getMetaData().getColumnCount() < AHEAD_COLUMN ? 0 : row.getLong(AHEAD_COLUMN));
   }
 }

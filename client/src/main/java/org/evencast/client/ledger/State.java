@@ -12,7 +12,9 @@ public enum State {
   SUPERSEDED("superseded"),
   EXPIRED("expired"),
   LOST("lost"),
-  FILTERED("filtered");
+  FILTERED("filtered"),
+  /** Stands for no file, but for a time in which any number may have been sent. */
+  UNKNOWN("unknown");
 
   private static final State[] ALL = values();
 

@@ -26,9 +26,15 @@ public final class StreamLedger {
   /** What the stream waited for when it was last closed. */
   record Snapshot(long next, Ranges wanted, List<Partial> partials) {
     static Snapshot load(Change change, long stream) throws SQLException {
+      Awaited awaited = new Awaited(change, stream, false);
+      Ranges wanted = awaited.objects(State.RECEIVING, 0, Integer.MAX_VALUE);
+      Ranges writtenOff = awaited.writtenOff();
+      for (int run = 0; run < writtenOff.runs(); run++) {
+        wanted.add(writtenOff.start(run), writtenOff.end(run));
+      }
       return new Snapshot(
           new Tiles(change, stream).frontier().object(),
-          new Awaited(change, stream, false).objects(State.RECEIVING, 0, Integer.MAX_VALUE),
+          wanted,
           change.sql.query(Partial.SELECT + " ORDER BY object", Partial::read, stream));
     }
   }
@@ -36,12 +42,14 @@ public final class StreamLedger {
   private final Journal journal;
   private final long key;
   private final StreamId id;
+  private final long runMs;
   private final Map<Long, AtomicReference<Partial>> unwritten = new ConcurrentHashMap<>();
   private volatile Snapshot snapshot;
   private volatile boolean open;
   private volatile boolean catchUp;
 
-  StreamLedger(Journal journal, long key, StreamId id, Snapshot snapshot) {
+  StreamLedger(Journal journal, long key, StreamId id, long runMs, Snapshot snapshot) {
+    this.runMs = runMs;
     this.journal = journal;
     this.key = key;
     this.id = id;
@@ -236,12 +244,18 @@ public final class StreamLedger {
         });
   }
 
+  /** The run of the server in which it was first heard of. */
+  long runMs() {
+    return runMs;
+  }
+
   boolean isCatchUpOffered() {
     return catchUp;
   }
 
   void markOpen() {
     open = true;
+    journal.post(change -> new Awaited(change, key, false).revive());
   }
 
   private void closeAt(@Nullable Snapshot last) {

@@ -56,7 +56,17 @@ final class Tables {
         PRIMARY KEY (stream, state)) WITHOUT ROWID;
       """;
 
-  static final Schema SCHEMA = new Schema(APPLICATION_ID, List.of(VERSION_1));
+  private static final String VERSION_2 =
+      """
+      -- The run of the server in which the stream was first heard of.
+      ALTER TABLE streams ADD COLUMN run_ms INTEGER NOT NULL DEFAULT 0;
+      UPDATE streams SET run_ms = epoch;
+      UPDATE streams AS this SET retained = next_object WHERE epoch < (
+        SELECT max(epoch) FROM streams WHERE server = this.server AND channel = this.channel);
+      ALTER TABLE files ADD COLUMN ahead_us INTEGER NOT NULL DEFAULT 0;
+      """;
+
+  static final Schema SCHEMA = new Schema(APPLICATION_ID, List.of(VERSION_1, VERSION_2));
 
   private Tables() {}
 

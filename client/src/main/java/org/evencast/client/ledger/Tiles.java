@@ -60,23 +60,7 @@ final class Tiles {
     Position at = before;
     for (Position to : positions) {
       if (to.object() > at.object() && to.file() > at.file()) {
-        change.put(
-            new Row(
-                stream,
-                at.file(),
-                to.file() - at.file(),
-                at.object(),
-                to.object(),
-                null,
-                0,
-                0,
-                State.RECEIVING,
-                null,
-                change.nowMs,
-                change.lastCursor(),
-                false,
-                null,
-                null));
+        change.put(Row.gap(stream, at, to, change.nowMs, change.lastCursor()));
         at = to;
       }
     }
@@ -168,7 +152,15 @@ final class Tiles {
         row -> {
           FileList.Entry entry = run.get((int) (row.file() - head.file()));
           if (entry.expired()) {
-            change.settle(row.named(entry.name(), entry.size(), 0), State.EXPIRED, Causes.EXPIRED);
+            change.settle(
+                row.named(entry.name(), entry.size(), 0, 0), State.EXPIRED, Causes.EXPIRED);
+          } else if (entry.unreadable() && row.state() != State.LOST) {
+            change.abandon(
+                row.named(entry.name(), entry.size(), row.queuedUs(), 0), Causes.UNREADABLE);
+          } else if (entry.unreadable() && !Causes.UNREADABLE.equals(row.cause())) {
+            Row named = row.named(entry.name(), entry.size(), row.queuedUs(), 0);
+            change.put(
+                named.in(State.LOST, Causes.UNREADABLE).stamped(row.timeMs(), change.nextCursor()));
           } else {
             name(row, entry.name(), entry.size(), 0);
           }
@@ -179,7 +171,7 @@ final class Tiles {
   private void name(Row row, String name, long size, long queuedUs) throws SQLException {
     if (row.name() == null) {
       long cursor = row.state().isSettled() ? change.nextCursor() : row.cursor();
-      change.put(row.named(name, size, queuedUs).stamped(row.timeMs(), cursor));
+      change.put(row.named(name, size, queuedUs, 0).stamped(row.timeMs(), cursor));
     }
   }
 

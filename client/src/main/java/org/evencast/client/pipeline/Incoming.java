@@ -225,7 +225,7 @@ public final class Incoming {
   }
 
   private Outcome forgetUnlessSettled(Outcome outcome) {
-    if (outcome != Outcome.SETTLED && checkpointed) {
+    if (outcome != Outcome.SETTLED && outcome != Outcome.REFUSED && checkpointed) {
       stream.dropPartial(key.object());
     }
     return outcome;

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -132,6 +133,11 @@ public final class Pipeline implements AutoCloseable {
 
   public Rules rules() {
     return publisher.rules;
+  }
+
+  /** For small jobs that may wait for a disk. */
+  public Executor chores() {
+    return flushers;
   }
 
   public Mounts mounts() {

@@ -113,7 +113,8 @@ final class Batch {
     if (m.staged() == null) {
       return new Placed(m, Arrival.expired(m.name(), m.size(), m.queuedUs()), null);
     }
-    Instant queued = m.queuedUs() == 0 ? Instant.now() : Instant.ofEpochMilli(m.queuedUs() / 1000);
+    Instant queued =
+        m.queuedUs() == 0 ? Instant.now() : Instant.ofEpochMilli(object.queuedAtUs(m) / 1000);
     Path directory = rule == null ? top : rule.directory(top, object.stream().id(), queued);
     try {
       Destinations.check(m.name());
@@ -147,7 +148,13 @@ final class Batch {
       Path directory = Objects.requireNonNull(file.directory);
       moves.add(
           new Move(
-              slice.job, object.stream().id(), object.directory(), directory, intent, file.member));
+              slice.job,
+              object.stream().id(),
+              object.directory(),
+              directory,
+              intent,
+              file.member,
+              object.queuedAtUs(file.member)));
     }
     for (int i = 0; i < intended.length; i++) {
       Placed file = slice.files.get(i);
@@ -156,6 +163,7 @@ final class Batch {
       }
       if (file.arrival.state() == State.LOST) {
         String cause = Objects.requireNonNull(file.arrival.cause());
+        slice.job.refuse();
         listener.refused(object.stream().id(), file.member.name(), cause);
       }
     }

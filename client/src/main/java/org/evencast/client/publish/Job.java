@@ -21,6 +21,7 @@ final class Job {
 
   private final AtomicInteger open;
   private volatile boolean failed;
+  private volatile boolean refused;
 
   Job(List<Member> waiting, int files, long bytes, Runnable onRecorded) {
     this.bytes = bytes;
@@ -35,8 +36,13 @@ final class Job {
       failed = true;
     }
     if (open.addAndGet(-files) == 0) {
-      outcome.complete(failed ? Outcome.DISK_ERROR : Outcome.SETTLED);
+      outcome.complete(failed ? Outcome.DISK_ERROR : refused ? Outcome.REFUSED : Outcome.SETTLED);
     }
+  }
+
+  /** Notes that a file is lost, before it is accounted for. */
+  void refuse() {
+    refused = true;
   }
 
   /** Drops the files that are still waiting. */

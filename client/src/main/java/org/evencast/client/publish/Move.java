@@ -25,7 +25,14 @@ final class Move {
   Intent intent;
   Path staged;
 
-  Move(Job job, StreamId stream, Path top, Path directory, Intent intent, Verified.Member file) {
+  Move(
+      Job job,
+      StreamId stream,
+      Path top,
+      Path directory,
+      Intent intent,
+      Verified.Member file,
+      long queuedUs) {
     this.job = job;
     this.stream = stream;
     this.top = top;
@@ -33,7 +40,7 @@ final class Move {
     this.directory = directory;
     plainName = file.name();
     size = file.size();
-    queuedUs = file.queuedUs();
+    this.queuedUs = queuedUs;
     staged = requireNonNull(file.staged());
   }
 

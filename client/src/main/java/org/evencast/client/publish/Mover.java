@@ -191,6 +191,7 @@ final class Mover {
         () -> {
           StagingAreas.delete(move.staged);
           if (state == State.LOST) {
+            move.job.refuse();
             listener.refused(move.stream, move.intent.name(), cause);
           }
         },

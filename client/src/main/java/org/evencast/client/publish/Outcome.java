@@ -4,6 +4,8 @@ package org.evencast.client.publish;
 public enum Outcome {
   /** The ledger has the last word on each of its files. */
   SETTLED,
+  /** As {@link #SETTLED}, and some file is lost because it could not be put in its place. */
+  REFUSED,
   /** It was not what its description says. */
   MISMATCH,
   DISK_ERROR

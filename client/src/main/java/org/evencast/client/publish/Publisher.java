@@ -157,7 +157,7 @@ public final class Publisher implements AutoCloseable {
             .map(rule -> rule.directory(inherited.stream))
             .filter(directory::startsWith)
             .orElse(directory);
-    Move move = new Move(inherited.job, inherited.stream, top, directory, intent, file);
+    Move move = new Move(inherited.job, inherited.stream, top, directory, intent, file, 0);
     if (staged != null) {
       mover.waiting.add(move);
       return;

@@ -17,4 +17,9 @@ public record Verified(
    */
   public record Member(
       String name, long size, long queuedUs, @Nullable Path staged, boolean flushed) {}
+
+  /** The time of day at which a file was queued, by the server's clock; 0 if that is unknown. */
+  long queuedAtUs(Member file) {
+    return Math.max(0, file.queuedUs - description.aheadUs());
+  }
 }

@@ -45,6 +45,11 @@ public record Subscriptions(List<Subscription> all) {
     return all.stream().filter(s -> s.address() == null && s.matches(channel)).findFirst();
   }
 
+  /** Whether a subscription has this very name, and not just a pattern that matches it. */
+  public boolean names(String channel) {
+    return all.stream().anyMatch(s -> s.channel().equals(channel));
+  }
+
   /** The subscription that names a group. It takes the group's channel whatever that is called. */
   public Optional<Subscription> direct(GroupAddress group, String channel) {
     List<Subscription> here = all.stream().filter(s -> group.equals(s.address())).toList();

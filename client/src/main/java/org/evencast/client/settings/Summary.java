@@ -58,6 +58,10 @@ public final class Summary {
                       .collect(Collectors.joining("/"))));
       warnUnlessWritable(subscription.base(), lines);
     }
+    for (Pitfalls.Pitfall pitfall : Pitfalls.of(settings)) {
+      lines.add("  warning: " + pitfall.text());
+      lines.add("      fix: " + pitfall.fix());
+    }
     return lines;
   }
 

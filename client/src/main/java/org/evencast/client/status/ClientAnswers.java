@@ -67,7 +67,8 @@ public final class ClientAnswers {
         Words.count(delivered, "file") + " delivered since the start; " + pending + " pending.";
     if (!losses.isEmpty()) {
       Loss latest = losses.get(0);
-      String headline = Words.count(losses.stream().mapToLong(Loss::files).sum(), "file") + " lost";
+      long files = losses.stream().mapToLong(Loss::files).sum();
+      String headline = files == 0 ? "Unknown" : Words.count(files, "file") + " lost";
       String detail =
           "The latest, "
               + Words.seconds(Math.rint(Math.max(0, nowMs - latest.latestMs()) / 1e3))

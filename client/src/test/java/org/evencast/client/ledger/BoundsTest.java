@@ -83,7 +83,7 @@ class BoundsTest {
   void foldsTheOldestClosedStreamWhenThereAreTooMany() throws IOException {
     try (LedgerFixture fixture = new LedgerFixture(directory, LedgerFixture.ROOMY)) {
       fixture.deliver(fixture.sent.send(3));
-      for (int i = 1; i < Ledger.MAX_STREAMS; i++) {
+      for (int i = 1; i < Streams.MAX_STREAMS; i++) {
         fixture.ledger.open(new StreamId("server-" + i, "c", 1), Position.START);
       }
       StreamId another = new StreamId("another", "c", 1);
@@ -95,7 +95,7 @@ class BoundsTest {
       assertThat(fixture.ledger.open(another, Position.START)).isNotNull();
       assertThat(fixture.rows()).isEmpty();
       assertThat(fixture.count(State.DELIVERED)).isEqualTo(3);
-      assertThat(fixture.ledger.streams()).hasSize(Ledger.MAX_STREAMS);
+      assertThat(fixture.ledger.streams()).hasSize(Streams.MAX_STREAMS);
     }
   }
 

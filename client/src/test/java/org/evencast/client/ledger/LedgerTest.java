@@ -128,7 +128,6 @@ class LedgerTest {
     fixture.ledger.open(new StreamId("centre", "seviri", 8), Position.START);
 
     assertThat(fixture.lossLines()).containsExactly("seviri: missed a: " + Causes.STREAM_ENDED);
-    assertThat(fixture.ledger.newestEpoch("centre", "seviri")).isEqualTo(8);
   }
 
   @Test

@@ -166,7 +166,7 @@ class PipelineTest {
         receive(bundle(Stream.concat(bad.stream(), Stream.of("good", "last", "expired")).toList()))
             .join();
 
-    assertThat(outcome).isEqualTo(Outcome.SETTLED);
+    assertThat(outcome).isEqualTo(Outcome.REFUSED);
     assertThat(refusals).containsOnlyKeys(bad);
     assertThat(refusals.get("link/c")).contains("symbolic link");
     assertThat(destination.resolve("good")).hasContent("good");

@@ -100,7 +100,7 @@ class WaitingFilesTest {
     Path obstacle = Files.writeString(destination.resolve("plain"), "");
     awaitIntent(station.file("plain/a", 6000));
 
-    assertThat(station.receive(station.file("plain/b", 6000)).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(station.receive(station.file("plain/b", 6000)).join()).isEqualTo(Outcome.REFUSED);
     Files.delete(obstacle);
 
     until(() -> station.rows(State.DELIVERED).size() == 1);

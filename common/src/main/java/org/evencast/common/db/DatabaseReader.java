@@ -22,9 +22,10 @@ public final class DatabaseReader implements AutoCloseable {
   }
 
   /**
-   * Opens the database without changing it.
+   * Opens the database without changing it. It may still be at an older version, until its daemon
+   * is restarted.
    *
-   * @throws IOException with a message for the operator, if it is absent or of another version
+   * @throws IOException with a message for the operator, if it is absent or of a newer version
    */
   public static DatabaseReader open(Path file, Schema schema) throws IOException {
     if (Files.notExists(file)) {
@@ -40,7 +41,7 @@ public final class DatabaseReader implements AutoCloseable {
       if (refusal != null) {
         throw new IOException(refusal);
       }
-      if (identity.version() < schema.version()) {
+      if (identity.version() == 0) {
         throw new IOException(
             "The database " + file + " is not up to date; start this version's daemon on it first");
       }

@@ -29,6 +29,7 @@ public final class KeyPage {
   /**
    * What all pages of one edition share.
    *
+   * @param epoch when the server took the channel up; from release 1, when the stream began
    * @param serial higher for each new edition within an epoch
    * @param run the X25519 key that the server made when it started
    */

@@ -47,6 +47,17 @@ public record GroupAddress(InetSocketAddress group, @Nullable InetAddress source
     return group.getAddress() instanceof Inet6Address;
   }
 
+  /**
+   * Whether the group is in 232/8 or ff3x::/32, where routers forward only for a named source (RFC
+   * 4607).
+   */
+  public boolean isSourceSpecific() {
+    byte[] bytes = group.getAddress().getAddress();
+    return isIpv6()
+        ? (bytes[1] & 0xf0) == 0x30 && bytes[2] == 0 && bytes[3] == 0
+        : (bytes[0] & 0xff) == 232;
+  }
+
   /** The form that {@link #parse} reads. */
   @Override
   public String toString() {

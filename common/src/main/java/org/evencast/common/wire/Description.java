@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *     a name, the later one wins. 0 from a stock NORM sender
  * @param position the object's number and that of its first file
  * @param files how many files it holds
+ * @param aheadUs by how much its queue times are ahead of the time of day. They never go back, so
+ *     they are ahead after a clock has been set back
  */
 public record Description(
     String name,
@@ -25,7 +27,8 @@ public record Description(
     long channelId,
     long epoch,
     Position position,
-    int files) {
+    int files,
+    long aheadUs) {
 
   /** What a segment keeps free after the name for all fields, the signature included. */
   public static final int FIELD_ROOM = 192;
@@ -35,6 +38,21 @@ public record Description(
   private static final int MODIFIED = 3;
   private static final int QUEUED = 4;
   private static final int PLACE = 5;
+  private static final int AHEAD = 6;
+
+  /** For a server whose clock has never been ahead. */
+  public Description(
+      String name,
+      long size,
+      @Nullable Sha256 hash,
+      long modifiedNs,
+      long queuedUs,
+      long channelId,
+      long epoch,
+      Position position,
+      int files) {
+    this(name, size, hash, modifiedNs, queuedUs, channelId, epoch, position, files, 0);
+  }
 
   /** The longest name, in UTF-8 bytes, that travels with this segment size. */
   public static int maxNameBytes(int segmentSize) {
@@ -54,6 +72,9 @@ public record Description(
     WireWriter writer = new WireWriter().raw(name.getBytes(UTF_8)).fixed(0, 1).field(SIZE, size);
     if (hash != null) {
       writer.field(HASH, hash.bytes());
+    }
+    if (aheadUs != 0) {
+      writer.field(AHEAD, aheadUs);
     }
     WireWriter place = new WireWriter().fixed(channelId, 8).number(epoch);
     return Statement.finish(
@@ -77,7 +98,8 @@ public record Description(
             place.fixed(8),
             place.number(),
             Position.read(place),
-            place.numberUpTo(BundleIndex.MAX_FILES));
+            place.numberUpTo(BundleIndex.MAX_FILES),
+            fields.has(AHEAD) ? fields.get(AHEAD).number() : 0);
     if (description.files == 0 || (description.files > 1 && !description.isBundle())) {
       throw new WireException("a description has a wrong count of files");
     }

@@ -16,12 +16,14 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
   private static final int FIRST = 1;
   private static final int LAST = 2;
   private static final int EXPIRED = 4;
+  private static final int UNREADABLE = 8;
 
   /**
    * One file.
    *
    * @param first whether it is the first file of its object
    * @param last whether it is the last file of its object
+   * @param unreadable whether the server has found that it cannot read its copy
    */
   public record Entry(
       long object,
@@ -30,7 +32,23 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
       boolean last,
       String name,
       long size,
-      boolean expired) {}
+      boolean expired,
+      boolean unreadable) {
+    public Entry(
+        long object,
+        long file,
+        boolean first,
+        boolean last,
+        String name,
+        long size,
+        boolean expired) {
+      this(object, file, first, last, name, size, expired, false);
+    }
+
+    public Entry asUnreadable() {
+      return new Entry(object, file, first, last, name, size, expired, true);
+    }
+  }
 
   /** Fills one page. */
   public static final class Builder {
@@ -49,7 +67,10 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
       WireWriter coded = new WireWriter();
       coded.signed(entry.object - object).signed(entry.file - file).number(entry.size);
       coded.number(
-          (entry.first ? FIRST : 0) | (entry.last ? LAST : 0) | (entry.expired ? EXPIRED : 0));
+          (entry.first ? FIRST : 0)
+              | (entry.last ? LAST : 0)
+              | (entry.expired ? EXPIRED : 0)
+              | (entry.unreadable ? UNREADABLE : 0));
       names.write(coded, entry.name);
       full |= entries.length() + coded.length() > ROOM;
       if (!full) {
@@ -86,7 +107,16 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
       boolean first = (flags & FIRST) != 0;
       boolean last = (flags & LAST) != 0;
       boolean expired = (flags & EXPIRED) != 0;
-      entries.add(new Entry(object, file, first, last, names.read(list), size, expired));
+      entries.add(
+          new Entry(
+              object,
+              file,
+              first,
+              last,
+              names.read(list),
+              size,
+              expired,
+              (flags & UNREADABLE) != 0));
     }
     WireReader stream = fields.get(STREAM);
     return new FileList(stream.fixed(8), stream.number(), entries);

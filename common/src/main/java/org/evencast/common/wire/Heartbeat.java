@@ -33,6 +33,9 @@ public record Heartbeat(
 
   public static final int MAX_LIMITED = 16;
 
+  /** Release 1 reports once a second at most. */
+  public static final int SHORTEST_REPORT_INTERVAL_MS = 50;
+
   private static final int COUNTS = 1;
   private static final int SENT = 2;
   private static final int LIMITED = 3;

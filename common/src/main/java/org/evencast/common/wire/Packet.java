@@ -7,7 +7,7 @@ import java.util.Arrays;
  * datagram and allocates nothing; its content is valid until the next.
  */
 public final class Packet {
-  /** What a packet is. The last four are Evencast's, inside NORM_CMD(APPLICATION). */
+  /** What a packet is. Those with a code are Evencast's, inside NORM_CMD(APPLICATION). */
   public enum Kind {
     INFO(0),
     DATA(0),
@@ -20,7 +20,9 @@ public final class Packet {
     HEARTBEAT(1),
     FILE_LIST(2),
     ANNOUNCEMENT(3),
-    KEYS(4);
+    KEYS(4),
+    /** A heartbeat that release 1 skips. It is only written, and parses as {@link #HEARTBEAT}. */
+    HIDDEN_HEARTBEAT(5);
 
     final int code;
 
@@ -130,7 +132,7 @@ public final class Packet {
   private static Kind message(int code) {
     for (Kind candidate : KINDS) {
       if (code != 0 && candidate.code == code) {
-        return candidate;
+        return candidate == Kind.HIDDEN_HEARTBEAT ? Kind.HEARTBEAT : candidate;
       }
     }
     return Kind.OTHER;
@@ -213,6 +215,11 @@ public final class Packet {
   /** Whether it is a heartbeat whose header has no room for a checksum or a seal. */
   public boolean isBareHeartbeat() {
     return kind == Kind.HEARTBEAT && 4 * field(1, 1) == SENDER_HEADER + STREAM_EXTENSION;
+  }
+
+  /** Whether it carries a whole segment, so that no packet of its stream is longer. */
+  public boolean isFullSize() {
+    return segmentSize != 0 && contentLength() == segmentSize;
   }
 
   /** The datagram's length. */

@@ -18,6 +18,17 @@ public record Position(long object, long file) {
     return object >= other.object ? this : other;
   }
 
+  /** Returns this position, if it can be one on the way to {@code later}. */
+  Position requireNotAfter(Position later) throws WireException {
+    if (object < 0
+        || file < object
+        || object > later.object
+        || later.file - file < later.object - object) {
+      throw new WireException("a status contradicts itself");
+    }
+    return this;
+  }
+
   static Position read(WireReader reader) throws WireException {
     return new Position(reader.number(), reader.number());
   }

@@ -25,7 +25,8 @@ public record Status(
     List<Mark> marks,
     boolean finished,
     @Nullable InetSocketAddress nackAddress,
-    @Nullable String catchUpUrl) {
+    @Nullable String catchUpUrl,
+    Lineage lineage) {
 
   public static final int MAX_MARKS = 12;
 
@@ -38,9 +39,29 @@ public record Status(
   private static final int FINISHED = 4;
   private static final int NACK_ADDRESS = 5;
   private static final int CATCH_UP = 6;
+  private static final int LINEAGE = 7;
+  private static final int TRUE_MARKS = 8;
 
   /** At {@code clockMs} on the server's monotonic clock, nothing from {@code position} was sent. */
   public record Mark(long clockMs, Position position) {}
+
+  /** A status as release 1 gives it. */
+  public Status(
+      StreamId stream,
+      Position next,
+      Position passed,
+      Position retained,
+      List<Mark> marks,
+      boolean finished,
+      @Nullable InetSocketAddress nackAddress,
+      @Nullable String catchUpUrl) {
+    this(stream, next, passed, retained, marks, finished, nackAddress, catchUpUrl, Lineage.NONE);
+  }
+
+  /** Orders the server's runs. Release 1 tells only of the one in which the stream began. */
+  public long runMs() {
+    return Math.max(lineage.runMs(), stream.epoch());
+  }
 
   /** The latest known position from which nothing had been sent at {@code clockMs}. */
   public Position positionAt(long clockMs) {
@@ -54,19 +75,15 @@ public record Status(
   }
 
   public byte[] encode() {
-    WireWriter markList = new WireWriter();
-    for (Mark mark : marks) {
-      // As distances from the head, which are short however old the stream is.
-      markList.number(mark.clockMs);
-      markList.number(next.object() - mark.position.object());
-      markList.number(next.file() - mark.position.file());
-    }
+    // Release 1 starts a stream that it has not heard before at a mark, even on a channel that it
+    // has.
+    List<Mark> shown = lineage.pinsStart() ? List.of(new Mark(0, lineage.first())) : marks;
     WireWriter names = new WireWriter().text(stream.server()).text(stream.channel());
     WireWriter writer =
         new WireWriter()
             .field(STREAM, names.number(stream.epoch()))
             .field(POSITIONS, retained.write(passed.write(next.write(new WireWriter()))))
-            .field(MARKS, markList);
+            .field(MARKS, write(shown));
     if (finished) {
       writer.field(FINISHED);
     }
@@ -76,7 +93,24 @@ public record Status(
     if (catchUpUrl != null) {
       writer.field(CATCH_UP, new WireWriter().text(catchUpUrl));
     }
+    if (lineage.runMs() != 0) {
+      writer.field(LINEAGE, lineage.write(stream.epoch()));
+    }
+    if (lineage.pinsStart()) {
+      writer.field(TRUE_MARKS, write(marks));
+    }
     return Statement.finish(writer);
+  }
+
+  /** As distances from the head, which are short however old the stream is. */
+  private WireWriter write(List<Mark> list) {
+    WireWriter writer = new WireWriter();
+    for (Mark mark : list) {
+      writer.number(mark.clockMs);
+      writer.number(next.object() - mark.position.object());
+      writer.number(next.file() - mark.position.file());
+    }
+    return writer;
   }
 
   public static Status decode(byte[] bytes) throws WireException {
@@ -85,31 +119,30 @@ public record Status(
     WireReader positions = fields.get(POSITIONS);
     Position next = Position.read(positions);
     List<Mark> marks = new ArrayList<>();
-    for (WireReader list = fields.orEmpty(MARKS); list.hasMore(); ) {
+    boolean pinsStart = fields.has(TRUE_MARKS);
+    for (WireReader list = fields.orEmpty(pinsStart ? TRUE_MARKS : MARKS); list.hasMore(); ) {
       long clockMs = list.number();
       Position at = new Position(next.object() - list.number(), next.file() - list.number());
-      marks.add(new Mark(clockMs, notAfter(next, at)));
+      marks.add(new Mark(clockMs, at.requireNotAfter(next)));
     }
     WireReader nack = fields.find(NACK_ADDRESS);
     WireReader url = fields.find(CATCH_UP);
+
+    StreamId stream =
+        new StreamId(StreamId.readName(names), StreamId.readName(names), names.number());
+    WireReader origin = fields.find(LINEAGE);
+    Lineage lineage =
+        origin == null ? Lineage.NONE : Lineage.read(origin, stream.epoch(), pinsStart);
+    lineage.first().requireNotAfter(next);
     return new Status(
-        new StreamId(StreamId.readName(names), StreamId.readName(names), names.number()),
-        notAfter(next, next),
-        notAfter(next, Position.read(positions)),
-        notAfter(next, Position.read(positions)),
+        stream,
+        next.requireNotAfter(next),
+        Position.read(positions).requireNotAfter(next),
+        Position.read(positions).requireNotAfter(next),
         marks,
         fields.has(FINISHED),
         nack == null ? null : Addresses.read(nack),
-        url == null ? null : url.text());
-  }
-
-  private static Position notAfter(Position next, Position at) throws WireException {
-    if (at.object() < 0
-        || at.file() < at.object()
-        || at.object() > next.object()
-        || next.file() - at.file() < next.object() - at.object()) {
-      throw new WireException("a status contradicts itself");
-    }
-    return at;
+        url == null ? null : url.text(),
+        lineage);
   }
 }

@@ -3,7 +3,7 @@ package org.evencast.common.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * What one channel of one server sends between two losses of its database.
+ * What one channel of one server sends for as long as the server is sure of its own past.
  *
  * @param epoch 48 bits, higher for each new stream of the channel; 0 for a stock NORM sender
  */
@@ -15,6 +15,10 @@ public record StreamId(String server, String channel, long epoch) {
   public long channelId() {
     byte[] digest = Sha256.newDigest().digest((server + '\0' + channel).getBytes(UTF_8));
     return Norm.get(digest, 0, 8);
+  }
+
+  public boolean isOfSameChannel(StreamId other) {
+    return server.equals(other.server) && channel.equals(other.channel);
   }
 
   /** The NORM node id of the sender, which may be neither 0 nor all ones. */

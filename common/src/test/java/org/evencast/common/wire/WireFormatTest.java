@@ -84,6 +84,15 @@ class WireFormatTest {
     String name = "n".repeat(StreamId.MAX_NAME);
     Position next = new Position(FAR, FAR);
     Status.Mark mark = new Status.Mark(1L << 40, new Position(FAR - (1L << 34), FAR - (1L << 34)));
+    List<Lineage.Ancestor> ancestors = new ArrayList<>();
+    Position end = next;
+    for (long i = 1; i <= Lineage.MAX_ANCESTORS; i++) {
+      Position first = new Position(end.object() - (1L << 34), end.file() - (1L << 34));
+      ancestors.add(
+          0, new Lineage.Ancestor(STREAM.epoch() - (i << 34), first, end, i % 2 == 0, i > 2));
+      end = first;
+    }
+    Lineage lineage = new Lineage(STREAM.epoch() + (1L << 34), next, true, true, ancestors);
     Status status =
         new Status(
             new StreamId(name, name, STREAM.epoch()),
@@ -93,7 +102,8 @@ class WireFormatTest {
             Collections.nCopies(Status.MAX_MARKS, mark),
             true,
             new InetSocketAddress("2001:db8::1", 4700),
-            "u".repeat(Status.MAX_URL));
+            "u".repeat(Status.MAX_URL),
+            lineage);
     List<Heartbeat.Open> open = new ArrayList<>();
     for (long i = Heartbeat.MAX_OPEN; i > 0; i--) {
       open.add(new Heartbeat.Open(FAR - 1_000_000 * i, FAR - 1_000_000 * i + 200, 1_000_000));

@@ -52,6 +52,7 @@ public final class KeyKeeper {
   }
 
   private final StreamId stream;
+  private final long runMs;
   private final Path file;
   private final Signer signer;
   private final Pairings pairings;
@@ -62,10 +63,15 @@ public final class KeyKeeper {
   private long earlierRounds;
   private int unusable;
 
-  /** Takes up the keys that are in {@code directory}, or makes the first. */
-  public KeyKeeper(StreamId stream, Path directory, Signer signer, Pairings pairings)
+  /**
+   * Takes up the keys that are in {@code directory}, or makes the first.
+   *
+   * @param runMs puts this run's key pages after those of any earlier run, or of a spare
+   */
+  public KeyKeeper(StreamId stream, long runMs, Path directory, Signer signer, Pairings pairings)
       throws IOException {
     this.stream = stream;
+    this.runMs = runMs;
     this.signer = signer;
     this.pairings = pairings;
     file = directory.resolve(HexFormat.of().toHexDigits(stream.channelId()));
@@ -168,7 +174,7 @@ public final class KeyKeeper {
       }
     }
     KeyPage.Edition edition =
-        new KeyPage.Edition(channelId, stream.epoch(), state.serial(), pairings.identity());
+        new KeyPage.Edition(channelId, runMs, state.serial(), pairings.identity());
     KeyState.Issued next = state.next();
     air.show(
         KeyPage.encode(edition, key(), next == null ? null : next.key(), paired).stream()

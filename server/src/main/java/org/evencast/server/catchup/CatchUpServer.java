@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.metrics.Counters;
@@ -28,6 +29,7 @@ import org.evencast.common.net.Addresses;
 import org.evencast.server.settings.CatchUpConfig;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,8 +130,9 @@ public final class CatchUpServer implements Closeable {
   }
 
   /** {@code key} gives a restricted channel's key in use, and is null for an open one. */
-  public void offer(ChannelStore channel, @Nullable Supplier<SharedKey> key) {
-    routes.offer(channel, key);
+  public void offer(
+      ChannelStore channel, @Nullable Supplier<SharedKey> key, Consumer<Row> unreadable) {
+    routes.offer(channel, key, unreadable);
   }
 
   public void withdraw(ChannelStore channel) {

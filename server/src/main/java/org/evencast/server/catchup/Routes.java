@@ -7,17 +7,16 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.evencast.common.files.Errno;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.wire.BundleIndex;
 import org.evencast.common.wire.Position;
@@ -29,6 +28,7 @@ import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.Content;
 import org.evencast.server.store.Row;
 import org.evencast.server.store.Stage;
+import org.evencast.server.store.StreamHistory.Span;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,18 +52,25 @@ final class Routes {
   private final Catalogue catalogue;
   private final Map<String, Offered> streams = new ConcurrentHashMap<>();
 
-  private record Offered(ChannelStore channel, @Nullable Supplier<SharedKey> key) {}
+  /** One stream. The current one also serves the content of its ancestors, under their numbers. */
+  private record Offered(
+      ChannelStore channel,
+      Span span,
+      @Nullable Supplier<SharedKey> key,
+      Consumer<Row> unreadable) {}
 
   Routes(Catalogue catalogue) {
     this.catalogue = catalogue;
   }
 
-  void offer(ChannelStore channel, @Nullable Supplier<SharedKey> key) {
-    streams.put(pathOf(channel.stream()), new Offered(channel, key));
+  void offer(ChannelStore channel, @Nullable Supplier<SharedKey> key, Consumer<Row> unreadable) {
+    for (Span span : channel.history().spans()) {
+      streams.put(pathOf(span.id()), new Offered(channel, span, key, unreadable));
+    }
   }
 
   void withdraw(ChannelStore channel) {
-    streams.remove(pathOf(channel.stream()));
+    channel.history().spans().forEach(span -> streams.remove(pathOf(span.id())));
   }
 
   private static String pathOf(StreamId stream) {
@@ -80,23 +87,22 @@ final class Routes {
       return Reply.error(404, "No such stream; /v1/ lists them.");
     }
     return offered.key == null
-        ? page(offered.channel, stream.group(2), headers)
-        : SealedReplies.get(
-            stream.group(2), offered.key, (page, own) -> page(offered.channel, page, own));
+        ? page(offered, stream.group(2), headers)
+        : SealedReplies.get(stream.group(2), offered.key, (page, own) -> page(offered, page, own));
   }
 
-  private Reply page(ChannelStore channel, String page, HttpHeaders headers) throws IOException {
+  private Reply page(Offered stream, String page, HttpHeaders headers) throws IOException {
     Matcher object = OBJECT.matcher(page);
     if (object.matches()) {
-      return object(channel, Long.parseLong(object.group(1)), object.group(2) != null, headers);
+      return object(stream, Long.parseLong(object.group(1)), object.group(2) != null, headers);
     }
     Matcher infos = INFOS.matcher(page);
     if (infos.matches()) {
-      return infos(channel, Long.parseLong(infos.group(1)), Long.parseLong(infos.group(2)));
+      return infos(stream, Long.parseLong(infos.group(1)), Long.parseLong(infos.group(2)));
     }
     Matcher files = FILES.matcher(page);
     if (files.matches()) {
-      return files(channel, Long.parseLong(requireNonNullElse(files.group(1), "0")));
+      return files(stream, Long.parseLong(requireNonNullElse(files.group(1), "0")));
     }
     return Reply.error(404, "No such page.");
   }
@@ -106,7 +112,7 @@ final class Routes {
     Map<String, ChannelStore> open = new TreeMap<>();
     streams.forEach(
         (path, offered) -> {
-          if (offered.key == null) {
+          if (offered.key == null && offered.span.isCurrent()) {
             open.put(path, offered.channel);
           }
         });
@@ -123,20 +129,38 @@ final class Routes {
     return jsonLines(lines);
   }
 
-  private Reply object(ChannelStore channel, long number, boolean info, HttpHeaders headers)
+  private Reply object(Offered stream, long number, boolean info, HttpHeaders headers)
       throws IOException {
-    Row row = catalogue.numbered(channel, number, number + 1, 1).stream().findFirst().orElse(null);
-    if (row == null || row.stage() == Stage.RELEASED) {
-      return absent(channel, number);
+    Row row =
+        catalogue.numbered(stream.channel, number, number + 1, 1).stream().findFirst().orElse(null);
+    if (row == null
+        || row.stage() == Stage.RELEASED
+        || number >= stream.span.end().object()
+        || (info && number < stream.span.first().object())) {
+      return absent(stream, number);
     }
     if (info) {
       return Reply.of(200, Reply.BINARY, Reply.IMMUTABLE, row.bound().info());
     }
-    Content content = channel.shelf().content(row.object());
+    Content content = stream.channel.shelf().content(row.object());
+    Reply.Body body =
+        (offset, buffer, length) -> {
+          try {
+            content.read(offset, buffer, length);
+          } catch (IOException e) {
+            if (Content.isGone(e) || Errno.of(e) == Errno.DEVICE_FAILED) {
+              stream.unreadable.accept(row);
+            }
+            throw e;
+          }
+        };
     try {
-      content.read(0, new byte[0], 0);
-    } catch (NoSuchFileException e) {
-      return Reply.error(410, "That is no longer retained.");
+      body.read(0, new byte[0], 0);
+    } catch (IOException e) {
+      if (Content.isGone(e)) {
+        return Reply.error(410, "That is no longer retained, or cannot be read.");
+      }
+      throw e;
     }
     String tag = '"' + row.object().hash().hex() + '"';
     Reply whole =
@@ -151,7 +175,7 @@ final class Routes {
                 "bytes",
                 "ETag",
                 tag),
-            content::read,
+            body,
             0,
             row.object().size());
     if (headers.get("If-None-Match", "").contains(tag)) {
@@ -189,14 +213,19 @@ final class Routes {
         .with("Content-Range", "bytes " + first + "-" + last + "/" + size);
   }
 
-  private Reply infos(ChannelStore channel, long first, long last) throws IOException {
+  private Reply infos(Offered stream, long first, long last) throws IOException {
     if (last < first || last - first >= MOST_INFOS) {
       return Reply.error(
           400, "Ask for 1 to " + MOST_INFOS + " descriptions, the lower number first.");
     }
-    List<Outgoing> objects = catalogue.retained(channel, first, last + 1, MOST_INFOS);
+    List<Outgoing> objects =
+        catalogue.retained(
+            stream.channel,
+            Math.max(first, stream.span.first().object()),
+            Math.min(last + 1, stream.span.end().object()),
+            MOST_INFOS);
     if (objects.isEmpty()) {
-      return absent(channel, last);
+      return absent(stream, last);
     }
     WireWriter body = new WireWriter();
     objects.forEach(object -> body.counted(object.info()));
@@ -207,18 +236,20 @@ final class Routes {
         body.toBytes());
   }
 
-  private Reply absent(ChannelStore channel, long number) throws IOException {
-    return number < catalogue.state(channel).retained().object()
+  private Reply absent(Offered stream, long number) throws IOException {
+    return !stream.span.isCurrent()
+            || number < stream.span.clamp(catalogue.state(stream.channel).retained()).object()
         ? Reply.error(410, "That is no longer retained.")
         : Reply.error(404, "That has not been sent yet.");
   }
 
-  private Reply files(ChannelStore channel, long from) throws IOException {
+  private Reply files(Offered stream, long from) throws IOException {
     StringBuilder lines = new StringBuilder();
-    long next = Math.max(from, catalogue.state(channel).retained().object());
+    long next = Math.max(from, catalogue.state(stream.channel).retained().object());
     int files = 0;
     while (files < PAGE_FILES) {
-      List<Row> rows = catalogue.numbered(channel, next, Long.MAX_VALUE, PAGE_STEP);
+      List<Row> rows =
+          catalogue.numbered(stream.channel, next, stream.span.end().object(), PAGE_STEP);
       if (rows.isEmpty()) {
         break;
       }
@@ -230,7 +261,15 @@ final class Routes {
       }
     }
     Reply page = jsonLines(lines);
-    return files < PAGE_FILES ? page : page.with("Link", "<files?from=" + next + ">; rel=\"next\"");
+    if (files >= PAGE_FILES) {
+      return page.with("Link", "<files?from=" + next + ">; rel=\"next\"");
+    }
+    return stream.span.isCurrent()
+        ? page
+        : page.with(
+            "Link",
+            "<../%s/files?from=%s>; rel=\"next\""
+                .formatted(stream.channel.stream().epoch(), stream.span.end().object()));
   }
 
   /**
@@ -248,7 +287,7 @@ final class Routes {
           .put("name", entry.name())
           .put("size", entry.size());
       line.put("offset", offset).put("expired", entry.expired());
-      line.put("queued", Instant.EPOCH.plus(entry.queuedUs(), ChronoUnit.MICROS).toString());
+      line.put("queued", row.queued(entry).toString());
       if (index == null) {
         line.put("sha256", row.object().hash().hex());
       }

@@ -14,6 +14,16 @@ final class Beacon {
   private static final long BUSY_NS = 50_000_000;
 
   private static final long IDLE_NS = 1_000_000_000;
+
+  /** The most of a channel's cap that heartbeats take, as long as they stay this frequent. */
+  private static final double CAP_SHARE = 0.15;
+
+  /** Stations stop asking a server that has been silent for 5 s. */
+  private static final long SPARSEST_NS = 4_000_000_000L;
+
+  /** A station needs two to take up a stream, and the first file follows soon. */
+  private static final int OPENING_BEATS = 3;
+
   private static final long SQUELCH_GAP_NS = 100_000_000;
 
   private enum Command {
@@ -29,7 +39,10 @@ final class Beacon {
   private final StatusKeeper status;
   private final Commons commons;
   private @Nullable Outgoing lastPassed;
+  private Packet.Kind kind = Packet.Kind.HEARTBEAT;
   private long intervalNs = BUSY_NS;
+  private long leastIntervalNs;
+  private int beats;
   private long beatNs;
   private long squelchNs;
 
@@ -54,6 +67,10 @@ final class Beacon {
     intervalNs = BUSY_NS;
   }
 
+  void hideFromReleaseOne() {
+    kind = Packet.Kind.HIDDEN_HEARTBEAT;
+  }
+
   void passed(Outgoing object) {
     if (lastPassed == null || object.number() > lastPassed.number()) {
       lastPassed = object;
@@ -72,7 +89,7 @@ final class Beacon {
     if (status.isAwaitingFirst()) {
       return Transmitter.NEVER;
     }
-    return commands.isEmpty() ? beatNs + intervalNs : beatNs;
+    return commands.isEmpty() ? beatNs + Math.max(intervalNs, leastIntervalNs) : beatNs;
   }
 
   /** Sends one packet; returns its bytes on the link. */
@@ -118,7 +135,15 @@ final class Beacon {
             open,
             stations.someLimited(),
             encoded);
-    return emitter.message(Packet.Kind.HEARTBEAT, heartbeat.encode());
+    int bytes = emitter.message(kind, heartbeat.encode());
+    beats = Math.min(OPENING_BEATS, beats + 1);
+    leastIntervalNs =
+        beats < OPENING_BEATS
+            ? 0
+            : (long)
+                Math.min(
+                    SPARSEST_NS, 8e9 * bytes / (CAP_SHARE * (double) settings.maxBitsPerSecond()));
+    return bytes;
   }
 
   private Position firstUnsent() {

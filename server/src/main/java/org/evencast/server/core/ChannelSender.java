@@ -5,13 +5,18 @@ import java.util.List;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.TokenBucket;
 import org.evencast.common.wire.Checksum;
+import org.evencast.common.wire.FileList;
+import org.evencast.common.wire.Lineage;
 import org.evencast.common.wire.Nack;
 import org.evencast.common.wire.Norm;
 import org.evencast.common.wire.Packet;
 import org.evencast.common.wire.Position;
 import org.evencast.common.wire.StreamId;
+import org.jspecify.annotations.Nullable;
 
-/** One channel: objects and NACKs go in, and the {@link Transmitter} draws packets out. */
+/**
+ * One stream of a channel: objects and NACKs go in, and the {@link Transmitter} draws packets out.
+ */
 public final class ChannelSender {
   /** The depth of the channel's own buckets: a few of the link's batches. */
   private static final double BUCKET_SECONDS = 0.002;
@@ -28,6 +33,10 @@ public final class ChannelSender {
   int packetBytes;
 
   private final StreamId id;
+
+  /** The sender of the channel's current stream, whose rates and hold all of its streams share. */
+  private final ChannelSender current;
+
   private final Commons commons;
   private final Counters<ServerCounter> counters;
   private final ParityPolicy policy = new ParityPolicy();
@@ -53,8 +62,10 @@ public final class ChannelSender {
       ChannelPort port,
       Counters<ServerCounter> counters,
       Commons commons,
+      @Nullable ChannelSender successor,
       long nowNs) {
     this.id = id;
+    current = successor == null ? this : successor;
     this.settings = settings;
     this.port = port;
     this.counters = counters;
@@ -68,8 +79,8 @@ public final class ChannelSender {
     keys = new KeyCarousel(emitter, commons);
     passes = new Passes(port, commons, emitter, policy, this::endPass);
     beacon = new Beacon(emitter, passes, stations, status, commons, nowNs);
-    guaranteed = new TokenBucket(0, 0, nowNs);
-    cap = new TokenBucket(0, 0, nowNs);
+    guaranteed = successor == null ? new TokenBucket(0, 0, nowNs) : successor.guaranteed;
+    cap = successor == null ? new TokenBucket(0, 0, nowNs) : successor.cap;
     settledNs = nowNs + settings.settleNs();
     activeNs = settledNs;
     configure(settings, nowNs);
@@ -125,6 +136,29 @@ public final class ChannelSender {
     }
     status.passed = passed;
     status.retained = retained;
+  }
+
+  /** Sets what the status says of the channel's other streams. */
+  public void declare(Lineage lineage) {
+    status.lineage = lineage;
+  }
+
+  /** From now on its heartbeats are of the kind that release 1 skips. */
+  public void hideFromReleaseOne() {
+    beacon.hideFromReleaseOne();
+  }
+
+  /** Names these files in the file lists once more. */
+  public void list(List<FileList.Entry> files, long nowNs) {
+    lists.add(files, nowNs);
+    commons.wake.run();
+  }
+
+  /** Asks the stations to report as often as their number allows. */
+  public void hurryReports() {
+    stations.hurryReports();
+    beacon.quicken();
+    commons.wake.run();
   }
 
   /** Declares that no more objects will come. */
@@ -253,7 +287,7 @@ public final class ChannelSender {
 
   /** When data or a repair may next be sent; with {@code spare}, a limited station's too. */
   long dueAt(boolean spare, long nowNs) {
-    if (held || (passes.isIdle() && repairs.isIdle())) {
+    if (current.held || (passes.isIdle() && repairs.isIdle())) {
       return Transmitter.NEVER;
     }
     long dueNs = nowNs < settledNs ? settledNs : passes.dueAt(nowNs);

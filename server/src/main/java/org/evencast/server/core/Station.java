@@ -98,6 +98,7 @@ final class Station {
         repairBytes,
         limited,
         active,
-        true);
+        true,
+        report != null);
   }
 }

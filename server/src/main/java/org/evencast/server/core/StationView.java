@@ -11,6 +11,7 @@ import java.net.InetSocketAddress;
  * @param limited whether it is held to its repair budget
  * @param active whether it still reports as often as it is asked to
  * @param entitled false once its key has been removed from a restricted channel
+ * @param reports false for a stock NORM receiver, which only asks for repair
  */
 public record StationView(
     int id,
@@ -26,7 +27,8 @@ public record StationView(
     long repairBytes,
     boolean limited,
     boolean active,
-    boolean entitled) {
+    boolean entitled,
+    boolean reports) {
 
   /** The same station, whose reports are refused from now on. */
   public StationView withoutEntitlement() {
@@ -44,6 +46,7 @@ public record StationView(
         repairBytes,
         false,
         false,
-        false);
+        false,
+        reports);
   }
 }

@@ -48,6 +48,7 @@ final class Stations {
   private double bytesPerSecond;
   private int active;
   private int limitedCursor;
+  private int leastReportIntervalMs = 1000;
   private long roundTripNs = DEFAULT_ROUND_TRIP_NS;
   private long reviewedNs;
   private long reviewedBytes;
@@ -100,7 +101,12 @@ final class Stations {
 
   int reportIntervalMs() {
     long reports = (long) active * commons.channels;
-    return (int) Math.min(60_000, Math.max(1000, reports * 1000 / REPORTS_PER_SECOND));
+    return (int)
+        Math.min(60_000, Math.max(leastReportIntervalMs, reports * 1000 / REPORTS_PER_SECOND));
+  }
+
+  void hurryReports() {
+    leastReportIntervalMs = Heartbeat.SHORTEST_REPORT_INTERVAL_MS;
   }
 
   /** The next few limited stations, in turn, for a heartbeat. */

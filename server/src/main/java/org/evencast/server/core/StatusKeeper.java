@@ -2,6 +2,7 @@ package org.evencast.server.core;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.evencast.common.wire.Lineage;
 import org.evencast.common.wire.Position;
 import org.evencast.common.wire.Statement;
 import org.evencast.common.wire.Status;
@@ -17,6 +18,7 @@ final class StatusKeeper {
   Position passed = Position.START;
   Position retained = Position.START;
   boolean finished;
+  Lineage lineage = Lineage.NONE;
 
   private final StreamId id;
   private final ChannelPort port;
@@ -65,7 +67,8 @@ final class StatusKeeper {
             List.copyOf(marks),
             finished,
             settings.nackAddress(),
-            settings.catchUpUrl());
+            settings.catchUpUrl(),
+            lineage);
     if (!status.equals(current)) {
       current = status;
       refreshedNs = nowNs;

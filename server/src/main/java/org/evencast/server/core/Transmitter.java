@@ -73,10 +73,29 @@ public final class Transmitter {
       ChannelPort port,
       Counters<ServerCounter> counters,
       long nowNs) {
-    ChannelSender channel = new ChannelSender(id, settings, next, port, counters, commons, nowNs);
+    ChannelSender channel =
+        new ChannelSender(id, settings, next, port, counters, commons, null, nowNs);
     channels.add(channel);
     commons.channels = channels.size();
     return channel;
+  }
+
+  /**
+   * Adds an earlier stream of a channel, which ends at {@code end}. Its heartbeats go first, since
+   * a trusting station of release 1 refuses a stream once it has met a later one.
+   */
+  public ChannelSender addEarlier(
+      ChannelSender current,
+      StreamId id,
+      Position end,
+      ChannelPort port,
+      Counters<ServerCounter> counters,
+      long nowNs) {
+    ChannelSender earlier =
+        new ChannelSender(id, current.settings, end, port, counters, commons, current, nowNs);
+    channels.add(channels.indexOf(current), earlier);
+    commons.channels = channels.size();
+    return earlier;
   }
 
   public void remove(ChannelSender channel) {

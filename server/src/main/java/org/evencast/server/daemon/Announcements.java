@@ -14,6 +14,7 @@ final class Announcements {
   private final String server;
   private final Destination destination;
   private final Wire.Socket socket;
+  private long revision;
   private List<Channel> channels = List.of();
   private List<Announcement.Channel> announced = List.of();
 
@@ -38,8 +39,12 @@ final class Announcements {
       return;
     }
     announced = list;
+    // Stamps are kept only with files, so the runs must outrank a clock that was once ahead.
+    long latestRunMs =
+        channels.stream().mapToLong(channel -> channel.store.history().runMs()).max().orElse(0);
+    revision = Math.max(Math.max(revision + 1, engine.store.stamps().next()), latestRunMs * 1000);
     List<byte[]> pages =
-        Announcement.paginate(server, engine.store.stamps().next(), list).stream()
+        Announcement.paginate(server, revision, list).stream()
             .map(page -> engine.signer.sign(Statement.ANNOUNCEMENT, page.encode()))
             .toList();
     int overhead = engine.link().overheadBytes(destination);

@@ -1,15 +1,18 @@
 package org.evencast.server.daemon;
 
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Errno;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.Outgoing;
 import org.evencast.server.store.Catalogue;
@@ -29,6 +32,11 @@ final class BlockReader {
   private static final int MOST_RECALLED = 4096;
   private static final long LOG_PAUSE_NS = TimeUnit.SECONDS.toNanos(10);
 
+  private static final long RETRY_MS = 100;
+
+  /** For an error that may be the file's own. A shortage of the process is waited out for good. */
+  private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(5);
+
   private final Catalogue catalogue;
   private final Executor workers;
   private final Executor loop;
@@ -41,21 +49,40 @@ final class BlockReader {
     this.loop = loop;
   }
 
-  void read(ChannelStore store, BlockRead read) {
-    workers.execute(
-        () -> {
-          Path file = store.shelf().files(read.object().stored());
-          try {
-            Content content = content(store, read.object().stored());
-            file = content.file();
-            content.read(read.offset(), read.buffer(), read.length());
-            read.encode();
-            loop.execute(read::done);
-          } catch (IOException e) {
-            complain(file, e);
-            loop.execute(read::failed);
-          }
-        });
+  /** {@code unreadable} hears, on a worker, of an object whose read has failed for good. */
+  void read(ChannelStore store, BlockRead read, Consumer<Row> unreadable) {
+    workers.execute(() -> attempt(store, read, unreadable, System.nanoTime()));
+  }
+
+  private void attempt(ChannelStore store, BlockRead read, Consumer<Row> unreadable, long firstNs) {
+    long id = read.object().stored();
+    Path file = store.shelf().files(id);
+    try {
+      Content content = content(store, id);
+      file = content.file();
+      content.read(read.offset(), read.buffer(), read.length());
+      read.encode();
+      loop.execute(read::done);
+    } catch (IOException e) {
+      complain(file, e);
+      boolean shortage = Errno.of(e).isShortage();
+      if (shortage || (!Content.isGone(e) && System.nanoTime() - firstNs < PATIENCE_NS)) {
+        CompletableFuture.delayedExecutor(RETRY_MS, TimeUnit.MILLISECONDS, workers)
+            .execute(
+                () -> attempt(store, read, unreadable, shortage ? System.nanoTime() : firstNs));
+        return;
+      }
+      report(id, unreadable);
+      loop.execute(read::failed);
+    }
+  }
+
+  private void report(long id, Consumer<Row> unreadable) {
+    try {
+      catalogue.byId(id).ifPresent(unreadable);
+    } catch (IOException e) {
+      LOG.debug("The next request for object {} will report it", id, e);
+    }
   }
 
   void recall(ChannelStore store, long from, long to, Consumer<List<Outgoing>> then) {
@@ -78,7 +105,10 @@ final class BlockReader {
         return known;
       }
     }
-    Row row = catalogue.byId(id).orElseThrow(() -> new IOException("it is no longer retained"));
+    Row row =
+        catalogue
+            .byId(id)
+            .orElseThrow(() -> new NoSuchFileException(store.shelf().files(id).toString()));
     Content content = store.shelf().content(row.object());
     synchronized (recent) {
       recent.put(id, content);

@@ -19,6 +19,7 @@ import org.evencast.server.access.Restriction;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.ChannelPort;
 import org.evencast.server.core.ChannelSender;
+import org.evencast.server.core.Outgoing;
 import org.evencast.server.core.Pass;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
@@ -28,6 +29,7 @@ import org.evencast.server.status.Stalls;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.QueueState;
 import org.evencast.server.store.Sealed;
+import org.evencast.server.store.Signer;
 import org.jspecify.annotations.Nullable;
 
 /** A running channel: its socket, its part of the core and its queue. Any thread may call. */
@@ -36,7 +38,9 @@ final class Channel implements Intake.Sink {
   final Counters<ServerCounter> packets = new Counters<>(ServerCounter.class);
   final Counters<QueueCounter> files = new Counters<>(QueueCounter.class);
 
-  /** Confined to the packet loop, as is the feeder. */
+  final Unreadables unreadables;
+
+  /** That of the current stream. Confined to the packet loop, as is the feeder. */
   final ChannelSender sender;
 
   final Feeder feeder;
@@ -45,6 +49,7 @@ final class Channel implements Intake.Sink {
   final @Nullable Restriction restriction;
 
   private final Engine engine;
+  private final Senders senders;
   private final Wire.Socket socket;
   private final List<MulticastReceiver> groupNacks;
   private volatile ChannelConfig config;
@@ -70,19 +75,23 @@ final class Channel implements Intake.Sink {
                 .toList()
             : List.of();
     nackAddress = engine.nackAddress(socket);
-    sender =
-        engine.wire.transmitter.add(
-            store.stream(),
+    Senders onAir =
+        new Senders(
+            engine.wire.transmitter,
+            store.history(),
+            resumed.state(),
             engine.settings(config, nackAddress),
-            resumed.state().next(),
-            new Port(),
-            packets,
-            System.nanoTime());
+            Port::new,
+            packets);
+    senders = onAir;
+    sender = onAir.current;
+    unreadables =
+        new Unreadables(store, files, list -> engine.loop.execute(() -> onAir.list(list)));
     if (restriction != null) {
       restriction.attach(sender, System.nanoTime());
     }
     engine.wire.route(store.stream(), this::onNack);
-    feeder = new Feeder(engine, store, sender, resumed, files, this::config, () -> onCommit.run());
+    feeder = new Feeder(engine, store, senders, resumed, files, this::config, () -> onCommit.run());
     feeder.poke();
   }
 
@@ -143,11 +152,14 @@ final class Channel implements Intake.Sink {
 
   private void reconfigure() {
     nackAddress = engine.nackAddress(socket);
-    sender.configure(engine.settings(config, nackAddress), System.nanoTime());
+    senders.configure(engine.settings(config, nackAddress));
   }
 
-  /** Keeps the signed address for NACKs true, when the socket opens late or the host's changes. */
-  void followAddress() {
+  /** About once a second. */
+  void tick() {
+    engine.loop.execute(() -> senders.tick(engine.signer != Signer.NONE));
+    // The signed address for NACKs must stay true, when the socket opens late or the host's
+    // changes.
     if (!Objects.equals(nackAddress, engine.nackAddress(socket))) {
       engine.loop.execute(this::reconfigure);
     }
@@ -163,7 +175,7 @@ final class Channel implements Intake.Sink {
           restriction == null
               ? Nack.decode(data, offset, length)
               : restriction.openNack(data, offset, length, sender.clockUs(nowNs));
-      sender.onNack(nack, from, nowNs);
+      senders.onNack(nack, from, nowNs);
     } catch (WireException e) {
       packets.increment(ServerCounter.BAD_PACKETS);
     }
@@ -185,9 +197,7 @@ final class Channel implements Intake.Sink {
   boolean hasBeenQuietFor(Duration linger) {
     return store.unrecorded().count() == 0
         && feeder.state().queued().objects() == 0
-        && Duration.ofNanos(engine.loop.call(() -> sender.quietNs(System.nanoTime())))
-                .compareTo(linger)
-            >= 0;
+        && Duration.ofNanos(engine.loop.call(senders::quietNs)).compareTo(linger) >= 0;
   }
 
   /** How far it has come, and whether it has reason to come further. */
@@ -249,13 +259,20 @@ final class Channel implements Intake.Sink {
         () -> {
           feeder.close();
           engine.wire.unroute(store.stream());
-          engine.wire.transmitter.remove(sender);
+          senders.close();
         });
+    store.witness().close();
     socket.sender.close();
     groupNacks.forEach(MulticastReceiver::close);
   }
 
   private final class Port implements ChannelPort {
+    private final Consumer<List<Outgoing>> recalled;
+
+    Port(Consumer<List<Outgoing>> recalled) {
+      this.recalled = recalled;
+    }
+
     @Override
     public boolean isWritable() {
       return socket.isWritable();
@@ -272,7 +289,7 @@ final class Channel implements Intake.Sink {
 
     @Override
     public void read(BlockRead read) {
-      engine.reader.read(store, read);
+      engine.reader.read(store, read, row -> unreadables.report(row));
     }
 
     @Override
@@ -292,7 +309,7 @@ final class Channel implements Intake.Sink {
 
     @Override
     public void recall(long from, long to) {
-      engine.reader.recall(store, from, to, sender::recalled);
+      engine.reader.recall(store, from, to, recalled);
     }
 
     @Override

@@ -8,7 +8,6 @@ import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.threads.Threads;
-import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.Lane;
 import org.evencast.server.core.Pass;
 import org.evencast.server.settings.ChannelConfig;
@@ -38,7 +37,7 @@ final class Feeder {
 
   private final Engine engine;
   private final ChannelStore store;
-  private final ChannelSender sender;
+  private final Senders senders;
   private final Counters<QueueCounter> counters;
   private final Supplier<ChannelConfig> config;
   private final Runnable onCommit;
@@ -51,14 +50,14 @@ final class Feeder {
   Feeder(
       Engine engine,
       ChannelStore store,
-      ChannelSender sender,
+      Senders senders,
       ChannelStore.Resumption resumed,
       Counters<QueueCounter> counters,
       Supplier<ChannelConfig> config,
       Runnable onCommit) {
     this.engine = engine;
     this.store = store;
-    this.sender = sender;
+    this.senders = senders;
     this.counters = counters;
     this.config = config;
     this.onCommit = onCommit;
@@ -127,7 +126,7 @@ final class Feeder {
   void close() {
     phase = Phase.CLOSED;
     if (!news.isEmpty()) {
-      Threads.follow(new Round(store, config.get(), Map.of()).commit(news, engine.signer));
+      Threads.follow(new Round(store, config.get(), state, Map.of()).commit(news, engine.signer));
     }
   }
 
@@ -136,11 +135,13 @@ final class Feeder {
       return;
     }
     Map<Lane, Long> room = new EnumMap<>(Lane.class);
-    for (Lane lane : LANES) {
-      room.put(lane, sender.room(lane));
+    if (!store.witness().hasLapsed()) {
+      for (Lane lane : LANES) {
+        room.put(lane, senders.room(lane));
+      }
     }
-    Round round = new Round(store, config.get(), room);
-    if (news.isEmpty() && !stale && !round.isDue(state)) {
+    Round round = new Round(store, config.get(), state, room);
+    if (news.isEmpty() && !stale && !round.isDue()) {
       phase = Phase.IDLE;
       return;
     }
@@ -173,6 +174,7 @@ final class Feeder {
       CrashPoints.reach("server.recorded");
     }
     state = result.state();
+    store.witness().noteNumbered(state.next().object());
     for (Sealed object : told.sealed) {
       store.unrecorded().end(object.id());
       counters.add(QueueCounter.FILES_QUEUED, object.files());
@@ -189,7 +191,7 @@ final class Feeder {
 
   private void admit(List<Pass> passes) {
     long nowNs = System.nanoTime();
-    passes.forEach(pass -> sender.admit(pass, nowNs));
-    sender.floors(state.passed(), withdrawn ? state.next() : state.retained());
+    passes.forEach(pass -> senders.admit(pass, nowNs));
+    senders.floors(state.passed(), withdrawn ? state.next() : state.retained());
   }
 }

@@ -20,7 +20,6 @@ import org.evencast.common.net.HostName;
 import org.evencast.common.net.Link;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.ServerCounter;
-import org.evencast.server.core.StationView;
 import org.evencast.server.intake.BundleLimit;
 import org.evencast.server.intake.Bundler;
 import org.evencast.server.intake.Sealer;
@@ -54,24 +53,33 @@ public final class OneOff implements Closeable {
 
   private static final long LONGEST_FAREWELL_NS = TimeUnit.SECONDS.toNanos(1);
 
+  /** Time for every receiver's first report, when the files take no time at all. */
+  private static final long SHORTEST_NS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  /** How long receivers that still report are waited for, once nobody asks for repair. */
+  private static final long GRACE_NS = TimeUnit.SECONDS.toNanos(15);
+
+  private final long startedNs = System.nanoTime();
+  private final Receivers receivers = new Receivers();
   private final Store store;
   private final Engine engine;
   private final Channel channel;
   private final List<Sealed> inPlace = new ArrayList<>();
   private final List<String> failures = new ArrayList<>();
+  private long lookedNs = startedNs;
 
   /**
    * How a transfer went.
    *
    * @param failures a line for each file that was not sent as it is now
-   * @param stations those that were heard from
+   * @param receivers those that were heard from
    */
   public record Outcome(
       long files,
       long packets,
       long repairPackets,
       List<String> failures,
-      List<StationView> stations) {}
+      List<Receivers.Result> receivers) {}
 
   private OneOff(Store store, Engine engine, Channel channel) {
 
@@ -106,7 +114,7 @@ public final class OneOff implements Closeable {
     try {
       // Two senders on one host must not pass for one that has restarted.
       String name = HostName.withSuffix("sender", Long.toString(ProcessHandle.current().pid()));
-      ChannelStore queue = store.channel(name, CHANNEL);
+      ChannelStore queue = store.channel(name, CHANNEL, coding.stock());
       Engine engine = new Engine(store, link, Signer.NONE, SETTLE);
       return new OneOff(store, engine, Channel.open(engine, queue, config, null));
     } catch (IOException | RuntimeException e) {
@@ -129,6 +137,8 @@ public final class OneOff implements Closeable {
       throws IOException {
     queue(files, stopped);
     waitFor(() -> channel.hasBeenQuietFor(Duration.ZERO), stopped);
+    long objects = channel.feeder.state().next().object();
+    awaitReports(objects, linger, stopped);
     engine.loop.run(channel.sender::finish);
     long finishedNs = System.nanoTime();
     waitFor(
@@ -153,12 +163,35 @@ public final class OneOff implements Closeable {
                 || System.nanoTime() - withdrawnNs > LONGEST_FAREWELL_NS,
         stopped);
     checkSources();
+    look();
     return new Outcome(
         channel.files.get(QueueCounter.FILES_SENT),
         channel.packets.get(ServerCounter.PACKETS),
         channel.packets.get(ServerCounter.REPAIR_PACKETS),
         List.copyOf(failures),
-        channel.stations());
+        receivers.results(objects));
+  }
+
+  /**
+   * A receiver ends once it has all of a finished stream, so it must report before it hears of the
+   * finish.
+   */
+  private void awaitReports(long objects, Duration linger, BooleanSupplier stopped)
+      throws IOException {
+    engine.loop.run(channel.sender::hurryReports);
+    BooleanSupplier reported =
+        () -> {
+          look();
+          return System.nanoTime() - startedNs > SHORTEST_NS && !receivers.anyIsWorking(objects);
+        };
+    waitFor(() -> reported.getAsBoolean() || channel.hasBeenQuietFor(linger), stopped);
+    long quietNs = System.nanoTime();
+    waitFor(() -> reported.getAsBoolean() || System.nanoTime() - quietNs > GRACE_NS, stopped);
+  }
+
+  private void look() {
+    lookedNs = System.nanoTime();
+    receivers.update(channel.stations());
   }
 
   private void queue(List<Sources.File> files, BooleanSupplier stopped) throws IOException {
@@ -237,6 +270,9 @@ public final class OneOff implements Closeable {
   private void waitFor(BooleanSupplier condition, BooleanSupplier stopped) throws IOException {
     while (!condition.getAsBoolean()) {
       check(stopped);
+      if (System.nanoTime() - lookedNs > GRACE_NS) {
+        look();
+      }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MS));
     }
   }

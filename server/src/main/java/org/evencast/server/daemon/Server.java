@@ -43,6 +43,7 @@ import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.Signer;
 import org.evencast.server.store.StateDisk;
 import org.evencast.server.store.Store;
+import org.evencast.server.store.Witness;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,6 +65,7 @@ public final class Server implements AutoCloseable {
   private final Metrics metrics = new Metrics("evencast_server_");
   private final Supervisor supervisor = Supervisor.current();
   private final Health health;
+  private final Witness witness = Witness.inSharedMemory();
   private final Stalls stalls = new Stalls();
   private final Map<String, Service> services = new ConcurrentSkipListMap<>();
   private final Parts parts;
@@ -76,6 +78,11 @@ public final class Server implements AutoCloseable {
   private @Nullable StatusSite http;
   private volatile ServerConfig config;
 
+  /** Confined to the janitor. */
+  private boolean renewing;
+
+  private boolean closed;
+
   /** As the janitor last saw it, so that a disk that hangs holds up no status. */
   private volatile long diskFreeBytes;
 
@@ -86,11 +93,13 @@ public final class Server implements AutoCloseable {
     this.parts = parts;
     Store store =
         parts.own(
-            Store.open(config.state(), new DatabaseOptions().onTrouble(noteDatabase(health))));
+            Store.open(
+                config.state(), new DatabaseOptions().onTrouble(noteDatabase(health)), witness));
     disk = store.disk();
     String name = config.name() != null ? config.name() : store.keptName();
     Catalogue catalogue = parts.own(Catalogue.open(store.directory()));
     engine = parts.own(new Engine(store, config.link(), signer, config.settle()));
+    Workers.every(engine.workers.timer, 1000, witness::tick);
     context =
         new Service.Context(
             engine,
@@ -219,8 +228,9 @@ public final class Server implements AutoCloseable {
     engine.configure(wanted.link(), catchUp == null ? null : catchUp.url(), wanted.stations());
     for (Service service : List.copyOf(services.values())) {
       ChannelConfig old = service.channel.config();
-      if (wanted.channels().stream()
-          .noneMatch(next -> next.name().equals(old.name()) && old.canBecome(next))) {
+      if (service.channel.store.witness().hasLapsed()
+          || wanted.channels().stream()
+              .noneMatch(next -> next.name().equals(old.name()) && old.canBecome(next))) {
         removeChannel(old.name());
       }
     }
@@ -235,10 +245,14 @@ public final class Server implements AutoCloseable {
     }
     // The slow part is over, so the new channels settle while they are announced.
     for (Service.Recovered channel : fresh) {
-      services.put(channel.config().name(), new Service(context, channel));
+      Service service = new Service(context, channel);
+      services.put(channel.config().name(), service);
       if (catchUp != null) {
         Restriction restriction = channel.restriction();
-        catchUp.offer(channel.store(), restriction == null ? null : restriction::key);
+        catchUp.offer(
+            channel.store(),
+            restriction == null ? null : restriction::key,
+            service.channel.unreadables::report);
       }
     }
     if (announcements != null) {
@@ -265,7 +279,29 @@ public final class Server implements AutoCloseable {
     }
   }
 
+  /**
+   * After a pause of the process, its past is as doubtful as after a restart. If a channel cannot
+   * start again, as on a full disk, the next turn tries once more.
+   */
+  private synchronized void renewStreams() {
+    try {
+      if (!closed) {
+        applyLive(config);
+      }
+      health.clear("channels");
+      renewing = false;
+    } catch (IOException e) {
+      health.report("channels", String.valueOf(e.getMessage()));
+    }
+  }
+
   private void tidy() {
+    if (renewing
+        || services.values().stream()
+            .anyMatch(service -> service.channel.store.witness().hasLapsed())) {
+      renewing = true;
+      renewStreams();
+    }
     diskFreeBytes = measureDiskFree();
     boolean low = isDiskLow();
     services.values().forEach(service -> service.tidy(config.history(), config.lossAlert(), low));
@@ -344,6 +380,7 @@ public final class Server implements AutoCloseable {
   /** Stops sending. What is queued, or partly sent, goes on at the next start. */
   @Override
   public synchronized void close() {
+    closed = true;
     parts.close();
   }
 

@@ -73,7 +73,8 @@ final class Service {
     static Recovered of(Context context, ChannelConfig config) throws IOException {
       Roster roster = roster(config);
       try {
-        ChannelStore store = context.engine.store.channel(context.server, config.name());
+        ChannelStore store =
+            context.engine.store.channel(context.server, config.name(), config.coding().stock());
         return new Recovered(
             config,
             store,
@@ -134,13 +135,15 @@ final class Service {
     WarmUp.cipher();
     Path keys = Files.createDirectories(context.engine.store.directory().resolve("keys"));
     return new Restriction(
-        new KeyKeeper(store.stream(), keys, context.engine.signer, context.pairings), roster);
+        new KeyKeeper(
+            store.stream(), store.history().runMs(), keys, context.engine.signer, context.pairings),
+        roster);
   }
 
   /** Does what depends on time alone. It never blocks. */
   void tick() {
     intake.tick();
-    channel.followAddress();
+    channel.tick();
   }
 
   private Runnable keepKeys(Restriction restriction) {

@@ -170,7 +170,7 @@ final class Packer {
       return Bundler.reread(shelf, take.id());
     }
     if (!isStored(take)) {
-      Taker.restoreShelf(shelf);
+      shelf.restore();
       store.disk().requireRoom(take.bytes());
     }
     if (take.names().size() != 1) {

@@ -17,7 +17,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.DiskErrors;
-import org.evencast.common.files.Durability;
 import org.evencast.common.files.Errno;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.inbox.Inbox;
@@ -111,19 +110,8 @@ final class Taker {
       if (foreign) {
         throw e;
       }
-      restoreShelf(store.shelf());
+      store.shelf().restore();
       return Files.createDirectory(directory);
-    }
-  }
-
-  /** Makes store/CHANNEL again after its removal, but not a state directory that has gone. */
-  static void restoreShelf(Shelf shelf) throws IOException {
-    Path shelves = requireNonNull(shelf.directory().getParent());
-    for (Path directory : List.of(shelves, shelf.directory())) {
-      if (!Files.isDirectory(directory)) {
-        Files.createDirectory(directory);
-        Durability.flushDirectory(requireNonNull(directory.getParent()));
-      }
     }
   }
 

@@ -6,6 +6,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
@@ -16,13 +18,17 @@ import org.evencast.server.core.Pass;
  * One channel's part of the store.
  *
  * @param key the channel's id in the database
+ * @param releasedBelow retention may have removed any object with a lower number, before the
+ *     database says so
  */
 public record ChannelStore(
     long key,
-    StreamId stream,
+    StreamHistory history,
+    Witness.Entry witness,
     Shelf shelf,
     Unrecorded unrecorded,
     Stamps stamps,
+    AtomicLong releasedBelow,
     Database database,
     StateDisk disk) {
   private static final int LOOK_UPS = 4096;
@@ -33,6 +39,16 @@ public record ChannelStore(
    * @param passes those that had begun, in the order of their numbers
    */
   public record Resumption(List<Pass> passes, QueueState state) {}
+
+  /** The stream in which new objects are numbered. */
+  public StreamId stream() {
+    return history.current().id();
+  }
+
+  /** Records that an object which has been sent cannot be read any more. */
+  public CompletableFuture<Integer> markUnreadable(long id) {
+    return database.submit(sql -> sql.update("UPDATE objects SET unreadable = 1 WHERE id = ?", id));
+  }
 
   public Resumption resume(boolean stock) {
     return database.call(

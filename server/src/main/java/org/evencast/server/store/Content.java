@@ -6,10 +6,20 @@ import static java.nio.file.StandardOpenOption.READ;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /** The bytes of one object. It holds no file open, so that a released object frees its space. */
 public final class Content {
+  /** The file is there, and is not what was stored. */
+  private static final class ChangedException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    ChangedException() {
+      super("its size has changed since it was queued");
+    }
+  }
+
   private final Sealed object;
   private final Path file;
 
@@ -20,6 +30,14 @@ public final class Content {
 
   public Path file() {
     return file;
+  }
+
+  /**
+   * Whether an error of {@link #read} shows that the content is gone, so that waiting will not
+   * help.
+   */
+  public static boolean isGone(IOException error) {
+    return error instanceof NoSuchFileException || error instanceof ChangedException;
   }
 
   /** Reads a range into the start of the buffer. */
@@ -37,7 +55,7 @@ public final class Content {
         whole = channel.read(into, offset + into.position()) >= 0;
       }
       if (!whole) {
-        throw new IOException("its size has changed since it was queued");
+        throw new ChangedException();
       }
     }
   }

@@ -180,7 +180,7 @@ public final class FileListing {
               entry.size(),
               entry.expired() ? "expired" : stage,
               entry.expired() ? "queued for longer than max-age" : cause,
-              instant(entry.queuedUs()),
+              row.queued(entry),
               row.passes() == 0 || entry.expired() ? null : instant(row.passedUs()),
               at == null ? null : at.object(),
               at == null ? null : at.file() + files.size(),

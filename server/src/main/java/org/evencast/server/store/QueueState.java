@@ -16,7 +16,7 @@ import org.evencast.common.wire.Position;
  * @param queued what has not had its last pass
  * @param sent what has had it and is retained
  * @param dropped how many expired objects are still to be removed
- * @param heads for each of {@link Round#LINES}, the id of its oldest object, or {@link #NONE}
+ * @param heads for each of {@link Round#LINES}, when its oldest object was queued, or {@link #NONE}
  * @param restingSinceUs when the next object to repeat ended its last pass, or {@link #NONE}
  */
 public record QueueState(
@@ -61,7 +61,7 @@ public record QueueState(
       heads.add(
           first(
               sql,
-              "SELECT id FROM objects INDEXED BY queued WHERE channel = ? AND stage = 0 AND line = ? ORDER BY id LIMIT 1",
+              "SELECT id - ahead_us FROM objects INDEXED BY queued WHERE channel = ? AND stage = 0 AND line = ? ORDER BY id LIMIT 1",
               channel,
               line));
     }

@@ -51,11 +51,14 @@ public final class Retention {
       QueueState seen, QueuePolicy policy, int history, boolean diskLow) throws IOException {
     long keepUs =
         Math.min(policy.retain().toNanos() / 1000, diskLow ? SHORTEST_US : Long.MAX_VALUE);
-    long cutoffUs = Stamps.nowUs() - keepUs;
+    long nowUs = Stamps.nowUs();
+    long cutoffUs = nowUs - keepUs;
     long limit = policy.retainSize().bytes();
     boolean due =
         !seen.retained().equals(seen.passed())
-            && (oldestPassedUs <= cutoffUs || seen.sent().footprint() > limit);
+            && (oldestPassedUs <= cutoffUs
+                || Stamps.isAhead(oldestPassedUs, nowUs)
+                || seen.sent().footprint() > limit);
     if (!commit.isDone() || (!due && seen.dropped() == 0)) {
       return Optional.empty();
     }
@@ -73,6 +76,10 @@ public final class Retention {
     long newer = state.sent().footprint();
     for (Kept kept : oldest(state)) {
       oldestPassedUs = kept.passedUs;
+      if (Stamps.isAhead(kept.passedUs, nowUs)) {
+        commit = store.database().submit(sql -> restartAges(sql, state.retained(), nowUs));
+        return Optional.of(commit);
+      }
       // Only newer objects push one out, so that a file above the limit can be repaired too.
       newer -= kept.size + Sealed.DISK_OVERHEAD;
       if (kept.passedUs > cutoffUs && newer < limit) {
@@ -84,6 +91,7 @@ public final class Retention {
     if (gone.isEmpty()) {
       return Optional.empty();
     }
+    store.releasedBelow().set(floor.object());
     for (long id : gone) {
       store.shelf().remove(id);
     }
@@ -92,6 +100,15 @@ public final class Retention {
     commit =
         store.database().submit(sql -> release(sql, dropped, state.retained(), retained, history));
     return Optional.of(commit);
+  }
+
+  /** What was sent while the clock was ahead is retained from now. */
+  private int restartAges(Sql sql, Position from, long nowUs) throws SQLException {
+    return sql.update(
+        "UPDATE objects INDEXED BY numbered SET passed_us = ?1 WHERE channel = ?2 AND number >= ?3 AND passed_us > ?1",
+        nowUs,
+        store.key(),
+        from.object());
   }
 
   private List<Kept> oldest(QueueState state) throws IOException {
@@ -153,6 +170,7 @@ public final class Retention {
                     sql,
                     "SELECT id FROM objects INDEXED BY unfinished WHERE channel = ? AND stage < 4 ORDER BY id LIMIT 1",
                     store.key()));
+    store.shelf().restore();
     store
         .shelf()
         .setWatermark(

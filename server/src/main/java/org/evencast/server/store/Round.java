@@ -66,11 +66,13 @@ public final class Round {
   private final ChannelStore store;
   private final Coding coding;
   private final QueuePolicy policy;
+  private final QueueState state;
   private final Map<Lane, Long> room;
   private final long nowUs = Stamps.nowUs();
 
-  /** Plans a round in which each lane has room for so many bytes. */
-  public Round(ChannelStore store, ChannelConfig config, Map<Lane, Long> room) {
+  /** Plans the round after that which left {@code state}. Each lane has room for so many bytes. */
+  public Round(ChannelStore store, ChannelConfig config, QueueState state, Map<Lane, Long> room) {
+    this.state = state;
     this.store = store;
     this.coding = config.coding();
     this.policy = config.policy();
@@ -78,13 +80,14 @@ public final class Round {
   }
 
   /** Whether the round would do anything if there were no news. */
-  public boolean isDue(QueueState state) {
+  public boolean isDue() {
     for (int line = 0; line < LINES; line++) {
       if (state.heads().get(line) != QueueState.NONE && roomIn(laneOf(line)) > 0) {
         return true;
       }
     }
     return state.oldestUs() < expiryUs()
+        || hasFutureTimes()
         || (state.restingSinceUs() != QueueState.NONE
             && hasRested(state.restingSinceUs())
             && (roomIn(Lane.REPEAT) > 0 || policy.repeat() == 0));
@@ -97,11 +100,26 @@ public final class Round {
         .submit(
             sql -> {
               record(sql, news);
-              int expired = policy.maxAge() == null ? 0 : expire(sql);
+              if (hasFutureTimes()) {
+                restartAges(sql);
+              }
+              int expired = state.oldestUs() < expiryUs() ? expire(sql) : 0;
               List<Pass> passes = number(sql, signer);
               passes.addAll(repeat(sql));
               return new Result(passes, expired, QueueState.read(sql, store.key()));
             });
+  }
+
+  private boolean hasFutureTimes() {
+    return state.heads().stream().anyMatch(queuedUs -> Stamps.isAhead(queuedUs, nowUs));
+  }
+
+  /** What was queued while the clock was ahead ages from now. */
+  private void restartAges(Sql sql) throws SQLException {
+    sql.update(
+        "UPDATE objects INDEXED BY queued SET ahead_us = id - ?1 WHERE channel = ?2 AND stage = 0 AND id - ahead_us > ?1",
+        nowUs,
+        store.key());
   }
 
   private void record(Sql sql, News news) throws SQLException {
@@ -127,8 +145,8 @@ public final class Round {
   private void insert(Sql sql, Sealed object, int line) throws SQLException {
     sql.update(
         """
-        INSERT INTO objects (id, channel, line, size, files, modified_ns, name, hash, source, bundle_index)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        INSERT INTO objects (id, channel, line, size, files, modified_ns, name, hash, source, bundle_index, ahead_us)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         """,
         object.id(),
         store.key(),
@@ -139,14 +157,15 @@ public final class Round {
         object.name(),
         object.hash().bytes(),
         object.source() == null ? null : object.source().toUri().toString(),
-        object.index());
+        object.index(),
+        Stamps.isAhead(object.id(), Stamps.nowUs()) ? object.id() - nowUs : 0);
   }
 
   /** Puts one bundle of names in the place of objects that are too old, and counts its files. */
   private int expire(Sql sql) throws SQLException {
     List<Waiting> old = new ArrayList<>();
     for (int line = 0; line < EXPIRED_LINE; line++) {
-      old.addAll(waiting(sql, line, expiryUs(), MOST_EXPIRED));
+      waiting(sql, line, MOST_EXPIRED).stream().takeWhile(this::hasExpired).forEach(old::add);
     }
     List<BundleIndex.Entry> names = new ArrayList<>();
     long bytes = 0;
@@ -173,16 +192,19 @@ public final class Round {
     return names.size();
   }
 
-  private record Waiting(long id, long size, int line) {}
+  private record Waiting(long id, long size, long queuedUs, int line) {}
 
-  private List<Waiting> waiting(Sql sql, int line, long before, int most) throws SQLException {
+  private List<Waiting> waiting(Sql sql, int line, int most) throws SQLException {
     return sql.query(
-        "SELECT id, size FROM objects INDEXED BY queued WHERE channel = ? AND stage = 0 AND line = ? AND id < ? ORDER BY id LIMIT ?",
-        row -> new Waiting(row.getLong(1), row.getLong(2), line),
+        "SELECT id, size, id - ahead_us FROM objects INDEXED BY queued WHERE channel = ? AND stage = 0 AND line = ? ORDER BY id LIMIT ?",
+        row -> new Waiting(row.getLong(1), row.getLong(2), row.getLong(3), line),
         store.key(),
         line,
-        before,
         most);
+  }
+
+  private boolean hasExpired(Waiting object) {
+    return object.line != EXPIRED_LINE && object.queuedUs < expiryUs();
   }
 
   private List<Pass> number(Sql sql, Signer signer) throws SQLException {
@@ -192,26 +214,26 @@ public final class Round {
       List<Waiting> candidates = new ArrayList<>();
       for (int line = 0; line < LINES && left > 0; line++) {
         if (laneOf(line) == lane) {
-          candidates.addAll(waiting(sql, line, QueueState.NONE, MOST_PER_LANE));
+          candidates.addAll(waiting(sql, line, MOST_PER_LANE));
         }
       }
       candidates.sort(
           Comparator.comparing((Waiting w) -> w.line != EXPIRED_LINE)
               .thenComparingLong(Waiting::id));
       for (Waiting next : candidates.subList(0, Math.min(candidates.size(), MOST_PER_LANE))) {
-        if (left <= 0 || (next.line != EXPIRED_LINE && next.id < expiryUs())) {
+        if (left <= 0 || hasExpired(next)) {
           break;
         }
         passes.add(
-            bind(sql, Catalogue.byId(sql, next.id).orElseThrow().object(), signer)
-                .pass(coding.stock()));
+            bind(sql, Catalogue.byId(sql, next.id).orElseThrow(), signer).pass(coding.stock()));
         left -= next.size;
       }
     }
     return passes;
   }
 
-  private Row bind(Sql sql, Sealed object, Signer signer) throws SQLException {
+  private Row bind(Sql sql, Row queued, Signer signer) throws SQLException {
+    Sealed object = queued.object();
     Position at =
         sql.queryOne(
                 "SELECT next_object, next_file FROM channels WHERE id = ?",
@@ -230,7 +252,8 @@ public final class Round {
             stream.channelId(),
             stream.epoch(),
             at,
-            object.files());
+            object.files(),
+            queued.aheadUs());
     byte[] info = signer.sign(Statement.DESCRIPTION, description.encode());
     sql.update(
         "UPDATE objects SET stage = 1, number = ?, first_file = ?, segment_size = ?, block_length = ?, info = ? WHERE id = ?",
@@ -245,7 +268,8 @@ public final class Round {
         description.end().object(),
         description.end().file(),
         store.key());
-    return new Row(object, Stage.SENDING, new Row.Binding(at, layout, info), 0, 0, 0, false);
+    return new Row(
+        object, Stage.SENDING, new Row.Binding(at, layout, info), 0, 0, 0, false, queued.aheadUs());
   }
 
   private List<Pass> repeat(Sql sql) throws SQLException {

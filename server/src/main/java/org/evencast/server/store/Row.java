@@ -6,6 +6,8 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.evencast.common.wire.BundleIndex;
@@ -25,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param progress the leading blocks of the current pass that are out
  * @param passes how many passes are over
  * @param passedUs when the latest of them ended
- * @param unreadable whether a pass was cut short
+ * @param unreadable whether its content could not be read
+ * @param aheadUs by how much its id is ahead of the time of day at which it was queued
  */
 public record Row(
     Sealed object,
@@ -34,48 +37,48 @@ public record Row(
     int progress,
     int passes,
     long passedUs,
-    boolean unreadable) {
+    boolean unreadable,
+    long aheadUs) {
 
   /** What is fixed for good when an object gets its number. */
   @SuppressWarnings("ArrayRecordComponent") // Sent as it is, and never compared.
   public record Binding(Position position, Layout layout, byte[] info) {}
 
-  static final String SELECT =
-      """
-      SELECT id, name, size, hash, modified_ns, files, bundle_index, source, stage, number,
-        first_file, segment_size, block_length, info, progress, passes, passed_us, unreadable
-      FROM objects
-      """;
+  /** All columns, since a database of release 1 lacks the last. */
+  static final String SELECT = "SELECT * FROM objects ";
+
+  private static final int AHEAD_COLUMN = 21;
 
   @SuppressWarnings("EnumOrdinal") // The order is part of the schema.
   static Row read(ResultSet row) throws SQLException {
-    String source = row.getString(8);
+    String source = row.getString("source");
     Sealed object =
         new Sealed(
-            row.getLong(1),
-            row.getString(2),
-            row.getLong(3),
-            Sha256.of(row.getBytes(4)),
-            row.getLong(5),
-            row.getInt(6),
-            row.getBytes(7),
+            row.getLong("id"),
+            row.getString("name"),
+            row.getLong("size"),
+            Sha256.of(row.getBytes("hash")),
+            row.getLong("modified_ns"),
+            row.getInt("files"),
+            row.getBytes("bundle_index"),
             source == null ? null : Path.of(URI.create(source)));
-    byte[] info = row.getBytes(14);
+    byte[] info = row.getBytes("info");
     Binding binding =
         info == null
             ? null
             : new Binding(
-                new Position(row.getLong(10), row.getLong(11)),
-                new Layout(object.size(), row.getInt(12), row.getInt(13)),
+                new Position(row.getLong("number"), row.getLong("first_file")),
+                new Layout(object.size(), row.getInt("segment_size"), row.getInt("block_length")),
                 info);
     return new Row(
         object,
-        Stage.values()[row.getInt(9)],
+        Stage.values()[row.getInt("stage")],
         binding,
-        row.getInt(15),
-        row.getInt(16),
-        row.getLong(17),
-        row.getBoolean(18));
+        row.getInt("progress"),
+        row.getInt("passes"),
+        row.getLong("passed_us"),
+        row.getBoolean("unreadable"),
+        row.getMetaData().getColumnCount() < AHEAD_COLUMN ? 0 : row.getLong(AHEAD_COLUMN));
   }
 
   /** The binding of a row that is known to have one. */
@@ -91,8 +94,19 @@ public record Row(
     return new Position(bound().position.object() + 1, bound().position.file() + object.files());
   }
 
+  /** The time of day at which one of its files was queued. */
+  public Instant queued(BundleIndex.Entry file) {
+    return Instant.EPOCH.plus(file.queuedUs() - aheadUs, ChronoUnit.MICROS);
+  }
+
   /** Its current pass. */
   Pass pass(boolean stock) {
+    Lane lane = stock ? Lane.SMALL : passes > 0 ? Lane.REPEAT : Lane.of(object.size());
+    return new Pass(outgoing(), bound().position, lane, progress, listed());
+  }
+
+  /** Its files, as a file list names them. */
+  public List<FileList.Entry> listed() {
     Position at = bound().position;
     List<FileList.Entry> files = new ArrayList<>();
     for (BundleIndex.Entry entry : object.entries()) {
@@ -107,7 +121,6 @@ public record Row(
               entry.size(),
               entry.expired()));
     }
-    Lane lane = stock ? Lane.SMALL : passes > 0 ? Lane.REPEAT : Lane.of(object.size());
-    return new Pass(outgoing(), at, lane, progress, files);
+    return files;
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An object whose content is fixed: one file, or a bundle.
  *
- * @param id its place in the store, and the time at which it was queued
+ * @param id its place in the store and among the versions of a name; as a rule, also its queue time
  * @param name empty for a bundle
  * @param index the head of a bundle; null for a file
  * @param source where a file lies that is sent in place; null for one in the store

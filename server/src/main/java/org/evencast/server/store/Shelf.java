@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -81,6 +82,20 @@ public final class Shelf {
             ? bundle(object.id())
             : Utf8Paths.resolve(files(object.id()), object.name());
     return new Content(object, requireNonNullElse(object.source(), stored));
+  }
+
+  /** Makes store/CHANNEL again after its removal, but not a state directory that has gone. */
+  public void restore() throws IOException {
+    for (Path level : List.of(requireNonNull(directory.getParent()), directory)) {
+      if (!Files.isDirectory(level)) {
+        try {
+          Files.createDirectory(level);
+        } catch (FileAlreadyExistsException e) {
+          // Another thread was quicker, or the next step fails and says why.
+        }
+        Durability.flushDirectory(requireNonNull(level.getParent()));
+      }
+    }
   }
 
   void remove(long id) throws IOException {

@@ -7,12 +7,19 @@ import java.util.concurrent.atomic.AtomicLong;
  * Microseconds since 1970 that rise strictly, whatever the clock does. They name stored objects.
  */
 public final class Stamps {
+  /** A time that lies further ahead than this was taken by a clock that has since been set back. */
+  private static final long SLACK_US = 1_000_000;
+
   private final AtomicLong last = new AtomicLong();
 
   /** The wall clock. */
   public static long nowUs() {
     Instant now = Instant.now();
     return now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
+  }
+
+  static boolean isAhead(long timeUs, long nowUs) {
+    return timeUs != QueueState.NONE && timeUs > nowUs + SLACK_US;
   }
 
   public long next() {

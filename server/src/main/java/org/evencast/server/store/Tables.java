@@ -75,7 +75,20 @@ final class Tables {
                       UPDATE totals
                       SET objects = objects - 1, files = files - old.files, bytes = bytes - old.size
                       WHERE channel = old.channel AND stage = old.stage;
-                      """)));
+                      """),
+              """
+              -- An object's id, less this, is the time of day at which it was queued.
+              ALTER TABLE objects ADD COLUMN ahead_us INTEGER NOT NULL DEFAULT 0;
+              ALTER TABLE channels ADD COLUMN run_ms INTEGER NOT NULL DEFAULT 0;
+              CREATE TABLE streams (
+                channel INTEGER NOT NULL,
+                epoch INTEGER NOT NULL,
+                first_object INTEGER NOT NULL,
+                first_file INTEGER NOT NULL,
+                origin TEXT NOT NULL,
+                PRIMARY KEY (channel, epoch)) WITHOUT ROWID;
+              INSERT INTO streams SELECT id, epoch, 0, 0, 'FIRST' FROM channels;
+              """));
 
   private Tables() {}
 }

@@ -76,7 +76,7 @@ class KeyKeeperTest {
 
   @BeforeEach
   void start() throws IOException {
-    keeper = new KeyKeeper(STREAM, directory, Signer.NONE, new Pairings());
+    keeper = new KeyKeeper(STREAM, STREAM.epoch(), directory, Signer.NONE, new Pairings());
     air.used = keeper.key().id();
   }
 
@@ -166,6 +166,7 @@ class KeyKeeperTest {
     keeper =
         new KeyKeeper(
             new StreamId("hub", "data", (1L << 48) - 1),
+            (1L << 48) - 1,
             directory,
             (kind, page) -> Signatures.sign(server, kind, page),
             new Pairings());

@@ -96,6 +96,18 @@ class TransmitterTest {
     assertThat(other.megabits() / 2).isCloseTo(44.5, withinPercentage(2));
   }
 
+  @ParameterizedTest
+  @ValueSource(longs = {3_000, 46_000})
+  void aThinChannelKeepsItsCapAndSpendsMostOfItOnFiles(long cap) {
+    Rig rig = new Rig(10 * MBPS);
+    Channel channel = rig.channel(0, 0, cap).offer(ENDLESS);
+    rig.run(600_000);
+
+    assertThat(channel.megabits() * 1e6 / 600).isLessThan(1.03 * cap);
+    assertThat(channel.counters.get(ServerCounter.SOURCE_PACKETS) * 1280 * 8 / 600.0)
+        .isGreaterThan(0.7 * cap);
+  }
+
   @Test
   void aChannelThatWasIdleClaimsNoArrears() {
     Rig rig = new Rig(100 * MBPS);

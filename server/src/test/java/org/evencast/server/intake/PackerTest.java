@@ -29,10 +29,11 @@ class PackerTest {
   void aFileWithAWriterWaitsAloneWhileItsBundleGoes(@TempDir Path directory) throws Exception {
     try (Store store = Store.open(directory.resolve("state"), new DatabaseOptions());
         InboxWatcher watcher = InboxWatcher.start(WatchSettings.DEFAULT)) {
-      ChannelStore channel = store.channel("hub", "data");
+      ChannelStore channel = store.channel("hub", "data", false);
       Inbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
       Packer packer = new Packer(channel, inbox, queued::addAll, () -> false);
       long id = channel.unrecorded().begin(0, 2);
+      long successor = channel.stamps().next();
       Path taken = Files.createDirectory(channel.shelf().files(id));
       Files.writeString(taken.resolve("done"), "whole");
 
@@ -46,6 +47,7 @@ class PackerTest {
         writer.write(2);
       }
       retry(packer);
+      assertThat(queued.get(1).id()).as("its place among the versions").isLessThan(successor);
       assertThat(names()).containsExactly("done 5", "open 2");
       assertThat(packer.trouble()).isNull();
     }

@@ -82,6 +82,7 @@ class StationsStatusTest {
         100,
         false,
         active,
+        true,
         true);
   }
 }

@@ -1,0 +1,13 @@
+package org.evencast.client.core;
+
+import org.evencast.common.wire.Status;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a station has met a stream.
+ *
+ * @param status the first that was heard; null from a stock NORM sender
+ * @param witnessed whether the station was following the channel when this run of the server began,
+ *     and heard it begin, so that no stream can have passed unseen
+ */
+public record Encounter(@Nullable Status status, boolean witnessed) {}

@@ -1,0 +1,209 @@
+package org.evencast.client.ledger;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.evencast.client.core.Encounter;
+import org.evencast.common.threads.Threads;
+import org.evencast.common.util.Ranges;
+import org.evencast.common.wire.Lineage.Ancestor;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.Status;
+import org.evencast.common.wire.StreamId;
+import org.jspecify.annotations.Nullable;
+
+/** The streams on record: opens each, and settles what one means for the others. Thread-safe. */
+final class Streams {
+  /** Beyond this, the stream that has been closed for longest is folded into the totals. */
+  static final int MAX_STREAMS = 1000;
+
+  private final Journal journal;
+  private final Map<Long, StreamLedger> byKey = new ConcurrentHashMap<>();
+
+  /** The least recently opened first. */
+  private final Map<StreamId, StreamLedger> byId = new LinkedHashMap<>();
+
+  private long lastKey;
+
+  Streams(Journal journal) {
+    this.journal = journal;
+  }
+
+  /** Reads those of earlier runs. */
+  synchronized void load() {
+    lastKey = journal.ask(change -> change.sql.queryLong("SELECT last_stream FROM station")).join();
+    for (StreamLedger stream : journal.ask(this::read).join()) {
+      byKey.put(stream.key(), stream);
+      byId.put(stream.id(), stream);
+    }
+  }
+
+  List<StreamLedger> all() {
+    return List.copyOf(byKey.values());
+  }
+
+  @Nullable StreamLedger find(long key) {
+    return byKey.get(key);
+  }
+
+  synchronized boolean hasChannelOf(StreamId id) {
+    return byId.keySet().stream().anyMatch(id::isOfSameChannel);
+  }
+
+  synchronized boolean isReplayed(Status status) {
+    return new Succession(status, byId.values()).isReplayed();
+  }
+
+  synchronized @Nullable StreamLedger open(StreamId id, Position start, Encounter encounter) {
+    StreamLedger stream = byId.get(id);
+    if (stream != null ? stream.isOpen() : !makeRoom()) {
+      return null;
+    }
+    Status status = encounter.status();
+    if (stream == null) {
+      stream = status == null ? create(id, start, 0) : begin(status, start, encounter.witnessed());
+    }
+    byId.remove(id);
+    if (status == null || !status.lineage().replaced()) {
+      Set<Long> ancestors =
+          status == null
+              ? Set.of()
+              : status.lineage().ancestors().stream()
+                  .map(Ancestor::epoch)
+                  .collect(Collectors.toSet());
+      byId.values().stream()
+          .filter(other -> !other.isOpen() && other.id().isOfSameChannel(id))
+          .filter(
+              other -> !ancestors.contains(other.id().epoch()) && other.id().epoch() < id.epoch())
+          .forEach(
+              other -> journal.post(change -> new Awaited(change, other.key(), false).writeOff()));
+    }
+    byId.put(id, stream);
+    stream.markOpen();
+    return stream;
+  }
+
+  synchronized void settleAncestors(Status status) {
+    Succession succession = new Succession(status, byId.values());
+    for (Ancestor ancestor : status.lineage().ancestors()) {
+      succession
+          .find(ancestor.epoch())
+          .ifPresent(stream -> journal.post(change -> settle(change, stream, ancestor)));
+    }
+  }
+
+  private static void settle(Change change, StreamLedger stream, Ancestor ancestor)
+      throws SQLException {
+    Awaited awaited = new Awaited(change, stream.key(), false);
+    awaited.endAt(ancestor.end());
+    // One that is open ends by itself once it falls silent.
+    if (!ancestor.served() && !stream.isOpen()) {
+      awaited.writeOff(Causes.RETENTION_PASSED);
+    }
+  }
+
+  /**
+   * A channel that the station has followed goes on with no hole, or with a row that tells of one.
+   */
+  private StreamLedger begin(Status status, Position start, boolean witnessed) {
+    Succession succession = new Succession(status, byId.values());
+    StreamId id = status.stream();
+    for (Ancestor ancestor : succession.unheardAncestors()) {
+      if (makeRoom()) {
+        create(
+            new StreamId(id.server(), id.channel(), ancestor.epoch()),
+            ancestor.first(),
+            status.runMs());
+      }
+    }
+    StreamLedger stream =
+        create(id, succession.isOwedWhole() ? status.lineage().first() : start, status.runMs());
+    if (!witnessed && !status.lineage().replaced()) {
+      succession
+          .predecessor()
+          .ifPresent(
+              last ->
+                  journal.post(
+                      change -> noteIfUnknown(change, stream, last, succession.vouchedEnd(last))));
+    }
+    return stream;
+  }
+
+  private static void noteIfUnknown(
+      Change change, StreamLedger stream, StreamLedger last, Optional<Position> vouchedEnd)
+      throws SQLException {
+    if (vouchedEnd.isEmpty()
+        || new Tiles(change, last.key()).frontier().object() > vouchedEnd.get().object()) {
+      Position none = new Position(0, Row.BEFORE_ALL);
+      change.settle(
+          Row.gap(stream.key(), none, none, change.nowMs, 0),
+          State.UNKNOWN,
+          Causes.unknown(last.id().epoch()));
+    }
+  }
+
+  private StreamLedger create(StreamId id, Position first, long runMs) {
+    long key = ++lastKey;
+    journal.post(
+        change -> {
+          change.sql.update("UPDATE station SET last_stream = ?", key);
+          change.sql.update(
+              """
+              INSERT INTO streams (key, server, channel, epoch, run_ms, start_file, next_object, next_file)
+              VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+              """,
+              key,
+              id.server(),
+              id.channel(),
+              id.epoch(),
+              runMs,
+              first.file(),
+              first.object(),
+              first.file());
+        });
+    StreamLedger stream =
+        new StreamLedger(
+            journal,
+            key,
+            id,
+            runMs,
+            new StreamLedger.Snapshot(first.object(), new Ranges(), List.of()));
+    byKey.put(key, stream);
+    byId.put(id, stream);
+    return stream;
+  }
+
+  private boolean makeRoom() {
+    while (byId.size() >= MAX_STREAMS) {
+      StreamLedger oldest =
+          byId.values().stream().filter(stream -> !stream.isOpen()).findFirst().orElse(null);
+      if (oldest == null) {
+        return false;
+      }
+      byId.remove(oldest.id());
+      Threads.follow(
+          journal
+              .edit(change -> Pruner.dropStream(change, oldest.key()))
+              .thenRun(() -> byKey.remove(oldest.key())));
+    }
+    return true;
+  }
+
+  private List<StreamLedger> read(Change change) throws SQLException {
+    List<StreamLedger> streams = new ArrayList<>();
+    for (Map.Entry<Long, StreamId> stream : Tables.streams(change.sql).entrySet()) {
+      long key = stream.getKey();
+      long runMs = change.sql.queryLong("SELECT run_ms FROM streams WHERE key = ?", key);
+      streams.add(
+          new StreamLedger(
+              journal, key, stream.getValue(), runMs, StreamLedger.Snapshot.load(change, key)));
+    }
+    return streams;
+  }
+}

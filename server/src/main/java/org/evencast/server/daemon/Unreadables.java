@@ -1,0 +1,80 @@
+package org.evencast.server.daemon;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.evencast.common.files.FileNames;
+import org.evencast.common.metrics.Counters;
+import org.evencast.common.threads.Threads;
+import org.evencast.common.wire.FileList;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Row;
+import org.evencast.server.store.Stage;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells stations of a channel's objects that cannot be read, so that they stop waiting for them. It
+ * does so again, less and less often, while they are asked for. Any thread may call.
+ */
+final class Unreadables {
+  private static final Logger LOG = LoggerFactory.getLogger(Unreadables.class);
+
+  private static final int REMEMBERED = 4096;
+  private static final long FIRST_PAUSE_NS = Duration.ofSeconds(2).toNanos();
+  private static final long LONGEST_PAUSE_NS = Duration.ofMinutes(1).toNanos();
+
+  private record Told(long atNs, long pauseNs) {}
+
+  private final ChannelStore store;
+  private final Counters<QueueCounter> counters;
+  private final Consumer<List<FileList.Entry>> list;
+  private final Map<Long, Told> told = new LinkedHashMap<>();
+
+  Unreadables(
+      ChannelStore store, Counters<QueueCounter> counters, Consumer<List<FileList.Entry>> list) {
+    this.store = store;
+    this.counters = counters;
+    this.list = list;
+  }
+
+  void report(Row row) {
+    boolean released =
+        row.stage() == Stage.RELEASED
+            || row.bound().position().object() < store.releasedBelow().get();
+    if (released || !isDue(row.object().id())) {
+      return;
+    }
+    List<FileList.Entry> files = row.listed();
+    list.accept(files.stream().map(FileList.Entry::asUnreadable).toList());
+    // A first pass that is cut short has its own record.
+    if (row.stage() != Stage.SENDING && !row.unreadable()) {
+      Threads.follow(store.markUnreadable(row.object().id()));
+      counters.add(QueueCounter.FILES_UNREADABLE, files.size());
+      for (FileList.Entry file : files) {
+        LOG.error(
+            "Channel {}: {} cannot be repaired or fetched, because it could not be read",
+            store.stream().channel(),
+            FileNames.printable(file.name()));
+      }
+    }
+  }
+
+  private synchronized boolean isDue(long id) {
+    long nowNs = System.nanoTime();
+    Told last = told.get(id);
+    if (last != null && nowNs - last.atNs < last.pauseNs) {
+      return false;
+    }
+    told.put(
+        id,
+        new Told(
+            nowNs, last == null ? FIRST_PAUSE_NS : Math.min(LONGEST_PAUSE_NS, 2 * last.pauseNs)));
+    if (told.size() > REMEMBERED) {
+      told.remove(told.keySet().iterator().next());
+    }
+    return true;
+  }
+}

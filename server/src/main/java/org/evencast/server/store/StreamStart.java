@@ -1,0 +1,229 @@
+package org.evencast.server.store;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.evencast.common.db.Database;
+import org.evencast.common.db.Sql;
+import org.evencast.common.files.Durability;
+import org.evencast.common.files.Linux;
+import org.evencast.common.threads.Threads;
+import org.evencast.common.wire.Lineage;
+import org.evencast.common.wire.Position;
+import org.evencast.common.wire.StreamId;
+import org.evencast.server.store.StreamHistory.Origin;
+import org.evencast.server.store.StreamHistory.Span;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides which stream a channel sends in when it is taken up. It goes on with the last one only if
+ * the witness shows a plain restart. Otherwise stations may have seen numbers, or later streams, of
+ * which the database knows nothing, and a new stream begins.
+ */
+final class StreamStart {
+  private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+
+  /** No spare is expected to have come and gone in less. */
+  private static final long SHORT_PAUSE_MS = 60_000;
+
+  /** A channel's row. Release 1 leaves its run at 0. */
+  private record Known(
+      long key, String server, long epoch, long runMs, Position next, Position retained) {}
+
+  record Started(long key, StreamHistory history) {}
+
+  private final Database database;
+  private final Path databaseFile;
+  private final Shelf shelf;
+  private final Witness.Entry witness;
+  private final String server;
+  private final String channel;
+
+  StreamStart(
+      Database database,
+      Path databaseFile,
+      Shelf shelf,
+      Witness.Entry witness,
+      String server,
+      String channel) {
+    this.database = database;
+    this.databaseFile = databaseFile;
+    this.shelf = shelf;
+    this.witness = witness;
+    this.server = server;
+    this.channel = channel;
+  }
+
+  /**
+   * With {@code stock}, no earlier stream stays on the air, since that would confuse stock
+   * receivers.
+   */
+  Started run(boolean stock) throws IOException {
+    Known known = database.call(this::find).orElse(null);
+    Witness.Testimony seen = witness.testimony();
+    Shelf.Watermark mark = shelf.watermark();
+    long shelved = Math.max(shelf.epoch(), mark.epoch());
+    long highest =
+        Math.max(
+            Math.max(shelved, seen.epoch()),
+            known == null ? 0 : Math.max(known.epoch, known.runMs));
+    long runMs = timeAfter(highest);
+    if (known == null
+        || !known.server.equals(server)
+        || known.epoch < shelved
+        || (known.epoch == mark.epoch() && known.next.object() < mark.numbered())) {
+      rebuild(runMs, highest > 0);
+    } else if (isPlainRestart(known, seen)) {
+      // Not waited for, so that a full disk does not keep the channel from starting.
+      Threads.follow(
+          database.submit(
+              sql -> sql.update("UPDATE channels SET run_ms = ? WHERE id = ?", runMs, known.key)));
+      return started(known, runMs);
+    } else {
+      Origin origin =
+          agrees(known, seen) && seen.ageMs() < SHORT_PAUSE_MS ? Origin.PAUSE : Origin.GAP;
+      LOG.info(
+          "Channel {} goes on in a new stream, in case its state was restored or a spare has stood in",
+          channel);
+      database.call(sql -> succeed(sql, known, runMs, origin, stock));
+      shelf.setEpoch(runMs);
+    }
+    return started(database.call(this::find).orElseThrow(), runMs);
+  }
+
+  private boolean isPlainRestart(Known known, Witness.Testimony seen) {
+    if (known.runMs == 0 && seen.epoch() == 0) {
+      // Release 1 had no witness. At least the database is no copy, if it is as old as its stream.
+      Instant born = Linux.available() ? Linux.birthTime(databaseFile) : null;
+      return born != null && born.toEpochMilli() <= known.epoch;
+    }
+    return agrees(known, seen) && seen.ageMs() <= Witness.LONGEST_ABSENCE_MS;
+  }
+
+  private static boolean agrees(Known known, Witness.Testimony seen) {
+    return seen.epoch() == known.epoch && seen.numbered() <= known.next.object();
+  }
+
+  /**
+   * The time of day, if that is later. Behind a clock that was once ahead, the step varies, so that
+   * a state which is restored does not take the step that it has taken before.
+   */
+  private static long timeAfter(long highestMs) {
+    long nowMs = System.currentTimeMillis();
+    return highestMs - nowMs < 1000
+        ? Math.max(nowMs, highestMs + 1)
+        : highestMs + 60_000 + nowMs / 100 % 864_000;
+  }
+
+  /** The database cannot vouch for what is in the store, so the numbers start again. */
+  private void rebuild(long epoch, boolean hasPast) throws IOException {
+    if (hasPast) {
+      LOG.warn(
+          "Channel {} starts a new stream, because the database or the server's name has changed; its queue is rebuilt from the store",
+          channel);
+    }
+    shelf.setEpoch(epoch);
+    Durability.flushDirectory(shelf.directory().resolve(".."));
+    database.call(
+        sql -> {
+          for (String table : List.of("objects", "totals", "streams")) {
+            sql.update(
+                "DELETE FROM "
+                    + table
+                    + " WHERE channel = (SELECT id FROM channels WHERE name = ?)",
+                channel);
+          }
+          sql.update("DELETE FROM channels WHERE name = ?", channel);
+          long key =
+              sql.insert(
+                  "INSERT INTO channels (name, server, epoch, run_ms) VALUES (?1, ?2, ?3, ?3)",
+                  channel,
+                  server,
+                  epoch);
+          return addStream(sql, key, epoch, Position.START, hasPast ? Origin.GAP : Origin.FIRST);
+        });
+  }
+
+  private static int succeed(Sql sql, Known known, long epoch, Origin origin, boolean stock)
+      throws SQLException {
+    sql.update("UPDATE channels SET epoch = ?1, run_ms = ?1 WHERE id = ?2", epoch, known.key);
+    // Those before the last few go once nothing of them is retained.
+    sql.update(
+        """
+        DELETE FROM streams WHERE channel = ?1
+          AND epoch < (SELECT max(epoch) FROM streams WHERE channel = ?1 AND first_object <= ?2)
+          AND epoch NOT IN (SELECT epoch FROM streams WHERE channel = ?1 ORDER BY epoch DESC LIMIT ?3)
+        """,
+        known.key,
+        known.retained.object(),
+        Lineage.MAX_ANCESTORS);
+    if (stock) {
+      // What has not had all of its passes is queued again.
+      sql.update(
+          """
+          UPDATE objects INDEXED BY begun
+          SET stage = 0, number = NULL, first_file = NULL, info = NULL, progress = 0, passes = 0
+          WHERE channel = ? AND stage IN (1, 2, 3)
+          """,
+          known.key);
+    }
+    return addStream(sql, known.key, epoch, known.next, origin);
+  }
+
+  private static int addStream(Sql sql, long key, long epoch, Position first, Origin origin)
+      throws SQLException {
+    return sql.update(
+        "INSERT INTO streams VALUES (?, ?, ?, ?, ?)",
+        key,
+        epoch,
+        first.object(),
+        first.file(),
+        origin.name());
+  }
+
+  private Started started(Known known, long runMs) {
+    List<Span> newestFirst =
+        database.call(
+            sql ->
+                sql.query(
+                    "SELECT epoch, origin, first_object, first_file FROM streams WHERE channel = ? ORDER BY epoch DESC",
+                    row ->
+                        new Span(
+                            new StreamId(server, channel, row.getLong(1)),
+                            Origin.valueOf(row.getString(2)),
+                            new Position(row.getLong(3), row.getLong(4)),
+                            Span.OPEN),
+                    known.key));
+    List<Span> spans = new ArrayList<>();
+    for (Span span : newestFirst) {
+      spans.add(
+          0,
+          new Span(
+              span.id(),
+              span.origin(),
+              span.first(),
+              spans.isEmpty() ? Span.OPEN : spans.get(0).first()));
+    }
+    witness.begin(known.epoch, known.next.object());
+    return new Started(known.key, new StreamHistory(runMs, List.copyOf(spans)));
+  }
+
+  private Optional<Known> find(Sql sql) throws SQLException {
+    return sql.queryOne(
+        "SELECT id, server, epoch, run_ms, next_object, next_file, retained_object, retained_file FROM channels WHERE name = ?",
+        row ->
+            new Known(
+                row.getLong(1),
+                row.getString(2),
+                row.getLong(3),
+                row.getLong(4),
+                new Position(row.getLong(5), row.getLong(6)),
+                new Position(row.getLong(7), row.getLong(8))),
+        channel);
+  }
+}

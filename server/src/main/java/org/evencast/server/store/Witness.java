@@ -1,0 +1,195 @@
+package org.evencast.server.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.UUID;
+import org.evencast.common.files.DiskErrors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells a restart from a return to an earlier state. A state directory cannot know that it has been
+ * restored, so what each channel has numbered, and when it last ran, is also kept in shared memory,
+ * which no backup or snapshot of a disk holds and which outlasts the process. Thread-safe.
+ */
+public final class Witness {
+  /**
+   * After a longer absence a spare may have stood in. Stations keep a silent stream open for 10 s,
+   * so within this they go on with it whatever they have heard meanwhile.
+   */
+  static final long LONGEST_ABSENCE_MS = 8000;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Witness.class);
+  private static final long STALE_MS = Duration.ofMinutes(10).toMillis();
+  private static final Set<PosixFilePermission> PRIVATE =
+      PosixFilePermissions.fromString("rwx------");
+  private static final int EPOCH = 0;
+  private static final int NUMBERED = 8;
+  private static final int TIME = 16;
+  private static final int BYTES = 24;
+
+  /** What was last noted of a channel, and how long ago. */
+  record Testimony(long epoch, long numbered, long ageMs) {}
+
+  private final @Nullable Path directory;
+  private final Set<Entry> entries = new HashSet<>();
+  private long tickMs = System.currentTimeMillis();
+  private long tickNs = System.nanoTime();
+  private boolean ticking;
+
+  private Witness(@Nullable Path directory) {
+    this.directory = directory;
+  }
+
+  /** One that remembers nothing, so that every start begins new streams. */
+  static Witness none() {
+    return new Witness(null);
+  }
+
+  public static Witness inSharedMemory() {
+    String user = System.getProperty("user.name").replaceAll("\\W", "_");
+    Path directory = Path.of("/dev/shm", "evencast-" + user);
+    try {
+      claim(directory);
+      sweep(directory);
+      return new Witness(directory);
+    } catch (IOException | UnsupportedOperationException e) {
+      LOG.info("Cannot use {}, so each start begins new streams: {}", directory, e.toString());
+      return none();
+    }
+  }
+
+  /**
+   * Once a second. A longer pause, as in a machine that was restored with its memory, lapses every
+   * entry.
+   */
+  public synchronized void tick() {
+    ticking = true;
+    notePause();
+    entries.forEach(entry -> entry.memory.putLong(TIME, tickMs));
+  }
+
+  /** Takes up a channel's entry, with what an earlier run has left in it. */
+  Entry open(Path state, long channelId) {
+    ByteBuffer memory = ByteBuffer.allocate(BYTES);
+    if (directory != null) {
+      Path file =
+          directory.resolve(
+              UUID.nameUUIDFromBytes((state + " " + channelId).getBytes(UTF_8)).toString());
+      try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
+        // Written first: a store into a page for which there is no room would kill the process.
+        channel.read(memory, 0);
+        channel.write(memory.clear(), 0);
+        memory = channel.map(FileChannel.MapMode.READ_WRITE, 0, BYTES);
+      } catch (IOException e) {
+        LOG.info(
+            "Cannot use {}, so the next start begins a new stream", DiskErrors.describe(file, e));
+      }
+    }
+    return new Entry(memory);
+  }
+
+  private void notePause() {
+    long nowMs = System.currentTimeMillis();
+    long nowNs = System.nanoTime();
+    if (ticking
+        && Math.max(Math.abs(nowMs - tickMs), (nowNs - tickNs) / 1_000_000) > LONGEST_ABSENCE_MS) {
+      entries.clear();
+    }
+    tickMs = nowMs;
+    tickNs = nowNs;
+  }
+
+  /** Anybody can make names in shared memory, and only this user may speak for this server. */
+  private static void claim(Path directory) throws IOException {
+    try {
+      Files.createDirectory(directory, PosixFilePermissions.asFileAttribute(PRIVATE));
+    } catch (FileAlreadyExistsException e) {
+      if (!Files.isDirectory(directory, NOFOLLOW_LINKS)
+          || !Files.getOwner(directory).equals(Files.getOwner(Path.of("/proc/self")))
+          || !Files.getPosixFilePermissions(directory).equals(PRIVATE)) {
+        throw new IOException("it is not this user's alone", e);
+      }
+    }
+  }
+
+  private static void sweep(Path directory) throws IOException {
+    long staleMs = System.currentTimeMillis() - STALE_MS;
+    try (DirectoryStream<Path> files =
+        Files.newDirectoryStream(directory, file -> file.toFile().lastModified() < staleMs)) {
+      for (Path file : files) {
+        try {
+          if (ByteBuffer.wrap(Arrays.copyOf(Files.readAllBytes(file), BYTES)).getLong(TIME)
+              < staleMs) {
+            Files.delete(file);
+          }
+        } catch (NoSuchFileException e) {
+          // Another server has swept it.
+        }
+      }
+    }
+  }
+
+  /** One channel's part. */
+  public final class Entry {
+    private final ByteBuffer memory;
+
+    private Entry(ByteBuffer memory) {
+      this.memory = memory;
+    }
+
+    /** Its epoch is 0 if nothing was noted. */
+    Testimony testimony() {
+      return new Testimony(
+          memory.getLong(EPOCH),
+          memory.getLong(NUMBERED),
+          Math.abs(System.currentTimeMillis() - memory.getLong(TIME)));
+    }
+
+    void begin(long epoch, long numbered) {
+      synchronized (Witness.this) {
+        notePause();
+        memory.putLong(EPOCH, epoch).putLong(NUMBERED, numbered).putLong(TIME, tickMs);
+        entries.add(this);
+      }
+    }
+
+    /** Notes how many objects have numbers, before any of them is sent. */
+    public void noteNumbered(long numbered) {
+      memory.putLong(NUMBERED, numbered);
+    }
+
+    /** If so, the stream must give no more numbers. */
+    public boolean hasLapsed() {
+      synchronized (Witness.this) {
+        notePause();
+        return !entries.contains(this);
+      }
+    }
+
+    public void close() {
+      synchronized (Witness.this) {
+        entries.remove(this);
+      }
+    }
+  }
+}
