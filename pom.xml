@@ -35,9 +35,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jmh.version>1.37</jmh.version>
-    <!-- Tests tagged "lab" need root, network namespaces and Debian's tools: see the lab profile. -->
+    <!-- Tests tagged "lab" need root or Debian's tools, or start many JVMs: see the lab profile. -->
     <excludedGroups>lab</excludedGroups>
-    <forkCount>3</forkCount>
+    <forkCount>1</forkCount>
     <!-- Tests are short, and the optimising compiler would take a third of their CPU. -->
     <test.options>-XX:TieredStopAtLevel=1</test.options>
     <test.heap>768m</test.heap>
@@ -270,7 +270,7 @@
 
   <profiles>
     <profile>
-      <!-- Runs only the tests that need root, namespaces, libnorm or tshark. -->
+      <!-- Runs only the tests that need root or other programs, start daemons as processes, or take long. -->
       <id>lab</id>
       <properties>
         <groups>lab</groups>

@@ -11,6 +11,7 @@ import org.evencast.common.units.Rate;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.Protection;
 import org.evencast.server.core.ServerCounter;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -227,6 +228,7 @@ class SimulationTest {
   }
 
   @Test
+  @Tag("lab")
   void meetsTheTargetsForRepairInShortRuns() {
     Targets targets = new Targets();
     targets.cost(5, 0, 20, 1.01, 3);

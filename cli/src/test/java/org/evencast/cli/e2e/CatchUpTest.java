@@ -18,6 +18,7 @@ import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.ledger.Causes;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +71,7 @@ class CatchUpTest {
   }
 
   @Test
+  @Tag("lab")
   void recordsWhatRetentionTookWhileItWasAway() throws IOException {
     start("retain = '200 ms'");
     Node client = bed.client("north");

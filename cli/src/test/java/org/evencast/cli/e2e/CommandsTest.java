@@ -28,6 +28,7 @@ class CommandsTest {
   private final StringWriter printed = new StringWriter();
 
   @Test
+  @Tag("lab")
   void movesATreeThroughSendAndReceive() throws IOException {
     Path tree = bed.directory("tree");
     for (WorkloadFile file : Listing.numbered("a/b/small", 100, 3000)) {
@@ -78,6 +79,7 @@ class CommandsTest {
   }
 
   @Test
+  @Tag("lab")
   void receiveNamesWhatIsMissingWhenTheSenderDies() throws IOException {
     Path big = bed.directory("in").resolve("big.bin");
     Content.write(new WorkloadFile("big.bin", 50_000_000), big);
@@ -97,6 +99,7 @@ class CommandsTest {
   }
 
   @Test
+  @Tag("lab")
   void demoDeliversCopiesOfTheUsersFiles() throws IOException {
     Path mine = bed.directory("mine");
     Content.write(new WorkloadFile("a", 6_000_000), mine.resolve("a"));
@@ -156,6 +159,7 @@ class CommandsTest {
   }
 
   @Test
+  @Tag("lab")
   void serverAndClientReloadOnSighup() throws IOException {
     Child server = bed.server().channel("a").spawn();
     Child client = bed.client("north").spawn();
@@ -167,6 +171,7 @@ class CommandsTest {
   }
 
   @Test
+  @Tag("lab")
   void relaySurvivesSighupAndAsksForARestart() throws IOException {
     String settings =
         """

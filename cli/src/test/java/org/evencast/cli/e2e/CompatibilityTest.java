@@ -185,6 +185,9 @@ class CompatibilityTest {
     server.start(Release.CURRENT);
 
     consumeAll();
+    assertThat(Listing.field(station.files(), "epoch").stream().distinct())
+        .as("streams")
+        .hasSize(1);
     assertThat(server.metric("server_source_packets_total") * SEGMENT)
         .as("bytes sent after the upgrade")
         .isLessThan(LARGE);

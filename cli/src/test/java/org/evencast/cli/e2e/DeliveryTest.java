@@ -28,6 +28,7 @@ import org.evencast.probe.workload.StandardWorkload;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Server;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -123,6 +124,7 @@ class DeliveryTest {
   }
 
   @Test
+  @Tag("lab")
   void keepsAccentsAndTimesInTheCLocale() throws IOException {
     Node server = bed.server().channel("data");
     server.startServer();

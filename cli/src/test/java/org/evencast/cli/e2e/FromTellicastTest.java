@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.evencast.cli.tellicast.Conversion;
 import org.evencast.probe.workload.WorkloadFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -15,6 +16,7 @@ class FromTellicastTest {
   @RegisterExtension final Testbed bed = new Testbed();
 
   @Test
+  @Tag("lab")
   void anImportedStationIsActiveOnceItHearsAServerAndFillsItsOldDirectory() throws IOException {
     Path station = bed.directory("station");
     Files.writeString(

@@ -22,6 +22,7 @@ import org.evencast.api.Sender;
 import org.evencast.api.Settings;
 import org.evencast.cli.command.Main;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +55,7 @@ class FrozenStateTest {
   }
 
   @Test
+  @Tag("lab")
   void bothDaemonsFinishTheirWork() throws Exception {
     Path onFile = Files.writeString(root.resolve("on-file"), "#!/bin/sh\necho $1/$2 >>handed\n");
     assertThat(onFile.toFile().setExecutable(true)).isTrue();
@@ -81,10 +83,12 @@ class FrozenStateTest {
     }
     assertThat(client.stop()).isZero();
 
-    // The streams go on under their epochs, and nothing is published twice.
+    // What had a number keeps it, and nothing is published twice. The state is a copy, as after a
+    // restore, so the later numbers are given in a new stream.
     assertThat(files("client"))
         .filteredOn(line -> line.endsWith("delivered"))
-        .allMatch(line -> line.startsWith(OPEN) || line.startsWith(CLOSED))
+        .contains(OPEN + "4 image-0.bin delivered", OPEN + "5 image-1.bin delivered")
+        .anyMatch(line -> !line.startsWith(OPEN) && line.endsWith(" 6 queued.txt delivered"))
         .hasSize(9);
     assertThat(files("server")).allMatch(line -> line.endsWith(" sent")).hasSize(11);
     assertThat(handed()).doesNotHaveDuplicates().hasSize(9);
@@ -100,6 +104,7 @@ class FrozenStateTest {
   }
 
   @Test
+  @Tag("lab")
   void aListenerGoesOnFromItsKeptPlace() throws Exception {
     Files.copy(Frozen.V1.resolve("listener"), root.resolve("client/listener"));
     // The intent's destination is below the working directory, so a child must carry it out.

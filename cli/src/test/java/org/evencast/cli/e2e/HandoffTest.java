@@ -16,6 +16,7 @@ import org.evencast.client.ledger.Row;
 import org.evencast.client.ledger.State;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -108,6 +109,7 @@ class HandoffTest {
   }
 
   @Test
+  @Tag("lab")
   void runsTheCommandWithoutAShellAndAgainAfterACrash() throws IOException {
     Path out = bed.directory("out");
     Path gate = out.resolve("gate");
@@ -134,6 +136,7 @@ class HandoffTest {
   }
 
   @Test
+  @Tag("lab")
   void killsACommandThatHangs() throws IOException {
     Node client =
         bed.client("site")
@@ -146,6 +149,7 @@ class HandoffTest {
   }
 
   @Test
+  @Tag("lab")
   void reloadsFiltersAndRefusesWhatItCannotApply() throws IOException {
     Node client = bed.client("site").subscribe("*");
     Child child = client.spawn().awaitReady();

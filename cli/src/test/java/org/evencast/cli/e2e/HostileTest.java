@@ -38,6 +38,7 @@ import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Server;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,6 +68,7 @@ class HostileTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"open", "signed", "restricted"})
+  @Tag("lab")
   void realFilesArriveThroughAFloodInASmallHeap(String mode) throws Exception {
     String hub = keygen(bed, "hub");
     String north = keygen(bed, "north", "--station");

@@ -18,6 +18,7 @@ import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.ledger.Causes;
 import org.evencast.probe.workload.WorkloadFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -51,6 +52,7 @@ class LedgerTest {
   }
 
   @Test
+  @Tag("lab")
   void theFeedResumesAfterItsCursor() throws IOException {
     Node server = bed.server().channel("data");
     server.startServer();

@@ -20,6 +20,7 @@ import org.evencast.probe.workload.Content;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Server;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +42,7 @@ class RestartTest {
     "renamed, true",
     "recorded, true"
   })
+  @Tag("lab")
   void publishesEachFileOnceAfterACrashAtAnyStep(String step, boolean bundled) throws IOException {
     Node server = bed.server().channel("data");
     Node client = bed.client("north", "start = 'oldest'");
@@ -63,6 +65,7 @@ class RestartTest {
   }
 
   @Test
+  @Tag("lab")
   void resumesAfterAKillWithoutWhatItHadRecorded() throws IOException {
     Node server = bed.server("rate = '40 Mb/s'").channel("data", "parity = '0%'");
     Server sender = server.startServer();
@@ -110,6 +113,7 @@ class RestartTest {
   }
 
   @Test
+  @Tag("lab")
   void refusesASecondDaemonOnTheSameState() throws IOException {
     Node client =
         bed.client("north", "announce = []").subscribe("a", "address = '" + bed.newGroup() + "'");

@@ -29,6 +29,7 @@ import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.daemon.Server;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -57,8 +58,8 @@ class RestrictedTest {
     Server sender = server.startServer();
     Random random = new Random(1);
     member.startClient(new ClientOptions().induceLoss(() -> random.nextInt(20) == 0));
-    Client refused = outsider.startClient();
-    Client without = keyless.startClient();
+    Client refused = outsider.subscribe("data").startClient();
+    Client without = keyless.subscribe("data").startClient();
     Path draft =
         Files.writeString(server.directory("").resolve("draft"), "licensed words ".repeat(500));
     Files.move(draft, server.inbox("data").resolve("licensed-name"));
@@ -143,6 +144,7 @@ class RestrictedTest {
   }
 
   @Test
+  @Tag("lab")
   void aKilledServerKeepsItsKeyRepeatsNoNonceAndShowsNoKey() throws Exception {
     Node member = entitled("member");
     Node server = server();

@@ -10,6 +10,7 @@ import org.evencast.client.core.ClientCounter;
 import org.evencast.client.daemon.Client;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -18,6 +19,7 @@ class SendResultsTest {
   @RegisterExtension final Testbed bed = new Testbed();
 
   @Test
+  @Tag("lab")
   void namesEachReceiversResultAndFailsIfAnyLacksAFile() throws IOException {
     String group = bed.newGroup();
     Path tree = bed.directory("tree");

@@ -27,6 +27,7 @@ import org.evencast.common.net.Addresses;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Server;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -165,6 +166,7 @@ class TrustTest {
   }
 
   @Test
+  @Tag("lab")
   void keygenKeepsKeysPrivateAndAStationWithoutTrustSaysSoOnce() throws IOException {
     Child keygen = bed.evencast("keygen", "hub.key");
     assertThat(keygen.awaitExit()).isZero();

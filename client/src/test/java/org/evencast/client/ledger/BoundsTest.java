@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.evencast.common.wire.Position;
 import org.evencast.common.wire.StreamId;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,6 +22,7 @@ class BoundsTest {
   @TempDir Path directory;
 
   @Test
+  @Tag("lab")
   void staysWithinItsLimitOverAHundredThousandFilesWithQueriesRunning() throws IOException {
     long limit = 2_000_000;
     try (LedgerFixture fixture = new LedgerFixture(directory, limit)) {

@@ -16,6 +16,7 @@ import org.evencast.server.core.ServerCounter;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Shelf;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ends a real server process between two steps, and lets another finish its work. */
+@Tag("lab")
 @Execution(ExecutionMode.CONCURRENT)
 class CrashTest extends Site {
   private Path foreign;

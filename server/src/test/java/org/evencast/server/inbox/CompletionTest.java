@@ -195,7 +195,7 @@ class CompletionTest {
 
   @Test
   void emptiedDatedDirectoriesGoAndOthersStay() throws IOException {
-    watch(Complete.AUTO, Duration.ZERO, new Slow(NEVER, NEVER, SHORT));
+    watch(Complete.AUTO, Duration.ZERO, new Slow(SHORT, NEVER, SHORT));
     String today = LocalDate.now(ZoneOffset.UTC).toString();
     List<String> directories =
         List.of("2019/01/05", "2019/01/06", "bulletins", "kept/20190105", today);
