@@ -277,7 +277,9 @@
         <excludedGroups>none()</excludedGroups>
         <!-- Lab tests mostly wait, and each has namespaces of its own. -->
         <forkCount>4</forkCount>
-        <lab.options>-XX:TieredStopAtLevel=1 -Devencast.lab.quick=true</lab.options>
+        <lab.options>-XX:TieredStopAtLevel=1 -Devencast.lab.quick=true
+          -Djunit.jupiter.execution.parallel.config.fixed.parallelism=5
+          -Djunit.jupiter.execution.parallel.config.fixed.max-pool-size=5</lab.options>
       </properties>
     </profile>
     <profile>

@@ -17,6 +17,7 @@
     <!-- The tests share one JVM, which loads and compiles the daemons once: see junit-platform.properties. -->
     <forkCount>1</forkCount>
     <test.heap>2g</test.heap>
+    <test.options>-XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput -XX:CompilerDirectivesFile=src/test/jit.json</test.options>
   </properties>
 
   <dependencies>

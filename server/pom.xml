@@ -13,6 +13,11 @@
   <artifactId>evencast-server</artifactId>
   <description>Internal. Takes files from inboxes and sends them.</description>
 
+  <properties>
+    <!-- The tests share one JVM: see junit-platform.properties. -->
+    <forkCount>1</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.evencast</groupId>

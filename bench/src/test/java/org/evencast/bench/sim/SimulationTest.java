@@ -93,6 +93,7 @@ class SimulationTest {
   }
 
   @Test
+  @Tag("lab")
   void objectIdsWrapWithoutHarm() {
     Scenario scenario = sized(200);
     scenario.stations = 1;
@@ -119,6 +120,7 @@ class SimulationTest {
   }
 
   @Test
+  @Tag("lab")
   void mendsThousandsOfHolesInOneFile() {
     Scenario scenario = sized(1_000_000_000);
     scenario.stations = 1;

@@ -194,6 +194,7 @@ class BackInTimeTest {
 
   @ParameterizedTest
   @CsvSource({"open, true", "restricted, true", "signed, false"})
+  @Tag("lab")
   void aStationThatWasDownOverARebootGetsTheFilesOfEachStream(String access, boolean catchUp)
       throws IOException {
     serverSettings.add(catchUp ? "catch-up = '127.0.0.1:0'" : "");
@@ -240,6 +241,7 @@ class BackInTimeTest {
 
   @ParameterizedTest
   @CsvSource({"signed", "restricted"})
+  @Tag("lab")
   void theFirstServerIsBelievedAfterABriefSpare(String access) throws IOException {
     standIn(access, false);
   }

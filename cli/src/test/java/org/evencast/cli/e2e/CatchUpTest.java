@@ -54,6 +54,7 @@ class CatchUpTest {
 
   @ParameterizedTest
   @EnumSource(names = {"FAITHFUL", "IGNORES_RANGES"})
+  @Tag("lab")
   void fetchesOnlyTheBlocksThatItLacksWhereRangesWork(Mode mode) throws IOException {
     start("parity = '0%'");
     Middlebox box = middlebox(mode);
@@ -90,6 +91,7 @@ class CatchUpTest {
 
   @ParameterizedTest
   @EnumSource(names = {"REDIRECTS", "PADS"})
+  @Tag("lab")
   void fallsBackOnNacksWhileTheServiceIsUnusable(Mode mode) throws IOException {
     start();
     Middlebox box = middlebox(mode);
@@ -108,6 +110,7 @@ class CatchUpTest {
   }
 
   @Test
+  @Tag("lab")
   void publishesNothingCorruptAndRefetchesOnceTheCacheIsMended() throws IOException {
     start();
     Middlebox box = middlebox(Mode.CORRUPTS);

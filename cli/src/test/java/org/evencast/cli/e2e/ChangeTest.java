@@ -12,6 +12,7 @@ import org.evencast.client.ledger.State;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -26,6 +27,7 @@ class ChangeTest {
   }
 
   @Test
+  @Tag("lab")
   void leavesNothingBehindWhenASubscriptionIsRemovedMidFile() throws IOException {
     Node server = bed.server("rate = '20 Mb/s'").channel("a").channel("b");
     server.startServer();
@@ -63,6 +65,7 @@ class ChangeTest {
   }
 
   @Test
+  @Tag("lab")
   void followsAChannelToAnotherGroupMidFile() throws IOException {
     Node server = bed.server("rate = '40 Mb/s'").channel("a");
     Server sender = server.startServer();

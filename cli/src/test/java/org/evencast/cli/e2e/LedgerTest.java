@@ -78,6 +78,7 @@ class LedgerTest {
   }
 
   @Test
+  @Tag("lab")
   void prunedFilesStayInTheSumsAndTheFeedSaysSo() throws IOException {
     Node server = bed.server().channel("data");
     server.startServer();

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -55,7 +56,8 @@ record Listing(int status, String out, String err) {
   }
 
   static void awaitCount(Node node, String state, long files) {
-    Testbed.until(files + " " + state, () -> count(node, state) == files);
+    // Each look builds the whole command line anew, which is slow.
+    Testbed.until(files + " " + state, Duration.ofMillis(200), () -> count(node, state) == files);
   }
 
   static List<String> field(List<JsonNode> lines, String field) {

@@ -92,6 +92,7 @@ class RestartTest {
   }
 
   @Test
+  @Tag("lab")
   void addsTwoDamagedPassesUpAcrossARestart() throws IOException {
     Node server =
         bed.server("rate = '100 Mb/s'")

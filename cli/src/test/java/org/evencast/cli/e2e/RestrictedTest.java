@@ -81,6 +81,7 @@ class RestrictedTest {
   }
 
   @Test
+  @Tag("lab")
   void aRemovedStationReadsNothingWhileAOneWayStationLosesNothing() throws IOException {
     Node staying = entitled("staying", "nack = false");
     Node leaving = entitled("leaving");
@@ -118,6 +119,7 @@ class RestrictedTest {
   }
 
   @Test
+  @Tag("lab")
   void catchUpServesAMemberAndNoOutsider() throws IOException {
     Node server = server();
     Server sender = server.startServer();

@@ -18,6 +18,7 @@ import org.evencast.cli.status.StatusFinder;
 import org.evencast.client.daemon.Client;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -25,6 +26,7 @@ class StatusTest {
   @RegisterExtension final Testbed bed = new Testbed();
 
   @Test
+  @Tag("lab")
   void searchesThousandsOfFilesOnBothSidesAndCountsTheLateOnes() throws IOException {
     Node server = bed.server().channel("data").channel("spare");
     Node client = bed.client("north", "durable = false").subscribe("data", "deadline = '1 ms'");
@@ -49,7 +51,10 @@ class StatusTest {
       JsonNode few = get(node, "files.json?limit=3");
       assertThat(few.get("files")).hasSize(3);
       assertThat(few.get("more").asBoolean()).isTrue();
-      assertThat(get(node, "files.json?q=f10&limit=1000").get("files")).hasSize(111);
+      // A search has a time limit, which a busy host may reach.
+      until(
+          "a whole search",
+          () -> get(node, "files.json?q=f10&limit=1000").get("files").size() == 111);
       assertThat(get(node, "files.json?q=%25").get("files")).isEmpty();
       assertThat(get(node, "files.json?channel=spare").get("files")).isEmpty();
       assertThat(get(node, "files.json?state=expired").get("files")).isEmpty();
@@ -66,6 +71,7 @@ class StatusTest {
   }
 
   @Test
+  @Tag("lab")
   void namesTheCauseOfLostFilesAndAlertsOnSustainedLoss() throws IOException {
     Node server =
         bed.server("rate = '4 Mb/s'", "loss-alert-after = '1 s'").channel("data", "parity = '0%'");

@@ -132,11 +132,11 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
   }
 
   static void until(String what, Callable<Boolean> condition) {
-    await(what)
-        .atMost(PATIENCE)
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(30))
-        .until(condition);
+    until(what, Duration.ofMillis(30), condition);
+  }
+
+  static void until(String what, Duration interval, Callable<Boolean> condition) {
+    await(what).atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(interval).until(condition);
   }
 
   /** Copies a tree, as a backup would. */

@@ -112,6 +112,7 @@ class TrustTest {
   }
 
   @Test
+  @Tag("lab")
   void refusesACatchUpDescriptionWhoseSignatureIsWrong() throws IOException {
     String hub = keygen(bed, "hub");
     Node server = bed.server(key(hub), "catch-up = '127.0.0.1:0'").channel("data");

@@ -139,7 +139,7 @@ final class ClientPage implements StatusSite.Source {
     Overview.Answer missing;
     try {
       Account account = disk.read(this::readAccount);
-      long pending = account.pendingFiles;
+      long pending = account.pendingFiles + station.pipeline().waitingFiles();
       files.put(State.RECEIVING.word(), pending);
       losses = account.losses;
       missing =

@@ -135,6 +135,11 @@ public final class Pipeline implements AutoCloseable {
     return publisher.rules;
   }
 
+  /** The files that are verified and on record, and wait for their places. */
+  public int waitingFiles() {
+    return publisher.waitingFiles();
+  }
+
   /** For small jobs that may wait for a disk. */
   public Executor chores() {
     return flushers;

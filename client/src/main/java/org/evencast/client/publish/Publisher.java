@@ -62,6 +62,7 @@ public final class Publisher implements AutoCloseable {
   /** Whether these were carried out cannot be seen until their disk is mounted. */
   private List<Inherited> undecided = new ArrayList<>();
 
+  private volatile int waitingFiles;
   private boolean retrying = true;
   private boolean running = true;
 
@@ -121,6 +122,11 @@ public final class Publisher implements AutoCloseable {
         new Job(object.files(), object.files().size(), object.description().size(), onRecorded);
     inbox.add(() -> due.add(new Entry(object, job)));
     return job.outcome;
+  }
+
+  /** How many recorded files wait for their places. Any thread may ask. */
+  public int waitingFiles() {
+    return waitingFiles;
   }
 
   /** From now on, what cannot be published at once fails. */
@@ -196,6 +202,7 @@ public final class Publisher implements AutoCloseable {
         if (running && !due.isEmpty()) {
           publishBatch();
         }
+        waitingFiles = mover.waiting.size() + undecided.size();
         if (!retrying) {
           held.forEach(entry -> entry.job.abandon());
           held.clear();

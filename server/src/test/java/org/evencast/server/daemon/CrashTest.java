@@ -18,14 +18,11 @@ import org.evencast.server.store.Shelf;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ends a real server process between two steps, and lets another finish its work. */
 @Tag("lab")
-@Execution(ExecutionMode.CONCURRENT)
 class CrashTest extends Site {
   private Path foreign;
 

@@ -26,6 +26,7 @@ import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.FileListing;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ServerTest extends Site {
@@ -67,6 +68,7 @@ class ServerTest extends Site {
   }
 
   @Test
+  @Tag("lab")
   void aBulletinOvertakesALargeFile() throws Exception {
     offer("archive", 30_000_000);
     start("rate = '2 Mb/s'", "");

@@ -23,6 +23,7 @@ import org.evencast.server.inbox.WatchSettings.Slow;
 import org.evencast.server.settings.InboxRules;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -250,6 +251,7 @@ class InboxTest {
   }
 
   @Test
+  @Tag("lab")
   void offersEachOfTwentyThousandOnceThoughEventsOverflow() throws Exception {
     watch(USUAL);
     assertNothingElseIsOffered();
