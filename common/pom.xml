@@ -13,11 +13,12 @@
   <artifactId>evencast-common</artifactId>
   <description>Internal. The wire format, sockets, configuration, metrics and HTTP.</description>
 
+  <properties>
+    <!-- Every other module waits for this one, so its tests get both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
-    <dependency>
-      <groupId>org.evencast</groupId>
-      <artifactId>evencast-fec</artifactId>
-    </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>

@@ -24,6 +24,10 @@
       <artifactId>evencast-common</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.evencast</groupId>
+      <artifactId>evencast-fec</artifactId>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>

@@ -20,6 +20,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -130,6 +131,7 @@ class EmbeddingTest {
   }
 
   @Test
+  @Tag("lab")
   void tellsAtTheNextStartWhatAnInterruptedListenerMissed() throws Exception {
     Listener hangsAtB = delivery -> new CountDownLatch(delivery.name().equals("b") ? 1 : 0).await();
     try (Receiver unused = Receiver.start(site.client(), hangsAtB);

@@ -37,6 +37,7 @@ class TarballTest {
   }
 
   @Test
+  @Tag("lab")
   void runsTheDemoOnNioWithThePortableKernel() throws IOException {
     String output =
         shell.run(

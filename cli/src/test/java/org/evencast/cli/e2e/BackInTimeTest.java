@@ -117,6 +117,7 @@ class BackInTimeTest {
   }
 
   @Test
+  @Tag("lab")
   void aStationThatWasDownOverARestoreGetsWhatIsNewAndSaysWhatItCannotKnow() throws IOException {
     serverSettings.add("catch-up = '127.0.0.1:0'");
     prepare("signed", true);
@@ -167,6 +168,7 @@ class BackInTimeTest {
 
   @ParameterizedTest
   @CsvSource({"true", "false"})
+  @Tag("lab")
   void aRestartResumesAndRepeatsNothing(boolean witnessed) throws IOException {
     serverSettings.add("rate = '8 Mb/s'");
     prepare("signed", true);
@@ -219,6 +221,7 @@ class BackInTimeTest {
   }
 
   @Test
+  @Tag("lab")
   void aNewStationStartsNowThoughEarlierStreamsAreOnTheAir() throws IOException {
     prepare("open", true);
     Server sender = server.startServer();

@@ -141,6 +141,7 @@ class CatchUpTest {
   }
 
   @Test
+  @Tag("lab")
   void aNewStationStartsFromTheOldestRetainedFileOnRequest() throws IOException {
     start();
     List<WorkloadFile> files = server.submit("data", numbered("file", 20, 300_000));

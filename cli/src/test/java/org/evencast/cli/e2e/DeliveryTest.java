@@ -66,6 +66,7 @@ class DeliveryTest {
   }
 
   @Test
+  @Tag("lab")
   void mendsTheStandardWorkloadWithParityAndRepairs() throws IOException {
     Node server = bed.server().channel("data", "parity = '3%'");
     server.startServer();
@@ -190,6 +191,7 @@ class DeliveryTest {
   }
 
   @Test
+  @Tag("lab")
   void noticesALastFileOfWhichNothingArrived() throws IOException {
     Node server = bed.server().channel("data");
     Server sender = server.startServer();

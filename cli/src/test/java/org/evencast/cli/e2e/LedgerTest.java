@@ -27,6 +27,7 @@ class LedgerTest {
   @RegisterExtension final Testbed bed = new Testbed();
 
   @Test
+  @Tag("lab")
   void namesFilesWhoseEveryPacketWasLostWithNoReturnPath() throws IOException {
     Node server = bed.server().channel("data");
     server.startServer();

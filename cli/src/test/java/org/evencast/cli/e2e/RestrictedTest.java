@@ -109,6 +109,7 @@ class RestrictedTest {
   }
 
   @Test
+  @Tag("lab")
   void keysRotateOnScheduleWithoutALostPacket() throws IOException {
     Node member = entitled("member", "nack = false");
     Node server = server("key-rotation = '1 s'", "key-notice = '2 s'", "parity = '0%'");

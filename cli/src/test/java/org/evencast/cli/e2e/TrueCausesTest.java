@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.ledger.Causes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -23,6 +24,7 @@ class TrueCausesTest {
   @RegisterExtension final Testbed bed = new Testbed();
 
   @Test
+  @Tag("lab")
   void aOneWayStationThatWasDownSaysSoWithTheTimes() throws IOException {
     Node server = bed.server().channel("data");
     server.startServer();
@@ -80,6 +82,7 @@ class TrueCausesTest {
   }
 
   @Test
+  @Tag("lab")
   void aRestrictedChannelIsAFaultOnlyForAStationThatNamesItOrHadIt() throws IOException {
     String hub = keygen(bed, "hub");
     String former = keygen(bed, "former", "--station");

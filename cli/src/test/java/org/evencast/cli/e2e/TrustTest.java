@@ -35,6 +35,7 @@ class TrustTest {
   @RegisterExtension final Testbed bed = new Testbed();
 
   @Test
+  @Tag("lab")
   void publishesWhatEitherTrustedKeySignedAndNothingElse() throws IOException {
     String old = keygen(bed, "old");
     String fresh = keygen(bed, "new");
@@ -68,6 +69,7 @@ class TrustTest {
   }
 
   @Test
+  @Tag("lab")
   void aRecordingNeitherRepeatsAFileNorBringsBackAnOldVersionOrStream() throws Exception {
     String hub = keygen(bed, "hub");
     String group = bed.newGroup();

@@ -15,6 +15,7 @@ import org.evencast.client.daemon.Client;
 import org.evencast.client.ledger.Causes;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ class UnreadableTest {
 
   @ParameterizedTest
   @CsvSource({"true, true", "true, false", "false, false"})
+  @Tag("lab")
   void truncatedFilesDoNotHoldUpThoseBehindThem(boolean catchUp, boolean signed)
       throws IOException {
     String hub = keygen(bed, "hub");

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.evencast.common.amt.Gateway;
 import org.evencast.common.net.Addresses;
 import org.evencast.relay.core.Rig.Site;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class TunnelsTest {
@@ -105,6 +106,7 @@ class TunnelsTest {
   }
 
   @Test
+  @Tag("lab")
   void aGatewayThatNeverSettlesRepeatsOnlyItsLatestLeaves() {
     Rig rig = new Rig();
     Site site = rig.site(A, GROUP);

@@ -167,7 +167,7 @@ class CompletionTest {
 
   @Test
   void withRenameAFileThatWasWrittenInPlaceStaysAndIsReported() throws IOException {
-    watch(Complete.RENAME, Duration.ZERO, LATE);
+    watch(Complete.RENAME, Duration.ofSeconds(1), LATE);
     append("a", "x");
     takeUntil(() -> !refusals.isEmpty());
     assertThat(taken).isEmpty();
