@@ -95,7 +95,7 @@ public final class Linux {
     long status =
         Libc.syscall(number, AT_FDCWD, terminated(path), AT_SYMLINK_NOFOLLOW, STATX_BTIME, statx);
     return status == 0 && (statx[0] & STATX_BTIME) != 0
-        ? Instant.ofEpochSecond(statx[10], (int) statx[11])
+        ? Instant.ofEpochSecond(statx[10], statx[11] & 0xffff_ffffL)
         : null;
   }
 

@@ -49,7 +49,7 @@ final class SystemCall {
     }
     try {
       // The call's number, its six arguments and two registers; fewer if it is in no call.
-      String[] words = Files.readString(task.resolve("syscall")).split(" ");
+      String[] words = Files.readString(task.resolve("syscall")).split(" ", -1);
       if (words.length < 7) {
         return Optional.empty();
       }

@@ -21,7 +21,7 @@ public final class Checksum {
 
   /** Writes the extension at {@code at} in a datagram that is otherwise complete. */
   public void write(byte[] datagram, int length, int at) {
-    Norm.put(datagram, at, VALUE, Norm.EXT_CHECKSUM << 24 | BYTES / 4 << 16);
+    Norm.put(datagram, at, VALUE, (Norm.EXT_CHECKSUM << 24) | ((BYTES / 4) << 16));
     Norm.put(datagram, at + VALUE, 4, compute(datagram, 0, length, at));
   }
 

@@ -11,6 +11,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 
 /**
@@ -74,7 +75,8 @@ record Stamp(
   /** How long it has been unchanged at least, by the wall clock; 0 if its time lies ahead. */
   long ageNs() {
     // Some filesystems keep whole seconds.
-    Instant latest = changed.plus(changed.getNano() == 0 ? Duration.ofSeconds(1) : TICK);
+    boolean wholeSeconds = changed.equals(changed.truncatedTo(ChronoUnit.SECONDS));
+    Instant latest = changed.plus(wholeSeconds ? Duration.ofSeconds(1) : TICK);
     Duration age = Duration.between(latest, Instant.now());
     return age.isNegative() ? 0 : age.compareTo(OLD) > 0 ? OLD.toNanos() : age.toNanos();
   }
