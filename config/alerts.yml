@@ -62,6 +62,14 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} lost files; 'evencast files --state lost' names them."
+      - alert: EvencastFilesUnknown
+        expr: >-
+          increase(evencast_client_files_total{state="unknown"}[15m]) > 0
+          or (evencast_client_files_total{state="unknown"} > 0
+          unless evencast_client_files_total{state="unknown"} offset 15m)
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} may lack files; 'evencast files --state unknown' says why."
       - alert: EvencastChannelSilent
         expr: evencast_client_silent == 1
         for: 1m

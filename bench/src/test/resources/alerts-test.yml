@@ -99,6 +99,16 @@ tests:
             exp_annotations: {summary: "a lost files; 'evencast files --state lost' names them."}
   - interval: 1m
     input_series:
+      - {series: 'evencast_client_files_total{instance="a",state="unknown"}', values: _x4 1x5}
+    alert_rule_test:
+      - {alertname: EvencastFilesUnknown, eval_time: 2m}
+      - alertname: EvencastFilesUnknown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, state: unknown}
+            exp_annotations: {summary: "a may lack files; 'evencast files --state unknown' says why."}
+  - interval: 1m
+    input_series:
       - {series: 'evencast_client_silent{instance="a",channel="c"}', values: 0x2 1x5}
     alert_rule_test:
       - {alertname: EvencastChannelSilent, eval_time: 2m}

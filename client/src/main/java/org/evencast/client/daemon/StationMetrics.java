@@ -22,7 +22,7 @@ final class StationMetrics {
     for (State state : Arrays.stream(State.values()).filter(State::isSettled).toList()) {
       metrics.counter(
           "files",
-          "Files that have reached a final state.",
+          "Files that have reached a final state. Each unknown row counts as one.",
           () -> station.ledger().settledFiles(state),
           "state",
           state.word());

@@ -7,7 +7,7 @@ public enum QueueCounter implements CounterKind {
   FILES_QUEUED("Files taken from the inbox and recorded."),
   FILES_SENT("Files whose first pass is over."),
   FILES_EXPIRED("Files that were queued for longer than max-age, of which only the name is sent."),
-  FILES_UNREADABLE("Files whose first pass was cut short, because the store could not be read."),
+  FILES_UNREADABLE("Files that could not be read from the store."),
   FILES_REFUSED("Files left in the inbox because they cannot be sent."),
   OBJECTS_SENT("Single files and bundles whose first pass is over."),
   OBJECTS_REPEATED("Further passes that are over.");
