@@ -222,13 +222,14 @@ class CompatibilityTest {
     List<String> serverSettings = new ArrayList<>(List.of("catch-up = '127.0.0.1:0'"));
     List<String> stationSettings = new ArrayList<>();
     channelSettings.add("address = '" + bed.newGroup() + "'");
+    Path keys = Frozen.keys(bed.directory(""));
     if (access != Access.OPEN) {
-      String hub = oldKeys("hub");
+      String hub = keys.resolve("hub").toString();
       serverSettings.add(Keyed.key(hub));
       stationSettings.add(Keyed.trust(hub));
     }
     if (access == Access.RESTRICTED) {
-      String north = oldKeys("north");
+      String north = keys.resolve("north").toString();
       channelSettings.add("stations = '" + north + ".pub'");
       stationSettings.add(Keyed.key(north));
     }
@@ -239,11 +240,6 @@ class CompatibilityTest {
     station.start(ofStation);
     offer(numbered("first", 1, 700));
     consumeAll();
-  }
-
-  /** A pair of key files that release 1 made, without their endings. */
-  private static String oldKeys(String name) {
-    return Frozen.V1.resolve("keys").resolve(name).toAbsolutePath().toString();
   }
 
   private void setRate(String rate) throws IOException {
