@@ -5,11 +5,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.evencast.cli.command.Main;
@@ -37,7 +39,14 @@ public final class Installation {
     if (packaged.isPresent()) {
       Files.copy(packaged.get(), directory.resolve(JAR));
     } else {
-      writePointerJar(classPath, directory.resolve(JAR));
+      List<Path> jars = new ArrayList<>();
+      for (Path entry : classPath) {
+        jars.add(
+            Files.isDirectory(entry)
+                ? pack(entry, directory.resolve(jars.size() + ".jar"))
+                : entry);
+      }
+      writePointerJar(jars, directory.resolve(JAR));
     }
     return Files.copy(
         projectRoot().resolve("evencast"),
@@ -45,7 +54,16 @@ public final class Installation {
         StandardCopyOption.COPY_ATTRIBUTES);
   }
 
-  /** Under test the packaged jar may be absent or stale, so this one names the classes instead. */
+  /** A jar stays open, so a daemon that has run out of descriptors can still load its classes. */
+  private static Path pack(Path classes, Path jar) throws IOException {
+    String[] arguments = {"-c0Mf", jar.toString(), "-C", classes.toString(), "."};
+    if (ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, arguments) != 0) {
+      throw new IOException("cannot pack " + classes);
+    }
+    return jar;
+  }
+
+  /** Under test the packaged jar may be absent or stale, so this one names others instead. */
   private static void writePointerJar(List<Path> classPath, Path jar) throws IOException {
     Manifest manifest = new Manifest();
     Attributes main = manifest.getMainAttributes();

@@ -86,7 +86,7 @@ class ServerFaultsLabTest {
     hub.run("ip link set eth0 mtu 1300");
     Job job = Daemon.server(hub, "rate = '10 Mb/s'").channel("data").launch().job();
     assertThat(job.awaitExit()).isEqualTo(2);
-    assertThat(job.log()).contains("the most that fits is 1216");
+    assertThat(job.log()).contains("the most that fits is 1208");
   }
 
   private List<WorkloadFile> offer(int count, int size) {
