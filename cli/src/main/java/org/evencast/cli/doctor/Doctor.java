@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.evencast.client.settings.ClientSettings;
@@ -54,19 +55,7 @@ public final class Doctor {
     for (ChannelConfig channel : config.channels()) {
       for (String name : config.link().interfaces()) {
         findings.add(InterfaceCheck.of(name, channel.destination().address().isIpv6()));
-        int fits = LinkConfig.largestSegment(channel, name);
-        if (channel.coding().segmentSize() > fits) {
-          findings.add(
-              Finding.fail(
-                  "mtu",
-                  "%s: segments of %d bytes do not fit the MTU of %s"
-                      .formatted(channel.name(), channel.coding().segmentSize(), name),
-                  fits >= Coding.MIN_SEGMENT
-                      ? "segment-size = " + fits
-                      : "ip link set "
-                          + Finding.quote(InterfaceCheck.deviceName(name))
-                          + " mtu 1500"));
-        }
+        mtu(channel, name).ifPresent(findings::add);
       }
       SharedDisks.warning(channel.inbox(), channel.inboxRules())
           .ifPresent(
@@ -78,6 +67,28 @@ public final class Doctor {
     findings.add(DirectoryCheck.of(config.state(), storedBytes));
     config.channels().forEach(channel -> findings.add(DirectoryCheck.of(channel.inbox(), 0)));
     return List.copyOf(findings);
+  }
+
+  private static Optional<Finding> mtu(ChannelConfig channel, String interfaceName) {
+    int segment = channel.coding().segmentSize();
+    int fits = LinkConfig.largestCheckedSegment(channel, interfaceName);
+    if (segment <= fits) {
+      return Optional.empty();
+    }
+    String segments = "%s: segments of %d bytes".formatted(channel.name(), segment);
+    String fix =
+        fits >= Coding.MIN_SEGMENT
+            ? "segment-size = " + fits
+            : "ip link set "
+                + Finding.quote(InterfaceCheck.deviceName(interfaceName))
+                + " mtu 1500";
+    return Optional.of(
+        segment > LinkConfig.largestSegment(channel, interfaceName)
+            ? Finding.fail("mtu", segments + " do not fit the MTU of " + interfaceName, fix)
+            : Finding.warn(
+                "mtu",
+                segments + " leave no room for a checksum in the MTU of " + interfaceName,
+                fix));
   }
 
   private List<Finding> examineStation() throws InterruptedException {

@@ -8,6 +8,7 @@ import org.evencast.common.keys.Seal;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.wire.Announcement;
+import org.evencast.common.wire.Checksum;
 import org.evencast.common.wire.Packet;
 import org.evencast.common.wire.WireException;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ final class Ear implements DatagramHandler {
 
   /** As the sender declares it; 0 if it has not. */
   int segmentSize;
+
+  /** What the sender's seal or checksum adds to a packet; 0 if it uses neither. */
+  int integrityBytes;
 
   /** Packets that are not NORM. */
   long foreign;
@@ -69,6 +73,9 @@ final class Ear implements DatagramHandler {
       sequence = packet.sequence();
       largest = Math.max(largest, length);
       segmentSize = packet.hasLayout() ? packet.layout().segmentSize() : segmentSize;
+      if (packet.hasChecksumOrSeal()) {
+        integrityBytes = sealed ? Seal.BYTES : Checksum.BYTES;
+      }
     }
   }
 

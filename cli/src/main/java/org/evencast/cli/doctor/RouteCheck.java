@@ -169,7 +169,7 @@ final class RouteCheck {
     String channel = channels.getOrDefault(ear.group, "");
     int segment = ear.segmentSize == 0 ? Coding.DEFAULT_SEGMENT : ear.segmentSize;
     int headers = (ear.group.isIpv6() ? 40 : 20) + 8;
-    int needed = Math.max(ear.largest, segment + Norm.DATA_HEADER) + headers;
+    int needed = Math.max(ear.largest, segment + Norm.DATA_HEADER + ear.integrityBytes) + headers;
     int mtu = route.isNative() ? Link.lookUp(route.name()).mtu().orElse(needed) : needed;
     String raise =
         "ip link set %s mtu %d   # or lower segment-size at the server"
