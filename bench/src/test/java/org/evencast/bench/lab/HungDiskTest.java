@@ -99,8 +99,10 @@ exec "$@"
     Lab.pause(Duration.ofSeconds(17));
     server.job().signal("CONT");
 
-    double sent = server.metric("source_packets_total");
-    lab.await("more data", () -> server.metric("source_packets_total") > sent + 1500);
+    // After so long a pause the channel starts again, and its counters with it.
+    server.job().awaitLine("goes on in a new stream");
+    lab.await("the channel", () -> server.get("/metrics").contains("source_packets_total"));
+    lab.await("more data", () -> server.metric("source_packets_total") > 1500);
     assertThat(server.job().log()).doesNotContain("stuck", "sent nothing");
     assertThat(server.get("/health")).isEqualTo("ok\n");
   }

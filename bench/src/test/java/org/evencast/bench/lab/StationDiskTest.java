@@ -57,7 +57,7 @@ class StationDiskTest {
     client.start();
     awaitHealth("is not mounted");
     assertThat(shell("ls -A data")).isEmpty();
-    assertThat(client.metric("delivered_files_total")).isZero();
+    assertThat(client.metric("files_total", "delivered")).isZero();
 
     shell("mount -o loop data.img data");
     awaitDelivered(31);
@@ -195,7 +195,7 @@ class StationDiskTest {
   private void awaitDelivered(int files) {
     lab.await(
         files + " deliveries",
-        () -> client.metric("delivered_files_total") == files || hasLostAny());
+        () -> client.metric("files_total", "delivered") == files || hasLostAny());
     assertThat(hasLostAny()).as(client.job().log()).isFalse();
   }
 

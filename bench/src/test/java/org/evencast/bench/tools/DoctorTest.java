@@ -117,8 +117,11 @@ class DoctorTest {
     Job jumbo =
         doctor(
             Daemon.server(lab.host("jumbo"), "rate = '1 Mb/s'")
-                .channel("big", "segment-size = 8900")
-                .channel("tight", "segment-size = 1416"));
+                .channel("big", "segment-size = 8900"));
+    Job tight =
+        doctor(
+            Daemon.server(lab.host("tight"), "rate = '1 Mb/s'")
+                .channel("full", "segment-size = 1416"));
 
     assertThat(fix(absent, "FAIL  interface: there is no")).isEqualTo("interface = \"eth0\"");
     assertThat(fix(elsewhere, "FAIL  announcements: nothing")).contains("239.255.77.9:4700");
@@ -130,7 +133,7 @@ class DoctorTest {
     assertThat(fix(onLossy, "WARN  loss:")).startsWith("survive-loss = ");
     assertThat(onLossy.log()).contains("ok    trust:");
     assertThat(fix(jumbo, "FAIL  mtu:")).isEqualTo("segment-size = 1408");
-    assertThat(fix(jumbo, "WARN  mtu: tight: .* no room for a checksum"))
+    assertThat(fix(tight, "WARN  mtu: full: .* no room for a checksum"))
         .isEqualTo("segment-size = 1408");
   }
 
