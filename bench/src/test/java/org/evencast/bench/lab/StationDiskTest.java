@@ -49,9 +49,9 @@ class StationDiskTest {
     awaitDelivered(1);
 
     shell("umount data");
-    awaitHealth("is not mounted");
     send("small", 30, 1000);
     send("large", 1, 2_000_000);
+    awaitHealth("is not mounted");
     lab.await("the files to be staged", () -> count("client-state/staging -name '*-*-*'") == 31);
     client.job().stop();
     client.start();
@@ -162,6 +162,7 @@ class StationDiskTest {
     site.run(limit + "1024:");
 
     lab.awaitFiles(files, seen("incoming/data"));
+    assertThat(client.job().log()).doesNotContain("does not exist");
   }
 
   private void startServer(String... channel) {

@@ -40,23 +40,31 @@ public final class Link {
    * @param name its name, or one of its addresses, which is then the one that sockets use
    */
   public static Link lookUp(String name) {
+    return absent(name).refreshed();
+  }
+
+  /**
+   * The interface as it is now; or this view of it, if the kernel cannot be asked. That is so while
+   * the process has no file descriptor to spare, and if the interface goes between two questions.
+   */
+  Link refreshed() {
     try {
       InetAddress given = NetUtil.createInetAddressFromIpAddressString(name);
-      NetworkInterface device =
+      NetworkInterface found =
           given == null
               ? NetworkInterface.getByName(name)
               : NetworkInterface.getByInetAddress(given);
-      if (device == null) {
+      if (found == null) {
         return absent(name);
       }
-      List<InetAddress> addresses = new ArrayList<>(device.inetAddresses().toList());
-      Collections.reverse(addresses); // The JDK lists the primary address last.
-      addresses.sort(
+      List<InetAddress> own = new ArrayList<>(found.inetAddresses().toList());
+      Collections.reverse(own); // The JDK lists the primary address last.
+      own.sort(
           Comparator.comparing((InetAddress address) -> !address.equals(given))
               .thenComparing(InetAddress::isLinkLocalAddress));
-      return new Link(name, device, device.isUp(), device.getMTU(), addresses);
+      return new Link(name, found, found.isUp(), found.getMTU(), own);
     } catch (SocketException e) {
-      return absent(name); // It went away between two of the questions.
+      return this;
     }
   }
 

@@ -57,7 +57,7 @@ final class LinkWatcher {
   void poll() {
     links.replaceAll(
         (name, before) -> {
-          Link now = Link.lookUp(name);
+          Link now = before.refreshed();
           Optional<String> problem = now.problem();
           if (!problem.equals(before.problem())) {
             problem.ifPresentOrElse(
