@@ -242,6 +242,10 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED -Xmx${test.heap} -XX:+UseSerialGC -XX:-UsePerfData ${test.options} ${lab.options}</argLine>
+            <environmentVariables>
+              <!-- The JDK spells paths in the locale's encoding. Tests of other locales start a JVM. -->
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
               <configurationParameters>

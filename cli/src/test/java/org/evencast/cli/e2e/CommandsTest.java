@@ -141,6 +141,19 @@ class CommandsTest {
     assertThat(printed.toString()).contains("client.toml:6", "nack").doesNotContain("Exception");
   }
 
+  @Test
+  @Tag("lab")
+  void aPathThatTheLocaleCannotSpellIsRefusedWithTheCure() throws IOException {
+    Path config = bed.directory("accent").resolve("client.toml");
+    String sample = Files.readString(Path.of("../config/client.toml"));
+    Files.writeString(config, sample.replace("incoming/", "re\u00e7u/").replace("eth0", "lo"));
+
+    Child check = bed.evencast("check", "-c", config);
+
+    assertThat(check.awaitExit()).isEqualTo(2);
+    assertThat(check.output()).contains("directory", "LC_ALL=C.UTF-8");
+  }
+
   @ParameterizedTest
   @CsvSource({"server, LO", "client, lo.", "relay, \uff4c\uff4f"})
   void checkWarnsOfAMistypedInterface(String daemon, String name) throws IOException {

@@ -2,6 +2,7 @@ package org.evencast.common.config;
 
 import java.math.BigDecimal;
 import java.net.InetSocketAddress;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -137,7 +138,12 @@ public final class Section {
   public Path resolve(String path) {
     String expanded =
         path.startsWith("~/") ? System.getProperty("user.home") + path.substring(1) : path;
-    return file().toAbsolutePath().resolveSibling(nonBlank(expanded)).normalize();
+    try {
+      return file().toAbsolutePath().resolveSibling(nonBlank(expanded)).normalize();
+    } catch (InvalidPathException e) {
+      throw new IllegalArgumentException(
+          e.getMessage() + "; a path that is not ASCII needs a locale such as LC_ALL=C.UTF-8", e);
+    }
   }
 
   public GroupAddress group(String key) {
