@@ -20,7 +20,9 @@
 
   <modules>
     <module>fec</module>
+    <module>wire</module>
     <module>common</module>
+    <module>reception</module>
     <module>server</module>
     <module>client</module>
     <module>api</module>
@@ -68,7 +70,17 @@
       </dependency>
       <dependency>
         <groupId>org.evencast</groupId>
+        <artifactId>evencast-wire</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.evencast</groupId>
         <artifactId>evencast-common</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.evencast</groupId>
+        <artifactId>evencast-reception</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>evencast-common</artifactId>
-  <description>Internal. The wire format, sockets, configuration, metrics and HTTP.</description>
+  <description>Internal. What the daemons stand on: the host, sockets, SQLite, configuration, keys and HTTP.</description>
 
   <properties>
     <!-- Every other module waits for this one, so its tests get both cores. -->
@@ -19,6 +19,10 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>org.evencast</groupId>
+      <artifactId>evencast-wire</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>

@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>org.evencast</groupId>
-      <artifactId>evencast-common</artifactId>
+      <artifactId>evencast-reception</artifactId>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.evencast.client.ledger.LedgerReader;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.publish.FileListener;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
@@ -20,7 +20,7 @@ import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.threads.Threads;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -92,7 +92,7 @@ final class Notifier implements FileListener {
   }
 
   @Override
-  public void delivered(org.evencast.client.publish.Delivery delivery) {
+  public void delivered(org.evencast.client.publish.PublishedFile delivery) {
     if (wake.availablePermits() == 0) {
       wake.release();
     }
@@ -175,7 +175,7 @@ final class Notifier implements FileListener {
       LOG.warn("The ledger has dropped events that the listener had not heard");
       advance(page.pruned(), "an overflow", listener::overflowed);
     }
-    for (Row row : page.rows()) {
+    for (LedgerRow row : page.rows()) {
       if (phase != Phase.STOPPED && row.cursor() > cursor) {
         StreamId stream = requireNonNull(page.streams().get(row.stream()));
         advance(row.cursor(), requireNonNullElse(row.name(), "a loss"), () -> tell(stream, row));
@@ -185,7 +185,7 @@ final class Notifier implements FileListener {
     return !page.rows().isEmpty();
   }
 
-  private void tell(StreamId from, Row row) throws Exception {
+  private void tell(StreamId from, LedgerRow row) throws Exception {
     switch (row.state()) {
       case DELIVERED -> {
         String name = requireNonNull(row.name());

@@ -9,7 +9,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.evencast.bench.lab.Trees;
-import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.WorkloadFile;
 
 /** Takes each file away as it appears, so that one which is published again shows up twice. */
@@ -33,7 +33,7 @@ final class Consumer {
       for (Path name : Trees.list(incoming)) {
         Files.move(incoming.resolve(name), hand, StandardCopyOption.ATOMIC_MOVE);
         WorkloadFile file = sent.get(name.toString());
-        wrong += file != null && Content.matches(file, hand) ? 0 : 1;
+        wrong += file != null && GeneratedContent.matches(file, hand) ? 0 : 1;
         twice += taken.add(name.toString()) ? 0 : 1;
       }
     } catch (IOException e) {

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.evencast.common.units.Durations;
-import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
 import org.jspecify.annotations.Nullable;
@@ -168,7 +168,7 @@ public final class Lab implements AutoCloseable {
     awaitArrival(files, destination, PATIENCE);
     for (WorkloadFile file : files) {
       Path path = destination.resolve(file.name());
-      if (!attempt(() -> Content.matches(file, path))) {
+      if (!attempt(() -> GeneratedContent.matches(file, path))) {
         throw new LabException(path + " is not what was sent");
       }
     }

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.WorkloadFile;
 
 /** Lists, compares and empties directory trees. */
@@ -60,7 +60,8 @@ public final class Trees {
   public static int intact(List<WorkloadFile> files, Path root) {
     return (int)
         files.stream()
-            .filter(file -> attempt(() -> Content.matches(file, root.resolve(file.name()))))
+            .filter(
+                file -> attempt(() -> GeneratedContent.matches(file, root.resolve(file.name()))))
             .count();
   }
 

@@ -15,11 +15,12 @@ import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.State;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.settings.Limits;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Health;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Description;
+import org.evencast.wire.Position;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.StreamId;
 import picocli.CommandLine.Command;
 
 /** How many files a second the ledger alone records, with durable commits and the default limit. */
@@ -42,7 +43,12 @@ public final class LedgerRate implements Callable<Integer> {
     try (Scratch scratch = Scratch.create("ledger")) {
       Path state = scratch.path();
       try (Ledger ledger =
-          Ledger.open(state, Limits.defaults().database().bytes(), true, new Health())) {
+          Ledger.open(
+              SystemHost.INSTANCE,
+              state,
+              Limits.defaults().database().bytes(),
+              true,
+              new Health())) {
         StreamLedger stream = Objects.requireNonNull(ledger.open(STREAM, Position.START));
         Semaphore room = new Semaphore(IN_FLIGHT);
         long startNs = System.nanoTime();

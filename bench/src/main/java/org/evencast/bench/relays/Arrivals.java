@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.evencast.bench.lab.Capture;
 import org.evencast.bench.report.Samples;
-import org.evencast.common.amt.AmtMessage;
 import org.evencast.probe.flow.Flow;
+import org.evencast.reception.amt.AmtMessage;
 import org.jspecify.annotations.Nullable;
 
 /** The packets of a probe's flow as one capture saw them, natively or inside a tunnel. */

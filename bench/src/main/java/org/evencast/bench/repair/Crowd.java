@@ -11,13 +11,13 @@ import java.util.concurrent.locks.LockSupport;
 import org.evencast.bench.lab.Daemon;
 import org.evencast.bench.lab.Host;
 import org.evencast.bench.lab.Job;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Report;
-import org.evencast.common.wire.Request;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Report;
+import org.evencast.wire.Request;
+import org.evencast.wire.WireException;
 
 /**
  * Stands in for more stations than a machine can run: each NACK asks, under one of many ids, for a

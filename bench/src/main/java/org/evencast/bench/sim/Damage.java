@@ -2,7 +2,7 @@ package org.evencast.bench.sim;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;
-import org.evencast.common.wire.Norm;
+import org.evencast.wire.Norm;
 
 /** What faulty equipment does to a datagram whose UDP checksum it then makes fit. */
 final class Damage {

@@ -11,15 +11,6 @@ import java.util.function.Consumer;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.BufferPool;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.ChannelPort;
@@ -32,6 +23,15 @@ import org.evencast.server.core.Pass;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.core.Transmitter;
+import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Position;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.Statement;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 
 /** Drives the sending core as the daemon does, with one channel. Each file is one object. */
 final class SimServer implements ChannelPort {

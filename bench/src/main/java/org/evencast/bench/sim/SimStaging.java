@@ -8,8 +8,8 @@ import java.util.function.Consumer;
 import org.evencast.client.core.Block;
 import org.evencast.client.core.ObjectSink;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Layout;
+import org.evencast.wire.Description;
+import org.evencast.wire.Layout;
 
 /** Stages one object in memory, and checks that the core hands over each block once, and right. */
 final class SimStaging implements ObjectSink {

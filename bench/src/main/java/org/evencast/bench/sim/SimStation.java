@@ -12,7 +12,7 @@ import org.evencast.client.core.Cause;
 import org.evencast.client.core.ClientCounter;
 import org.evencast.client.core.Encounter;
 import org.evencast.client.core.ObjectSink;
-import org.evencast.client.core.Receiver;
+import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.core.ReceiverSettings;
 import org.evencast.client.core.Resume;
 import org.evencast.client.core.Session;
@@ -22,14 +22,14 @@ import org.evencast.client.core.StreamPort;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.Buffers;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Position;
+import org.evencast.wire.Statement;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
 
 /** Drives the receiving core as the daemon does, and checks that each object ends exactly once. */
 final class SimStation implements SessionPort {
@@ -49,7 +49,7 @@ final class SimStation implements SessionPort {
 
   private final Scenario scenario;
   private final SimPath path;
-  private final Receiver receiver;
+  private final ReceiverCore receiver;
   private final Session session;
   private final ObjLongConsumer<byte[]> uplink;
   private final LongConsumer onDelivery;
@@ -78,7 +78,7 @@ final class SimStation implements SessionPort {
             scenario.maxIncomplete,
             scenario.maxStagingBytes,
             MEMORY_BYTES);
-    receiver = new Receiver(settings, buffers, random, () -> pollNs = 0);
+    receiver = new ReceiverCore(settings, buffers, random, () -> pollNs = 0);
     session = receiver.join(this, counters, 0, false);
   }
 

@@ -11,16 +11,16 @@ import org.HdrHistogram.Histogram;
 import org.evencast.bench.sim.SimStation.Arrival;
 import org.evencast.common.util.BufferPool;
 import org.evencast.common.util.Buffers;
-import org.evencast.common.wire.Checksum;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Report;
-import org.evencast.common.wire.Request;
-import org.evencast.common.wire.WireException;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
+import org.evencast.wire.Checksum;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Report;
+import org.evencast.wire.Request;
+import org.evencast.wire.WireException;
 
 /**
  * One run, and its results. Time moves in slices no longer than the path's delay, so the server and

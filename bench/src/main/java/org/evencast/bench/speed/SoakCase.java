@@ -25,7 +25,7 @@ import org.evencast.bench.report.Findings;
 import org.evencast.bench.report.Samples;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.report.Table;
-import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.StandardWorkload;
 import org.evencast.probe.workload.WorkloadFile;
@@ -136,7 +136,7 @@ public final class SoakCase extends Case {
       latenciesMs.add(Duration.between(sent.at, Trees.changed(path)).toNanos() / 1e6);
     }
     taken++;
-    spoiled += attempt(() -> Content.matches(sent.file, path)) ? 0 : 1;
+    spoiled += attempt(() -> GeneratedContent.matches(sent.file, path)) ? 0 : 1;
     return attempt(() -> Files.deleteIfExists(path));
   }
 

@@ -7,10 +7,10 @@ import java.net.MulticastSocket;
 import java.net.NetworkInterface;
 import java.util.List;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Report;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Report;
 
 /**
  * Reports to a server as many stations, for a few minutes at most. Its arguments: group:port,

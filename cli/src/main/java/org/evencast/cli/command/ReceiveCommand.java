@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.evencast.cli.process.Daemons;
 import org.evencast.cli.process.Scratch;
-import org.evencast.cli.receive.Reception;
+import org.evencast.cli.receive.OneOffReception;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.net.GroupAddress;
@@ -77,7 +77,8 @@ final class ReceiveCommand implements Callable<Integer> {
       ClientSettings settings =
           ClientSettings.oneOff(
               state.path(), interfaceName, Subscription.direct(from, directory), !noNack);
-      Reception reception = new Reception(settings, timeout, spec.commandLine().getOut());
+      OneOffReception reception =
+          new OneOffReception(settings, timeout, spec.commandLine().getOut());
       return reception.run(Daemons.stopSignal()) ? 0 : 1;
     }
   }

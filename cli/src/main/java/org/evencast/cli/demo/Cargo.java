@@ -14,10 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
-import org.evencast.common.wire.Sha256;
-import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.StandardWorkload;
 import org.evencast.probe.workload.WorkloadFile;
+import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +52,7 @@ public record Cargo(List<WorkloadFile> files, @Nullable Path source, int skipped
   /** Writes one of the files to a new path. */
   void write(WorkloadFile file, Path target) throws IOException {
     if (source == null) {
-      Content.write(file, target);
+      GeneratedContent.write(file, target);
     } else {
       try (InputStream in = Files.newInputStream(Utf8Paths.resolve(source, file.name()))) {
         Files.copy(in, target);

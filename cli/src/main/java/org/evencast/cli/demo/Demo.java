@@ -15,18 +15,18 @@ import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import org.evencast.cli.process.Progress;
-import org.evencast.client.daemon.Snapshot;
+import org.evencast.client.daemon.ClientSnapshot;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.net.Link;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
-import org.evencast.common.wire.Sha256;
 import org.evencast.fec.code.ReedSolomon;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Server;
 import org.evencast.server.settings.ServerConfig;
+import org.evencast.wire.Sha256;
 
 /** A real server and two real stations in one process, and an account of what happened. */
 public final class Demo {
@@ -94,9 +94,9 @@ public final class Demo {
   private void introduce() {
     say("Evencast demo: one server, two stations, multicast on %s at %s%n", loopback, rate);
     say("  channel     group                   priority    files       size");
-    for (Channel channel : Channel.values()) {
+    for (DemoChannel channel : DemoChannel.values()) {
       List<WorkloadFile> files =
-          cargo.files().stream().filter(file -> Channel.of(file) == channel).toList();
+          cargo.files().stream().filter(file -> DemoChannel.of(file) == channel).toList();
       say(
           "  %-11s %-23s %8d %,8d %10s",
           channel,
@@ -127,7 +127,7 @@ public final class Demo {
   private void handOver() throws IOException {
     for (int i = 0; i < hashes.size(); i++) {
       WorkloadFile file = cargo.files().get(i);
-      Path inbox = root.resolve("outgoing").resolve(Channel.of(file).toString());
+      Path inbox = root.resolve("outgoing").resolve(DemoChannel.of(file).toString());
       Path target = Utf8Paths.resolve(inbox, file.name());
       Files.createDirectories(Objects.requireNonNull(target.getParent()));
       Files.move(prepared(i), target);
@@ -147,7 +147,7 @@ public final class Demo {
       boolean complete = true;
       long sum = 0;
       for (Site site : sites) {
-        Snapshot now = site.client.snapshot();
+        ClientSnapshot now = site.client.snapshot();
         lines.add(site.progress(now, cargo));
         complete &= now.deliveredFiles() >= cargo.files().size();
         sum += Site.receivedBytes(now) + now.deliveredFiles();
@@ -215,7 +215,7 @@ public final class Demo {
   private String serverToml() {
     StringBuilder toml = new StringBuilder(sharedToml());
     toml.append("ttl = 1\nrate = \"").append(rate).append("\"\n");
-    for (Channel channel : Channel.values()) {
+    for (DemoChannel channel : DemoChannel.values()) {
       toml.append(
           """
           [[channel]]
@@ -230,7 +230,7 @@ public final class Demo {
     return toml.toString();
   }
 
-  private String address(Channel channel) {
+  private String address(DemoChannel channel) {
     return groups + (4 - channel.priority) + ":" + port;
   }
 

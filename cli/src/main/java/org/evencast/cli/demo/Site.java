@@ -11,13 +11,13 @@ import org.evencast.client.core.ClientCounter;
 import org.evencast.client.core.StreamView;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
-import org.evencast.client.daemon.Snapshot;
+import org.evencast.client.daemon.ClientSnapshot;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.units.Shares;
-import org.evencast.common.wire.Sha256;
 import org.evencast.probe.workload.WorkloadFile;
+import org.evencast.wire.Sha256;
 
 /** One of the demo's stations: a real client that drops a share of its packets at random. */
 final class Site implements AutoCloseable {
@@ -62,11 +62,11 @@ final class Site implements AutoCloseable {
   }
 
   /** The bytes that have arrived, of whole files and of others. */
-  static long receivedBytes(Snapshot now) {
+  static long receivedBytes(ClientSnapshot now) {
     return now.deliveredBytes() + now.streams().stream().mapToLong(StreamView::receivedBytes).sum();
   }
 
-  String progress(Snapshot now, Cargo cargo) {
+  String progress(ClientSnapshot now, Cargo cargo) {
     return "  %-6s %s  %d of %d files, %,d dropped"
         .formatted(
             name,
@@ -80,7 +80,7 @@ final class Site implements AutoCloseable {
   int countIntact(Map<WorkloadFile, Sha256> sent) throws IOException {
     int intact = 0;
     for (Map.Entry<WorkloadFile, Sha256> file : sent.entrySet()) {
-      Path directory = incoming.resolve(Channel.of(file.getKey()).toString());
+      Path directory = incoming.resolve(DemoChannel.of(file.getKey()).toString());
       Path path = Utf8Paths.resolve(directory, file.getKey().name());
       intact += Files.exists(path) && Cargo.hash(path).equals(file.getValue()) ? 1 : 0;
     }
@@ -89,7 +89,7 @@ final class Site implements AutoCloseable {
 
   /** A row under {@link #HEADING}. */
   String result(int intact, int files) {
-    Snapshot end = client.snapshot();
+    ClientSnapshot end = client.snapshot();
     return "%-7s %6s %,9d %,11d %,11d %,7d %16s"
         .formatted(
             name,

@@ -14,16 +14,17 @@ import java.util.stream.Stream;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Pitfalls;
 import org.evencast.common.config.TomlText;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.PacketLoop;
-import org.evencast.common.via.Via;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.StreamId;
+import org.evencast.reception.via.Via;
 import org.evencast.server.inbox.SharedDisks;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.LinkConfig;
 import org.evencast.server.settings.ServerConfig;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.StreamId;
 
 /** Runs the checks in the order that a packet meets the trouble. */
 public final class Doctor {
@@ -112,13 +113,13 @@ public final class Doctor {
   /** Each way to receive is tried alone. While one works, the others' failures are warnings. */
   private List<Finding> routes() throws InterruptedException {
     List<List<Finding>> results = new ArrayList<>();
-    try (PacketLoop loop = new PacketLoop("doctor")) {
+    try (PacketLoop loop = SystemHost.INSTANCE.newLoop("doctor")) {
       for (Via via : settings.via()) {
         for (String name :
             via instanceof Via.Amt ? List.of(via.toString()) : settings.interfaces()) {
           results.add(
               route(
-                  new Route(
+                  new ReceptionTrial(
                       loop, via, via instanceof Via.Amt ? name : InterfaceCheck.deviceName(name))));
         }
       }
@@ -130,7 +131,7 @@ public final class Doctor {
         .toList();
   }
 
-  private List<Finding> route(Route route) throws InterruptedException {
+  private List<Finding> route(ReceptionTrial route) throws InterruptedException {
     List<Finding> findings = new ArrayList<>();
     if (route.isNative()) {
       groups.stream()

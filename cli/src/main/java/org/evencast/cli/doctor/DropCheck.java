@@ -7,7 +7,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.evencast.cli.host.Kernel;
+import org.evencast.cli.host.KernelFacts;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.MulticastReceiver;
@@ -18,7 +18,7 @@ final class DropCheck {
   private static final String RAISE =
       "sysctl -w net.core.rmem_max=" + MulticastReceiver.DEFAULT_BUFFER_BYTES;
 
-  private final long mostBuffer = Kernel.sysctl("net/core/rmem_max").orElse(-1);
+  private final long mostBuffer = KernelFacts.sysctl("net/core/rmem_max").orElse(-1);
   private final Map<String, Long> overrunsBefore = new LinkedHashMap<>();
 
   /** Make it before listening. */
@@ -44,7 +44,7 @@ final class DropCheck {
           Finding.ok(
               "buffer", "the kernel allows a receive buffer of " + new ByteSize(mostBuffer)));
     }
-    Kernel.socketDrops(groups.stream().map(GroupAddress::group).toList())
+    KernelFacts.socketDrops(groups.stream().map(GroupAddress::group).toList())
         .forEach(
             (group, drops) ->
                 findings.add(
@@ -70,7 +70,7 @@ final class DropCheck {
   }
 
   private static long overruns(String device) {
-    return Kernel.ofInterface(device, "statistics/rx_missed_errors").orElse(0)
-        + Kernel.ofInterface(device, "statistics/rx_fifo_errors").orElse(0);
+    return KernelFacts.ofInterface(device, "statistics/rx_missed_errors").orElse(0)
+        + KernelFacts.ofInterface(device, "statistics/rx_fifo_errors").orElse(0);
   }
 }

@@ -7,10 +7,11 @@ import java.util.Map;
 import org.evencast.common.keys.Seal;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.Checksum;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.Checksum;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
 /** What was heard on one group. Written on the packet loop, and read once it has been left. */
@@ -52,7 +53,7 @@ final class Ear implements DatagramHandler {
   @Override
   public void onDatagram(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
     // Of a restricted channel's packets only the header can be read.
-    boolean sealed = Seal.find(data, offset, length) >= 0;
+    boolean sealed = Norm.findSeal(data, offset, length) >= 0;
     try {
       packet.parse(data, offset, length);
       if (!sealed && packet.kind() == Packet.Kind.ANNOUNCEMENT && pages.size() < MAX_PAGES) {

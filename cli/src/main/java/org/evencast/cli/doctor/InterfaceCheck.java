@@ -4,7 +4,7 @@ import static org.evencast.cli.doctor.Finding.quote;
 
 import java.util.List;
 import java.util.OptionalLong;
-import org.evencast.cli.host.Kernel;
+import org.evencast.cli.host.KernelFacts;
 import org.evencast.common.config.TomlText;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.Link;
@@ -21,7 +21,7 @@ final class InterfaceCheck {
     Link link = Link.lookUp(configured);
     String name = deviceName(configured);
     // The JDK does not see an interface that has no address, but /sys does.
-    OptionalLong flags = Kernel.ofInterface(name, "flags");
+    OptionalLong flags = KernelFacts.ofInterface(name, "flags");
     if (!link.exists() && flags.isEmpty()) {
       List<String> usable = others(configured, ipv6);
       return Finding.fail(
@@ -76,6 +76,6 @@ final class InterfaceCheck {
 
   static boolean isLoopback(String name) {
     return name.matches("lo\\d*")
-        || (Kernel.ofInterface(name, "flags").orElse(0) & IFF_LOOPBACK) != 0;
+        || (KernelFacts.ofInterface(name, "flags").orElse(0) & IFF_LOOPBACK) != 0;
   }
 }

@@ -8,8 +8,8 @@ import org.evencast.client.settings.KeySettings;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.config.TomlText;
 import org.evencast.common.keys.Signatures;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.Statement;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.Statement;
 
 /** Holds what servers announce against a station's keys. */
 final class KeyCheck {

@@ -15,9 +15,9 @@ import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.Link;
 import org.evencast.common.units.Durations;
 import org.evencast.common.units.Shares;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.Norm;
 import org.evencast.server.settings.Coding;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.Norm;
 import org.jspecify.annotations.Nullable;
 
 /** Listens on one route as the client would: to the announcements, then to the channels. */
@@ -37,11 +37,11 @@ final class RouteCheck {
   final Map<GroupAddress, String> channels = new LinkedHashMap<>();
 
   private final ClientSettings settings;
-  private final Route route;
+  private final ReceptionTrial route;
   private final Duration time;
   private boolean searchedForCause;
 
-  RouteCheck(ClientSettings settings, Route route, Duration time) {
+  RouteCheck(ClientSettings settings, ReceptionTrial route, Duration time) {
     this.settings = settings;
     this.route = route;
     this.time = time;
@@ -89,7 +89,7 @@ final class RouteCheck {
     if (groups.isEmpty()) {
       return List.of();
     }
-    Route.Hearing hearing = route.listen(groups, time);
+    ReceptionTrial.Hearing hearing = route.listen(groups, time);
     for (String problem : hearing.problems()) {
       findings.add(
           route.isNative()

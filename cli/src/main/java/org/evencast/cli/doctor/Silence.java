@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.evencast.cli.host.Kernel;
+import org.evencast.cli.host.KernelFacts;
 import org.evencast.common.config.TomlText;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class Silence {
   private static final int MAX_OTHER_INTERFACES = 8;
 
-  private final Route route;
+  private final ReceptionTrial route;
   private final Duration time;
-  private final long filteredBefore = Kernel.reversePathDrops();
+  private final long filteredBefore = KernelFacts.reversePathDrops();
 
   /** Make it before listening. */
-  Silence(Route route, Duration time) {
+  Silence(ReceptionTrial route, Duration time) {
     this.route = route;
     this.time = time;
   }
@@ -45,7 +45,7 @@ final class Silence {
         InterfaceCheck.others(route.name(), group.isIpv6()).stream()
             .limit(MAX_OTHER_INTERFACES)
             .toList()) {
-      if (senderOn(Route.onInterface(route.loop(), other), group) != null) {
+      if (senderOn(ReceptionTrial.onInterface(route.loop(), other), group) != null) {
         return Optional.of(
             Finding.fail(
                 "interface",
@@ -56,7 +56,7 @@ final class Silence {
     return Optional.empty();
   }
 
-  private @Nullable InetAddress senderOn(Route where, GroupAddress group)
+  private @Nullable InetAddress senderOn(ReceptionTrial where, GroupAddress group)
       throws InterruptedException {
     return where.listen(List.of(group), time).ears().get(0).sender;
   }
@@ -75,12 +75,12 @@ final class Silence {
    * The kernel applies the higher of two settings, and counts the drops of all interfaces as one.
    */
   private Optional<Finding> reversePathFilter(GroupAddress group) {
-    long dropped = Kernel.reversePathDrops() - filteredBefore;
+    long dropped = KernelFacts.reversePathDrops() - filteredBefore;
     List<String> filters =
         List.of("net/ipv4/conf/all/rp_filter", "net/ipv4/conf/" + route.name() + "/rp_filter");
     if (group.isIpv6()
         || dropped == 0
-        || filters.stream().allMatch(filter -> Kernel.sysctl(filter).orElse(0) == 0)) {
+        || filters.stream().allMatch(filter -> KernelFacts.sysctl(filter).orElse(0) == 0)) {
       return Optional.empty();
     }
     return Optional.of(

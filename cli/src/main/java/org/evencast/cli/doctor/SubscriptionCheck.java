@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.config.Spelling;
 import org.evencast.common.config.TomlText;
-import org.evencast.common.wire.Announcement;
+import org.evencast.wire.Announcement;
 
 /** Whether each subscription matches a channel on offer. */
 final class SubscriptionCheck {

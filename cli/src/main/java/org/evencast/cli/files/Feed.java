@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.evencast.client.ledger.LedgerReader;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 
 /** Reads a ledger's events in their order, and fails rather than pass over any. */
 final class Feed {
@@ -44,7 +44,7 @@ final class Feed {
           cursor = page.pruned();
         }
         check(page);
-        for (Row row : page.rows()) {
+        for (LedgerRow row : page.rows()) {
           if (row.cursor() > cursor) {
             action.accept(
                 FileLine.of(Objects.requireNonNull(page.streams().get(row.stream())), row));

@@ -1,10 +1,10 @@
 package org.evencast.cli.files;
 
 import java.time.Instant;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.State;
-import org.evencast.common.wire.StreamId;
 import org.evencast.server.store.FileListing;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +45,7 @@ record FileLine(
     "cursor"
   };
 
-  static FileLine of(StreamId stream, Row row) {
+  static FileLine of(StreamId stream, LedgerRow row) {
     boolean delivered = row.state() == State.DELIVERED;
     return new FileLine(
         channelOf(stream),

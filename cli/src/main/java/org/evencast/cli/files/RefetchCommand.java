@@ -10,7 +10,7 @@ import org.evencast.cli.process.ConfigOption;
 import org.evencast.cli.process.FileKind;
 import org.evencast.client.catchup.RefetchRequests;
 import org.evencast.client.ledger.LedgerReader;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.settings.ClientSettings;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -61,8 +61,8 @@ public final class RefetchCommand implements Callable<Integer> {
     PrintWriter out = spec.commandLine().getOut();
     try (LedgerReader ledger = LedgerReader.open(settings.state())) {
       Map<Long, Long> retained = ledger.retained();
-      List<Row> wanted = new ArrayList<>();
-      List<Row> gone = new ArrayList<>();
+      List<LedgerRow> wanted = new ArrayList<>();
+      List<LedgerRow> gone = new ArrayList<>();
       ledger.forEach(
           (stream, row) -> {
             FileLine line = FileLine.of(stream, row);
@@ -102,7 +102,7 @@ public final class RefetchCommand implements Callable<Integer> {
     return settings;
   }
 
-  private static String count(List<Row> rows) {
-    return Format.count(rows.stream().mapToLong(Row::count).sum());
+  private static String count(List<LedgerRow> rows) {
+    return Format.count(rows.stream().mapToLong(LedgerRow::count).sum());
   }
 }

@@ -8,7 +8,7 @@ import org.evencast.common.files.DiskErrors;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.capture.Analysis;
 import org.evencast.probe.live.Endpoint;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -54,7 +54,7 @@ final class Analyse implements Callable<Integer> {
     }
   }
 
-  private Report analyse(Analysis analysis) throws IOException {
+  private ProbeReport analyse(Analysis analysis) throws IOException {
     String destination = to;
     if (destination == null) {
       return all ? analysis.ofAll() : analysis.ofBusiest();

@@ -17,7 +17,7 @@ import org.evencast.common.files.DiskErrors;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.report.Histogram;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.StandardWorkload;
 import org.evencast.probe.workload.WorkloadFile;
@@ -99,7 +99,7 @@ final class Generate implements Callable<Integer> {
       throw new IOException(
           DiskErrors.describe(inboxes.get((int) (sizes.getCount() % inboxes.size())), e), e);
     }
-    Report report = new Report("Generated");
+    ProbeReport report = new ProbeReport("Generated");
     report.count("seed", "Seed", seed);
     report.count("files", "Files", sizes.getCount());
     report.add("bytes", sizes.getSum(), "Bytes", new ByteSize(sizes.getSum()));

@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.evencast.cli.process.Daemons;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.live.Endpoint;
-import org.evencast.probe.live.Listener;
+import org.evencast.probe.live.FlowListener;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -37,9 +37,9 @@ final class Listening {
     return ProbeCommand.checked(command, () -> Endpoint.parse(from, interfaceName));
   }
 
-  Listener listener(CommandSpec command, Duration time) {
+  FlowListener listener(CommandSpec command, Duration time) {
     Endpoint endpoint = endpoint(command);
-    return new Listener(
+    return new FlowListener(
         endpoint,
         time,
         patience,

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.evencast.common.files.DiskErrors;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -18,7 +18,7 @@ final class Output {
   @Nullable Path svg;
 
   /** Returns the exit status. */
-  int show(CommandSpec command, Report report) throws IOException {
+  int show(CommandSpec command, ProbeReport report) throws IOException {
     PrintWriter out = command.commandLine().getOut();
     out.print(json ? report.toJson() : report.toString());
     out.flush();

@@ -8,7 +8,7 @@ import org.evencast.cli.process.Daemons;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.live.Endpoint;
-import org.evencast.probe.live.Sender;
+import org.evencast.probe.live.FlowSender;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -72,13 +72,13 @@ final class SendFlow implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Duration usual = count == Long.MAX_VALUE ? Duration.ofSeconds(10) : Duration.ofDays(365);
-    Sender sender =
+    FlowSender sender =
         ProbeCommand.checked(
             command,
             () ->
-                new Sender(
+                new FlowSender(
                     Endpoint.parse(to, interfaceName).groups(groups),
-                    new Sender.Plan(
+                    new FlowSender.Plan(
                         rate,
                         size.bytes(),
                         burst,

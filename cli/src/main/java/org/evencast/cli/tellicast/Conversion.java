@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.evencast.cli.host.Kernel;
+import org.evencast.cli.host.KernelFacts;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.config.ConfigFile;
@@ -21,7 +21,7 @@ import org.evencast.common.files.FileNames;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.ByteSize;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a client.toml. Only values that it asks for by name are ever copied. */
@@ -128,7 +128,7 @@ public final class Conversion {
     }
     if (name == null) {
       InetAddress destination = group.group().getAddress();
-      Optional<String> routed = Kernel.routeTo(destination);
+      Optional<String> routed = KernelFacts.routeTo(destination);
       check(
           "TelliCast was given no interface; "
               + (routed.isPresent()

@@ -13,12 +13,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.evencast.client.daemon.Client;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.State;
-import org.evencast.common.wire.StreamId;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Server;
+import org.evencast.wire.StreamId;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -86,7 +86,7 @@ class BackInTimeTest {
   }
 
   private List<State> states() throws IOException {
-    return client.ledger().stream().map(Row::state).toList();
+    return client.ledger().stream().map(LedgerRow::state).toList();
   }
 
   @ParameterizedTest

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.evencast.cli.command.Main;
 import org.evencast.cli.demo.Cargo;
-import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Tag;
@@ -82,7 +82,7 @@ class CommandsTest {
   @Tag("lab")
   void receiveNamesWhatIsMissingWhenTheSenderDies() throws IOException {
     Path big = bed.directory("in").resolve("big.bin");
-    Content.write(new WorkloadFile("big.bin", 50_000_000), big);
+    GeneratedContent.write(new WorkloadFile("big.bin", 50_000_000), big);
     String group = bed.newGroup();
     Path out = bed.directory("out");
     Child receiver =
@@ -102,8 +102,8 @@ class CommandsTest {
   @Tag("lab")
   void demoDeliversCopiesOfTheUsersFiles() throws IOException {
     Path mine = bed.directory("mine");
-    Content.write(new WorkloadFile("a", 6_000_000), mine.resolve("a"));
-    Content.write(new WorkloadFile("b", 60_000), bed.directory("mine/sub").resolve("b"));
+    GeneratedContent.write(new WorkloadFile("a", 6_000_000), mine.resolve("a"));
+    GeneratedContent.write(new WorkloadFile("b", 60_000), bed.directory("mine/sub").resolve("b"));
     Files.createFile(mine.resolve("empty"));
     Files.createFile(mine.resolve(".hidden"));
 

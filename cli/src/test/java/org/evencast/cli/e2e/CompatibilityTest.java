@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.evencast.common.files.Utf8Paths;
-import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Tag;
@@ -274,7 +274,9 @@ class CompatibilityTest {
     for (String name : Testbed.list(incoming)) {
       Path path = Utf8Paths.resolve(incoming, name);
       assertThat(byName).containsKey(name);
-      assertThat(Content.matches(byName.get(name), path)).as("the content of %s", name).isTrue();
+      assertThat(GeneratedContent.matches(byName.get(name), path))
+          .as("the content of %s", name)
+          .isTrue();
       Files.delete(path);
       consumed.add(name);
     }

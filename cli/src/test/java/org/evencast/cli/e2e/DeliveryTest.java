@@ -21,7 +21,7 @@ import java.util.stream.LongStream;
 import org.evencast.client.core.ClientCounter;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
-import org.evencast.client.daemon.Snapshot;
+import org.evencast.client.daemon.ClientSnapshot;
 import org.evencast.client.ledger.State;
 import org.evencast.common.net.Addresses;
 import org.evencast.probe.workload.StandardWorkload;
@@ -104,7 +104,7 @@ class DeliveryTest {
       Path directory = i == 7 ? client.directory("seven") : client.incoming("c" + i);
       bed.awaitFiles(file("same-name", 3000 + i), directory);
     }
-    Snapshot now = station.snapshot();
+    ClientSnapshot now = station.snapshot();
     assertThat(now.offers()).hasSize(26);
     assertThat(now.joined()).hasSize(25);
     assertThat(list(client.directory("incoming"))).hasSize(24);

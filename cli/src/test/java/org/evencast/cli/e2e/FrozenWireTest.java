@@ -14,17 +14,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.evencast.client.daemon.Client;
-import org.evencast.common.amt.AmtMessage;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.keys.KeyFiles;
 import org.evencast.common.keys.KeyType;
 import org.evencast.common.keys.Seal;
 import org.evencast.common.keys.SealedBody;
 import org.evencast.common.keys.SharedKey;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.WireException;
-import org.evencast.common.wire.WireReader;
 import org.evencast.probe.capture.CaptureReader;
+import org.evencast.reception.amt.AmtMessage;
+import org.evencast.wire.Description;
+import org.evencast.wire.Norm;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireReader;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -87,7 +88,7 @@ class FrozenWireTest {
     assertThat(names).containsExactly("", "image.bin", "empty");
 
     byte[] first = on(CLOSED).get(0).bytes;
-    SharedKey key = transcript().key(Seal.keyId(first, Seal.find(first, 0, first.length)));
+    SharedKey key = transcript().key(Seal.keyId(first, Norm.findSeal(first, 0, first.length)));
     try (InputStream sealed = Files.newInputStream(V1.resolve("catch-up/sealed.bin"))) {
       assertThat(SealedBody.open(key, SealedBody.path(key, "objects/0", null), sealed))
           .hasBinaryContent(Frozen.content("secret.txt", 2000));

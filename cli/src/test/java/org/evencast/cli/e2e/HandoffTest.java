@@ -12,7 +12,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.stream.Stream;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.State;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.BeforeEach;
@@ -53,7 +53,7 @@ class HandoffTest {
     assertThat(list(client.incoming("data"))).containsOnly("a.nc", "keep/d.txt", "large.nc");
     assertThat(client.ledger())
         .filteredOn(row -> row.state() == State.FILTERED)
-        .extracting(Row::name)
+        .extracting(LedgerRow::name)
         .containsOnly("b.txt", "sub/old-c.nc", "large.txt");
   }
 

@@ -17,26 +17,25 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import org.evencast.client.daemon.Client;
-import org.evencast.common.keys.Seal;
-import org.evencast.common.wire.BundleIndex;
-import org.evencast.common.wire.Checksum;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.PacketWriter;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Report;
-import org.evencast.common.wire.Request;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Server;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.Checksum;
+import org.evencast.wire.Description;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.PacketWriter;
+import org.evencast.wire.Position;
+import org.evencast.wire.Report;
+import org.evencast.wire.Request;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -247,7 +246,7 @@ class HostileTest {
       bytes[random.nextInt(Math.min(length, random.nextBoolean() ? Norm.MAX_HEADER : length))] =
           (byte) random.nextInt();
     }
-    if (random.nextBoolean() && Seal.find(real, 0, real.length) < 0) {
+    if (random.nextBoolean() && Norm.findSeal(real, 0, real.length) < 0) {
       int at = Nack.isNack(real, 0, real.length) ? 24 : 4 * real[1] - Checksum.BYTES;
       forgeChecksum(bytes, at);
     }

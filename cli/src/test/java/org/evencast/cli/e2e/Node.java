@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.ledger.LedgerReader;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
@@ -143,8 +143,8 @@ final class Node {
   }
 
   /** A client's ledger as it now stands. */
-  List<Row> ledger() throws IOException {
-    List<Row> rows = new ArrayList<>();
+  List<LedgerRow> ledger() throws IOException {
+    List<LedgerRow> rows = new ArrayList<>();
     try (LedgerReader reader = LedgerReader.open(directory("state"))) {
       reader.forEach((stream, row) -> rows.add(row));
     }

@@ -12,11 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.ledger.Ledger;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.State;
 import org.evencast.common.files.CrashPoints;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Health;
-import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Server;
@@ -75,7 +76,9 @@ class RestartTest {
     until("most of the file", () -> sent(sender, ServerCounter.SOURCE_PACKETS) * SEGMENT > 14e6);
     station.kill();
     long recorded;
-    try (Ledger ledger = Ledger.open(client.directory("state"), 64_000_000, true, new Health())) {
+    try (Ledger ledger =
+        Ledger.open(
+            SystemHost.INSTANCE, client.directory("state"), 64_000_000, true, new Health())) {
       recorded =
           ledger.streams().get(0).partials().stream()
               .mapToLong(p -> p.blocks().count() * p.layout().blockLength(p.layout().blocks() - 1))
@@ -139,7 +142,7 @@ class RestartTest {
       throws IOException {
     for (String name : list(directory)) {
       WorkloadFile file = files.stream().filter(f -> f.name().equals(name)).findAny().orElseThrow();
-      assertThat(Content.matches(file, directory.resolve(name))).as(name).isTrue();
+      assertThat(GeneratedContent.matches(file, directory.resolve(name))).as(name).isTrue();
       Files.delete(directory.resolve(name));
       taken.add(name);
     }
@@ -148,7 +151,7 @@ class RestartTest {
   private static long delivered(Node client) throws IOException {
     return client.ledger().stream()
         .filter(r -> r.state() == State.DELIVERED)
-        .mapToLong(Row::count)
+        .mapToLong(LedgerRow::count)
         .sum();
   }
 

@@ -23,11 +23,12 @@ import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
 import org.evencast.common.keys.Seal;
 import org.evencast.common.net.Addresses;
-import org.evencast.common.wire.StreamId;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.daemon.Server;
+import org.evencast.wire.Norm;
+import org.evencast.wire.StreamId;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -211,7 +212,7 @@ class RestrictedTest {
   }
 
   private static int seal(byte[] packet) {
-    return Seal.find(packet, 0, packet.length);
+    return Norm.findSeal(packet, 0, packet.length);
   }
 
   private static int status(Server sender, String page) throws IOException {

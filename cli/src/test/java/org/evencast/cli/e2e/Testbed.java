@@ -22,7 +22,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.evencast.cli.process.Scratch;
 import org.evencast.common.files.Utf8Paths;
-import org.evencast.probe.workload.Content;
+import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -127,7 +127,7 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
       if (!Files.exists(path)) {
         until(path.toString(), () -> Files.exists(path));
       }
-      assertThat(Content.matches(file, path)).as("the content of %s", path).isTrue();
+      assertThat(GeneratedContent.matches(file, path)).as("the content of %s", path).isTrue();
     }
   }
 

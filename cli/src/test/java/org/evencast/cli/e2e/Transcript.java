@@ -14,8 +14,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
-import org.evencast.common.amt.AmtMessage;
-import org.evencast.common.amt.MulticastData;
 import org.evencast.common.keys.Identity;
 import org.evencast.common.keys.KeyPage;
 import org.evencast.common.keys.OwnKey;
@@ -25,18 +23,21 @@ import org.evencast.common.keys.SealedNack;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.keys.Signatures;
 import org.evencast.common.net.Addresses;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Report;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.WireException;
+import org.evencast.reception.amt.AmtMessage;
+import org.evencast.reception.amt.MulticastData;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Position;
+import org.evencast.wire.Report;
+import org.evencast.wire.Statement;
+import org.evencast.wire.Status;
+import org.evencast.wire.WireException;
 
 /** Writes out what the product reads in a datagram, as a line of wire.txt. */
 final class Transcript {
@@ -51,7 +52,7 @@ final class Transcript {
 
   /** Learns the keys in a datagram, if it is a key page. */
   void learn(byte[] datagram) throws WireException, GeneralSecurityException {
-    int seal = Seal.find(datagram, 0, datagram.length);
+    int seal = Norm.findSeal(datagram, 0, datagram.length);
     if (seal >= 0 && Seal.isReadable(datagram, seal)) {
       KeyPage.Grant grant = KeyPage.decode(parse(datagram).content()).open(station);
       grant.keys().forEach(key -> keys.put(key.id(), key));
@@ -65,7 +66,7 @@ final class Transcript {
 
   String norm(byte[] datagram) throws WireException, GeneralSecurityException {
     int length = datagram.length;
-    int seal = Seal.find(datagram, 0, length);
+    int seal = Norm.findSeal(datagram, 0, length);
     boolean isNack = Nack.isNack(datagram, 0, length);
     if (seal < 0) {
       return isNack ? nack(Nack.decode(datagram, 0, length)) : packet(parse(datagram));

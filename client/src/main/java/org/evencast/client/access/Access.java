@@ -9,8 +9,8 @@ import org.evencast.common.keys.OwnKey;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.keys.Signatures;
 import org.evencast.common.keys.WarmUp;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Statement;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** A station's keys, and what its {@link Gate}s share. Any thread may call. */

@@ -14,10 +14,11 @@ import org.evencast.common.keys.PacketOpener;
 import org.evencast.common.keys.Seal;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.net.DatagramHandler;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Statement;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 
 /**
  * Guards one joined group: opens sealed datagrams before they are parsed, learns keys from the key
@@ -69,7 +70,7 @@ public final class Gate implements DatagramHandler {
 
   @Override
   public void onDatagram(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
-    int seal = Seal.find(data, offset, length);
+    int seal = Norm.findSeal(data, offset, length);
     if (seal >= 0) {
       onSealed(data, offset, length, from, nowNs);
       return;
@@ -134,7 +135,7 @@ public final class Gate implements DatagramHandler {
   }
 
   private void onSealed(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
-    int seal = Seal.find(data, offset, length);
+    int seal = Norm.findSeal(data, offset, length);
     KeyRing ring = null;
     SharedKey key = null;
     for (int i = 0; i < rings.size() && key == null; i++) {

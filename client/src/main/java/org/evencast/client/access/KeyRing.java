@@ -6,10 +6,10 @@ import java.util.function.Consumer;
 import org.evencast.common.keys.KeyPage;
 import org.evencast.common.keys.PacketOpener;
 import org.evencast.common.keys.PacketSealer;
-import org.evencast.common.keys.Seal;
 import org.evencast.common.keys.SealedNack;
 import org.evencast.common.keys.SharedKey;
-import org.evencast.common.wire.Packet;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
 /** What a station holds of one restricted channel's keys. Confined to the packet loop. */
@@ -65,7 +65,7 @@ final class KeyRing {
 
   /** As {@link PacketOpener#open}, for a datagram whose seal names {@code key}. */
   boolean open(SharedKey key, byte[] data, int offset, int length, byte[] out, long nowNs) {
-    int seal = Seal.find(data, offset, length);
+    int seal = Norm.findSeal(data, offset, length);
     int index = 0;
     while (index < openers.size() && !openers.get(index).fits(data, seal)) {
       index++;

@@ -7,7 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
-import org.evencast.common.wire.Statement;
+import org.evencast.wire.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** Has the statements heard on one group verified, each once. Confined to the packet loop. */

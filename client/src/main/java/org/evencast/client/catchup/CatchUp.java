@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * Works through what the ledger holds for catch-up, beside live reception.
  *
  * <pre>
- * ledger -> a {@link Fetcher} for each stream -> {@link Round} -> {@link Download} -> pipeline
+ * ledger -> a {@link Fetcher} for each stream -> {@link CatchUpAttempt} -> {@link Download} -> pipeline
  *                |-> back to NACKs, if the service is absent or unreachable
  * </pre>
  */
@@ -31,7 +31,7 @@ public final class CatchUp implements AutoCloseable {
   private final Health health;
   private final Fetcher.Policy policy;
   private final RefetchRequests requests;
-  private final Workers workers;
+  private final CatchUpWorkers workers;
   private final Thread thread = Threads.daemon("catch-up", this::run);
 
   /** By the keys of the streams that are being received. */
@@ -47,7 +47,7 @@ public final class CatchUp implements AutoCloseable {
     this.health = health;
     policy = new Fetcher.Policy(settings.catchUp(), settings.nack(), signed);
     requests = new RefetchRequests(settings.state());
-    workers = Workers.create(settings.limits().incompleteFiles());
+    workers = CatchUpWorkers.create(settings.limits().incompleteFiles());
   }
 
   public void start() {

@@ -7,8 +7,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.evencast.client.catchup.StreamAccess.Slot;
 import org.evencast.client.publish.Outcome;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Layout;
+import org.evencast.wire.Description;
+import org.evencast.wire.Layout;
 
 /** Fetches the blocks that one object lacks. It holds one block in memory. */
 final class Download {
@@ -25,7 +25,7 @@ final class Download {
 
   private static final long CHECKPOINT_NS = TimeUnit.SECONDS.toNanos(1);
 
-  private final Service service;
+  private final CatchUpClient service;
   private final StreamAccess access;
   private final Slot slot;
   private final byte[] info;
@@ -33,7 +33,11 @@ final class Download {
   private long checkpointNs = System.nanoTime();
 
   Download(
-      Service service, StreamAccess access, Slot slot, byte[] info, LongConsumer fetchedBytes) {
+      CatchUpClient service,
+      StreamAccess access,
+      Slot slot,
+      byte[] info,
+      LongConsumer fetchedBytes) {
     this.service = service;
     this.access = access;
     this.slot = slot;
@@ -69,7 +73,7 @@ final class Download {
     while (block < layout.blocks()) {
       int end = (int) Math.min(slot.held().next(block), layout.blocks());
       long to = Math.min(layout.blockOffset(end), layout.size());
-      try (Service.Body body =
+      try (CatchUpClient.Body body =
           service.content(slot.object(), layout.blockOffset(block), to, layout.size())) {
         if (body == null) {
           return Result.GONE;
@@ -91,7 +95,7 @@ final class Download {
   }
 
   /** Returns false if the disk failed. */
-  private boolean copy(Service.Body body, int block, byte[] buffer) throws IOException {
+  private boolean copy(CatchUpClient.Body body, int block, byte[] buffer) throws IOException {
     if (Thread.currentThread().isInterrupted()) {
       throw new InterruptedIOException("the station is stopping");
     }

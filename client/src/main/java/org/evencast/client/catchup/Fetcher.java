@@ -44,7 +44,7 @@ public final class Fetcher {
   private final StreamLedger stream;
   private final StreamAccess access;
   private final Policy policy;
-  private final Workers workers;
+  private final CatchUpWorkers workers;
   private final Health health;
   private final String subject;
 
@@ -55,7 +55,7 @@ public final class Fetcher {
   private volatile long retained;
   private volatile boolean heard;
   private volatile boolean retired;
-  private volatile @Nullable Service service;
+  private volatile @Nullable CatchUpClient service;
 
   // Handed between the thread that schedules and the one that runs a round.
   private final Map<Long, Integer> mismatches = new HashMap<>();
@@ -65,7 +65,12 @@ public final class Fetcher {
   private long dueNs;
   private int fruitlessRounds;
 
-  Fetcher(StreamLedger stream, StreamAccess access, Policy policy, Workers workers, Health health) {
+  Fetcher(
+      StreamLedger stream,
+      StreamAccess access,
+      Policy policy,
+      CatchUpWorkers workers,
+      Health health) {
     this.stream = stream;
     this.access = access;
     this.policy = policy;
@@ -137,13 +142,13 @@ public final class Fetcher {
   }
 
   private void use(@Nullable URI base) {
-    service = base == null ? null : new Service(base, stream.id(), access::channelKey);
+    service = base == null ? null : new CatchUpClient(base, stream.id(), access::channelKey);
     stream.offerCatchUp(base != null);
   }
 
   private void runRound() {
     try {
-      Service current = service;
+      CatchUpClient current = service;
       if (current != null) {
         fetchFrom(current);
       } else {
@@ -164,8 +169,8 @@ public final class Fetcher {
     }
   }
 
-  private void fetchFrom(Service current) throws InterruptedException {
-    Round round = new Round(workers, stream, access, current);
+  private void fetchFrom(CatchUpClient current) throws InterruptedException {
+    CatchUpAttempt round = new CatchUpAttempt(workers, stream, access, current);
     IOException failure = unreachable ? probe(current) : null;
     if (failure == null) {
       round.run();
@@ -183,11 +188,14 @@ public final class Fetcher {
       recover();
     } else if (unreachable
         || fruitlessRounds
-            >= (failure instanceof Service.BusyException ? BUSY_PATIENCE : PATIENCE)) {
+            >= (failure instanceof CatchUpClient.BusyException ? BUSY_PATIENCE : PATIENCE)) {
       unreachable = true;
       health.report(
           subject,
-          "cannot use " + current.base() + ": " + FileNames.printable(Service.describe(failure)));
+          "cannot use "
+              + current.base()
+              + ": "
+              + FileNames.printable(CatchUpClient.describe(failure)));
       // What waits for a service that may never come back must not crowd out live reception.
       Ranges objects = stream.toFetch(0).join();
       access.evict(objects);
@@ -198,7 +206,7 @@ public final class Fetcher {
   }
 
   /** Its work may all have gone back to NACKs, so ask for the stream's first object. */
-  private static @Nullable IOException probe(Service current) {
+  private static @Nullable IOException probe(CatchUpClient current) {
     try {
       current.info(0);
       return null;

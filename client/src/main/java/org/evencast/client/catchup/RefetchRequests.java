@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.client.ledger.Ledger;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.State;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.common.files.DiskErrors;
@@ -63,9 +63,9 @@ public final class RefetchRequests {
   }
 
   /** Leaves a request for the rows, which are in the ledger's order. */
-  public void submit(long stationId, List<Row> rows) throws IOException {
+  public void submit(long stationId, List<LedgerRow> rows) throws IOException {
     List<Run> runs = new ArrayList<>();
-    for (Row row : rows) {
+    for (LedgerRow row : rows) {
       Run run = new Run(row.stream(), row.file(), row.endFile(), row.state());
       Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
       if (last != null
@@ -146,7 +146,7 @@ public final class RefetchRequests {
         counts.add(stream.refetch(run.from, run.to, run.state));
       }
       // In batches, so that a long request does not hold up reception.
-      if (counts.size() == Service.PAGE) {
+      if (counts.size() == CatchUpClient.PAGE) {
         files += drain(counts);
       }
     }

@@ -5,8 +5,8 @@ import org.evencast.client.ledger.Partial;
 import org.evencast.client.pipeline.Incoming;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Layout;
+import org.evencast.wire.Description;
+import org.evencast.wire.Layout;
 import org.jspecify.annotations.Nullable;
 
 /** What catch-up asks of a stream's live reception. Any thread may call; no call blocks. */

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.WireReader;
+import org.evencast.wire.Layout;
+import org.evencast.wire.WireReader;
 import org.jspecify.annotations.Nullable;
 
 /** The objects that one stream waits for: which they are, which are begun, and how each ends. */
@@ -41,7 +41,7 @@ final class Assemblies {
   private final Map<Cause, Ranges> setbacks = new EnumMap<>(Cause.class);
   private final StreamPort port;
   private final Prospects prospects;
-  private final Commons commons;
+  private final ReceiverResources commons;
   private final Counters<ClientCounter> counters;
   private @Nullable Assembly latest;
 
@@ -49,7 +49,7 @@ final class Assemblies {
       Resume resume,
       StreamPort port,
       Prospects prospects,
-      Commons commons,
+      ReceiverResources commons,
       Counters<ClientCounter> counters) {
     this.port = port;
     this.prospects = prospects;

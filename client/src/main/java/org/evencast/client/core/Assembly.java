@@ -5,8 +5,8 @@ import io.netty.util.collection.IntObjectMap;
 import java.util.BitSet;
 import java.util.List;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Packet;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Packet;
 import org.jspecify.annotations.Nullable;
 
 /** One object between its first packet and its publication. */
@@ -39,7 +39,12 @@ final class Assembly {
   private @Nullable Block latest;
   private long parkedBytes;
 
-  Assembly(Assemblies owner, Resume.Partial from, ObjectSink sink, Commons commons, long nowNs) {
+  Assembly(
+      Assemblies owner,
+      Resume.Partial from,
+      ObjectSink sink,
+      ReceiverResources commons,
+      long nowNs) {
     this.owner = owner;
     this.sink = sink;
     number = from.object();

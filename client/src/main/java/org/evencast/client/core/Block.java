@@ -2,9 +2,9 @@ package org.evencast.client.core;
 
 import java.util.Arrays;
 import java.util.BitSet;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Packet;
 import org.evencast.fec.code.ReedSolomon;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Packet;
 
 /**
  * The symbols of one block that are in memory. The packet loop fills it and hands it to a worker,

@@ -1,7 +1,7 @@
 package org.evencast.client.core;
 
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Packet;
+import org.evencast.wire.WireException;
 
 /**
  * Decides whether a stream's packets need a checksum or a seal. Damage can hide either, by hitting

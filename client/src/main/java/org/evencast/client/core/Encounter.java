@@ -1,6 +1,6 @@
 package org.evencast.client.core;
 
-import org.evencast.common.wire.Status;
+import org.evencast.wire.Status;
 import org.jspecify.annotations.Nullable;
 
 /**

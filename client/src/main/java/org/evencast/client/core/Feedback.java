@@ -2,8 +2,8 @@ package org.evencast.client.core;
 
 import java.util.List;
 import java.util.function.BiConsumer;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Request;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Request;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,24 +30,24 @@ final class Feedback {
   private static final long UNANSWERED_NS = 3_000_000_000L;
 
   private final Assemblies assemblies;
-  private final Commons commons;
+  private final ReceiverResources commons;
   private final boolean stock;
   private final BiConsumer<List<Request>, Long> send;
   private @Nullable Heartbeat marks;
   private @Nullable Heartbeat askedMarks;
   private long roundTripNs;
   private long heardNs;
-  private long askNs = Receiver.NEVER;
-  private long reportNs = Receiver.NEVER;
+  private long askNs = ReceiverCore.NEVER;
+  private long reportNs = ReceiverCore.NEVER;
   private long askedNs;
   private long holdUntilNs;
-  private long unansweredSinceNs = Receiver.NEVER;
+  private long unansweredSinceNs = ReceiverCore.NEVER;
   private int fruitlessRounds;
 
   /** {@code send} takes a datagram's requests, none for a report, and the time. */
   Feedback(
       Assemblies assemblies,
-      Commons commons,
+      ReceiverResources commons,
       boolean stock,
       BiConsumer<List<Request>, Long> send,
       long nowNs) {
@@ -68,7 +68,7 @@ final class Feedback {
       return;
     }
     long dueNs = dueAt();
-    if (!stock && reportNs == Receiver.NEVER) {
+    if (!stock && reportNs == ReceiverCore.NEVER) {
       reportNs = nowNs + jitter(Math.min(MAX_JITTER_NS, 2 * spreadNs(latest) + 100_000_000));
     }
     if (!stock && reportNs > nowNs + 2 * reportIntervalNs(latest)) {
@@ -100,7 +100,7 @@ final class Feedback {
   /** A repair has helped. */
   void onRepair() {
     fruitlessRounds = 0;
-    unansweredSinceNs = Receiver.NEVER;
+    unansweredSinceNs = ReceiverCore.NEVER;
   }
 
   /** The station cannot take what it has now; asking for more would make that worse. */
@@ -120,8 +120,8 @@ final class Feedback {
   void poll(long nowNs) {
     Heartbeat latest = marks;
     if (latest == null || nowNs - heardNs > SILENCE_NS) {
-      askNs = Receiver.NEVER;
-      reportNs = Receiver.NEVER;
+      askNs = ReceiverCore.NEVER;
+      reportNs = ReceiverCore.NEVER;
       return;
     }
     if (askNs <= nowNs) {
@@ -140,7 +140,7 @@ final class Feedback {
     if (askNs > nowNs) {
       return;
     }
-    askNs = Receiver.NEVER;
+    askNs = ReceiverCore.NEVER;
     int most = (int) Math.min(MAX_NACKS_PER_ROUND, commons.nacks().available(nowNs));
     List<List<Request>> nacks = shortfall(latest, most).nacks;
     if (nacks.isEmpty()) {

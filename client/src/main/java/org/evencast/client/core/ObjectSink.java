@@ -1,6 +1,6 @@
 package org.evencast.client.core;
 
-import org.evencast.common.wire.Description;
+import org.evencast.wire.Description;
 
 /**
  * The staging of one object. The driver carries out the calls in their order. It ends with one of

@@ -4,8 +4,8 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Layout;
+import org.evencast.wire.Description;
+import org.evencast.wire.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -5,13 +5,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.evencast.common.metrics.Counters;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Position;
+import org.evencast.wire.Statement;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
 /** One joined group: finds the streams on it and hands each its packets. */
@@ -31,7 +31,7 @@ public final class Session {
   private final long[] strangers = new long[1024];
 
   private final SessionPort port;
-  private final Commons commons;
+  private final ReceiverResources commons;
   private final Counters<ClientCounter> counters;
   private final long sinceNs;
   private final boolean fromOldest;
@@ -44,7 +44,7 @@ public final class Session {
 
   Session(
       SessionPort port,
-      Commons commons,
+      ReceiverResources commons,
       Counters<ClientCounter> counters,
       long sinceNs,
       boolean fromOldest) {
@@ -91,7 +91,7 @@ public final class Session {
   }
 
   long poll(long nowNs) {
-    long dueNs = Receiver.NEVER;
+    long dueNs = ReceiverCore.NEVER;
     for (int i = 0; i < streams.size(); i++) {
       dueNs = Math.min(dueNs, streams.get(i).poll(nowNs));
     }

@@ -1,9 +1,9 @@
 package org.evencast.client.core;
 
 import java.net.InetSocketAddress;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Position;
+import org.evencast.wire.Statement;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Request;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Request;
 
 /** What a stream lacks of what has been sent, as the requests of a few NACKs. */
 final class Shortfall {

@@ -1,10 +1,10 @@
 package org.evencast.client.core;
 
 import java.util.List;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
 
 /**
  * Follows a stock NORM sender, which has no heartbeats and 16-bit object ids. It sends in order, so

@@ -7,18 +7,18 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import org.evencast.common.metrics.Counters;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Lineage;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Report;
-import org.evencast.common.wire.Request;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Lineage;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Report;
+import org.evencast.wire.Request;
+import org.evencast.wire.Statement;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
 /** One sender's stream as a station follows it. The driver tells it how each object ended. */
@@ -37,9 +37,9 @@ public final class Stream {
   private record Parts(
       StreamPort port,
       Assemblies assemblies,
-      Patience patience,
+      GiveUpPolicy patience,
       Feedback feedback,
-      Intake intake) {}
+      PacketSorter intake) {}
 
   final StreamId id;
   final int sourceId;
@@ -48,7 +48,7 @@ public final class Stream {
   long heardNs;
 
   private final SessionPort session;
-  private final Commons commons;
+  private final ReceiverResources commons;
   private final Counters<ClientCounter> counters;
   private final ChecksumPolicy checksums;
   private final LossMeter meter = new LossMeter();
@@ -77,7 +77,7 @@ public final class Stream {
       Packet first,
       InetSocketAddress sender,
       SessionPort session,
-      Commons commons,
+      ReceiverResources commons,
       Counters<ClientCounter> counters,
       long nowNs) {
     this.id = id;
@@ -148,10 +148,11 @@ public final class Stream {
   void start(StreamPort port, long next, long nowNs) {
     Resume resume = port.resume();
     Assemblies assemblies = new Assemblies(resume, port, new Prospects(), commons, counters);
-    Patience patience = new Patience(assemblies, port, commons.settings().nack());
+    GiveUpPolicy patience = new GiveUpPolicy(assemblies, port, commons.settings().nack());
     Feedback feedback = new Feedback(assemblies, commons, id.epoch() == 0, this::sendNack, nowNs);
-    Intake intake =
-        new Intake(id, assemblies, patience, feedback, port, session, commons.room(), counters);
+    PacketSorter intake =
+        new PacketSorter(
+            id, assemblies, patience, feedback, port, session, commons.room(), counters);
     parts = new Parts(port, assemblies, patience, feedback, intake);
     patience.next = next;
     if (id.epoch() == 0) {
@@ -239,7 +240,7 @@ public final class Stream {
         || agreed.next().object() >= believed.next().object()
         || agreed.lineage().replaced()) {
       believed = agreed;
-      Patience patience = parts().patience;
+      GiveUpPolicy patience = parts().patience;
       patience.next = agreed.next().object();
       patience.passed = agreed.passed().object();
       patience.retained = agreed.retained().object();
@@ -278,7 +279,7 @@ public final class Stream {
   }
 
   private void onStockPacket(StockSender follower, Packet packet, long nowNs) throws WireException {
-    Patience patience = parts().patience;
+    GiveUpPolicy patience = parts().patience;
     long number = follower.widen(packet);
     boolean moved = true;
     switch (packet.kind()) {

@@ -1,9 +1,9 @@
 package org.evencast.client.core;
 
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Status;
+import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Status;
 
 /** What one stream asks of its driver, and tells its ledger. */
 public interface StreamPort {

@@ -1,7 +1,7 @@
 package org.evencast.client.core;
 
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -7,9 +7,9 @@ import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.pipeline.Incoming;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Statement;
+import org.evencast.wire.Description;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** Carries catch-up's calls for one stream to the packet loop, which owns the limits. */

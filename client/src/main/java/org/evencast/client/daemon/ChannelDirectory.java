@@ -10,9 +10,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 
 /** The channels on offer, by the announcements of any number of servers. Does no I/O. */
 final class ChannelDirectory {

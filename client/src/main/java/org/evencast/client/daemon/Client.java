@@ -13,7 +13,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import org.evencast.client.access.Access;
 import org.evencast.client.catchup.CatchUp;
-import org.evencast.client.core.Receiver;
+import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.core.ReceiverSettings;
 import org.evencast.client.handoff.Handoff;
 import org.evencast.client.ledger.Ledger;
@@ -23,6 +23,7 @@ import org.evencast.client.settings.Limits;
 import org.evencast.client.settings.Subscriptions;
 import org.evencast.common.files.Parts;
 import org.evencast.common.files.StateDirectory;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
@@ -34,8 +35,8 @@ import org.evencast.common.status.StatusSite;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.threads.Threads;
 import org.evencast.common.util.BufferPool;
-import org.evencast.common.via.Reception;
 import org.evencast.fec.code.ReedSolomon;
+import org.evencast.reception.via.Reception;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -73,7 +74,7 @@ public final class Client implements AutoCloseable {
   private final CompletableFuture<Client> ready = new CompletableFuture<>();
   private long joinedNs;
   private @Nullable StatusSite http;
-  private volatile @Nullable Snapshot last;
+  private volatile @Nullable ClientSnapshot last;
 
   /**
    * Starts a station. An interface or a destination that is not there yet is no error: the station
@@ -102,21 +103,29 @@ public final class Client implements AutoCloseable {
       throws IOException {
     this.parts = parts;
     Access access = parts.own(new Access(settings.keys().trust(), settings.keys().loadKey()));
-    handoff = new Handoff(settings.state(), health);
+    handoff = new Handoff(SystemHost.INSTANCE, settings.state(), health);
     listeners =
         new Listeners(
             Stream.concat(Stream.of(latencies, handoff), options.listeners.stream()).toList());
     StateDirectory state = parts.own(StateDirectory.open(settings.state()));
     Limits limits = settings.limits();
     Ledger ledger =
-        parts.own(Ledger.open(state.path(), limits.database().bytes(), settings.durable(), health));
-    PacketLoop loop = parts.own(new PacketLoop("packets"));
+        parts.own(
+            Ledger.open(
+                SystemHost.INSTANCE,
+                state.path(),
+                limits.database().bytes(),
+                settings.durable(),
+                health));
+    PacketLoop loop = parts.own(SystemHost.INSTANCE.newLoop("packets"));
     loop.gatherReads();
     Pipeline pipeline =
-        parts.own(new Pipeline(state, ledger, health, listeners, limits, settings.durable()));
+        parts.own(
+            new Pipeline(
+                SystemHost.INSTANCE, state, ledger, health, listeners, limits, settings.durable()));
     Alarm pollAlarm = loop.newAlarm(this::poll);
-    Receiver receiver =
-        new Receiver(
+    ReceiverCore receiver =
+        new ReceiverCore(
             receiverSettings(settings, access, ledger),
             new BufferPool(Math.min(MOST_IDLE_BUFFER_BYTES, limits.memory().bytes() / 4)),
             new SplittableRandom(),
@@ -176,7 +185,7 @@ public final class Client implements AutoCloseable {
   }
 
   /** The station now, or as it was when it was closed. */
-  public Snapshot snapshot() {
+  public ClientSnapshot snapshot() {
     try {
       return last != null ? last : station.loop().call(this::takeSnapshot);
     } catch (RejectedExecutionException e) {
@@ -188,7 +197,7 @@ public final class Client implements AutoCloseable {
    * Why it is unhealthy, a line for each reason. It answers even while the packet loop is stuck.
    */
   public List<String> problems() {
-    Snapshot closed = last;
+    ClientSnapshot closed = last;
     return closed != null ? closed.problems() : station.health().reasons();
   }
 
@@ -276,9 +285,9 @@ public final class Client implements AutoCloseable {
     groups.close();
   }
 
-  private Snapshot takeSnapshot() {
-    Receiver receiver = station.receiver();
-    return new Snapshot(
+  private ClientSnapshot takeSnapshot() {
+    ReceiverCore receiver = station.receiver();
+    return new ClientSnapshot(
         groups.offers(),
         groups.snapshot(System.nanoTime()),
         station.health().reasons(),

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.evencast.client.core.ClientCounter;
 import org.evencast.client.core.StreamView;
-import org.evencast.client.daemon.Snapshot.Joined;
+import org.evencast.client.daemon.ClientSnapshot.Joined;
 import org.evencast.client.ledger.LedgerSearch;
 import org.evencast.client.ledger.State;
 import org.evencast.client.settings.Limits;
@@ -50,7 +50,7 @@ final class ClientPage implements StatusSite.Source {
   private record Count(long takenNs, long lostSinceStart, LedgerSearch.Losses losses) {}
 
   private final long startedMs = System.currentTimeMillis();
-  private final Supplier<Snapshot> snapshots;
+  private final Supplier<ClientSnapshot> snapshots;
   private final Station station;
   private final Latencies latencies;
   private final Path state;
@@ -58,7 +58,7 @@ final class ClientPage implements StatusSite.Source {
   private @Nullable Count count;
 
   ClientPage(
-      Supplier<Snapshot> snapshots,
+      Supplier<ClientSnapshot> snapshots,
       Station station,
       Latencies latencies,
       Path state,
@@ -123,7 +123,7 @@ final class ClientPage implements StatusSite.Source {
   }
 
   private ClientStatus status(History history) {
-    Snapshot now = snapshots.get();
+    ClientSnapshot now = snapshots.get();
     long nowMs = System.currentTimeMillis();
     List<ClientStatus.Channel> channels = new ArrayList<>();
     byLabel(now)
@@ -206,7 +206,7 @@ final class ClientPage implements StatusSite.Source {
         latencies.of(group.address()));
   }
 
-  private List<Limit> limits(Snapshot now) {
+  private List<Limit> limits(ClientSnapshot now) {
     Limits limits = now.limits();
     return List.of(
         new Limit("staging", null, "B", now.stagingBytes(), limits.staging().bytes()),
@@ -220,7 +220,7 @@ final class ClientPage implements StatusSite.Source {
             limits.database().bytes()));
   }
 
-  private static List<ClientStatus.Unsubscribed> unsubscribed(Snapshot now) {
+  private static List<ClientStatus.Unsubscribed> unsubscribed(ClientSnapshot now) {
     Set<GroupAddress> joined =
         now.joined().stream().map(Joined::address).collect(Collectors.toSet());
     return now.offers().stream()
@@ -236,7 +236,7 @@ final class ClientPage implements StatusSite.Source {
   }
 
   /** Two servers may give their channels the same name. */
-  private static Map<String, Joined> byLabel(Snapshot now) {
+  private static Map<String, Joined> byLabel(ClientSnapshot now) {
     Map<String, Joined> groups = new TreeMap<>();
     for (Joined group : now.joined()) {
       if (groups.putIfAbsent(group.channel(), group) != null) {

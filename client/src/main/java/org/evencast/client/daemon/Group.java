@@ -23,11 +23,11 @@ import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Position;
+import org.evencast.wire.Statement;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -190,10 +190,10 @@ final class Group implements SessionPort, Membership.Handler {
     pendingObjects = views.stream().mapToLong(StreamView::pendingObjects).sum();
   }
 
-  Snapshot.Joined snapshot(long nowNs) {
+  ClientSnapshot.Joined snapshot(long nowNs) {
     Map<ClientCounter, Long> counts = new EnumMap<>(ClientCounter.class);
     counters.kinds().forEach(kind -> counts.put(kind, counters.get(kind)));
-    return new Snapshot.Joined(
+    return new ClientSnapshot.Joined(
         channel,
         membership.address(),
         membership.isSilent(),

@@ -16,11 +16,11 @@ import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Statement;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -85,7 +85,7 @@ final class Groups implements Membership.Handler {
     return offers;
   }
 
-  List<Snapshot.Joined> snapshot(long nowNs) {
+  List<ClientSnapshot.Joined> snapshot(long nowNs) {
     return joined.values().stream().map(group -> group.snapshot(nowNs)).toList();
   }
 

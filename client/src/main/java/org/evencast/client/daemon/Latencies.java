@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.evencast.client.core.StreamView;
-import org.evencast.client.publish.Delivery;
 import org.evencast.client.publish.FileListener;
+import org.evencast.client.publish.PublishedFile;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
 import org.evencast.client.status.ClientStatus.LateFile;
@@ -26,7 +26,7 @@ import org.evencast.common.files.FileNames;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.status.Words;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,7 +41,7 @@ final class Latencies implements FileListener {
 
   private record Timed(Latency latency, List<Metrics.Registration> metrics) {}
 
-  private record Early(Delivery delivery, long timeMs) {}
+  private record Early(PublishedFile delivery, long timeMs) {}
 
   private final Metrics metrics;
   private final Map<GroupAddress, Timed> groups = new HashMap<>();
@@ -58,7 +58,7 @@ final class Latencies implements FileListener {
   }
 
   @Override
-  public void delivered(Delivery delivery) {
+  public void delivered(PublishedFile delivery) {
     if (delivery.queuedUs() != 0) {
       Optional<LateFile> toLog =
           time(delivery, System.currentTimeMillis()).filter(file -> mayLog());
@@ -74,7 +74,7 @@ final class Latencies implements FileListener {
   }
 
   /** About once a second: follows the joined groups, their servers' clocks and their deadlines. */
-  synchronized void follow(List<Snapshot.Joined> joined, Subscriptions subscriptions) {
+  synchronized void follow(List<ClientSnapshot.Joined> joined, Subscriptions subscriptions) {
     long nowMs = System.currentTimeMillis();
     Set<GroupAddress> left = new HashSet<>(groups.keySet());
     joined.forEach(group -> left.remove(group.address()));
@@ -82,7 +82,7 @@ final class Latencies implements FileListener {
         address ->
             requireNonNull(groups.remove(address)).metrics.forEach(Metrics.Registration::close));
     streams.clear();
-    for (Snapshot.Joined group : joined) {
+    for (ClientSnapshot.Joined group : joined) {
       Latency latency = groups.computeIfAbsent(group.address(), address -> export(group)).latency;
       group.streams().forEach(stream -> streams.put(stream.id(), latency));
       Optional<StreamView> live =
@@ -113,7 +113,7 @@ final class Latencies implements FileListener {
     return List.copyOf(late);
   }
 
-  private synchronized Optional<LateFile> time(Delivery delivery, long timeMs) {
+  private synchronized Optional<LateFile> time(PublishedFile delivery, long timeMs) {
     Latency latency = streams.get(delivery.stream());
     if (latency == null) {
       if (early.size() < MOST_EARLY) {
@@ -138,7 +138,7 @@ final class Latencies implements FileListener {
     return due;
   }
 
-  private Timed export(Snapshot.Joined group) {
+  private Timed export(ClientSnapshot.Joined group) {
     Latency latency = new Latency();
     String[] tags = {"channel", group.channel(), "group", group.address().toString()};
     return new Timed(

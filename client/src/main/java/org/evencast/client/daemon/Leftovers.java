@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.evencast.client.core.Receiver;
+import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.ledger.Partial;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.staging.ObjectKey;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +23,11 @@ final class Leftovers {
 
   private record Entry(StreamLedger stream, Partial partial, long sinceNs) {}
 
-  private final Receiver receiver;
+  private final ReceiverCore receiver;
   private final Pipeline pipeline;
   private final NavigableMap<ObjectKey, Entry> entries = new TreeMap<>();
 
-  Leftovers(Receiver receiver, Pipeline pipeline) {
+  Leftovers(ReceiverCore receiver, Pipeline pipeline) {
     this.receiver = receiver;
     this.pipeline = pipeline;
   }

@@ -3,9 +3,9 @@ package org.evencast.client.daemon;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.evencast.client.core.Cause;
-import org.evencast.client.publish.Delivery;
 import org.evencast.client.publish.FileListener;
-import org.evencast.common.wire.StreamId;
+import org.evencast.client.publish.PublishedFile;
+import org.evencast.wire.StreamId;
 
 /** Counts what is delivered, and passes every event on to each listener. */
 final class Listeners implements FileListener {
@@ -19,7 +19,7 @@ final class Listeners implements FileListener {
   }
 
   @Override
-  public void delivered(Delivery delivery) {
+  public void delivered(PublishedFile delivery) {
     deliveredFiles.incrementAndGet();
     deliveredBytes.addAndGet(delivery.size());
     for (FileListener listener : all) {

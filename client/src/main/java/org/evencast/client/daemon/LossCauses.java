@@ -4,8 +4,8 @@ import org.evencast.client.core.Cause;
 import org.evencast.client.core.Encounter;
 import org.evencast.client.core.Stream;
 import org.evencast.client.ledger.Causes;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Status;
+import org.evencast.wire.Position;
+import org.evencast.wire.Status;
 import org.jspecify.annotations.Nullable;
 
 /**

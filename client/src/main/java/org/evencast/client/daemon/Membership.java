@@ -10,9 +10,9 @@ import org.evencast.common.metrics.Health;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.Durations;
-import org.evencast.common.via.Feed;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.WireException;
+import org.evencast.reception.via.GroupFeed;
+import org.evencast.wire.Packet;
+import org.evencast.wire.WireException;
 
 /** One group's socket: parses what arrives, and raises the alarm when nothing does. */
 final class Membership implements DatagramHandler {
@@ -33,7 +33,7 @@ final class Membership implements DatagramHandler {
   private final Handler handler;
   private final Packet packet = new Packet();
   private final Gate gate;
-  private final Feed socket;
+  private final GroupFeed socket;
   private long heardNs = System.nanoTime();
   private long joinedNs = heardNs;
   private boolean silent;
@@ -60,7 +60,7 @@ final class Membership implements DatagramHandler {
     return address;
   }
 
-  Feed socket() {
+  GroupFeed socket() {
     return socket;
   }
 

@@ -9,7 +9,7 @@ import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.PacketLoop;
 import org.evencast.common.net.UnicastSocket;
-import org.evencast.common.via.Via;
+import org.evencast.reception.via.Via;
 
 /**
  * Sends NACKs and reports from the named interface's address. A socket is opened by the first one,
@@ -46,7 +46,7 @@ final class ReturnPath {
         settings.interfaces().size() == 1
             && (settings.via().size() == 1 || !Via.hasMulticast(settings.via()));
     return onePath
-        ? UnicastSocket.open(loop, settings.interfaces().get(0), ipv6, 0, deaf)
-        : UnicastSocket.open(loop, deaf);
+        ? loop.openUnicast(settings.interfaces().get(0), ipv6, 0, deaf)
+        : loop.openUnicast(deaf);
   }
 }

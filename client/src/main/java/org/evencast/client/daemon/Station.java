@@ -2,7 +2,7 @@ package org.evencast.client.daemon;
 
 import org.evencast.client.access.Access;
 import org.evencast.client.catchup.CatchUp;
-import org.evencast.client.core.Receiver;
+import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.publish.FileListener;
@@ -10,7 +10,7 @@ import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.PacketLoop;
-import org.evencast.common.via.Reception;
+import org.evencast.reception.via.Reception;
 
 /** The parts of a running client that all of its groups and streams share. */
 record Station(
@@ -18,7 +18,7 @@ record Station(
     ClientOptions options,
     PacketLoop loop,
     Reception reception,
-    Receiver receiver,
+    ReceiverCore receiver,
     Ledger ledger,
     Pipeline pipeline,
     Leftovers leftovers,

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
-import org.evencast.client.core.Receiver;
+import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.ledger.LedgerSearch;
 import org.evencast.client.ledger.State;
 import org.evencast.client.settings.Limits;
@@ -40,7 +40,7 @@ final class StationMetrics {
         "healthy",
         "1 while /health names no problem, else 0.",
         () -> station.health().reasons().isEmpty() ? 1 : 0);
-    Receiver receiver = station.receiver();
+    ReceiverCore receiver = station.receiver();
     Limits limits = station.settings().limits();
     exportLimit(station, "incomplete_files", receiver::incomplete, limits.incompleteFiles());
     exportLimit(station, "staging_bytes", receiver::stagingBytes, limits.staging().bytes());

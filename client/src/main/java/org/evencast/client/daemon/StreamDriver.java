@@ -24,12 +24,12 @@ import org.evencast.client.pipeline.Incoming;
 import org.evencast.client.publish.Outcome;
 import org.evencast.client.settings.Handling;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Lineage;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Lineage;
+import org.evencast.wire.Status;
+import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
 /** Ties one of the core's streams to the pipeline and the ledger. Confined to the packet loop. */

@@ -39,7 +39,7 @@ final class FailedFiles {
   void add(String path, String how) throws IOException {
     Files.createDirectories(directory);
     Files.deleteIfExists(linkTo(path));
-    Files.createSymbolicLink(linkTo(path), Retention.pathOf(path));
+    Files.createSymbolicLink(linkTo(path), DestinationRetention.pathOf(path));
     latest = " (the last, for %s, %s)".formatted(FileNames.printable(path), how);
     mayHaveAny = true;
   }

@@ -8,13 +8,13 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.evencast.client.ledger.LedgerReader;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.State;
 import org.evencast.client.publish.Rules;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,7 +29,7 @@ final class Follower {
   private static final Pattern UP_TO_THIRD_DIGIT = Pattern.compile("(?:\\D*+\\d){3}");
 
   private record Delivered(
-      Row row, Subscription rule, String channel, String path, @Nullable String identity) {}
+      LedgerRow row, Subscription rule, String channel, String path, @Nullable String identity) {}
 
   private final Database database;
   private final LedgerReader ledger;
@@ -60,7 +60,7 @@ final class Follower {
       LOG.warn("The ledger has dropped deliveries before their on-file or retention was noted");
     }
     List<Delivered> deliveries = new ArrayList<>();
-    for (Row row : page.rows()) {
+    for (LedgerRow row : page.rows()) {
       StreamId stream = page.streams().get(row.stream());
       Optional<Subscription> rule = stream == null ? Optional.empty() : rules.of(stream);
       if (stream != null && rule.isPresent() && row.state() == State.DELIVERED) {
@@ -89,9 +89,9 @@ final class Follower {
                 && sql.queryLong("SELECT count(*) FROM commands") >= MAX_WAITING);
   }
 
-  private static @Nullable String identity(String path, Row row) {
+  private static @Nullable String identity(String path, LedgerRow row) {
     try {
-      return Retention.identity(path, row.size());
+      return DestinationRetention.identity(path, row.size());
     } catch (IOException e) {
       // What cannot be recognised later is never removed.
       return null;
@@ -99,7 +99,7 @@ final class Follower {
   }
 
   private static void note(Sql sql, Delivered file) throws SQLException {
-    Row row = file.row;
+    LedgerRow row = file.row;
     if (!file.rule.handling().onFile().isEmpty()) {
       sql.update(
           "INSERT OR REPLACE INTO commands VALUES (?, ?, ?, ?, ?, ?)",

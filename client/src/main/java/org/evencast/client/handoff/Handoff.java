@@ -10,13 +10,14 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.evencast.client.ledger.LedgerReader;
-import org.evencast.client.publish.Delivery;
 import org.evencast.client.publish.FileListener;
+import org.evencast.client.publish.PublishedFile;
 import org.evencast.client.publish.Rules;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.staging.Mounts;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
+import org.evencast.common.host.Host;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.threads.Threads;
@@ -31,12 +32,14 @@ public final class Handoff implements FileListener, AutoCloseable {
 
   public final Counters<HandoffCounter> counters = new Counters<>(HandoffCounter.class);
 
+  private final Host host;
   private final Path state;
   private final Health health;
   private final Semaphore wake = new Semaphore(0);
   private volatile @Nullable Worker worker;
 
-  public Handoff(Path state, Health health) {
+  public Handoff(Host host, Path state, Health health) {
+    this.host = host;
     this.state = state;
     this.health = health;
   }
@@ -52,7 +55,7 @@ public final class Handoff implements FileListener, AutoCloseable {
       return;
     }
     DatabaseOptions options = new DatabaseOptions().durable(false).onTrouble(this::noteTrouble);
-    Database database = Database.open(file, Tables.SCHEMA, options);
+    Database database = Database.open(host, file, HandoffSchema.SCHEMA, options);
     if (needed) {
       Worker started = new Worker(database, LedgerReader.open(state), rules, mounts);
       started.thread.start();
@@ -66,7 +69,7 @@ public final class Handoff implements FileListener, AutoCloseable {
   }
 
   @Override
-  public void delivered(Delivery delivery) {
+  public void delivered(PublishedFile delivery) {
     if (worker != null && wake.availablePermits() == 0) {
       wake.release();
     }
@@ -97,8 +100,8 @@ public final class Handoff implements FileListener, AutoCloseable {
     private final LedgerReader ledger;
     private final Rules rules;
     private final Follower follower;
-    private final Commands commands;
-    private final Retention retention;
+    private final OnFileCommands commands;
+    private final DestinationRetention retention;
     private final FailedFiles failed;
     private Set<String> commanding;
     private volatile boolean stopping;
@@ -109,8 +112,8 @@ public final class Handoff implements FileListener, AutoCloseable {
       this.rules = rules;
       follower = new Follower(database, ledger, rules);
       failed = new FailedFiles(state, mounts, health);
-      commands = new Commands(database, health, counters, failed, mounts, wake::release);
-      retention = new Retention(database, mounts, health, counters);
+      commands = new OnFileCommands(database, health, counters, failed, mounts, wake::release);
+      retention = new DestinationRetention(database, mounts, health, counters);
       String waiting = "SELECT DISTINCT rule FROM commands";
       commanding = new HashSet<>(database.call(sql -> sql.query(waiting, row -> row.getString(1))));
     }

@@ -4,8 +4,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Status;
+import org.evencast.wire.Position;
+import org.evencast.wire.Status;
 
 /** Moves a stream's pending rows between multicast and catch-up, and from there to lost. */
 final class Awaited {
@@ -17,7 +17,7 @@ final class Awaited {
   @FunctionalInterface
   private interface Move {
     /** Must take the row out of its state. */
-    void apply(Row row) throws SQLException;
+    void apply(LedgerRow row) throws SQLException;
   }
 
   private final Change change;
@@ -35,7 +35,7 @@ final class Awaited {
   void gaveUp(long from, long to, String cause) throws SQLException {
     change.sql.update("UPDATE streams SET cause = ? WHERE key = ?", cause, stream);
     for (long edge : new long[] {from, to}) {
-      for (Row gap : splitAt(State.RECEIVING, edge)) {
+      for (LedgerRow gap : splitAt(State.RECEIVING, edge)) {
         change.put(gap.in(State.RECEIVING, cause));
       }
     }
@@ -145,7 +145,7 @@ final class Awaited {
   }
 
   /** Takes back a row whose verified copy is gone. */
-  void awaitAgain(Row row, String cause) throws SQLException {
+  void awaitAgain(LedgerRow row, String cause) throws SQLException {
     if (row.endObject() > change.sql.queryLong("SELECT floor FROM streams WHERE key = ?", stream)) {
       change.put(row.in(State.RECEIVING, cause));
     } else {
@@ -169,7 +169,7 @@ final class Awaited {
     return objects;
   }
 
-  private void giveUp(Row row, String cause) throws SQLException {
+  private void giveUp(LedgerRow row, String cause) throws SQLException {
     if (!catchUp) {
       change.lose(row, cause);
     } else if (row.endObject()
@@ -186,8 +186,8 @@ final class Awaited {
    *
    * @return the gap, if it could not be split
    */
-  private List<Row> splitAt(State state, long object) throws SQLException {
-    for (Row gap :
+  private List<LedgerRow> splitAt(State state, long object) throws SQLException {
+    for (LedgerRow gap :
         change.rows(IN_STATE + "ORDER BY end_object LIMIT 1", stream, state.code(), object)) {
       if (gap.object() < object) {
         if (gap.count() != gap.endObject() - gap.object()) {
@@ -203,7 +203,7 @@ final class Awaited {
   /** Moves each row in the state that lies wholly within the objects. */
   private void each(State state, long from, long to, Move move) throws SQLException {
     while (true) {
-      List<Row> rows =
+      List<LedgerRow> rows =
           change.rows(
               IN_STATE + "AND object >= ? AND end_object <= ? ORDER BY end_object LIMIT ?",
               stream,
@@ -212,7 +212,7 @@ final class Awaited {
               from,
               to,
               Change.PAGE);
-      for (Row row : rows) {
+      for (LedgerRow row : rows) {
         move.apply(row);
       }
       if (rows.size() < Change.PAGE) {

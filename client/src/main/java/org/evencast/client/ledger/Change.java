@@ -24,7 +24,7 @@ final class Change {
    *
    * @param again whether it had been settled once before
    */
-  record Loss(String channel, Row row, boolean again) {}
+  record Loss(String channel, LedgerRow row, boolean again) {}
 
   final Sql sql;
   final long nowMs = System.currentTimeMillis();
@@ -40,20 +40,20 @@ final class Change {
   }
 
   /** The rows that {@code clauses}, which follow the table's name, select. */
-  List<Row> rows(String clauses, @Nullable Object... arguments) throws SQLException {
-    return sql.query("SELECT * FROM files " + clauses, Row::read, arguments);
+  List<LedgerRow> rows(String clauses, @Nullable Object... arguments) throws SQLException {
+    return sql.query("SELECT * FROM files " + clauses, LedgerRow::read, arguments);
   }
 
   /** Writes the row over any that starts at the same file. */
-  void put(Row row) throws SQLException {
+  void put(LedgerRow row) throws SQLException {
     sql.update(
         "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         row.values());
   }
 
   /** Gives the row a final state, as the feed's next event. */
-  void settle(Row row, State state, @Nullable String cause) throws SQLException {
-    Row done = row.in(state, cause).stamped(nowMs, nextCursor());
+  void settle(LedgerRow row, State state, @Nullable String cause) throws SQLException {
+    LedgerRow done = row.in(state, cause).stamped(nowMs, nextCursor());
     put(done);
     if (state == State.LOST || state == State.UNKNOWN) {
       noteLoss(done, row.reported());
@@ -64,7 +64,7 @@ final class Change {
   }
 
   /** Gives the row up. A delivered file that was asked for again just stays delivered. */
-  void lose(Row row, String cause) throws SQLException {
+  void lose(LedgerRow row, String cause) throws SQLException {
     if (row.directory() == null) {
       settle(row, State.LOST, cause);
     } else {
@@ -74,7 +74,7 @@ final class Change {
   }
 
   /** Loses a row that the receiver did not give up itself, so staging may still hold some of it. */
-  void abandon(Row row, String cause) throws SQLException {
+  void abandon(LedgerRow row, String cause) throws SQLException {
     lose(row, cause);
     abandonObjects(row.stream(), row.object(), row.endObject());
   }
@@ -117,7 +117,7 @@ final class Change {
     }
   }
 
-  private void noteLoss(Row row, boolean again) throws SQLException {
+  private void noteLoss(LedgerRow row, boolean again) throws SQLException {
     String channel =
         sql.queryOne(
                 "SELECT iif(channel = '', server, channel) FROM streams WHERE key = ?",

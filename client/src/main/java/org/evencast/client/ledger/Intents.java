@@ -8,8 +8,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Sha256;
+import org.evencast.wire.Description;
+import org.evencast.wire.Sha256;
 
 /** Decides which verified files are published, and records it before and after each rename. */
 final class Intents {
@@ -40,7 +40,7 @@ final class Intents {
         file -> object,
         lacking -> {
           Arrival arrival = arrivals.get((int) (lacking.file() - from));
-          Row row =
+          LedgerRow row =
               lacking.named(
                   arrival.name(), arrival.size(), arrival.queuedUs(), description.aheadUs());
           if (arrival.directory() == null) {
@@ -85,7 +85,7 @@ final class Intents {
 
   List<Intent> confirm(List<Intent> intents) throws SQLException {
     List<Intent> newest = new ArrayList<>();
-    for (Row row : rowsOf(intents)) {
+    for (LedgerRow row : rowsOf(intents)) {
       if (claim(row)) {
         newest.add(intentOf(row));
       }
@@ -94,8 +94,8 @@ final class Intents {
   }
 
   List<Intent> rename(Intent intent, String server, String name) throws SQLException {
-    for (Row old : rowsOf(List.of(intent))) {
-      Row row =
+    for (LedgerRow old : rowsOf(List.of(intent))) {
+      LedgerRow row =
           old.named(name, old.size(), old.queuedUs(), old.aheadUs())
               .placed(intent.directory(), pathKey(server, intent.directory(), name));
       if (claim(row)) {
@@ -107,7 +107,7 @@ final class Intents {
   }
 
   /** The rows of those intents that are still open, as they would be without the intent. */
-  List<Row> undo(List<Intent> intents) throws SQLException {
+  List<LedgerRow> undo(List<Intent> intents) throws SQLException {
     return rowsOf(intents).stream().map(row -> row.placed(null, row.path())).toList();
   }
 
@@ -125,7 +125,7 @@ final class Intents {
   }
 
   /** Makes the row its path's newest version, or else settles it as superseded. */
-  private boolean claim(Row row) throws SQLException {
+  private boolean claim(LedgerRow row) throws SQLException {
     int claimed =
         change.sql.update(
             """
@@ -140,8 +140,8 @@ final class Intents {
     return claimed > 0;
   }
 
-  private List<Row> rowsOf(List<Intent> intents) throws SQLException {
-    List<Row> rows = new ArrayList<>();
+  private List<LedgerRow> rowsOf(List<Intent> intents) throws SQLException {
+    List<LedgerRow> rows = new ArrayList<>();
     for (Intent intent : intents) {
       rows.addAll(
           change.rows(
@@ -150,7 +150,7 @@ final class Intents {
     return rows;
   }
 
-  private static Intent intentOf(Row row) {
+  private static Intent intentOf(LedgerRow row) {
     return new Intent(
         row.stream(),
         row.object(),

@@ -76,7 +76,7 @@ final class Journal {
   }
 
   private static void report(Change.Loss loss) {
-    Row row = loss.row();
+    LedgerRow row = loss.row();
     if (row.state() == State.UNKNOWN) {
       LOG.warn("{}: {}", loss.channel(), row.cause());
       return;

@@ -10,10 +10,11 @@ import java.util.concurrent.CompletionException;
 import org.evencast.client.core.Encounter;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
+import org.evencast.common.host.Host;
 import org.evencast.common.metrics.Health;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Position;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +56,8 @@ public final class Ledger implements AutoCloseable {
    * @param durable whether what is committed survives a power cut
    * @throws IOException with a message for the operator
    */
-  public static Ledger open(Path stateDirectory, long limitBytes, boolean durable, Health health)
+  public static Ledger open(
+      Host host, Path stateDirectory, long limitBytes, boolean durable, Health health)
       throws IOException {
     DatabaseOptions options =
         new DatabaseOptions()
@@ -69,7 +71,8 @@ public final class Ledger implements AutoCloseable {
                     health.report(SUBJECT, trouble);
                   }
                 });
-    Database database = Database.open(Tables.fileIn(stateDirectory), Tables.SCHEMA, options);
+    Database database =
+        Database.open(host, LedgerSchema.fileIn(stateDirectory), LedgerSchema.SCHEMA, options);
     try {
       return new Ledger(database);
     } catch (RuntimeException e) {
@@ -166,7 +169,7 @@ public final class Ledger implements AutoCloseable {
   public CompletableFuture<@Nullable Void> forgo(Intent intent, State state, String cause) {
     return journal.edit(
         change -> {
-          for (Row row : new Intents(change).undo(List.of(intent))) {
+          for (LedgerRow row : new Intents(change).undo(List.of(intent))) {
             change.settle(row, state, cause);
           }
         });
@@ -181,7 +184,7 @@ public final class Ledger implements AutoCloseable {
   public CompletableFuture<@Nullable Void> withdraw(List<Intent> intents, String cause) {
     return journal.edit(
         change -> {
-          for (Row row : new Intents(change).undo(intents)) {
+          for (LedgerRow row : new Intents(change).undo(intents)) {
             StreamLedger stream = streams.find(row.stream());
             new Awaited(change, row.stream(), stream != null && stream.isCatchUpOffered())
                 .awaitAgain(row, cause);

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.evencast.common.db.DatabaseReader;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,7 @@ public final class LedgerReader implements AutoCloseable {
    * @param pruned events up to this cursor are gone
    * @param last the highest cursor so far
    */
-  public record Page(List<Row> rows, Map<Long, StreamId> streams, long pruned, long last) {}
+  public record Page(List<LedgerRow> rows, Map<Long, StreamId> streams, long pruned, long last) {}
 
   private final DatabaseReader reader;
 
@@ -40,13 +40,14 @@ public final class LedgerReader implements AutoCloseable {
 
   /** Opens the ledger in a client's state directory, or says to the operator why it cannot. */
   public static LedgerReader open(Path stateDirectory) throws IOException {
-    return new LedgerReader(DatabaseReader.open(Tables.fileIn(stateDirectory), Tables.SCHEMA));
+    return new LedgerReader(
+        DatabaseReader.open(LedgerSchema.fileIn(stateDirectory), LedgerSchema.SCHEMA));
   }
 
   /** Visits each file that has a row once, by stream and number, as it stands at that moment. */
-  public void forEach(BiConsumer<StreamId, Row> visitor) throws IOException {
-    for (Map.Entry<Long, StreamId> stream : reader.read(Tables::streams).entrySet()) {
-      for (List<Row> rows = rowsFrom(stream.getKey(), Row.BEFORE_ALL);
+  public void forEach(BiConsumer<StreamId, LedgerRow> visitor) throws IOException {
+    for (Map.Entry<Long, StreamId> stream : reader.read(LedgerSchema::streams).entrySet()) {
+      for (List<LedgerRow> rows = rowsFrom(stream.getKey(), LedgerRow.BEFORE_ALL);
           !rows.isEmpty();
           rows = rowsFrom(stream.getKey(), Math.max(0, rows.get(rows.size() - 1).endFile()))) {
         rows.forEach(row -> visitor.accept(stream.getValue(), row));
@@ -64,7 +65,7 @@ public final class LedgerReader implements AutoCloseable {
                         "INDEXED BY feed WHERE state > 2 AND cursor > ? ORDER BY cursor LIMIT ?",
                         cursor,
                         PAGE),
-                Tables.streams(sql),
+                LedgerSchema.streams(sql),
                 sql.queryLong("SELECT pruned FROM station"),
                 sql.queryLong("SELECT cursor FROM station")));
   }
@@ -72,7 +73,7 @@ public final class LedgerReader implements AutoCloseable {
   public List<Total> prunedTotals() throws IOException {
     return reader.read(
         sql -> {
-          Map<Long, StreamId> streams = Tables.streams(sql);
+          Map<Long, StreamId> streams = LedgerSchema.streams(sql);
           return sql.query(
               "SELECT stream, state, files, bytes FROM totals",
               row ->
@@ -109,7 +110,7 @@ public final class LedgerReader implements AutoCloseable {
     reader.close();
   }
 
-  private List<Row> rowsFrom(long stream, long file) throws IOException {
+  private List<LedgerRow> rowsFrom(long stream, long file) throws IOException {
     return reader.read(
         sql ->
             new Change(sql)

@@ -12,9 +12,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseReader;
 import org.evencast.common.status.FileSearch;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 
 /** The status page's questions to the ledger. Each reads in short steps, and for a limited time. */
 public final class LedgerSearch implements AutoCloseable {
@@ -41,15 +42,13 @@ public final class LedgerSearch implements AutoCloseable {
   }
 
   public static LedgerSearch open(Path stateDirectory) throws IOException {
-    return new LedgerSearch(DatabaseReader.open(Tables.fileIn(stateDirectory), Tables.SCHEMA));
+    return new LedgerSearch(
+        DatabaseReader.open(LedgerSchema.fileIn(stateDirectory), LedgerSchema.SCHEMA));
   }
 
   /** What the database and its log take on the disk. */
   public static long diskBytes(Path stateDirectory) {
-    Path file = Tables.fileIn(stateDirectory);
-    return Stream.of("", "-wal", "-shm")
-        .mapToLong(suffix -> file.resolveSibling(file.getFileName() + suffix).toFile().length())
-        .sum();
+    return Database.diskBytes(LedgerSchema.fileIn(stateDirectory));
   }
 
   public long pendingFiles() throws IOException {
@@ -61,8 +60,8 @@ public final class LedgerSearch implements AutoCloseable {
 
   /** Searches the pending files, then the settled ones from the latest. */
   public FileSearch.Result search(FileSearch search) throws IOException {
-    Map<Long, StreamId> streams = reader.read(Tables::streams);
-    Consumer<Row> offer =
+    Map<Long, StreamId> streams = reader.read(LedgerSchema::streams);
+    Consumer<LedgerRow> offer =
         row -> {
           StreamId id = streams.get(row.stream());
           search.offer(
@@ -113,8 +112,8 @@ public final class LedgerSearch implements AutoCloseable {
     reader.close();
   }
 
-  private void searchPending(FileSearch search, Consumer<Row> offer) throws IOException {
-    List<Row> rows;
+  private void searchPending(FileSearch search, Consumer<LedgerRow> offer) throws IOException {
+    List<LedgerRow> rows;
     int seen = 0;
     do {
       int offset = seen;
@@ -129,7 +128,7 @@ public final class LedgerSearch implements AutoCloseable {
   }
 
   /** Visits settled rows from the latest. Returns whether it came to the oldest. */
-  private boolean walkBack(String filter, Consumer<Row> visitor, BooleanSupplier goOn)
+  private boolean walkBack(String filter, Consumer<LedgerRow> visitor, BooleanSupplier goOn)
       throws IOException {
     String feed = "INDEXED BY feed WHERE state > 2 AND cursor < ?";
     long before = Long.MAX_VALUE;

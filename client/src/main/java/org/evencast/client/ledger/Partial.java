@@ -7,10 +7,10 @@ import java.util.HashMap;
 import java.util.Map;
 import org.evencast.common.db.Sql;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.WireException;
-import org.evencast.common.wire.WireReader;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Layout;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireReader;
+import org.evencast.wire.WireWriter;
 import org.jspecify.annotations.Nullable;
 
 /**

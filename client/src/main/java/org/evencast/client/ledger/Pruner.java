@@ -102,7 +102,7 @@ final class Pruner {
   private static boolean abandonOldest(Change change) throws SQLException {
     Optional<Oldest> oldest = oldestAwaited(change.sql);
     if (oldest.isPresent()) {
-      for (Row row :
+      for (LedgerRow row :
           change.rows("WHERE stream = ? AND file = ?", oldest.get().stream, oldest.get().file)) {
         change.abandon(row, Causes.DATABASE_LIMIT);
       }

@@ -9,11 +9,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Position;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,7 +99,7 @@ public final class StreamLedger {
   public void filtered(long file) {
     journal.post(
         change -> {
-          for (Row row : change.rows("WHERE stream = ? AND file = ?", key, file)) {
+          for (LedgerRow row : change.rows("WHERE stream = ? AND file = ?", key, file)) {
             if (row.name() != null && row.state().lacksFile()) {
               change.settle(row, State.FILTERED, Causes.FILTERED);
             }

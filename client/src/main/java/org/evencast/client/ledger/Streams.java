@@ -10,12 +10,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.evencast.client.core.Encounter;
-import org.evencast.common.threads.Threads;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Lineage.Ancestor;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Lineage.Ancestor;
+import org.evencast.wire.Position;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** The streams on record: opens each, and settles what one means for the others. Thread-safe. */
@@ -140,9 +140,9 @@ final class Streams {
       throws SQLException {
     if (vouchedEnd.isEmpty()
         || new Tiles(change, last.key()).frontier().object() > vouchedEnd.get().object()) {
-      Position none = new Position(0, Row.BEFORE_ALL);
+      Position none = new Position(0, LedgerRow.BEFORE_ALL);
       change.settle(
-          Row.gap(stream.key(), none, none, change.nowMs, 0),
+          LedgerRow.gap(stream.key(), none, none, change.nowMs, 0),
           State.UNKNOWN,
           Causes.unknown(last.id().epoch()));
     }
@@ -187,7 +187,7 @@ final class Streams {
         return false;
       }
       byId.remove(oldest.id());
-      Threads.follow(
+      Supervisor.follow(
           journal
               .edit(change -> Pruner.dropStream(change, oldest.key()))
               .thenRun(() -> byKey.remove(oldest.key())));
@@ -197,7 +197,7 @@ final class Streams {
 
   private List<StreamLedger> read(Change change) throws SQLException {
     List<StreamLedger> streams = new ArrayList<>();
-    for (Map.Entry<Long, StreamId> stream : Tables.streams(change.sql).entrySet()) {
+    for (Map.Entry<Long, StreamId> stream : LedgerSchema.streams(change.sql).entrySet()) {
       long key = stream.getKey();
       long runMs = change.sql.queryLong("SELECT run_ms FROM streams WHERE key = ?", key);
       streams.add(

@@ -4,9 +4,9 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.evencast.common.wire.Lineage.Ancestor;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Status;
+import org.evencast.wire.Lineage.Ancestor;
+import org.evencast.wire.Position;
+import org.evencast.wire.Status;
 
 /**
  * What a stream's status means beside the streams of its channel that are on record. Does no I/O.

@@ -3,9 +3,9 @@ package org.evencast.client.ledger;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.LongFunction;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Position;
+import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +33,7 @@ final class Tiles {
   @FunctionalInterface
   interface FileWriter {
     /** {@code row} holds that file alone, and otherwise is as the file's row or gap was. */
-    void write(Row row) throws SQLException;
+    void write(LedgerRow row) throws SQLException;
   }
 
   private final Change change;
@@ -60,7 +60,7 @@ final class Tiles {
     Position at = before;
     for (Position to : positions) {
       if (to.object() > at.object() && to.file() > at.file()) {
-        change.put(Row.gap(stream, at, to, change.nowMs, change.lastCursor()));
+        change.put(LedgerRow.gap(stream, at, to, change.nowMs, change.lastCursor()));
         at = to;
       }
     }
@@ -107,16 +107,16 @@ final class Tiles {
    */
   void carve(Edge from, Edge to, LongFunction<Long> objectOf, FileWriter writer)
       throws SQLException {
-    Row head = gapAcross(from);
+    LedgerRow head = gapAcross(from);
     if (head != null) {
       // Both parts may outlast the carving, and no two events share a cursor.
       split(head, from, head.state().isSettled() ? change.nextCursor() : head.cursor());
     }
-    Row tail = gapAcross(to);
+    LedgerRow tail = gapAcross(to);
     if (tail != null) {
       split(tail, to, tail.cursor());
     }
-    for (Row row :
+    for (LedgerRow row :
         change.rows(
             "WHERE stream = ? AND file >= ? AND file < ? ORDER BY file",
             stream,
@@ -131,7 +131,7 @@ final class Tiles {
 
   /** Cuts a pending gap in two at the edge, if one lies across it. */
   void splitAwaited(Edge edge) throws SQLException {
-    Row gap = gapAcross(edge);
+    LedgerRow gap = gapAcross(edge);
     if (gap != null && !gap.state().isSettled()) {
       split(gap, edge, gap.cursor());
     }
@@ -158,7 +158,7 @@ final class Tiles {
             change.abandon(
                 row.named(entry.name(), entry.size(), row.queuedUs(), 0), Causes.UNREADABLE);
           } else if (entry.unreadable() && !Causes.UNREADABLE.equals(row.cause())) {
-            Row named = row.named(entry.name(), entry.size(), row.queuedUs(), 0);
+            LedgerRow named = row.named(entry.name(), entry.size(), row.queuedUs(), 0);
             change.put(
                 named.in(State.LOST, Causes.UNREADABLE).stamped(row.timeMs(), change.nextCursor()));
           } else {
@@ -168,16 +168,16 @@ final class Tiles {
   }
 
   /** A lost file that gains its name is an event, but no new loss. */
-  private void name(Row row, String name, long size, long queuedUs) throws SQLException {
+  private void name(LedgerRow row, String name, long size, long queuedUs) throws SQLException {
     if (row.name() == null) {
       long cursor = row.state().isSettled() ? change.nextCursor() : row.cursor();
       change.put(row.named(name, size, queuedUs, 0).stamped(row.timeMs(), cursor));
     }
   }
 
-  private @Nullable Row gapAcross(Edge edge) throws SQLException {
+  private @Nullable LedgerRow gapAcross(Edge edge) throws SQLException {
     // Most edges have no gap across them, and then no row needs to be read.
-    List<Row> found =
+    List<LedgerRow> found =
         change.rows(
             """
             WHERE stream = ?1 AND file + count > ?2
@@ -188,7 +188,7 @@ final class Tiles {
     return found.isEmpty() ? null : found.get(0);
   }
 
-  private void split(Row gap, Edge edge, long laterCursor) throws SQLException {
+  private void split(LedgerRow gap, Edge edge, long laterCursor) throws SQLException {
     change.put(gap.part(gap.file(), edge.file, gap.object(), edge.endBefore));
     change.put(
         gap.part(edge.file, gap.endFile(), edge.startAfter, gap.endObject())

@@ -33,11 +33,12 @@ import org.evencast.client.staging.Mounts;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.StateDirectory;
+import org.evencast.common.host.Host;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.threads.Threads;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Description;
+import org.evencast.wire.Layout;
+import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -81,6 +82,7 @@ public final class Pipeline implements AutoCloseable {
   private final AtomicBoolean probing = new AtomicBoolean();
 
   public Pipeline(
+      Host host,
       StateDirectory state,
       Ledger ledger,
       Health health,

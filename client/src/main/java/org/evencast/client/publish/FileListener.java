@@ -1,11 +1,11 @@
 package org.evencast.client.publish;
 
 import org.evencast.client.core.Cause;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 
 /** Hears what becomes of files. It is called on the daemon's own threads and must not block. */
 public interface FileListener {
-  default void delivered(Delivery delivery) {}
+  default void delivered(PublishedFile delivery) {}
 
   /** A file arrived whole, and can never be put in its place. */
   default void refused(StreamId stream, String name, String cause) {}

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import java.nio.file.Path;
 import org.evencast.client.ledger.Intent;
 import org.evencast.common.files.Utf8Paths;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 
 /** One rename that the ledger expects. Confined to the publisher until it is done. */
 final class Move {
-  final Job job;
+  final Publication job;
   final StreamId stream;
 
   /** The stream's directory, which is {@link #directory} or lies above that dated one. */
@@ -26,7 +26,7 @@ final class Move {
   Path staged;
 
   Move(
-      Job job,
+      Publication job,
       StreamId stream,
       Path top,
       Path directory,
@@ -48,7 +48,7 @@ final class Move {
     return Utf8Paths.resolve(directory, intent.name());
   }
 
-  Delivery delivery() {
-    return new Delivery(stream, intent.name(), target(), size, queuedUs);
+  PublishedFile delivery() {
+    return new PublishedFile(stream, intent.name(), target(), size, queuedUs);
   }
 }

@@ -26,7 +26,7 @@ import org.evencast.client.staging.DiskTroubles;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.DiskErrors;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out recorded intents, and keeps those that the disk will not take for now. */

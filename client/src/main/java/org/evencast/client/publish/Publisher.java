@@ -27,7 +27,7 @@ import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.threads.Threads;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 
 /**
  * The one thread that makes files appear: flush, record the intent, rename, record it done.
@@ -41,10 +41,10 @@ public final class Publisher implements AutoCloseable {
 
   private static final long RETRY_NS = Duration.ofSeconds(1).toNanos();
 
-  private record Entry(Verified object, Job job) {}
+  private record Entry(Verified object, Publication job) {}
 
   /** An intent of the last run. */
-  private record Inherited(Intent intent, Job job, StreamId stream) {}
+  private record Inherited(Intent intent, Publication job, StreamId stream) {}
 
   public final Rules rules = new Rules();
 
@@ -91,12 +91,13 @@ public final class Publisher implements AutoCloseable {
         ledger.streams().stream().collect(Collectors.toMap(StreamLedger::key, StreamLedger::id));
     Map<ObjectKey, Long> counts =
         open.stream().collect(Collectors.groupingBy(Publisher::keyOf, Collectors.counting()));
-    Map<ObjectKey, Job> jobs = new HashMap<>();
+    Map<ObjectKey, Publication> jobs = new HashMap<>();
     for (Intent intent : open) {
-      Job job =
+      Publication job =
           jobs.computeIfAbsent(
               keyOf(intent),
-              key -> new Job(List.of(), counts.getOrDefault(key, 0L).intValue(), 0, () -> {}));
+              key ->
+                  new Publication(List.of(), counts.getOrDefault(key, 0L).intValue(), 0, () -> {}));
       undecided.add(
           new Inherited(intent, job, Objects.requireNonNull(streams.get(intent.stream()))));
     }
@@ -118,8 +119,9 @@ public final class Publisher implements AutoCloseable {
    * @param onRecorded runs once the ledger has been told of each of its files
    */
   public CompletableFuture<Outcome> publish(Verified object, Runnable onRecorded) {
-    Job job =
-        new Job(object.files(), object.files().size(), object.description().size(), onRecorded);
+    Publication job =
+        new Publication(
+            object.files(), object.files().size(), object.description().size(), onRecorded);
     inbox.add(() -> due.add(new Entry(object, job)));
     return job.outcome;
   }
@@ -218,7 +220,7 @@ public final class Publisher implements AutoCloseable {
 
   private void publishBatch() {
     Namesakes namesakes = new Namesakes(mover.waiting::hasTarget);
-    Batch batch = new Batch(rules, namesakes);
+    PublishBatch batch = new PublishBatch(rules, namesakes);
     fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.waiting.size())));
     try {
       if (durable) {
@@ -235,7 +237,7 @@ public final class Publisher implements AutoCloseable {
     mover.move(moves, namesakes);
   }
 
-  private void fill(Batch batch, int room) {
+  private void fill(PublishBatch batch, int room) {
     while (batch.size() < room && !due.isEmpty()) {
       Entry entry = due.remove();
       if (entry.job.waiting.isEmpty()) {

@@ -7,7 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 
 /** Tells any thread which subscription a stream's files fall under. */
 public final class Rules {

@@ -3,7 +3,7 @@ package org.evencast.client.publish;
 import java.nio.file.Path;
 import java.util.List;
 import org.evencast.client.ledger.StreamLedger;
-import org.evencast.common.wire.Description;
+import org.evencast.wire.Description;
 import org.jspecify.annotations.Nullable;
 
 /** An object whose files are staged one by one, and only need to be moved to {@code directory}. */

@@ -23,10 +23,10 @@ import org.evencast.client.staging.StagedObject;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.Shortage;
-import org.evencast.common.wire.BundleIndex;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.Description;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.WireException;
 
 /** Checks a staged object against its description, and turns it into its files. */
 public final class Verifier {

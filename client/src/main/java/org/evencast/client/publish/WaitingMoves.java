@@ -17,7 +17,7 @@ final class WaitingMoves {
   private final List<Move> moves = new ArrayList<>();
   private final Set<Path> targets = new HashSet<>();
   private final Set<Path> brokenTops = new HashSet<>();
-  private final Set<Job> blockedJobs = new HashSet<>();
+  private final Set<Publication> blockedJobs = new HashSet<>();
   private long blockedBytes;
   private int blocked;
 

@@ -15,9 +15,9 @@ import org.evencast.common.config.Section;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.HostName;
-import org.evencast.common.via.Interfaces;
-import org.evencast.common.via.Via;
-import org.evencast.common.wire.StreamId;
+import org.evencast.common.net.Interfaces;
+import org.evencast.reception.via.Via;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -14,7 +14,7 @@ import org.evencast.common.config.Section;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.util.Glob;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**

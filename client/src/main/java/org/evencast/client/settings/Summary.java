@@ -8,9 +8,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
+import org.evencast.common.net.Interfaces;
 import org.evencast.common.units.Rate;
-import org.evencast.common.via.Interfaces;
-import org.evencast.common.via.Via;
+import org.evencast.reception.via.Via;
 
 /** What a station's settings amount to, for {@code evencast check}. It changes nothing on disk. */
 public final class Summary {

@@ -17,11 +17,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.evencast.client.core.Block;
-import org.evencast.common.files.Durability;
+import org.evencast.common.files.Disk;
 import org.evencast.common.files.Shortage;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Sha256;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,7 +126,7 @@ public final class StagedObject {
     unflushedBytes += length;
     if (writeBack && unflushedBytes >= WRITE_BACK_BYTES) {
       unflushedBytes = 0;
-      Durability.startWriteBack(data, 0, layout.size());
+      Disk.of(data).startWriteBack(data, 0, layout.size());
     }
   }
 

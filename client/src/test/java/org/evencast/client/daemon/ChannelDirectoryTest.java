@@ -11,9 +11,9 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 import org.junit.jupiter.api.Test;
 
 class ChannelDirectoryTest {

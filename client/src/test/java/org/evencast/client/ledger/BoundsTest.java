@@ -12,8 +12,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Position;
+import org.evencast.wire.StreamId;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -106,7 +106,8 @@ class BoundsTest {
     try (LedgerFixture fixture = new LedgerFixture(directory, LedgerFixture.ROOMY)) {
       fixture.deliver(fixture.sent.send(3));
       fixture.ledger.close();
-      try (RandomAccessFile file = new RandomAccessFile(Tables.fileIn(directory).toFile(), "rw")) {
+      try (RandomAccessFile file =
+          new RandomAccessFile(LedgerSchema.fileIn(directory).toFile(), "rw")) {
         file.seek(4096);
         file.write(new byte[20_000]);
       }

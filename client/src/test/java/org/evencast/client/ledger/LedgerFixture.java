@@ -7,8 +7,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Health;
-import org.evencast.common.wire.Position;
+import org.evencast.wire.Position;
 import org.slf4j.LoggerFactory;
 
 /** A ledger with one open stream, and its log. */
@@ -35,7 +36,7 @@ final class LedgerFixture implements AutoCloseable {
   }
 
   void open() throws IOException {
-    ledger = Ledger.open(directory, limit, false, new Health());
+    ledger = Ledger.open(SystemHost.INSTANCE, directory, limit, false, new Health());
     stream = ledger.open(SentStream.ID, Position.START);
   }
 
@@ -59,8 +60,8 @@ final class LedgerFixture implements AutoCloseable {
     return LedgerReader.open(directory);
   }
 
-  List<Row> rows() throws IOException {
-    List<Row> rows = new ArrayList<>();
+  List<LedgerRow> rows() throws IOException {
+    List<LedgerRow> rows = new ArrayList<>();
     try (LedgerReader reader = reader()) {
       reader.forEach((id, row) -> rows.add(row));
     }
@@ -76,7 +77,8 @@ final class LedgerFixture implements AutoCloseable {
 
   /** The files in the state, pruned ones included. */
   long count(State state) throws IOException {
-    long files = rows().stream().filter(row -> row.state() == state).mapToLong(Row::count).sum();
+    long files =
+        rows().stream().filter(row -> row.state() == state).mapToLong(LedgerRow::count).sum();
     try (LedgerReader reader = reader()) {
       for (LedgerReader.Total total : reader.prunedTotals()) {
         files += total.state() == state ? total.files() : 0;

@@ -7,11 +7,12 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.util.Ranges;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Position;
+import org.evencast.wire.StreamId;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -123,7 +124,8 @@ class LedgerTest {
   void aNewEpochEndsTheWaitForTheOldOne() throws IOException {
     fixture.stream.described(sent.description(sent.send("a")));
     fixture.ledger.close();
-    fixture.ledger = Ledger.open(directory, LedgerFixture.ROOMY, false, new Health());
+    fixture.ledger =
+        Ledger.open(SystemHost.INSTANCE, directory, LedgerFixture.ROOMY, false, new Health());
 
     fixture.ledger.open(new StreamId("centre", "seviri", 8), Position.START);
 

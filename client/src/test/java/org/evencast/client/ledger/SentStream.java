@@ -2,12 +2,12 @@ package org.evencast.client.ledger;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Position;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
 
 /** What a server has sent, in the forms in which a client hears of it. */
 final class SentStream {

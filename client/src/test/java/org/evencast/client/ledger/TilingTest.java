@@ -39,13 +39,13 @@ class TilingTest {
       }
       fixture.stream.advanced(sent.status(sent.objects()), sent.objects());
 
-      List<Row> rows = fixture.rows();
+      List<LedgerRow> rows = fixture.rows();
       assertThat(assertTiled(sent, rows)).isEqualTo(sent.files());
       assertThat(rows).allMatch(row -> row.state().isSettled());
-      assertThat(rows).extracting(Row::cursor).doesNotHaveDuplicates();
+      assertThat(rows).extracting(LedgerRow::cursor).doesNotHaveDuplicates();
       assertThat(fixture.count(State.DELIVERED)).isEqualTo(published.size());
       assertThat(fixture.loggedLosses())
-          .isEqualTo(rows.stream().filter(Row::reported).mapToLong(Row::count).sum())
+          .isEqualTo(rows.stream().filter(LedgerRow::reported).mapToLong(LedgerRow::count).sum())
           .isGreaterThanOrEqualTo(sent.files() - published.size());
     }
   }
@@ -98,9 +98,9 @@ class TilingTest {
   }
 
   /** Returns the number of files covered. */
-  private static long assertTiled(SentStream sent, List<Row> rows) {
+  private static long assertTiled(SentStream sent, List<LedgerRow> rows) {
     long next = 0;
-    for (Row row : rows) {
+    for (LedgerRow row : rows) {
       assertThat(row.file()).as("%s", row).isEqualTo(next);
       assertThat(row.count()).isPositive();
       assertHolds(sent, row.object(), row.file());

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerReader;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.State;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.publish.FileListener;
@@ -30,13 +30,14 @@ import org.evencast.client.settings.Limits;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
 import org.evencast.common.files.StateDirectory;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Health;
-import org.evencast.common.wire.BundleIndex;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.Description;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Position;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.StreamId;
 
 /** A station's pipeline and ledger on real files, to which a test hands objects itself. */
 final class DiskSide implements AutoCloseable {
@@ -71,8 +72,10 @@ final class DiskSide implements AutoCloseable {
 
   void start() throws IOException {
     state = StateDirectory.open(statePath);
-    ledger = Ledger.open(state.path(), 64_000_000, true, health);
-    pipeline = new Pipeline(state, ledger, health, new FileListener() {}, limits, true);
+    ledger = Ledger.open(SystemHost.INSTANCE, state.path(), 64_000_000, true, health);
+    pipeline =
+        new Pipeline(
+            SystemHost.INSTANCE, state, ledger, health, new FileListener() {}, limits, true);
     Handling handling =
         new Handling(List.of(), List.of(), ifExists, null, null, List.of(), Duration.ZERO, 1);
     Subscription all = new Subscription("*", destination, "", "", null, null, handling);
@@ -132,8 +135,8 @@ final class DiskSide implements AutoCloseable {
     }
   }
 
-  List<Row> rows(State wanted) throws IOException {
-    List<Row> rows = new ArrayList<>();
+  List<LedgerRow> rows(State wanted) throws IOException {
+    List<LedgerRow> rows = new ArrayList<>();
     try (LedgerReader reader = LedgerReader.open(statePath)) {
       reader.forEach((from, row) -> rows.add(row));
     }

@@ -32,13 +32,14 @@ import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.StateDirectory;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Health;
-import org.evencast.common.wire.BundleIndex;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.Description;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Position;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.StreamId;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -91,7 +92,7 @@ class PipelineTest {
   void start() throws IOException {
     destination = root.resolve("in");
     state = StateDirectory.open(root.resolve("state"));
-    ledger = Ledger.open(state.path(), limitBytes, true, health);
+    ledger = Ledger.open(SystemHost.INSTANCE, state.path(), limitBytes, true, health);
     FileListener listener =
         new FileListener() {
           @Override
@@ -99,7 +100,8 @@ class PipelineTest {
             refusals.put(name, cause);
           }
         };
-    pipeline = new Pipeline(state, ledger, health, listener, Limits.defaults(), true);
+    pipeline =
+        new Pipeline(SystemHost.INSTANCE, state, ledger, health, listener, Limits.defaults(), true);
     pipeline.start((from, partial) -> kept.add(partial));
     stream = ledger.open(ID, Position.START);
   }

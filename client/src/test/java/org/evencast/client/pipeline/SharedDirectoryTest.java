@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.evencast.client.ledger.Causes;
-import org.evencast.client.ledger.Row;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.State;
 import org.evencast.client.pipeline.DiskSide.Sent;
 import org.evencast.client.settings.Handling.IfExists;
@@ -69,8 +69,8 @@ class SharedDirectoryTest {
 
   /** Counts the station's deliveries, each of which must be there with that station's content. */
   private int ownFiles(DiskSide station, String prefix) throws IOException {
-    List<Row> rows = station.rows(State.DELIVERED);
-    for (Row row : rows) {
+    List<LedgerRow> rows = station.rows(State.DELIVERED);
+    for (LedgerRow row : rows) {
       assertThat(root.resolve("in").resolve(row.name())).content().startsWith(prefix);
     }
     return rows.size();

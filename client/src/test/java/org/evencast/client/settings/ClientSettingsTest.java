@@ -14,7 +14,7 @@ import org.evencast.common.keys.KeyType;
 import org.evencast.common.keys.OwnKey;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.ByteSize;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -4,20 +4,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.threads.Supervisor;
-import org.evencast.common.threads.Threads;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sees a batch through to its commit, whatever fails. Confined to the state thread.
+ * Sees a batch through to its commit, whatever fails. One thread uses it at a time.
  *
  * <p>It never reopens the file: recovery could then find a commit that was reported as failed, and
  * the work would be done twice.
@@ -37,7 +35,7 @@ final class Committer {
   private final WriteConnection connection;
   private final Path file;
   private final Consumer<@Nullable String> onTrouble;
-  private final CountDownLatch closing = new CountDownLatch(1);
+  private volatile boolean closing;
   private volatile @Nullable String trouble;
   private long pauseMs = FIRST_PAUSE_MS;
   private boolean gaveUp;
@@ -57,44 +55,61 @@ final class Committer {
 
   /** May be called from any thread. */
   void stopRetrying() {
-    closing.countDown();
+    closing = true;
   }
 
-  /** Completes or fails every job, in order. */
-  void commit(List<Job<?>> batch) {
-    int done = 0;
+  /**
+   * Completes or fails the jobs in order, and removes each from the list. If the disk will not take
+   * them for now, the rest stay in it, to be tried again after {@link #nextPause}.
+   */
+  void commit(List<PendingWork<?>> batch) {
     int count = batch.size();
     int roomSteps = 0;
-    while (done < batch.size() && !gaveUp) {
-      List<Job<?>> jobs = batch.subList(done, done + count);
+    while (!batch.isEmpty() && !gaveUp) {
+      List<PendingWork<?>> jobs = batch.subList(0, count);
       Throwable error = attempt(jobs);
       boolean overLimit =
           error != null && running >= 0 && connection.isLimited() && Fault.of(error) == Fault.FULL;
       if (error == null) {
         report(null);
-        jobs.forEach(Job::complete);
+        jobs.forEach(PendingWork::complete);
       } else if (!overLimit && Fault.of(error) != Fault.WORK) {
         endure(error);
-        continue;
+        break;
       } else if (count > 1) {
         // Commit the jobs before the one that failed, and then give that one a turn alone.
         count = Math.max(running, 1);
         continue;
-      } else if (overLimit && roomSteps++ < MOST_ROOM_STEPS && makeRoom()) {
-        continue;
       } else {
+        try {
+          if (overLimit && roomSteps++ < MOST_ROOM_STEPS && makeRoom()) {
+            continue;
+          }
+        } catch (SQLException e) {
+          endure(e);
+          break;
+        }
         fail(jobs.get(0), overLimit, error);
       }
-      done += count;
-      count = batch.size() - done;
+      jobs.clear();
+      count = batch.size();
       roomSteps = 0;
     }
-    for (Job<?> job : batch.subList(done, batch.size())) {
-      job.fail(new DatabaseException("Stopped before writing the " + trouble));
+    if (gaveUp) {
+      batch.forEach(
+          job -> job.fail(new DatabaseException("Stopped before writing the " + trouble)));
+      batch.clear();
     }
   }
 
-  private @Nullable Throwable attempt(List<Job<?>> jobs) {
+  /** How long to wait before the next attempt. It doubles until one succeeds. */
+  Duration nextPause() {
+    Duration pause = Duration.ofMillis(pauseMs);
+    pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS);
+    return pause;
+  }
+
+  private @Nullable Throwable attempt(List<PendingWork<?>> jobs) {
     running = -1;
     try {
       connection.transaction(
@@ -112,21 +127,22 @@ final class Committer {
     }
   }
 
-  /** Returns whether the job that did not fit is worth another try. */
-  private boolean makeRoom() {
+  /**
+   * Returns whether the job that did not fit is worth another try, or throws the disk's trouble.
+   */
+  private boolean makeRoom() throws SQLException {
     try {
       return connection.makeRoom();
     } catch (SQLException | RuntimeException | Error e) {
-      if (Fault.of(e) == Fault.WORK) {
-        Supervisor.current().distrust("while making room in the database " + file, e);
-        return false;
+      if (Fault.of(e) != Fault.WORK) {
+        throw new SQLException(e);
       }
-      endure(e);
-      return true;
+      Supervisor.current().distrust("while making room in the database " + file, e);
+      return false;
     }
   }
 
-  private void fail(Job<?> job, boolean overLimit, Throwable error) {
+  private void fail(PendingWork<?> job, boolean overLimit, Throwable error) {
     String reason =
         overLimit
             ? "database " + file + ": it is at its size limit; raise the limit"
@@ -139,25 +155,15 @@ final class Committer {
     job.fail(new DatabaseException("Cannot change the " + reason, error));
   }
 
-  /** Reports trouble that is not the work's fault, and waits before the next attempt. */
+  /** Reports trouble that is not the work's fault. */
   private void endure(Throwable error) {
     Fault fault = Fault.of(error);
     if (fault == Fault.DAMAGED) {
       abandon(error);
-      return;
+    } else if (fault != Fault.BUSY || pauseMs >= QUIET_BUSY_PAUSE_MS) {
+      report(Fault.describe(file, error));
+      gaveUp = closing;
     }
-    try {
-      if (fault == Fault.BUSY && pauseMs < QUIET_BUSY_PAUSE_MS) {
-        Thread.sleep(pauseMs);
-      } else {
-        report(Fault.describe(file, error));
-        gaveUp = closing.getCount() == 0;
-        boolean unused = closing.await(pauseMs, TimeUnit.MILLISECONDS);
-      }
-    } catch (InterruptedException e) {
-      gaveUp = closing.getCount() == 0;
-    }
-    pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS);
   }
 
   private void report(@Nullable String now) {
@@ -188,6 +194,6 @@ final class Committer {
     }
     gaveUp = true;
     report(Fault.describe(file, error));
-    Threads.raise(error);
+    Supervisor.raise(error);
   }
 }

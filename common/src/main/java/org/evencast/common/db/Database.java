@@ -1,7 +1,10 @@
 package org.evencast.common.db;
 
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +12,11 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.evencast.common.threads.Threads;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Worker;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,28 +39,47 @@ public final class Database implements AutoCloseable {
     REBUILT
   }
 
+  private final HostClock clock;
   private final WriteConnection connection;
   private final Committer committer;
-  private final Thread thread = Threads.daemon("state", this::run);
+  private final Worker stateThread;
   private final AtomicInteger backlog = new AtomicInteger();
-  private final Queue<Job<?>> waiting = new ArrayDeque<>();
+
+  /** The work of the transaction at hand. Whoever holds its lock has the connection. */
+  private final List<PendingWork<?>> batch = new ArrayList<>();
+
+  // Guarded by the queue's lock.
+  private final Queue<PendingWork<?>> waiting = new ArrayDeque<>();
+  private boolean scheduled;
   private boolean closed;
 
-  private Database(WriteConnection connection, DatabaseOptions options) {
+  private Database(Host host, WriteConnection connection, DatabaseOptions options) {
     this.connection = connection;
-    this.committer = new Committer(connection, options.onTrouble);
+    clock = host.clock();
+    committer = new Committer(connection, options.onTrouble);
+    stateThread = host.newWorker("state", 1);
   }
 
   /**
-   * Opens or creates the database, brings it to the schema's version, and starts the thread.
+   * Opens or creates the database, and brings it to the schema's version.
    *
    * @throws IOException with a message for the operator, also if a newer version wrote the file
    */
-  public static Database open(Path file, Schema schema, DatabaseOptions options)
+  public static Database open(Host host, Path file, Schema schema, DatabaseOptions options)
       throws IOException {
-    Database database = new Database(WriteConnection.open(file, schema, options), options);
-    database.thread.start();
-    return database;
+    return new Database(host, WriteConnection.open(host.clock(), file, schema, options), options);
+  }
+
+  /** What a database, its log and the log's index take on the disk. */
+  public static long diskBytes(Path file) {
+    String name = DatabaseFiles.of(file).file().toString();
+    return Stream.of("", "-wal", "-shm")
+        .mapToLong(suffix -> new File(name + suffix).length())
+        .sum();
+  }
+
+  public static boolean exists(Path file) {
+    return !Files.notExists(DatabaseFiles.of(file).file());
   }
 
   public Origin origin() {
@@ -61,29 +87,37 @@ public final class Database implements AutoCloseable {
   }
 
   /**
-   * Queues work, and never blocks. The future completes on the state thread after the commit, so
-   * what is chained to it must be quick. It fails with a {@link DatabaseException} if the work
-   * throws or cannot fit the limit, or if the database is closed first.
+   * Queues work, and never blocks. The future completes right after the commit, before any later
+   * work runs, so what is chained to it must be quick. It fails with a {@link DatabaseException} if
+   * the work throws or cannot fit the limit, or if the database is closed first.
    */
   public <T extends @Nullable Object> CompletableFuture<T> submit(Work<T> work) {
     synchronized (waiting) {
       if (closed) {
         return CompletableFuture.failedFuture(new DatabaseException("The database is closed"));
       }
-      Job<T> job = new Job<>(work, backlog);
+      PendingWork<T> job = new PendingWork<>(work, backlog);
       waiting.add(job);
-      waiting.notifyAll();
+      if (!scheduled) {
+        scheduled = true;
+        stateThread.execute(this::takeTurn);
+      }
       return job.future();
     }
   }
 
-  /** Submits work and waits for its commit, however long the disk makes that. */
+  /**
+   * Commits work on the calling thread, after all that was submitted before it. Like any other
+   * write it waits for the disk, and here for as long as that refuses.
+   */
   public <T extends @Nullable Object> T call(Work<T> work) {
-    if (Thread.currentThread() == thread) {
-      throw new IllegalStateException("The state thread cannot wait for itself");
+    if (Thread.holdsLock(batch)) {
+      throw new IllegalStateException("A commit cannot wait for a later one");
     }
+    CompletableFuture<T> result = submit(work);
+    commitUntil(result::isDone);
     try {
-      return submit(work).join();
+      return result.getNow(null);
     } catch (CompletionException e) {
       throw e.getCause() instanceof DatabaseException cause ? cause : e;
     }
@@ -104,40 +138,49 @@ public final class Database implements AutoCloseable {
   public void close() {
     synchronized (waiting) {
       closed = true;
-      waiting.notifyAll();
     }
     committer.stopRetrying();
-    try {
-      if (Thread.currentThread() != thread) {
-        thread.join();
+    stateThread.close();
+    commitUntil(() -> backlog.get() == 0);
+    synchronized (batch) {
+      connection.close();
+    }
+  }
+
+  private void takeTurn() {
+    Duration pause = commitNext();
+    synchronized (waiting) {
+      scheduled = !pause.isZero() || !waiting.isEmpty();
+      if (scheduled) {
+        stateThread.after(pause, this::takeTurn);
       }
-    } catch (InterruptedException e) {
+    }
+  }
+
+  private void commitUntil(BooleanSupplier done) {
+    boolean interrupted = false;
+    while (!done.getAsBoolean()) {
+      try {
+        clock.sleep(commitNext());
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private void run() {
-    for (List<Job<?>> batch = take(); !batch.isEmpty(); batch = take()) {
-      committer.commit(batch);
-    }
-    connection.close();
-  }
-
-  /** Waits for work. Returns none only when the database is closed. */
-  private List<Job<?>> take() {
-    synchronized (waiting) {
-      while (waiting.isEmpty() && !closed) {
-        try {
-          waiting.wait();
-        } catch (InterruptedException e) {
-          closed = true;
+  /** Tries one transaction. Returns how long to wait before trying it again, or zero. */
+  private Duration commitNext() {
+    synchronized (batch) {
+      synchronized (waiting) {
+        while (!waiting.isEmpty() && batch.size() < LARGEST_BATCH) {
+          batch.add(waiting.remove());
         }
       }
-      List<Job<?>> batch = new ArrayList<>();
-      while (!waiting.isEmpty() && batch.size() < LARGEST_BATCH) {
-        batch.add(waiting.remove());
-      }
-      return batch;
+      committer.commit(batch);
+      return batch.isEmpty() ? Duration.ZERO : committer.nextPause();
     }
   }
 }

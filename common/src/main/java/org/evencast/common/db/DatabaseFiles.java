@@ -9,11 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
+import org.evencast.common.files.Disk;
 import org.evencast.common.files.Durability;
 import org.jspecify.annotations.Nullable;
 
 /** A database's files, handled without SQLite, which may write to any that it opens. */
-record DatabaseFiles(Path file) {
+record DatabaseFiles(Disk disk, Path file) {
   private static final byte[] MAGIC = "SQLite format 3\0".getBytes(US_ASCII);
   private static final int HEADER_BYTES = 100;
   private static final int USER_VERSION_AT = 60;
@@ -36,6 +37,11 @@ record DatabaseFiles(Path file) {
       }
       return null;
     }
+  }
+
+  static DatabaseFiles of(Path path) {
+    Disk disk = Disk.of(path);
+    return new DatabaseFiles(disk, disk.databaseFile(path.toAbsolutePath()));
   }
 
   Path log() {

@@ -28,13 +28,14 @@ public final class DatabaseReader implements AutoCloseable {
    * @throws IOException with a message for the operator, if it is absent or of a newer version
    */
   public static DatabaseReader open(Path file, Schema schema) throws IOException {
-    if (Files.notExists(file)) {
+    DatabaseFiles files = DatabaseFiles.of(file);
+    if (Files.notExists(files.file())) {
       throw new IOException("There is no database at " + file + "; has the daemon run yet?");
     }
-    if (!Files.isReadable(file)) {
+    if (!Files.isReadable(files.file())) {
       throw new IOException("Cannot read the database " + file + ": permission denied");
     }
-    DatabaseReader reader = connect(file.toAbsolutePath());
+    DatabaseReader reader = connect(files);
     try {
       DatabaseFiles.Identity identity = reader.read(DatabaseReader::identity);
       String refusal = identity.refusal(file, schema);
@@ -52,16 +53,17 @@ public final class DatabaseReader implements AutoCloseable {
     }
   }
 
-  private static DatabaseReader connect(Path file) throws IOException {
+  private static DatabaseReader connect(DatabaseFiles files) throws IOException {
+    Path file = files.file();
     // Reading needs the log's index. With no daemon there is none, and another user may not be able
     // to make one, or would leave one that the daemon cannot write. Such a user reads a still file.
-    boolean still = !Files.exists(new DatabaseFiles(file).log()) && !Files.isWritable(file);
+    boolean still = !Files.exists(files.log()) && !Files.isWritable(file);
     SQLiteConfig config = new SQLiteConfig();
     config.setReadOnly(true);
     config.setTempStore(SQLiteConfig.TempStore.MEMORY);
     try {
       return new DatabaseReader(
-          file, Sql.connect(file, still ? "?immutable=1" : "", config, Long.MAX_VALUE));
+          file, Sql.connect(files, still ? "?immutable=1" : "", config, Long.MAX_VALUE));
     } catch (SQLException e) {
       throw failure(file, e);
     }

@@ -1,6 +1,5 @@
 package org.evencast.common.db;
 
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -38,11 +37,11 @@ public final class Sql {
     this.capacityBytes = capacityBytes;
   }
 
-  static Sql connect(Path file, String uriQuery, SQLiteConfig config, long capacityBytes)
+  static Sql connect(DatabaseFiles files, String uriQuery, SQLiteConfig config, long capacityBytes)
       throws SQLException {
     // Otherwise the driver matches each statement with a pattern, and follows inserts with a query.
     config.setGetGeneratedKeys(false);
-    Connection connection = config.createConnection("jdbc:sqlite:" + file.toUri() + uriQuery);
+    Connection connection = files.disk().connect(files.file(), uriQuery, config);
     return new Sql(connection, capacityBytes);
   }
 

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.host.HostClock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,24 +29,28 @@ final class WriteConnection {
   private final SizeLimit limit;
   private final Work<Boolean> makeRoom;
   private Database.Origin origin = Database.Origin.EXISTING;
-  private long nextCheckpointNs = System.nanoTime();
+  private final HostClock clock;
+  private long nextCheckpointNs;
 
-  private WriteConnection(DatabaseFiles files, DatabaseOptions options) throws SQLException {
+  private WriteConnection(HostClock clock, DatabaseFiles files, DatabaseOptions options)
+      throws SQLException {
+    this.clock = clock;
+    nextCheckpointNs = clock.nanos();
     this.files = files;
     this.limit = options.limit;
     this.makeRoom = options.makeRoom;
-    this.sql = Sql.connect(files.file(), "", new SQLiteConfig(), limit.capacityBytes());
+    this.sql = Sql.connect(files, "", new SQLiteConfig(), limit.capacityBytes());
   }
 
-  static WriteConnection open(Path file, Schema schema, DatabaseOptions options)
+  static WriteConnection open(HostClock clock, Path file, Schema schema, DatabaseOptions options)
       throws IOException {
-    DatabaseFiles files = new DatabaseFiles(file.toAbsolutePath());
+    DatabaseFiles files = DatabaseFiles.of(file);
     String refusal;
     try {
       DatabaseFiles.Identity identity = files.identity();
       refusal = identity == null ? null : identity.refusal(file, schema);
       if (refusal == null) {
-        return openOrRebuild(files, schema, options);
+        return openOrRebuild(clock, files, schema, options);
       }
     } catch (IOException e) {
       throw new IOException("Cannot open the database " + DiskErrors.describe(file, e), e);
@@ -56,12 +61,12 @@ final class WriteConnection {
   }
 
   private static WriteConnection openOrRebuild(
-      DatabaseFiles files, Schema schema, DatabaseOptions options)
+      HostClock clock, DatabaseFiles files, Schema schema, DatabaseOptions options)
       throws IOException, SQLException {
     if (!Files.exists(files.damageMark())) {
       try {
         check(files);
-        return connect(files, schema, options);
+        return connect(clock, files, schema, options);
       } catch (SQLException e) {
         if (Fault.of(e) != Fault.DAMAGED) {
           throw e;
@@ -73,7 +78,7 @@ final class WriteConnection {
         "The database {} is damaged. It is kept as {}, and a new one takes its place",
         files.file(),
         files.setAsideFile().getFileName());
-    WriteConnection fresh = connect(files, schema, options);
+    WriteConnection fresh = connect(clock, files, schema, options);
     fresh.origin = Database.Origin.REBUILT;
     return fresh;
   }
@@ -85,7 +90,7 @@ final class WriteConnection {
     }
     SQLiteConfig config = new SQLiteConfig();
     config.setReadOnly(true);
-    Sql reader = Sql.connect(files.file(), "", config, Long.MAX_VALUE);
+    Sql reader = Sql.connect(files, "", config, Long.MAX_VALUE);
     try {
       String verdict = reader.query("PRAGMA quick_check(1)", row -> row.getString(1)).get(0);
       if (!verdict.equals("ok")) {
@@ -97,8 +102,9 @@ final class WriteConnection {
   }
 
   private static WriteConnection connect(
-      DatabaseFiles files, Schema schema, DatabaseOptions options) throws SQLException {
-    WriteConnection connection = new WriteConnection(files, options);
+      HostClock clock, DatabaseFiles files, Schema schema, DatabaseOptions options)
+      throws SQLException {
+    WriteConnection connection = new WriteConnection(clock, files, options);
     try {
       connection.configure(options.durable);
       connection.migrate(schema);
@@ -212,9 +218,9 @@ final class WriteConnection {
       if (!checkpoint()) {
         throw new SQLiteException("a reader holds the log", SQLiteErrorCode.SQLITE_BUSY);
       }
-    } else if (bytes > limit.checkpointBytes() && System.nanoTime() - nextCheckpointNs >= 0) {
+    } else if (bytes > limit.checkpointBytes() && clock.nanos() - nextCheckpointNs >= 0) {
       if (!checkpoint()) {
-        nextCheckpointNs = System.nanoTime() + CHECKPOINT_HOLDOFF_NS;
+        nextCheckpointNs = clock.nanos() + CHECKPOINT_HOLDOFF_NS;
       }
     }
   }

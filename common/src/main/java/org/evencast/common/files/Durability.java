@@ -10,7 +10,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Makes files and directory entries survive a power cut. Never opens a file for writing. */
@@ -39,23 +39,22 @@ public final class Durability {
 
   /** Flushes files and directories, on any filesystems, in the cheapest way for their number. */
   public static void flushAll(Collection<Path> paths) throws IOException {
-    flush(paths, paths, Linux::syncFilesystem);
+    flush(paths, paths, Durability::flushFilesystem);
   }
 
   /** As {@link #flushAll}, for files in these directories, which saves a look at each file. */
   public static void flushWithNames(Collection<Path> files, Set<Path> directories)
       throws IOException {
     List<Path> paths = Stream.concat(files.stream(), directories.stream()).toList();
-    flush(paths, directories, Linux::syncFilesystem);
+    flush(paths, directories, Durability::flushFilesystem);
   }
 
   /** {@code places} lie on every filesystem that holds one of the paths. */
-  static void flush(Collection<Path> paths, Collection<Path> places, IntUnaryOperator syncfs)
+  static void flush(Collection<Path> paths, Collection<Path> places, Predicate<Path> syncfs)
       throws IOException {
     // Linux reports a failed write to one syncfs only, so a second try would hide it.
-    if (paths.size() > MOST_SINGLE_FLUSHES
-        && Linux.available()
-        && flushFilesystems(places, syncfs)) {
+    if (UNIX && paths.size() > MOST_SINGLE_FLUSHES && flushFilesystems(places, syncfs)) {
+
       return;
     }
     for (Path path : paths) {
@@ -65,7 +64,7 @@ public final class Durability {
     }
   }
 
-  private static boolean flushFilesystems(Collection<Path> paths, IntUnaryOperator syncfs)
+  private static boolean flushFilesystems(Collection<Path> paths, Predicate<Path> syncfs)
       throws IOException {
     Set<Path> parents = new HashSet<>();
     Set<Object> devices = new HashSet<>();
@@ -74,13 +73,7 @@ public final class Durability {
       Path absolute = path.toAbsolutePath();
       Path directory = Files.isDirectory(absolute) ? absolute : absolute.resolveSibling(".");
       if (parents.add(directory) && devices.add(Files.getAttribute(directory, "unix:dev"))) {
-        int fd = Filesystems.isLocal(directory) ? Linux.open(directory.resolve(".")) : -1;
-        if (fd < 0) {
-          return false;
-        }
-        int status = syncfs.applyAsInt(fd);
-        Linux.close(fd);
-        if (status < 0) {
+        if (!syncfs.test(directory)) {
           // The error may be another program's. An fsync of each file tells, and names the file.
           return false;
         }
@@ -89,15 +82,7 @@ public final class Durability {
     return true;
   }
 
-  /**
-   * Starts writing a range of a growing file to the disk, so that its final flush is short. This is
-   * a hint that promises nothing; it waits only when the device's queue is full.
-   */
-  public static void startWriteBack(Path file, long offset, long length) {
-    int fd = Linux.available() ? Linux.open(file) : -1;
-    if (fd >= 0) {
-      Linux.startWriteBack(fd, offset, length);
-      Linux.close(fd);
-    }
+  private static boolean flushFilesystem(Path directory) {
+    return Disk.of(directory).flushFilesystem(directory);
   }
 }

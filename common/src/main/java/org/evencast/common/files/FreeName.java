@@ -19,7 +19,7 @@ public final class FreeName {
    * @throws AtomicMoveNotSupportedException if a rename cannot reach it
    */
   public static boolean take(Path file, Path name) throws IOException {
-    if (Linux.available() && Linux.renameUnlessTaken(file, name) == 0) {
+    if (Disk.of(file).renameUnlessTaken(file, name)) {
       return true;
     }
     try {

@@ -4,7 +4,7 @@ import java.security.GeneralSecurityException;
 import javax.crypto.Cipher;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.GCMParameterSpec;
-import org.evencast.common.wire.Norm;
+import org.evencast.wire.Norm;
 
 /** AES-256-GCM under a key derived from a shared one and a salt. The nonce is a counter. */
 final class Gcm {

@@ -7,9 +7,9 @@ import java.security.spec.X509EncodedKeySpec;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.WireWriter;
 import org.jspecify.annotations.Nullable;
 
 /** A public key, as a value. Its text is the Base64 of its SubjectPublicKeyInfo. */

@@ -5,12 +5,12 @@ import java.security.InvalidKeyException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.evencast.common.wire.Fields;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.WireException;
-import org.evencast.common.wire.WireReader;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Fields;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Statement;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireReader;
+import org.evencast.wire.WireWriter;
 import org.jspecify.annotations.Nullable;
 
 /**

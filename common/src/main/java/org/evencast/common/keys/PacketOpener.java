@@ -4,7 +4,7 @@ import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
-import org.evencast.common.wire.Norm;
+import org.evencast.wire.Norm;
 
 /** Decrypts what one {@link PacketSealer} sealed under one salt, each packet once. */
 public final class PacketOpener {

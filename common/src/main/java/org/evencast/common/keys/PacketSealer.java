@@ -2,8 +2,8 @@ package org.evencast.common.keys;
 
 import java.security.GeneralSecurityException;
 import javax.crypto.Cipher;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
 
 /**
  * Encrypts packets under one key. Each sealer draws a salt of its own, so no restart or second

@@ -1,6 +1,6 @@
 package org.evencast.common.keys;
 
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.WireWriter;
 
 /** The keys that one run of a server shares with one station, for one channel. */
 public final class Pairing {

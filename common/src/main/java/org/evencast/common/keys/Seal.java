@@ -1,6 +1,6 @@
 package org.evencast.common.keys;
 
-import org.evencast.common.wire.Norm;
+import org.evencast.wire.Norm;
 
 /**
  * The header extension that ends the header of each packet on a restricted channel.
@@ -22,22 +22,7 @@ public final class Seal {
   static final int TAG = COUNTER + 4;
   static final String PURPOSE = "packets";
 
-  private static final int LEAST_HEADER = 16;
-
   private Seal() {}
-
-  /** Where in {@code bytes} the datagram's seal starts, or -1 if it has none. */
-  public static int find(byte[] bytes, int offset, int length) {
-    int header = length < 2 ? 0 : headerLength(bytes, offset);
-    if (header < LEAST_HEADER + BYTES || header > length) {
-      return -1;
-    }
-    int at = offset + header - BYTES;
-    // An open packet has the type of EXT_FTI here, or the top of a block number, which is lower.
-    return (bytes[at] == ENCRYPTED || bytes[at] == READABLE) && bytes[at + 1] == BYTES / 4
-        ? at
-        : -1;
-  }
 
   public static long keyId(byte[] bytes, int seal) {
     return Norm.get(bytes, seal + KEY_ID, Identity.ID_BYTES);

@@ -10,8 +10,8 @@ import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Norm;
+import org.evencast.wire.WireWriter;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package org.evencast.common.keys;
 
 import java.util.Arrays;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.WireException;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Nack;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireWriter;
 
 /**
  * A NACK on a restricted channel. The whole of it, with the station's report, is the encrypted

@@ -1,9 +1,9 @@
 package org.evencast.common.keys;
 
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.WireException;
-import org.evencast.common.wire.WireReader;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Norm;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireReader;
+import org.evencast.wire.WireWriter;
 
 /** A secret with the id by which packets name it: a channel's key, or a station's for NACKs. */
 public record SharedKey(long id, Secret secret) {

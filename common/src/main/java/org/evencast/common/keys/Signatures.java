@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.security.GeneralSecurityException;
 import java.security.Signature;
 import java.util.Arrays;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.WireException;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Statement;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireWriter;
 
 /**
  * Puts the signature field on a {@link Statement}, and checks it. Each takes about a millisecond.

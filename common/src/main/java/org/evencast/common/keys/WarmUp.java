@@ -1,7 +1,7 @@
 package org.evencast.common.keys;
 
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.evencast.common.wire.Norm;
+import org.evencast.wire.Norm;
 
 /**
  * Has the JIT compile the cryptography before traffic depends on it: the JDK uses the processor's

@@ -13,13 +13,14 @@ public final class Alarm {
   private boolean armed;
   private long deadlineNs;
 
-  Alarm(LongConsumer action) {
+  /** For a loop; others ask {@link PacketLoop#newAlarm}. */
+  public Alarm(LongConsumer action) {
     this.action = action;
   }
 
   /**
-   * Rings once, when {@link System#nanoTime} reaches the deadline, in place of any earlier setting.
-   * {@link Long#MAX_VALUE} means never.
+   * Rings once, when the loop's clock reaches the deadline, in place of any earlier setting. {@link
+   * Long#MAX_VALUE} means never.
    */
   public void wakeAt(long deadlineNs) {
     this.deadlineNs = deadlineNs;
@@ -38,12 +39,11 @@ public final class Alarm {
   }
 
   /** The deadline, or {@link Long#MAX_VALUE} if there is none. */
-  long deadlineNs() {
+  public long deadlineNs() {
     return armed ? deadlineNs : Long.MAX_VALUE;
   }
 
-  void ringIfDue() {
-    long nowNs = System.nanoTime();
+  public void ringIfDue(long nowNs) {
     if (armed && deadlineNs <= nowNs) {
       armed = false;
       action.accept(nowNs);

@@ -87,7 +87,7 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
     try {
       super.run();
     } catch (RuntimeException | Error e) {
-      Threads.raise(e); // Netty would only log it, and end the loop.
+      Supervisor.raise(e); // Netty would only log it, and end the loop.
     }
   }
 
@@ -109,9 +109,9 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
     idle = handled == 0;
     for (Alarm alarm : alarms) {
       try {
-        alarm.ringIfDue();
+        alarm.ringIfDue(System.nanoTime());
       } catch (RuntimeException | Error e) {
-        Threads.raise(e);
+        Supervisor.raise(e);
       }
     }
     return handled;

@@ -5,7 +5,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.DatagramPacket;
 import java.io.IOException;
 import org.evencast.common.threads.Supervisor;
-import org.evencast.common.threads.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,7 +56,7 @@ final class DatagramReader extends ChannelInboundHandlerAdapter {
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     if (cause instanceof Error) {
-      Threads.raise(cause);
+      Supervisor.raise(cause);
     } else if (!(cause instanceof IOException)) {
       Supervisor.current().distrust("while handling a datagram on " + socket, cause);
     } else if (!socket.absorbs(cause) && Long.bitCount(++failures) == 1) { // The 1st, 2nd, 4th...

@@ -3,7 +3,7 @@ package org.evencast.common.net;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 
 /** This host's name, from the kernel: the JDK's way asks DNS and may wait long. */
 public final class HostName {

@@ -1,148 +1,63 @@
 package org.evencast.common.net;
 
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.PooledByteBufAllocator;
-import io.netty.channel.EventLoop;
+import java.net.InetSocketAddress;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import org.evencast.common.threads.Supervisor;
-import org.evencast.common.threads.Threads;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.evencast.common.host.HostClock;
 
 /**
- * The one thread that owns a daemon's protocol state, its sockets and its alarms.
- *
- * <p>An exception from a task or an alarm is a broken invariant. It goes to the {@link Supervisor},
- * which also notices if the loop stops turning.
+ * The one thread that owns a daemon's protocol state, its sockets and its alarms. An exception from
+ * a task or an alarm is a broken invariant.
  */
-public final class PacketLoop implements Executor, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(PacketLoop.class);
-  private static final int CLOSE_SECONDS = 5;
-  private static final long WATCH_MS = 500;
-
-  /** One arena that grows by a megabyte at a time; Netty's default has two for each core. */
-  private static final ByteBufAllocator BUFFERS =
-      new PooledByteBufAllocator(true, 0, 1, 8192, 7, 256, 64, false);
-
-  private final Transport transport;
-  private final AlarmedEventLoop loop;
-  private final ReadBuffers readBuffers;
-  private final LinkWatcher links;
-  private final ScheduledExecutorService timer;
-
-  /** Starts a loop on the preferred transport, in a thread of this name. */
-  public PacketLoop(String name) {
-    this(name, Transport.preferred());
-  }
-
-  public PacketLoop(String name, Transport transport) {
-    this.transport = transport;
-    readBuffers = new ReadBuffers(transport, BUFFERS);
-    loop = new AlarmedEventLoop(name, transport, readBuffers::takeCount);
-    loop.terminationFuture().addListener(ended -> readBuffers.release());
-    links = new LinkWatcher(this);
-    timer = Threads.timer(Threads.forNetty(name + "-watch"));
-    var unused =
-        timer.scheduleWithFixedDelay(this::watch, WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
-  }
-
-  public Transport transport() {
-    return transport;
-  }
+public interface PacketLoop extends Executor, AutoCloseable {
+  /** The clock of its alarms, and of the times that come with datagrams. */
+  HostClock clock();
 
   /**
    * Rests for up to 2 ms after reading a few datagrams, so that an even flow costs hundreds of
    * wake-ups a second and not thousands. Not for a loop that paces or forwards packets.
    */
-  public void gatherReads() {
-    loop.gatherReads();
-  }
+  void gatherReads();
 
   /** Makes an alarm, not yet set, that calls {@code action} on the loop with the time. */
-  public Alarm newAlarm(LongConsumer action) {
-    Alarm alarm = new Alarm(action);
-    loop.add(alarm);
-    return alarm;
-  }
+  Alarm newAlarm(LongConsumer action);
 
   /** Queues a task, from any thread. Once the loop is closed, tasks are discarded. */
   @Override
-  public void execute(Runnable task) {
-    try {
-      loop.execute(() -> runGuarded(task));
-    } catch (RejectedExecutionException e) {
-      LOG.debug("A task came after the packet loop had closed");
-    }
-  }
+  void execute(Runnable task);
 
   /**
-   * Runs a task on the loop and waits for its result, or its exception.
+   * Runs a task on the loop and waits for its result, or its exception. It is for starting,
+   * reloading, stopping and status; the work of delivery uses {@link #execute}.
    *
    * @throws RejectedExecutionException if the loop is closed
    */
-  public <T> T call(Supplier<T> task) {
-    return inLoop() ? task.get() : loop.submit(task::get).syncUninterruptibly().getNow();
-  }
+  <T> T call(Supplier<T> task);
 
   /** As {@link #call}, for a task without a result. */
-  public void run(Runnable task) {
-    if (inLoop()) {
-      task.run();
-    } else {
-      loop.submit(task).syncUninterruptibly();
-    }
+  default void run(Runnable task) {
+    call(
+        () -> {
+          task.run();
+          return true;
+        });
   }
 
-  public boolean inLoop() {
-    return loop.inEventLoop();
-  }
+  MulticastSender openSender(GroupAddress group, SenderOptions options, DatagramHandler replies);
+
+  MulticastReceiver join(GroupAddress group, String interfaceName, DatagramHandler handler);
+
+  /** Opens a socket on any free port that reaches IPv4 and IPv6 hosts by the routing table. */
+  UnicastSocket openUnicast(DatagramHandler handler);
+
+  /** Opens a socket on the given address and port. */
+  UnicastSocket openUnicast(InetSocketAddress local, DatagramHandler handler);
+
+  /** Opens a socket on an interface's address, which it follows, and a port (0 for any). */
+  UnicastSocket openUnicast(String interfaceName, boolean ipv6, int port, DatagramHandler handler);
 
   /** Runs the tasks already queued, closes every socket and ends the thread. */
   @Override
-  public void close() {
-    if (loop.isShuttingDown()) {
-      return;
-    }
-    timer.shutdown();
-    execute(links::closeAll);
-    var ended = loop.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS);
-    if (!inLoop()) {
-      ended.awaitUninterruptibly(CLOSE_SECONDS, TimeUnit.SECONDS);
-    }
-  }
-
-  EventLoop eventLoop() {
-    return loop;
-  }
-
-  ByteBufAllocator buffers() {
-    return BUFFERS;
-  }
-
-  ReadBuffers readBuffers() {
-    return readBuffers;
-  }
-
-  LinkWatcher links() {
-    return links;
-  }
-
-  /** On a thread that touches no disk, and that a stuck loop does not hold up. */
-  private void watch() {
-    Supervisor.current().review();
-    links.poll();
-  }
-
-  private static void runGuarded(Runnable task) {
-    try {
-      task.run();
-    } catch (RuntimeException | Error e) {
-      Threads.raise(e);
-    }
-  }
+  void close();
 }

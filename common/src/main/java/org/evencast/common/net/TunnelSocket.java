@@ -26,13 +26,13 @@ public final class TunnelSocket extends UdpSocket {
   private final @Nullable InetSocketAddress peer;
   private final AtomicLong sendErrors;
   private final ChannelFutureListener packetWritten = write -> written(write, 1);
-  private @Nullable Batch gathering;
+  private @Nullable PacketRun gathering;
   private int waitingWrites;
   private boolean offloading;
   private boolean refused;
 
   private TunnelSocket(
-      PacketLoop loop,
+      NettyPacketLoop loop,
       InetSocketAddress local,
       DatagramHandler handler,
       @Nullable TunnelSocket trunk,
@@ -48,7 +48,7 @@ public final class TunnelSocket extends UdpSocket {
 
   /** Listens on one address, which must not be the wildcard: replies have to leave from it. */
   public static TunnelSocket listen(
-      PacketLoop loop, InetSocketAddress local, DatagramHandler handler) {
+      NettyPacketLoop loop, InetSocketAddress local, DatagramHandler handler) {
     return new TunnelSocket(loop, local, handler, null, null);
   }
 
@@ -76,12 +76,12 @@ public final class TunnelSocket extends UdpSocket {
   public void send(InetSocketAddress to, byte[] packet) {
     if (gathering == null || !gathering.tryAdd(to, packet, packet.length)) {
       flush();
-      gathering = new Batch(loop.buffers(), to, packet, packet.length);
+      gathering = new PacketRun(loop.buffers(), to, packet, packet.length);
     }
   }
 
   public void flush() {
-    Batch batch = gathering;
+    PacketRun batch = gathering;
     DatagramChannel channel = channel();
     if (batch == null) {
       return;
@@ -100,7 +100,7 @@ public final class TunnelSocket extends UdpSocket {
     }
   }
 
-  private void writeSingly(DatagramChannel channel, Batch batch) {
+  private void writeSingly(DatagramChannel channel, PacketRun batch) {
     for (int i = 0; i < batch.packets(); i++) {
       waitingWrites++;
       channel.write(batch.packet(i)).addListener(packetWritten);
@@ -109,9 +109,9 @@ public final class TunnelSocket extends UdpSocket {
     channel.flush();
   }
 
-  private void segmentedWritten(DatagramChannel channel, Batch batch, ChannelFuture write) {
+  private void segmentedWritten(DatagramChannel channel, PacketRun batch, ChannelFuture write) {
     // A route may refuse segmented writes, and always does for packets above its MTU.
-    if (Batch.isRefusal(write.cause())) {
+    if (PacketRun.isRefusal(write.cause())) {
       waitingWrites--;
       offloading = false;
       writeSingly(channel, batch);

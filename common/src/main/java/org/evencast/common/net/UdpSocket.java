@@ -12,18 +12,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A UDP socket that outlives its interface.
- *
- * <p>Opening never fails. While the interface is absent or down, or the kernel refuses the socket,
- * {@link #problem} says why, and it is tried again twice a second. A socket may be opened, closed
- * and asked for its state from any thread; all else is confined to the packet loop.
- */
-public abstract sealed class UdpSocket implements AutoCloseable
-    permits MulticastReceiver, MulticastSender, TunnelSocket, UnicastSocket {
+/** What Netty's sockets share: each follows its interface, and tries again twice a second. */
+public abstract sealed class UdpSocket implements UdpEndpoint
+    permits NettyMulticastReceiver, NettyMulticastSender, TunnelSocket, NettyUnicastSocket {
   private static final Logger LOG = LoggerFactory.getLogger(UdpSocket.class);
 
-  final PacketLoop loop;
+  final NettyPacketLoop loop;
   private final @Nullable String interfaceName;
   private final @Nullable SocketProtocolFamily family;
   private final DatagramHandler handler;
@@ -36,7 +30,7 @@ public abstract sealed class UdpSocket implements AutoCloseable
   private int lastPort;
 
   UdpSocket(
-      PacketLoop loop,
+      NettyPacketLoop loop,
       @Nullable String interfaceName,
       @Nullable SocketProtocolFamily family,
       DatagramHandler handler) {
@@ -63,13 +57,13 @@ public abstract sealed class UdpSocket implements AutoCloseable
     return false;
   }
 
-  /** Why this socket is not working, in words for a health report; empty when all is well. */
+  @Override
   public Optional<String> problem() {
     return Optional.ofNullable(problem);
   }
 
-  /** The address and port that it is bound to; empty while it is waiting to open. */
-  public final Optional<InetSocketAddress> localAddress() {
+  @Override
+  public Optional<InetSocketAddress> localAddress() {
     return Optional.ofNullable(localAddress);
   }
 

@@ -17,6 +17,7 @@ import org.evencast.common.http.HttpServer;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.http.Response;
 import org.evencast.common.http.Route;
+import org.evencast.common.http.StatusPort;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.threads.Threads;
@@ -79,12 +80,12 @@ public final class StatusSite implements AutoCloseable {
   public StatusSite(HttpSettings settings, Path state, Metrics metrics, Source source)
       throws IOException {
     this.state = state;
-    Map<String, Route> routes = HttpServer.standardRoutes(metrics, source::problems);
+    Map<String, Route> routes = StatusPort.standardRoutes(metrics, source::problems);
     ASSETS.forEach(name -> routes.put("/" + name, query -> asset(name)));
     routes.put("/", query -> asset("index.html"));
     routes.put("/history.json", json(query -> history.points()));
     source.documents(history).forEach((path, document) -> routes.put(path, json(document)));
-    server = HttpServer.start(settings, routes);
+    server = StatusPort.start(settings, routes);
     AddressNote.write(state, server.address());
     long stepMs = History.STEP.toMillis();
     var unused =

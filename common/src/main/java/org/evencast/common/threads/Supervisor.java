@@ -5,6 +5,9 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -48,7 +51,7 @@ public final class Supervisor {
   }
 
   private final Health health;
-  private final Map<Thread, Watch> watches = new ConcurrentHashMap<>();
+  private final Map<Thread, StallDetector> watches = new ConcurrentHashMap<>();
   private final AtomicBoolean failed = new AtomicBoolean();
   private final AtomicLong failures = new AtomicLong();
   private final Set<String> stuck = new HashSet<>();
@@ -149,7 +152,7 @@ public final class Supervisor {
   /** Stalls are counted in looks, so that a pause of the whole process is taken for none. */
   synchronized void look() {
     Map<String, String> found = new TreeMap<>();
-    for (Watch watch : watches.values()) {
+    for (StallDetector watch : watches.values()) {
       watch.look().ifPresent(reason -> found.putIfAbsent(watch.name + " thread", reason));
     }
     stuck.stream().filter(subject -> !found.containsKey(subject)).forEach(health::clear);
@@ -161,11 +164,34 @@ public final class Supervisor {
   private void runWatched(String name, Runnable task) {
     Thread thread = Thread.currentThread();
     CURRENT.set(this);
-    watches.put(thread, Watch.ofThisThread(name));
+    watches.put(thread, StallDetector.ofThisThread(name));
     try {
       task.run();
     } finally {
       watches.remove(thread);
     }
+  }
+
+  /**
+   * Sees to a future that nobody waits for. If it fails, for any reason but a cancellation or one
+   * that is {@link Reported}, an invariant is broken.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // This is the end of the chain.
+  public static void follow(CompletableFuture<?> future) {
+    Supervisor supervisor = current();
+    future.whenComplete(
+        (value, failure) -> {
+          Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+          if (cause != null
+              && !(cause instanceof Reported || cause instanceof CancellationException)) {
+            supervisor.broken(Thread.currentThread(), cause);
+          }
+        });
+  }
+
+  /** Treats an exception that had to be caught as if it had ended this thread. */
+  public static void raise(Throwable failure) {
+    Thread thread = Thread.currentThread();
+    thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
   }
 }

@@ -1,9 +1,6 @@
 package org.evencast.common.threads;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -57,17 +54,35 @@ public final class Threads {
 
   /** As {@link #timer(String)}, on a thread from {@link #forNetty}. */
   public static ScheduledExecutorService timer(ThreadFactory factory) {
-    ScheduledThreadPoolExecutor timer =
-        new ScheduledThreadPoolExecutor(1, factory, new ThreadPoolExecutor.DiscardPolicy()) {
+    return scheduler(factory, 1, () -> {});
+  }
+
+  /** As {@link #timer(String)}, with several threads, which end after an idle minute. */
+  public static ScheduledExecutorService scheduler(String name, int threads, Runnable onEnd) {
+    return scheduler(factory(name), threads, onEnd);
+  }
+
+  private static ScheduledExecutorService scheduler(
+      ThreadFactory factory, int threads, Runnable onEnd) {
+    ScheduledThreadPoolExecutor pool =
+        new ScheduledThreadPoolExecutor(threads, factory, new ThreadPoolExecutor.DiscardPolicy()) {
           @Override
           protected void afterExecute(Runnable task, @Nullable Throwable unused) {
             if (task instanceof Future<?> future && future.isDone() && !future.isCancelled()) {
               raiseFailureOf(future);
             }
           }
+
+          @Override
+          protected void terminated() {
+            onEnd.run();
+          }
         };
-    timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-    return timer;
+    pool.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    pool.setRemoveOnCancelPolicy(true);
+    pool.setKeepAliveTime(1, TimeUnit.MINUTES);
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
   }
 
   /** Makes threads that Netty's event loops run fastest on, and that never wait for the log. */
@@ -75,29 +90,6 @@ public final class Threads {
     Supervisor supervisor = Supervisor.current();
     ThreadFactory netty = new DefaultThreadFactory(name, true);
     return task -> supervisor.newThread(name, task, netty);
-  }
-
-  /**
-   * Sees to a future that nobody waits for. If it fails, for any reason but a cancellation or one
-   * that is {@link Reported}, an invariant is broken.
-   */
-  @SuppressWarnings("FutureReturnValueIgnored") // This is the end of the chain.
-  public static void follow(CompletableFuture<?> future) {
-    Supervisor supervisor = Supervisor.current();
-    future.whenComplete(
-        (value, failure) -> {
-          Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-          if (cause != null
-              && !(cause instanceof Reported || cause instanceof CancellationException)) {
-            supervisor.broken(Thread.currentThread(), cause);
-          }
-        });
-  }
-
-  /** Treats an exception that had to be caught as if it had ended this thread. */
-  public static void raise(Throwable failure) {
-    Thread thread = Thread.currentThread();
-    thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
   }
 
   private static ThreadFactory factory(String name) {
@@ -115,7 +107,7 @@ public final class Threads {
     try {
       done.get();
     } catch (ExecutionException e) {
-      raise(e.getCause() == null ? e : e.getCause());
+      Supervisor.raise(e.getCause() == null ? e : e.getCause());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.common.files.ChildJvm;
+import org.evencast.common.host.SystemHost;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -37,7 +38,7 @@ class DatabaseTest {
   }
 
   private static Database open(Path file, Schema schema) throws IOException {
-    return Database.open(file, schema, new DatabaseOptions());
+    return Database.open(SystemHost.INSTANCE, file, schema, new DatabaseOptions());
   }
 
   @Test
@@ -87,13 +88,13 @@ class DatabaseTest {
       db.call(insert(1));
     }
     Path crashed = directory.resolve("crashed.db");
-    Path crashedLog = new DatabaseFiles(crashed).log();
+    Path crashedLog = DatabaseFiles.of(crashed).log();
     try (Database db = open(file, NEWER)) {
       assertThat(db.origin()).isEqualTo(Database.Origin.EXISTING);
       List<String> notes = db.call(sql -> sql.query("SELECT note FROM t", row -> row.getString(1)));
       assertThat(notes).containsExactly("old");
       Files.copy(file, crashed);
-      Files.copy(new DatabaseFiles(file).log(), crashedLog);
+      Files.copy(DatabaseFiles.of(file).log(), crashedLog);
     }
     byte[] logBytes = Files.readAllBytes(crashedLog);
     for (Path newer : List.of(file, crashed)) {
@@ -126,7 +127,7 @@ class DatabaseTest {
         assertThat(db.origin()).isEqualTo(Database.Origin.REBUILT);
         assertThat(db.call(COUNT)).isZero();
       }
-      assertThat(new DatabaseFiles(file).setAsideFile()).hasBinaryContent(damaged);
+      assertThat(DatabaseFiles.of(file).setAsideFile()).hasBinaryContent(damaged);
     }
   }
 
@@ -148,7 +149,7 @@ class DatabaseTest {
     try (Database db = open(file, SCHEMA)) {
       assertThat(db.origin()).isEqualTo(Database.Origin.REBUILT);
     }
-    assertThat(new DatabaseFiles(file).damageMark()).doesNotExist();
+    assertThat(DatabaseFiles.of(file).damageMark()).doesNotExist();
   }
 
   /** Lowers its own limit on file size, which fails writes as a bad disk does, without root. */
@@ -162,7 +163,7 @@ class DatabaseTest {
                     System.out.println("trouble=" + text);
                     trouble.complete(text);
                   });
-      try (Database db = Database.open(Path.of(args[0]), SCHEMA, options)) {
+      try (Database db = Database.open(SystemHost.INSTANCE, Path.of(args[0]), SCHEMA, options)) {
         limitFileSize("200000");
         List<CompletableFuture<Long>> writes = new ArrayList<>();
         for (int i = 0; i < 100; i++) {

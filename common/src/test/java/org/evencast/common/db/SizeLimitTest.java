@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAccumulator;
+import org.evencast.common.host.SystemHost;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,7 +31,7 @@ class SizeLimitTest {
 
   private Database open(long limit, Work<Boolean> makeRoom) throws IOException {
     DatabaseOptions options = new DatabaseOptions().durable(false).limit(limit, makeRoom);
-    return Database.open(directory.resolve("db"), SCHEMA, options);
+    return Database.open(SystemHost.INSTANCE, directory.resolve("db"), SCHEMA, options);
   }
 
   private long bytesOnDisk() {

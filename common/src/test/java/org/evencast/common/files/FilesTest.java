@@ -101,7 +101,8 @@ class FilesTest {
     // Only a flush of this very file can notice that it is gone.
     Files.delete(files.get(11));
     AtomicInteger status = new AtomicInteger(-Linux.ENOSPC);
-    assertThatThrownBy(() -> Durability.flush(files, List.of(directory), fd -> status.getAndSet(0)))
+    assertThatThrownBy(
+            () -> Durability.flush(files, List.of(directory), place -> status.getAndSet(0) == 0))
         .isInstanceOf(NoSuchFileException.class);
     assertThat(status).hasValue(0);
   }

@@ -25,8 +25,8 @@ class HttpServerTest {
   void servesMetricsAndHealthAndNothingElse() throws IOException {
     Metrics metrics = new Metrics("test_");
     var counter = metrics.counter("packets", "Packets.", () -> 7, "channel", "a\"b");
-    var routes = HttpServer.standardRoutes(metrics, () -> List.of("disk full"));
-    try (HttpServer server = HttpServer.start(ANY_PORT, routes)) {
+    var routes = StatusPort.standardRoutes(metrics, () -> List.of("disk full"));
+    try (HttpServer server = StatusPort.start(ANY_PORT, routes)) {
       assertThat(ask(server, "GET /metrics")).contains("test_packets_total{channel=\"a\\\"b\"} 7");
       counter.close();
       assertThat(ask(server, "GET /metrics")).contains("jvm_memory").doesNotContain("test_packets");
@@ -40,21 +40,21 @@ class HttpServerTest {
 
   @Test
   void movesFromABusyPortOnlyIfItWasTheDefault() throws IOException {
-    try (HttpServer first = HttpServer.start(ANY_PORT, Map.of());
+    try (HttpServer first = StatusPort.start(ANY_PORT, Map.of());
         HttpServer second =
-            HttpServer.start(new HttpSettings(first.address(), false, Set.of()), Map.of())) {
+            StatusPort.start(new HttpSettings(first.address(), false, Set.of()), Map.of())) {
       assertThat(second.address()).isNotEqualTo(first.address());
       assertThatIOException()
           .isThrownBy(
-              () -> HttpServer.start(new HttpSettings(first.address(), true, Set.of()), Map.of()));
+              () -> StatusPort.start(new HttpSettings(first.address(), true, Set.of()), Map.of()));
     }
   }
 
   @Test
   void answersToAddressesAndListedNamesOnly() throws IOException {
-    var routes = HttpServer.standardRoutes(new Metrics("test_"), () -> List.of("disk full"));
+    var routes = StatusPort.standardRoutes(new Metrics("test_"), () -> List.of("disk full"));
     HttpSettings settings = read("http = '127.0.0.1:0'\nhttp-hosts = ['Status.Example.org']");
-    try (HttpServer server = HttpServer.start(settings, routes)) {
+    try (HttpServer server = StatusPort.start(settings, routes)) {
       for (String host :
           List.of("localhost:1", "127.0.0.1", "[::1]:8470", "status.example.ORG.:443")) {
         assertThat(ask(server, "GET /metrics", host))
@@ -76,14 +76,14 @@ class HttpServerTest {
   void answersHealthWhileAnotherRouteIsBusy() throws Exception {
     CompletableFuture<Boolean> entered = new CompletableFuture<>();
     CompletableFuture<Response> slow = new CompletableFuture<>();
-    var routes = HttpServer.standardRoutes(new Metrics("test_"), List::of);
+    var routes = StatusPort.standardRoutes(new Metrics("test_"), List::of);
     routes.put(
         "/slow",
         query -> {
           entered.complete(true);
           return slow.join();
         });
-    try (HttpServer server = HttpServer.start(ANY_PORT, routes);
+    try (HttpServer server = StatusPort.start(ANY_PORT, routes);
         Socket waiting = new Socket(server.address().getAddress(), server.address().getPort())) {
       waiting.getOutputStream().write("GET /slow HTTP/1.1\r\n\r\n".getBytes(UTF_8));
       entered.join();

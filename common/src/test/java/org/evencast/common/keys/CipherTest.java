@@ -12,13 +12,13 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.PacketWriter;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.PacketWriter;
+import org.evencast.wire.Statement;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -89,7 +89,7 @@ class CipherTest {
     byte[] first = seal(sealer, Packet.Kind.FILE_LIST);
     byte[] second = seal(sealer, Packet.Kind.FILE_LIST);
 
-    assertThat(opener(first).fits(second, Seal.find(second, 0, second.length))).isFalse();
+    assertThat(opener(first).fits(second, Norm.findSeal(second, 0, second.length))).isFalse();
     assertThat(open(opener(second), second)).isTrue();
   }
 
@@ -147,7 +147,7 @@ class CipherTest {
   }
 
   private PacketOpener opener(byte[] sealed) {
-    return new PacketOpener(key, sealed, Seal.find(sealed, 0, sealed.length), 128);
+    return new PacketOpener(key, sealed, Norm.findSeal(sealed, 0, sealed.length), 128);
   }
 
   private boolean open(PacketOpener opener, byte[] sealed) {

@@ -19,25 +19,25 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.BundleIndex;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.PacketWriter;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Report;
-import org.evencast.common.wire.Request;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.PacketWriter;
+import org.evencast.wire.Position;
+import org.evencast.wire.Report;
+import org.evencast.wire.Request;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.Statement;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireWriter;
 
 /**
  * Feeds each parser mutations of valid input. A parser may accept or refuse, and must do nothing
@@ -128,7 +128,7 @@ class ParserFuzzTest {
           seed,
           SealedNack.seal(new PacketSealer(KEY), nack),
           bytes -> {
-            int seal = Seal.find(bytes, 0, bytes.length);
+            int seal = Norm.findSeal(bytes, 0, bytes.length);
             return seal < 0
                 ? seal
                 : SealedNack.open(new PacketOpener(KEY, bytes, seal, 64), bytes, 0, bytes.length);

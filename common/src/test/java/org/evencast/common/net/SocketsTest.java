@@ -32,7 +32,7 @@ class SocketsTest {
       new IntegerUnixChannelOption("SO_NO_CHECK", 1, 11);
 
   private final Collector received = new Collector();
-  private PacketLoop loop;
+  private NettyPacketLoop loop;
   private int port;
 
   @BeforeEach
@@ -50,10 +50,11 @@ class SocketsTest {
   @ParameterizedTest
   @CsvSource({"EPOLL,true", "EPOLL,false", "NIO,true"})
   void deliversMixedSizesWholeAndInOrder(Transport transport, boolean offload) {
-    loop = new PacketLoop("test", transport);
-    MulticastReceiver.open(loop, group(1), "lo", received);
+    loop = new NettyPacketLoop("test", transport);
+    NettyMulticastReceiver.open(loop, group(1), "lo", received);
     var sender =
-        MulticastSender.open(loop, group(1), new SenderOptions("lo", 0, 0, 0, offload), IGNORE);
+        NettyMulticastSender.open(
+            loop, group(1), new SenderOptions("lo", 0, 0, 0, offload), IGNORE);
     List<byte[]> sent = new ArrayList<>();
     int[][] runs = {{1400, 50}, {700, 1}, {1400, 3}, {9000, 9}, {1, 70}, {65_507, 1}, {30, 2}};
     for (int[] run : runs) {
@@ -71,13 +72,13 @@ class SocketsTest {
   @ParameterizedTest
   @EnumSource
   void keepsManyGroupsOnOnePortApart(Transport transport) {
-    loop = new PacketLoop("test", transport);
+    loop = new NettyPacketLoop("test", transport);
     List<Collector> collectors = new ArrayList<>();
     for (int i = 0; i < 25; i++) {
       collectors.add(new Collector());
-      MulticastReceiver.open(loop, group(i), "lo", collectors.get(i));
+      NettyMulticastReceiver.open(loop, group(i), "lo", collectors.get(i));
     }
-    var sender = MulticastSender.open(loop, group(0), ON_LO, IGNORE);
+    var sender = NettyMulticastSender.open(loop, group(0), ON_LO, IGNORE);
     loop.run(
         () -> {
           for (int i = 0; i < 25; i++) {
@@ -94,12 +95,13 @@ class SocketsTest {
   @ParameterizedTest
   @EnumSource
   void hearsOnlyTheNamedSourceAlsoAfterRejoining(Transport transport) {
-    loop = new PacketLoop("test", transport);
+    loop = new NettyPacketLoop("test", transport);
     Collector other = new Collector();
-    MulticastReceiver.open(loop, GroupAddress.parse("127.0.0.9@232.77.0.1:" + port), "lo", other);
+    NettyMulticastReceiver.open(
+        loop, GroupAddress.parse("127.0.0.9@232.77.0.1:" + port), "lo", other);
     GroupAddress group = GroupAddress.parse("127.0.0.1@232.77.0.1:" + port);
-    var receiver = MulticastReceiver.open(loop, group, "lo", received);
-    var sender = MulticastSender.open(loop, group, ON_LO, IGNORE);
+    var receiver = NettyMulticastReceiver.open(loop, group, "lo", received);
+    var sender = NettyMulticastSender.open(loop, group, ON_LO, IGNORE);
 
     send(sender, packets(100, 1));
     received.waitFor(1);
@@ -113,16 +115,16 @@ class SocketsTest {
   @ParameterizedTest
   @EnumSource
   void repliesReachTheSenderWhereItsDataCameFrom(Transport transport) {
-    loop = new PacketLoop("test", transport);
+    loop = new NettyPacketLoop("test", transport);
     Collector replies = new Collector();
-    MulticastReceiver.open(loop, group(1), "lo", received);
-    var sender = MulticastSender.open(loop, group(1), ON_LO, replies);
+    NettyMulticastReceiver.open(loop, group(1), "lo", received);
+    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, replies);
     send(sender, packets(100, 1));
     received.waitFor(1);
     assertThat(sender.localAddress()).contains(received.lastSender);
 
-    var onInterface = UnicastSocket.open(loop, "lo", false, 0, IGNORE);
-    var anywhere = UnicastSocket.open(loop, IGNORE);
+    var onInterface = NettyUnicastSocket.open(loop, "lo", false, 0, IGNORE);
+    var anywhere = NettyUnicastSocket.open(loop, IGNORE);
     loop.run(() -> onInterface.send(received.lastSender, new byte[] {1, 0}, 1));
     loop.run(() -> anywhere.send(received.lastSender, new byte[] {2, 0}, 1));
 
@@ -131,8 +133,8 @@ class SocketsTest {
 
   @Test
   void setsTheMulticastTtlAndTheClassOfService() {
-    loop = new PacketLoop("test", Transport.EPOLL);
-    var sender = MulticastSender.open(loop, group(1), ON_LO, IGNORE);
+    loop = new NettyPacketLoop("test", Transport.EPOLL);
+    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, IGNORE);
     var config = loop.call(() -> sender.channel().config());
 
     assertThat(config.getOption(LinuxOptions.IP_MULTICAST_TTL)).isEqualTo(16);
@@ -141,9 +143,9 @@ class SocketsTest {
 
   @Test
   void resendsPacketByPacketWhenTheKernelRefusesOffload() {
-    loop = new PacketLoop("test", Transport.EPOLL);
-    MulticastReceiver.open(loop, group(1), "lo", received);
-    var sender = MulticastSender.open(loop, group(1), ON_LO, IGNORE);
+    loop = new NettyPacketLoop("test", Transport.EPOLL);
+    NettyMulticastReceiver.open(loop, group(1), "lo", received);
+    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, IGNORE);
     loop.run(() -> sender.channel().config().setOption(NO_CHECKSUMS, 1));
     List<byte[]> sent = packets(1400, 60);
 
@@ -157,9 +159,9 @@ class SocketsTest {
 
   @Test
   void aTunnelLosesNothingWhenTheKernelRefusesOffload() {
-    loop = new PacketLoop("test", Transport.EPOLL);
+    loop = new NettyPacketLoop("test", Transport.EPOLL);
     InetSocketAddress anyPort = Addresses.parseUnicast("127.0.0.1:0");
-    var gateway = UnicastSocket.open(loop, anyPort, received).localAddress().orElseThrow();
+    var gateway = NettyUnicastSocket.open(loop, anyPort, received).localAddress().orElseThrow();
     var tunnel = loop.call(() -> TunnelSocket.listen(loop, anyPort, IGNORE).branch(gateway));
     List<byte[]> sent = packets(1400, 60);
 
@@ -178,8 +180,8 @@ class SocketsTest {
   @ParameterizedTest
   @EnumSource
   void pausesAndSaysWhyWhileWritesFail(Transport transport) {
-    loop = new PacketLoop("test", transport);
-    var sender = MulticastSender.open(loop, group(1), ON_LO, IGNORE);
+    loop = new NettyPacketLoop("test", transport);
+    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, IGNORE);
     AtomicInteger resumed = new AtomicInteger();
     sender.whenWritable(resumed::incrementAndGet);
 
@@ -200,10 +202,10 @@ class SocketsTest {
 
   @Test
   void countsWhatTheKernelDrops() {
-    loop = new PacketLoop("test", Transport.EPOLL);
-    var receiver = MulticastReceiver.open(loop, group(1), "lo", 8192, received);
+    loop = new NettyPacketLoop("test", Transport.EPOLL);
+    var receiver = NettyMulticastReceiver.open(loop, group(1), "lo", 8192, received);
     var sender =
-        MulticastSender.open(loop, group(1), new SenderOptions("lo", 0, 0, 0, false), IGNORE);
+        NettyMulticastSender.open(loop, group(1), new SenderOptions("lo", 0, 0, 0, false), IGNORE);
 
     send(sender, packets(1400, 100));
 
@@ -214,9 +216,10 @@ class SocketsTest {
 
   @Test
   void waitsForAnInterfaceThatIsNotThere() {
-    loop = new PacketLoop("test");
+    loop = new NettyPacketLoop("test");
     var sender =
-        MulticastSender.open(loop, group(1), new SenderOptions("absent0", 0, 0, 0, true), IGNORE);
+        NettyMulticastSender.open(
+            loop, group(1), new SenderOptions("absent0", 0, 0, 0, true), IGNORE);
 
     send(sender, packets(100, 1));
 
@@ -230,10 +233,10 @@ class SocketsTest {
   @ParameterizedTest
   @EnumSource
   void takesABusyPortOnceItIsFree(Transport transport) {
-    loop = new PacketLoop("test", transport);
-    var first = UnicastSocket.open(loop, Addresses.parseUnicast("127.0.0.1:0"), IGNORE);
+    loop = new NettyPacketLoop("test", transport);
+    var first = NettyUnicastSocket.open(loop, Addresses.parseUnicast("127.0.0.1:0"), IGNORE);
     InetSocketAddress address = first.localAddress().orElseThrow();
-    var second = UnicastSocket.open(loop, address, IGNORE);
+    var second = NettyUnicastSocket.open(loop, address, IGNORE);
     assertThat(second.problem().orElseThrow()).startsWith("cannot open");
 
     first.close();
@@ -245,9 +248,9 @@ class SocketsTest {
   @ParameterizedTest
   @EnumSource
   void readsSocketsBesideAnAlarmThatIsAlwaysDue(Transport transport) {
-    loop = new PacketLoop("test", transport);
-    MulticastReceiver.open(loop, group(1), "lo", received);
-    var sender = MulticastSender.open(loop, group(1), ON_LO, IGNORE);
+    loop = new NettyPacketLoop("test", transport);
+    NettyMulticastReceiver.open(loop, group(1), "lo", received);
+    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, IGNORE);
     AtomicInteger rings = new AtomicInteger();
     Alarm[] alarm = new Alarm[1];
     alarm[0] =
@@ -268,7 +271,7 @@ class SocketsTest {
     return GroupAddress.parse("239.255.201." + number + ":" + port);
   }
 
-  private void send(MulticastSender sender, List<byte[]> packets) {
+  private void send(NettyMulticastSender sender, List<byte[]> packets) {
     loop.run(
         () -> {
           packets.forEach(packet -> sender.send(packet, packet.length));

@@ -61,7 +61,7 @@ class SupervisorTest {
       for (int i = 0; i < 10; i++) {
         sink.write(ByteBuffer.allocate(1));
         taken.acquireUninterruptibly();
-        assertThat(isHealthyAfterLooks(Watch.PATIENT_LOOKS - 1)).isTrue();
+        assertThat(isHealthyAfterLooks(StallDetector.PATIENT_LOOKS - 1)).isTrue();
       }
     }
   }
@@ -74,7 +74,7 @@ class SupervisorTest {
       Thread accepting = start("accepting", socket::accept);
       until(() -> idle.getState() == Thread.State.TIMED_WAITING);
       until(() -> Arrays.toString(accepting.getStackTrace()).contains("Net.accept"));
-      assertThat(isHealthyAfterLooks(3 * Watch.PATIENT_LOOKS)).isTrue();
+      assertThat(isHealthyAfterLooks(3 * StallDetector.PATIENT_LOOKS)).isTrue();
     } finally {
       work.release();
     }
@@ -119,8 +119,8 @@ class SupervisorTest {
     CompletableFuture<Boolean> commit = new CompletableFuture<>();
     supervisor.extend(
         () -> {
-          Threads.follow(cancelled.thenRun(() -> {}));
-          Threads.follow(commit.thenRun(SupervisorTest::breakInvariant));
+          Supervisor.follow(cancelled.thenRun(() -> {}));
+          Supervisor.follow(commit.thenRun(SupervisorTest::breakInvariant));
         });
     cancelled.cancel(false);
     assertThat(health.reasons()).isEmpty();

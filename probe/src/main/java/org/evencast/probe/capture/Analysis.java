@@ -13,7 +13,7 @@ import org.evencast.common.net.Addresses;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.flow.Timing;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 import org.jspecify.annotations.Nullable;
 
 /** Reports how even the traffic in a capture file is. */
@@ -31,18 +31,18 @@ public final class Analysis {
   }
 
   /** All UDP together, as a limiter on that link would see it. */
-  public Report ofAll() throws IOException {
+  public ProbeReport ofAll() throws IOException {
     return of("UDP", datagram -> true);
   }
 
-  public Report of(InetSocketAddress destination) throws IOException {
+  public ProbeReport of(InetSocketAddress destination) throws IOException {
     return of(
         "UDP to " + Addresses.format(destination),
         datagram -> datagram.destination().equals(destination));
   }
 
   /** The destination that got the most bytes. Reads the file twice. */
-  public Report ofBusiest() throws IOException {
+  public ProbeReport ofBusiest() throws IOException {
     if (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file)) {
       throw new IOException(file + " can be read only once: choose a flow with --to, or --all");
     }
@@ -66,7 +66,7 @@ public final class Analysis {
     if (busiest.isEmpty()) {
       throw new IOException(file + " holds no UDP");
     }
-    Report report = of(busiest.get(0).getKey());
+    ProbeReport report = of(busiest.get(0).getKey());
     if (busiest.size() > 1) {
       String next =
           busiest.stream()
@@ -89,7 +89,7 @@ public final class Analysis {
     return report;
   }
 
-  private Report of(String what, Predicate<Datagram> wanted) throws IOException {
+  private ProbeReport of(String what, Predicate<Datagram> wanted) throws IOException {
     Timing timing = new Timing();
     CaptureReader.Summary summary =
         CaptureReader.read(
@@ -102,7 +102,7 @@ public final class Analysis {
     if (timing.packets() == 0) {
       throw new IOException(file + " holds no " + what);
     }
-    Report report = new Report(what + " in " + file);
+    ProbeReport report = new ProbeReport(what + " in " + file);
     timing.reportVolume(report);
     timing.reportEvenness(report, limit);
     report.add("timestamps", "capture", "Timestamps", "the capture's own");

@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.report.Histogram;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the arrivals of any flow, and reports how even it is. */
@@ -44,7 +44,7 @@ public final class Timing {
   }
 
   /** Adds the amount and the average rate. There must have been a packet. */
-  public void reportVolume(Report report) {
+  public void reportVolume(ProbeReport report) {
     long durationNs = lastNs - flow.timeNs(0);
     report.count("packets", "Packets", packets);
     report.add("bytes", bytes, "Bytes, as Ethernet frames", new ByteSize(bytes));
@@ -58,7 +58,7 @@ public final class Timing {
    *
    * @param limit the rate of the limiter to size a bucket for; null for 1.1 times the average
    */
-  public void reportEvenness(Report report, @Nullable Rate limit) {
+  public void reportEvenness(ProbeReport report, @Nullable Rate limit) {
     for (int ms : new int[] {1, 10, 100}) {
       report.rate("peak_" + ms + "ms", "Peak over " + ms + " ms", flow.peakRate(ms * MS));
     }
@@ -97,10 +97,10 @@ public final class Timing {
     }
   }
 
-  private void plot(Report report) {
+  private void plot(ProbeReport report) {
     long stepNs = Math.max(MS, flow.durationNs() / PLOTTED);
     report.series(
-        "The whole flow, in steps of " + Report.time(stepNs), "Mb/s", megabits(flow, stepNs));
+        "The whole flow, in steps of " + ProbeReport.time(stepNs), "Mb/s", megabits(flow, stepNs));
     long middleNs = flow.timeNs(flow.packets() / 2) - flow.timeNs(0);
     double[] middle = megabits(flow.between(middleNs, middleNs + PLOTTED * MS), MS);
     report.series(middle.length + " ms from its middle, in steps of 1 ms", "Mb/s", middle);

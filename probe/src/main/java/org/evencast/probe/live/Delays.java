@@ -3,7 +3,7 @@ package org.evencast.probe.live;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import org.evencast.probe.flow.Timing;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 
 /** Each packet's time of arrival by this clock, less its time of sending by the sender's. */
 final class Delays {
@@ -21,7 +21,7 @@ final class Delays {
   }
 
   /** Jitter and variation need no common time, as the clocks' offset cancels out. */
-  void report(Report report, boolean sharedClock, boolean synchronised) {
+  void report(ProbeReport report, boolean sharedClock, boolean synchronised) {
     long[] delays = delaysNs.build().toArray();
     long leastNs = Arrays.stream(delays).min().orElse(0);
     // The mean of what RFC 3550 smooths; its filter would tell only of the last packets.
@@ -42,7 +42,7 @@ final class Delays {
           "Clocks",
           synchronised
               ? "not synchronised: a packet arrived "
-                  + Report.time(-leastNs)
+                  + ProbeReport.time(-leastNs)
                   + " before it was sent"
               : "separate; if they agree, say --synchronised");
       report.spread("delay", "One-way delay", new long[0]);

@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.evencast.probe.report.Histogram;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +38,7 @@ public final class GroupSurvey {
    *     second half
    * @param patience how long to wait after the last join if no group has arrived
    */
-  public Report run(Duration hold, Duration patience) throws IOException {
+  public ProbeReport run(Duration hold, Duration patience) throws IOException {
     try {
       String refusal = joinAll();
       listen(patience, this::heardAny);
@@ -49,7 +49,7 @@ public final class GroupSurvey {
       listen(hold.dividedBy(2), () -> false);
       members.forEach(member -> member.carried = false);
       listen(hold.dividedBy(2), () -> false);
-      Report report = report();
+      ProbeReport report = report();
       if (refusal != null) {
         report.note(
             "This host, not the path, refused more than " + members.size() + " groups: " + refusal);
@@ -89,13 +89,13 @@ public final class GroupSurvey {
       for (Member member : members) {
         member.tap.drain(member);
       }
-    } while (!Listener.passed(time, System.nanoTime() - startNs)
+    } while (!FlowListener.passed(time, System.nanoTime() - startNs)
         && !enough.getAsBoolean()
         && !stop.getAsBoolean());
   }
 
-  private Report report() {
-    Report report = new Report(groups.size() + " groups from " + groups.get(0));
+  private ProbeReport report() {
+    ProbeReport report = new ProbeReport(groups.size() + " groups from " + groups.get(0));
     List<Member> silent = members.stream().filter(member -> !member.carried).toList();
     report.count("groups", "Groups joined", members.size());
     report.count("groups_carried", "Groups carried at once", members.size() - silent.size());
@@ -120,7 +120,7 @@ public final class GroupSurvey {
         members.stream().mapToLong(member -> member.tally.expected()).sum(),
         members.stream().mapToLong(member -> member.tally.lost()).sum());
     if (members.get(0).tap.drops().isPresent()) {
-      Listener.reportDrops(
+      FlowListener.reportDrops(
           report, members.stream().mapToLong(member -> member.tap.drops().orElse(0)).sum());
     }
     members.get(0).tap.describe(report);

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.OptionalLong;
 import org.evencast.common.files.Linux;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 
 /**
  * A Linux socket with the kernel's receive timestamps, which neither Netty nor the JDK can give.
@@ -160,7 +160,7 @@ final class KernelTap implements Tap {
   }
 
   @Override
-  public void describe(Report report) {
+  public void describe(ProbeReport report) {
     report.add("timestamps", "kernel", "Timestamps", "the kernel's, as tcpdump's are");
     report.time("timestamp_unit", "  in units of", 1);
     report.note(

@@ -8,7 +8,7 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.util.OptionalLong;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 
 /** The JDK's socket. A packet is stamped when it is read, so the error is measured as well. */
 final class PortableTap implements Tap {
@@ -78,7 +78,7 @@ final class PortableTap implements Tap {
   }
 
   @Override
-  public void describe(Report report) {
+  public void describe(ProbeReport report) {
     report.add("timestamps", "program", "Timestamps", "taken as this program read each packet");
     report.time("timestamp_error", "  late by at most", worstErrorNs);
     report.note("A pause of this program looks like a burst. To be sure, analyse a capture.");

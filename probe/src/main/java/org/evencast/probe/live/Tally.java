@@ -3,7 +3,7 @@ package org.evencast.probe.live;
 import java.util.BitSet;
 import java.util.Locale;
 import org.evencast.probe.report.Histogram;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 
 /** Accounts for the numbers of one flow: which came, which came late, and which twice. */
 final class Tally {
@@ -54,7 +54,7 @@ final class Tally {
     return expected() - seen.cardinality();
   }
 
-  void report(Report report) {
+  void report(ProbeReport report) {
     reportLoss(report, expected, lost());
     Histogram runs = Histogram.ofCounts();
     int longest = 0;
@@ -73,7 +73,7 @@ final class Tally {
     report.count("duplicates", "Duplicates", duplicates);
   }
 
-  static void reportLoss(Report report, long expected, long lost) {
+  static void reportLoss(ProbeReport report, long expected, long lost) {
     report.count("expected", "Expected", expected);
     report.add(
         "lost",

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.OptionalLong;
 import org.evencast.common.files.Linux;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 
 /** A socket that tells when each packet arrived. */
 interface Tap extends Closeable {
@@ -43,5 +43,5 @@ interface Tap extends Closeable {
   OptionalLong drops();
 
   /** Says how exact the timestamps are. */
-  void describe(Report report);
+  void describe(ProbeReport report);
 }

@@ -26,7 +26,7 @@ public final class Histogram {
 
   /** For nanoseconds. The first bin ends at a microsecond. */
   public static Histogram ofTimes(long[] nanos) {
-    Histogram histogram = new Histogram(1_000, Report::time);
+    Histogram histogram = new Histogram(1_000, ProbeReport::time);
     Arrays.stream(nanos).forEach(histogram::add);
     return histogram;
   }

@@ -54,7 +54,7 @@ public final class Generator {
     Path hidden =
         inbox.resolve(".generating-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
     try {
-      Content.write(file, hidden);
+      GeneratedContent.write(file, hidden);
       return Files.move(hidden, target, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(hidden);

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.evencast.common.units.Rate;
-import org.evencast.probe.report.Report;
+import org.evencast.probe.report.ProbeReport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -32,9 +32,10 @@ class LoopbackTest {
 
   /** Few enough to wait in the smallest socket buffer. */
   private static void sendForty(Endpoint to) {
-    Sender.Plan plan = new Sender.Plan(Rate.parse("10 Mb/s"), 500, Duration.ZERO, MINUTE, 40, 0, 0);
+    FlowSender.Plan plan =
+        new FlowSender.Plan(Rate.parse("10 Mb/s"), 500, Duration.ZERO, MINUTE, 40, 0, 0);
     try {
-      new Sender(to.groups(1), plan).run(() -> {}, () -> false);
+      new FlowSender(to.groups(1), plan).run(() -> {}, () -> false);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -44,8 +45,8 @@ class LoopbackTest {
   void aFlowArrivesByUnicastAndByBothKindsOfMulticast(@TempDir Path directory) throws Exception {
     for (String host : List.of("127.0.0.1", "239.255.91.1", "127.0.0.1@232.1.91.1")) {
       Endpoint endpoint = endpoint(host);
-      Report report =
-          new Listener(endpoint, MINUTE, MINUTE, null, () -> sendForty(endpoint), () -> false)
+      ProbeReport report =
+          new FlowListener(endpoint, MINUTE, MINUTE, null, () -> sendForty(endpoint), () -> false)
               .receive(false);
       JsonNode result = new ObjectMapper().readTree(report.toJson());
       assertThat(result.get("bytes").asLong()).isEqualTo(40 * 542);
@@ -78,8 +79,8 @@ class LoopbackTest {
   @Test
   void saysWhenNothingArrives() throws IOException {
     Endpoint wrongSource = endpoint("127.0.0.9@232.1.91.2");
-    Listener listener =
-        new Listener(
+    FlowListener listener =
+        new FlowListener(
             wrongSource,
             MINUTE,
             Duration.ofMillis(50),

@@ -33,11 +33,11 @@ class WorkloadTest {
   void contentShowsAChangedByteOrAnotherFilesBytes() throws Exception {
     WorkloadFile file = new WorkloadFile("a/b", 600_001);
     Path path = Generator.place(file, directory);
-    assertThat(Content.matches(file, path)).isTrue();
-    assertThat(Content.matches(new WorkloadFile("a/c", file.size()), path)).isFalse();
+    assertThat(GeneratedContent.matches(file, path)).isTrue();
+    assertThat(GeneratedContent.matches(new WorkloadFile("a/c", file.size()), path)).isFalse();
     byte[] bytes = Files.readAllBytes(path);
     bytes[600_000]++;
-    assertThat(Content.matches(file, Files.write(path, bytes))).isFalse();
+    assertThat(GeneratedContent.matches(file, Files.write(path, bytes))).isFalse();
   }
 
   @Test

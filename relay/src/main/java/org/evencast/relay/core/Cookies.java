@@ -6,8 +6,8 @@ import java.security.GeneralSecurityException;
 import java.util.random.RandomGenerator;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
-import org.evencast.common.amt.AmtMessage;
-import org.evencast.common.wire.Norm;
+import org.evencast.reception.amt.AmtMessage;
+import org.evencast.wire.Norm;
 
 /** The response MAC, by which a gateway proves its address while the relay keeps no state. */
 final class Cookies {

@@ -11,5 +11,5 @@ public interface Door {
   void reply(InetSocketAddress gateway, byte[] message);
 
   /** Opens a tunnel's outlet, whose packets leave from this address. */
-  Outlet open(InetSocketAddress gateway);
+  RelayOutlet open(InetSocketAddress gateway);
 }

@@ -7,9 +7,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.evencast.common.amt.Interest;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
+import org.evencast.reception.amt.Interest;
 import org.jspecify.annotations.Nullable;
 
 /**

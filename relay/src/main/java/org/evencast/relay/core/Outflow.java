@@ -40,7 +40,7 @@ final class Outflow {
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
   private record Waiting(byte[] packet, long sinceNs) {}
 
-  final Outlet outlet;
+  final RelayOutlet outlet;
 
   private final ArrayDeque<Waiting> queue = new ArrayDeque<>();
   private final Counters<RelayCounter> counters;
@@ -53,7 +53,7 @@ final class Outflow {
 
   /** {@code shared} is the cap that this outlet has in common with others, if any. */
   Outflow(
-      Outlet outlet,
+      RelayOutlet outlet,
       int overheadBytes,
       double capBytesPerSecond,
       @Nullable TokenBucket shared,

@@ -2,10 +2,10 @@ package org.evencast.relay.core;
 
 import java.net.InetAddress;
 import java.util.List;
-import org.evencast.common.amt.GeneralQuery;
-import org.evencast.common.amt.Interest;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.Rate;
+import org.evencast.reception.amt.GeneralQuery;
+import org.evencast.reception.amt.Interest;
 
 /**
  * Whom a relay serves, with what, and how much.

@@ -9,9 +9,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.evencast.common.amt.GroupRecord;
-import org.evencast.common.amt.Interest;
 import org.evencast.common.net.GroupAddress;
+import org.evencast.reception.amt.GroupRecord;
+import org.evencast.reception.amt.Interest;
 import org.jspecify.annotations.Nullable;
 
 /** What one gateway has joined, and until when. It has an outflow while it has joined anything. */
@@ -24,11 +24,11 @@ final class Tunnel {
 
   private final Map<Interest, Long> expiryNs = new HashMap<>();
   private final Policy policy;
-  private final Routes routes;
+  private final ForwardingTable routes;
   private final Supplier<Outflow> opener;
   private @Nullable Outflow outflow;
 
-  Tunnel(Door door, Policy policy, Routes routes, Supplier<Outflow> opener) {
+  Tunnel(Door door, Policy policy, ForwardingTable routes, Supplier<Outflow> opener) {
     this.door = door;
     this.policy = policy;
     this.routes = routes;

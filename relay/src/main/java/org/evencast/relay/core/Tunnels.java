@@ -7,21 +7,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
-import org.evencast.common.amt.AmtMessage;
-import org.evencast.common.amt.AmtMessage.Advertisement;
-import org.evencast.common.amt.AmtMessage.Discovery;
-import org.evencast.common.amt.AmtMessage.Query;
-import org.evencast.common.amt.AmtMessage.Request;
-import org.evencast.common.amt.AmtMessage.Teardown;
-import org.evencast.common.amt.AmtMessage.Update;
-import org.evencast.common.amt.GeneralQuery;
-import org.evencast.common.amt.GroupRecord;
-import org.evencast.common.amt.Interest;
-import org.evencast.common.amt.MembershipReport;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.util.TokenBucket;
-import org.evencast.common.wire.WireException;
+import org.evencast.reception.amt.AmtMessage;
+import org.evencast.reception.amt.AmtMessage.Advertisement;
+import org.evencast.reception.amt.AmtMessage.Discovery;
+import org.evencast.reception.amt.AmtMessage.Query;
+import org.evencast.reception.amt.AmtMessage.Request;
+import org.evencast.reception.amt.AmtMessage.Teardown;
+import org.evencast.reception.amt.AmtMessage.Update;
+import org.evencast.reception.amt.GeneralQuery;
+import org.evencast.reception.amt.GroupRecord;
+import org.evencast.reception.amt.Interest;
+import org.evencast.reception.amt.MembershipReport;
+import org.evencast.wire.WireException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +35,7 @@ public final class Tunnels {
   private final Map<InetSocketAddress, Tunnel> tunnels = new HashMap<>();
   private final Map<InetAddress, Integer> perAddress = new HashMap<>();
   private final Policy policy;
-  private final Routes routes;
+  private final ForwardingTable routes;
   private final Counters<RelayCounter> counters;
   private final long id;
   private final Cookies cookies;
@@ -43,7 +43,8 @@ public final class Tunnels {
   private final TokenBucket questions;
 
   /** {@code id} names this relay in the paths by which loops are found. */
-  public Tunnels(Policy policy, Routes routes, long id, RandomGenerator random, long nowNs) {
+  public Tunnels(
+      Policy policy, ForwardingTable routes, long id, RandomGenerator random, long nowNs) {
     this.policy = policy;
     this.routes = routes;
     this.id = id;
@@ -142,7 +143,7 @@ public final class Tunnels {
   }
 
   private Outflow openOutflow(Door door, InetSocketAddress gateway, long nowNs) {
-    int overhead = Routes.overheadBytes(gateway.getAddress());
+    int overhead = ForwardingTable.overheadBytes(gateway.getAddress());
     double cap = policy.tunnelRate().bytesPerSecond();
     return new Outflow(door.open(gateway), overhead, cap, rate, counters, nowNs);
   }

@@ -2,11 +2,11 @@ package org.evencast.relay.core;
 
 import java.util.List;
 
-/** Where a relay's packets come from. What arrives goes to {@link Route#forward}. */
+/** Where a relay's packets come from. What arrives goes to {@link ForwardedGroup#forward}. */
 public interface Upstream {
-  void join(Route route);
+  void join(ForwardedGroup route);
 
-  void leave(Route route);
+  void leave(ForwardedGroup route);
 
   /** The relays further up, the nearest first. */
   List<Long> path();

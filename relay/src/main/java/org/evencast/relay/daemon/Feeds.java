@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.evencast.common.net.DatagramHandler;
-import org.evencast.common.via.Feed;
-import org.evencast.common.via.Reception;
-import org.evencast.relay.core.Route;
+import org.evencast.reception.via.GroupFeed;
+import org.evencast.reception.via.Reception;
+import org.evencast.relay.core.ForwardedGroup;
 import org.evencast.relay.core.Upstream;
 
 /** Joins routes by the relay's ways to receive, and gives each its datagrams. */
 final class Feeds implements Upstream {
-  private final Map<Route, Inflow> inflows = new HashMap<>();
+  private final Map<ForwardedGroup, Inflow> inflows = new HashMap<>();
   private final Reception reception;
   private final Runnable drain;
   private long pastDrops;
@@ -25,13 +25,13 @@ final class Feeds implements Upstream {
   }
 
   @Override
-  public void join(Route route) {
+  public void join(ForwardedGroup route) {
     inflows.put(route, new Inflow(route));
   }
 
   @Override
-  public void leave(Route route) {
-    Feed feed = Objects.requireNonNull(inflows.remove(route)).feed;
+  public void leave(ForwardedGroup route) {
+    GroupFeed feed = Objects.requireNonNull(inflows.remove(route)).feed;
     feed.close();
     pastDrops += feed.kernelDrops();
   }
@@ -46,10 +46,10 @@ final class Feeds implements Upstream {
   }
 
   private final class Inflow implements DatagramHandler {
-    private final Route route;
-    private final Feed feed;
+    private final ForwardedGroup route;
+    private final GroupFeed feed;
 
-    Inflow(Route route) {
+    Inflow(ForwardedGroup route) {
       this.route = route;
       feed = reception.join(route.address(), false, this);
     }

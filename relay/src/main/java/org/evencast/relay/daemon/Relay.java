@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.evencast.common.http.HttpServer;
+import org.evencast.common.http.StatusPort;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
@@ -16,14 +17,14 @@ import org.evencast.common.net.Alarm;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.Link;
 import org.evencast.common.net.MulticastSender;
-import org.evencast.common.net.PacketLoop;
+import org.evencast.common.net.NettyPacketLoop;
 import org.evencast.common.net.TunnelSocket;
-import org.evencast.common.net.UdpSocket;
+import org.evencast.common.net.UdpEndpoint;
 import org.evencast.common.net.UnicastSocket;
 import org.evencast.common.threads.Supervisor;
-import org.evencast.common.via.Reception;
+import org.evencast.reception.via.Reception;
+import org.evencast.relay.core.ForwardingTable;
 import org.evencast.relay.core.RelayCounter;
-import org.evencast.relay.core.Routes;
 import org.evencast.relay.core.Tunnels;
 import org.evencast.relay.settings.RelaySettings;
 import org.jspecify.annotations.Nullable;
@@ -51,34 +52,34 @@ public final class Relay implements AutoCloseable {
   private final Health health;
   private final List<TunnelSocket> listeners = new ArrayList<>();
   private final List<MulticastSender> senders = new ArrayList<>();
-  private final PacketLoop loop;
+  private final NettyPacketLoop loop;
   private final Reception reception;
   private final Feeds feeds;
-  private final Routes routes;
+  private final ForwardingTable routes;
   private final Tunnels tunnels;
   private final Alarm pacing;
   private final Alarm tidying;
   private volatile Snapshot snapshot = new Snapshot(0, 0, 0);
   private @Nullable HttpServer http;
 
-  private Relay(PacketLoop loop, RelaySettings settings, Health health) {
+  private Relay(NettyPacketLoop loop, RelaySettings settings, Health health) {
     this.health = health;
     this.loop = loop;
     SecureRandom random = new SecureRandom();
     long id = random.nextLong() | 1; // Never 0.
     reception = new Reception(loop, settings.via(), settings.interfaces(), id);
     feeds = new Feeds(reception, this::drain);
-    routes = new Routes(feeds, counters);
+    routes = new ForwardingTable(feeds, counters);
     tunnels = new Tunnels(settings.policy(), routes, id, random, System.nanoTime());
     pacing = loop.newAlarm(nowNs -> drain());
     tidying = loop.newAlarm(this::tidy);
     for (InetSocketAddress local : settings.listen()) {
       listeners.add(
-          new Listener(loop, local, settings.advertised(local.getAddress()), tunnels).socket);
+          new TunnelListener(loop, local, settings.advertised(local.getAddress()), tunnels).socket);
     }
     RelaySettings.Republish republish = settings.republish();
     if (republish != null) {
-      UnicastSocket toServers = UnicastSocket.open(loop, (data, offset, length, from, nowNs) -> {});
+      UnicastSocket toServers = loop.openUnicast((data, offset, length, from, nowNs) -> {});
       for (GroupAddress group : republish.groups()) {
         senders.add(
             new Republisher(loop, group, republish.options(), routes, toServers, counters).socket);
@@ -94,7 +95,7 @@ public final class Relay implements AutoCloseable {
   }
 
   private static Relay start(RelaySettings settings, Health health) throws IOException {
-    PacketLoop loop = new PacketLoop("relay");
+    NettyPacketLoop loop = new NettyPacketLoop("relay");
     try {
       Relay relay = loop.call(() -> new Relay(loop, settings, health));
       relay.open(settings);
@@ -108,7 +109,7 @@ public final class Relay implements AutoCloseable {
   private List<String> problems() {
     List<String> problems = new ArrayList<>(health.reasons());
 
-    Stream.<UdpSocket>concat(listeners.stream(), senders.stream())
+    Stream.<UdpEndpoint>concat(listeners.stream(), senders.stream())
         .forEach(socket -> socket.problem().ifPresent(problems::add));
     return problems.stream().distinct().toList();
   }
@@ -134,7 +135,7 @@ public final class Relay implements AutoCloseable {
     }
     export();
     if (settings.http() != null) {
-      http = HttpServer.start(settings.http(), HttpServer.standardRoutes(metrics, this::problems));
+      http = StatusPort.start(settings.http(), StatusPort.standardRoutes(metrics, this::problems));
     }
     LOG.info(
         "Relay ready: listening on {}, republishing {} groups, fed via {}",

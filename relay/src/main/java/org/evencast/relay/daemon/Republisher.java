@@ -6,41 +6,41 @@ import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.MulticastSender;
-import org.evencast.common.net.PacketLoop;
+import org.evencast.common.net.NettyPacketLoop;
 import org.evencast.common.net.SenderOptions;
 import org.evencast.common.net.UnicastSocket;
 import org.evencast.common.util.TokenBucket;
-import org.evencast.common.wire.Nack;
-import org.evencast.relay.core.Outlet;
+import org.evencast.relay.core.ForwardedGroup;
+import org.evencast.relay.core.ForwardingTable;
 import org.evencast.relay.core.RelayCounter;
-import org.evencast.relay.core.Route;
-import org.evencast.relay.core.Routes;
+import org.evencast.relay.core.RelayOutlet;
+import org.evencast.wire.Nack;
 
 /**
  * Puts one group on the local network. Its packets come from this host there, so that is where
  * stations send their NACKs, and it passes them on to the server.
  */
-final class Republisher implements Outlet, DatagramHandler {
+final class Republisher implements RelayOutlet, DatagramHandler {
   private static final int NACKS_PER_SECOND = 2000;
 
   final MulticastSender socket;
 
-  private final Route route;
+  private final ForwardedGroup route;
   private final UnicastSocket toServer;
   private final Counters<RelayCounter> counters;
   private final TokenBucket budget;
 
   Republisher(
-      PacketLoop loop,
+      NettyPacketLoop loop,
       GroupAddress group,
       SenderOptions options,
-      Routes routes,
+      ForwardingTable routes,
       UnicastSocket toServer,
       Counters<RelayCounter> counters) {
     this.toServer = toServer;
     this.counters = counters;
     budget = new TokenBucket(NACKS_PER_SECOND, NACKS_PER_SECOND, System.nanoTime());
-    socket = MulticastSender.open(loop, group, options, this);
+    socket = loop.openSender(group, options, this);
     route = routes.republish(group, this, System.nanoTime());
   }
 

@@ -13,15 +13,15 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.evencast.common.amt.AmtMessage;
-import org.evencast.common.amt.Gateway;
-import org.evencast.common.amt.Interest;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.common.wire.WireException;
+import org.evencast.reception.amt.AmtMessage;
+import org.evencast.reception.amt.Gateway;
+import org.evencast.reception.amt.Interest;
 import org.evencast.relay.settings.RelaySettings;
+import org.evencast.wire.WireException;
 
 /** A relay's core and gateways, wired together on a virtual clock. */
 final class Rig implements Door, Upstream {
@@ -30,9 +30,9 @@ final class Rig implements Door, Upstream {
   static final long MS = 1_000_000;
 
   final Counters<RelayCounter> counters = new Counters<>(RelayCounter.class);
-  final Map<String, Route> joined = new HashMap<>();
+  final Map<String, ForwardedGroup> joined = new HashMap<>();
   final List<Site> sites = new ArrayList<>();
-  final Routes routes = new Routes(this, counters);
+  final ForwardingTable routes = new ForwardingTable(this, counters);
   final Tunnels tunnels;
   long nowNs;
 
@@ -53,7 +53,7 @@ final class Rig implements Door, Upstream {
   }
 
   /** A gateway, and when each packet of its tunnel left the relay. */
-  final class Site implements Gateway.Port, Outlet {
+  final class Site implements Gateway.Port, RelayOutlet {
     final Gateway gateway;
     final List<Long> sentNs = new ArrayList<>();
     InetSocketAddress address;
@@ -148,17 +148,17 @@ final class Rig implements Door, Upstream {
   }
 
   @Override
-  public Outlet open(InetSocketAddress gateway) {
+  public RelayOutlet open(InetSocketAddress gateway) {
     return at(gateway);
   }
 
   @Override
-  public void join(Route route) {
+  public void join(ForwardedGroup route) {
     joined.put(route.address().toString(), route);
   }
 
   @Override
-  public void leave(Route route) {
+  public void leave(ForwardedGroup route) {
     joined.remove(route.address().toString());
   }
 

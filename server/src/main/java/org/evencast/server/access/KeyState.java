@@ -10,11 +10,11 @@ import org.evencast.common.files.Durability;
 import org.evencast.common.keys.Identity;
 import org.evencast.common.keys.KeyFiles;
 import org.evencast.common.keys.SharedKey;
-import org.evencast.common.wire.Fields;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.WireException;
-import org.evencast.common.wire.WireReader;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Fields;
+import org.evencast.wire.Statement;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireReader;
+import org.evencast.wire.WireWriter;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -6,8 +6,9 @@ import org.evencast.common.keys.PacketOpener;
 import org.evencast.common.keys.Seal;
 import org.evencast.common.keys.SealedNack;
 import org.evencast.common.keys.SharedKey;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.WireException;
 
 /**
  * Lets through only NACKs that an entitled station sealed, each once. Confined to the packet loop.
@@ -42,7 +43,7 @@ final class NackGate {
   }
 
   Nack open(byte[] bytes, int offset, int length, long clockUs) throws WireException {
-    int seal = Seal.find(bytes, offset, length);
+    int seal = Norm.findSeal(bytes, offset, length);
     SharedKey key = seal < 0 ? null : keys.get(Seal.keyId(bytes, seal));
     if (key == null) {
       throw new WireException("a NACK is not from an entitled station");

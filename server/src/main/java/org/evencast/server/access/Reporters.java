@@ -6,8 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.evencast.common.wire.Nack;
 import org.evencast.server.core.StationView;
+import org.evencast.wire.Nack;
 
 /**
  * Remembers under which key each station of a restricted channel reports. Confined to the packet

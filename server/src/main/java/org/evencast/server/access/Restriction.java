@@ -14,13 +14,14 @@ import org.evencast.common.keys.PacketSealer;
 import org.evencast.common.keys.Seal;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.net.PacketLoop;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.PacketWriter;
-import org.evencast.common.wire.WireException;
 import org.evencast.server.core.ChannelSender;
-import org.evencast.server.core.Outlet;
+import org.evencast.server.core.PacketOutlet;
 import org.evencast.server.core.StationView;
 import org.evencast.server.settings.ChannelAccess;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.PacketWriter;
+import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -69,14 +70,14 @@ public final class Restriction {
   }
 
   /** On the packet loop. */
-  public void send(byte[] packet, int length, Outlet outlet) {
+  public void send(byte[] packet, int length, PacketOutlet outlet) {
     outlet.send(sealed, sealer.seal(packet, length, sealed));
   }
 
   /** On the packet loop. {@code clockUs} is the channel's. */
   public Nack openNack(byte[] bytes, int offset, int length, long clockUs) throws WireException {
     Nack nack = nacks.open(bytes, offset, length, clockUs);
-    reporters.heard(Seal.keyId(bytes, Seal.find(bytes, offset, length)), nack);
+    reporters.heard(Seal.keyId(bytes, Norm.findSeal(bytes, offset, length)), nack);
     return nack;
   }
 

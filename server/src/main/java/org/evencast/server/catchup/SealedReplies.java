@@ -1,12 +1,12 @@
 package org.evencast.server.catchup;
 
-import io.netty.handler.codec.http.DefaultHttpHeaders;
-import io.netty.handler.codec.http.HttpHeaders;
 import java.io.IOException;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.evencast.common.http.HttpCall;
+import org.evencast.common.http.HttpReply;
 import org.evencast.common.keys.SealedBody;
 import org.evencast.common.keys.SharedKey;
 
@@ -18,20 +18,19 @@ final class SealedReplies {
   /** The plain pages of one stream. */
   @FunctionalInterface
   interface Pages {
-    Reply get(String page, HttpHeaders headers) throws IOException;
+    HttpReply get(String page, HttpCall call) throws IOException;
   }
 
   private SealedReplies() {}
 
-  static Reply get(String path, Supplier<SharedKey> inUse, Pages pages) throws IOException {
+  static HttpReply get(String path, Supplier<SharedKey> inUse, Pages pages) throws IOException {
     Matcher sealed = SEALED.matcher(path);
     SharedKey key = inUse.get();
     if (!sealed.matches() || Long.parseLong(sealed.group(1), 16) != key.id()) {
-      return Reply.error(403, "This channel is restricted to the holders of its present key.");
+      return HttpReply.error(403, "This channel is restricted to the holders of its present key.");
     }
-    Reply plain =
-        pages.get(
-            sealed.group(2), new DefaultHttpHeaders().set("Range", "bytes=" + sealed.group(3)));
+    HttpReply plain =
+        pages.get(sealed.group(2), new HttpCall(path, Map.of("range", "bytes=" + sealed.group(3))));
     if (plain.status() != 200 && plain.status() != 206) {
       return plain;
     }
@@ -41,11 +40,11 @@ final class SealedReplies {
             path,
             (offset, buffer, length) -> plain.body().read(plain.start() + offset, buffer, length),
             plain.length());
-    String caching = plain.headers().getOrDefault("Cache-Control", Reply.NO_STORE);
-    return new Reply(
+    String caching = plain.headers().getOrDefault("Cache-Control", HttpReply.NO_STORE);
+    return new HttpReply(
         200,
         // Not the plain page's headers: its ETag is the file's hash.
-        Map.of("Content-Type", Reply.BINARY, "Cache-Control", caching),
+        Map.of("Content-Type", HttpReply.BINARY, "Cache-Control", caching),
         (offset, buffer, length) -> {
           // A removed station could otherwise read on for as long as it keeps the connection.
           if (inUse.get().id() != key.id()) {

@@ -2,22 +2,27 @@ package org.evencast.server.core;
 
 import java.util.List;
 import org.evencast.common.metrics.Counters;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Packet;
+import org.evencast.wire.StreamId;
 
 /** Repeats the pages of the list of channels, evenly spaced. */
 final class Announcer {
   /** A client that starts waits at most this long for the whole list. */
   private static final long CYCLE_NS = 500_000_000;
 
-  private final Outlet outlet;
+  private final PacketOutlet outlet;
   private final Emitter emitter;
   private final List<byte[]> pages;
   private int nextPage;
   private long dueNs;
 
   Announcer(
-      String server, List<byte[]> pages, Outlet outlet, int overhead, Commons commons, long nowNs) {
+      String server,
+      List<byte[]> pages,
+      PacketOutlet outlet,
+      int overhead,
+      LinkBudget commons,
+      long nowNs) {
     this.outlet = outlet;
     this.pages = List.copyOf(pages);
     StreamId id = new StreamId(server, "", 1);

@@ -3,9 +3,9 @@ package org.evencast.server.core;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Position;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a channel's heartbeats, and the commands by which stock receivers follow it. */
@@ -34,10 +34,10 @@ final class Beacon {
 
   private final ArrayDeque<Command> commands = new ArrayDeque<>();
   private final Emitter emitter;
-  private final Passes passes;
+  private final PassSender passes;
   private final Stations stations;
   private final StatusKeeper status;
-  private final Commons commons;
+  private final LinkBudget commons;
   private @Nullable Outgoing lastPassed;
   private Packet.Kind kind = Packet.Kind.HEARTBEAT;
   private long intervalNs = BUSY_NS;
@@ -48,10 +48,10 @@ final class Beacon {
 
   Beacon(
       Emitter emitter,
-      Passes passes,
+      PassSender passes,
       Stations stations,
       StatusKeeper status,
-      Commons commons,
+      LinkBudget commons,
       long nowNs) {
     this.emitter = emitter;
     this.passes = passes;

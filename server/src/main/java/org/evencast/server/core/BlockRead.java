@@ -1,8 +1,8 @@
 package org.evencast.server.core;
 
 import java.util.Arrays;
-import org.evencast.common.wire.Layout;
 import org.evencast.fec.code.ReedSolomon;
+import org.evencast.wire.Layout;
 
 /**
  * A block that changes hands. A worker reads {@link #length} bytes from {@link #offset} of the

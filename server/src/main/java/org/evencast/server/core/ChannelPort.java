@@ -1,13 +1,13 @@
 package org.evencast.server.core;
 
 import java.util.function.Consumer;
-import org.evencast.common.wire.Statement;
+import org.evencast.wire.Statement;
 
 /**
  * What a channel asks of its driver. Every call comes on the packet loop and must not block, nor
  * call back into the core before it returns, except for {@link #sign}.
  */
-public interface ChannelPort extends Outlet {
+public interface ChannelPort extends PacketOutlet {
   void read(BlockRead read);
 
   /** A lane has gained room: see {@link ChannelSender#room}. */

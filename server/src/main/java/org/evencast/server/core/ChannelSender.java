@@ -4,14 +4,14 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.TokenBucket;
-import org.evencast.common.wire.Checksum;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Lineage;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Checksum;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Lineage;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Position;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,12 +37,12 @@ public final class ChannelSender {
   /** The sender of the channel's current stream, whose rates and hold all of its streams share. */
   private final ChannelSender current;
 
-  private final Commons commons;
+  private final LinkBudget commons;
   private final Counters<ServerCounter> counters;
   private final ParityPolicy policy = new ParityPolicy();
   private final Emitter emitter;
   private final KnownObjects objects;
-  private final Passes passes;
+  private final PassSender passes;
   private final Repairs repairs;
   private final Stations stations;
   private final StatusKeeper status;
@@ -61,7 +61,7 @@ public final class ChannelSender {
       Position next,
       ChannelPort port,
       Counters<ServerCounter> counters,
-      Commons commons,
+      LinkBudget commons,
       @Nullable ChannelSender successor,
       long nowNs) {
     this.id = id;
@@ -77,7 +77,7 @@ public final class ChannelSender {
     status = new StatusKeeper(id, next, port, commons.wake);
     lists = new FileLists(id, port, counters, nowNs);
     keys = new KeyCarousel(emitter, commons);
-    passes = new Passes(port, commons, emitter, policy, this::endPass);
+    passes = new PassSender(port, commons, emitter, policy, this::endPass);
     beacon = new Beacon(emitter, passes, stations, status, commons, nowNs);
     guaranteed = successor == null ? new TokenBucket(0, 0, nowNs) : successor.guaranteed;
     cap = successor == null ? new TokenBucket(0, 0, nowNs) : successor.cap;
@@ -203,7 +203,7 @@ public final class ChannelSender {
     }
     boolean asks = !nack.requests().isEmpty();
     counters.increment(asks ? ServerCounter.NACKS : ServerCounter.REPORTS);
-    Station station = stations.hear(nack, from, nowNs);
+    HeardStation station = stations.hear(nack, from, nowNs);
     if (station != null) {
       station.nacks++;
     }
@@ -226,7 +226,7 @@ public final class ChannelSender {
     return passes.bytesPassed();
   }
 
-  private boolean answer(Nack nack, Station station, long nowNs) {
+  private boolean answer(Nack nack, HeardStation station, long nowNs) {
     long clockUs = commons.clockUs(nowNs);
     long seenUs =
         nack.echoUs() == 0 || nack.echoUs() > clockUs

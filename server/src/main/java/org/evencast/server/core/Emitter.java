@@ -1,10 +1,10 @@
 package org.evencast.server.core;
 
 import org.evencast.common.metrics.Counters;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.PacketWriter;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Packet;
+import org.evencast.wire.PacketWriter;
+import org.evencast.wire.StreamId;
 
 /** Writes, sends and counts one channel's packets. Each method returns the bytes on the link. */
 final class Emitter {
@@ -12,10 +12,10 @@ final class Emitter {
   int overheadBytes;
 
   private final byte[] packet;
-  private final Outlet outlet;
+  private final PacketOutlet outlet;
   private final Counters<ServerCounter> counters;
 
-  Emitter(StreamId id, byte[] packet, Outlet outlet, Counters<ServerCounter> counters) {
+  Emitter(StreamId id, byte[] packet, PacketOutlet outlet, Counters<ServerCounter> counters) {
     this.writer = new PacketWriter(id);
     this.packet = packet;
     this.outlet = outlet;

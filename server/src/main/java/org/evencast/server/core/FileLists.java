@@ -5,9 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.TokenBucket;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Statement;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** Repeats the names of recent files, so that a station can name what it never saw a packet of. */

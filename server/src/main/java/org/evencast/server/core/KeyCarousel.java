@@ -1,7 +1,7 @@
 package org.evencast.server.core;
 
 import java.util.List;
-import org.evencast.common.wire.Packet;
+import org.evencast.wire.Packet;
 
 /** Repeats a restricted channel's key pages, evenly spaced, within a share of the rate. */
 final class KeyCarousel {
@@ -15,12 +15,12 @@ final class KeyCarousel {
   private static final long ROUND_NS = 250_000_000;
 
   private final Emitter emitter;
-  private final Commons commons;
+  private final LinkBudget commons;
   private List<byte[]> pages = List.of();
   private long sent;
   private long dueNs = Transmitter.NEVER;
 
-  KeyCarousel(Emitter emitter, Commons commons) {
+  KeyCarousel(Emitter emitter, LinkBudget commons) {
     this.emitter = emitter;
     this.commons = commons;
   }

@@ -13,10 +13,10 @@ final class KnownObjects {
   private final Map<Long, Known> objects = new HashMap<>();
   private final ArrayDeque<Long> evictable = new ArrayDeque<>();
   private final ChannelPort port;
-  private final Commons commons;
+  private final LinkBudget commons;
   private boolean recalling;
 
-  KnownObjects(ChannelPort port, Commons commons) {
+  KnownObjects(ChannelPort port, LinkBudget commons) {
     this.port = port;
     this.commons = commons;
   }

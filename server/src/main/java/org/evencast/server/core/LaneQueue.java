@@ -1,7 +1,7 @@
 package org.evencast.server.core;
 
 import java.util.ArrayDeque;
-import org.evencast.common.wire.Layout;
+import org.evencast.wire.Layout;
 import org.jspecify.annotations.Nullable;
 
 /** One lane's passes, with their next blocks read ahead. */
@@ -22,13 +22,13 @@ final class LaneQueue {
   private final ArrayDeque<PassState> unread = new ArrayDeque<>();
   private final ArrayDeque<BlockRead> reads = new ArrayDeque<>();
   private final ChannelPort port;
-  private final Commons commons;
+  private final LinkBudget commons;
   private final ParityPolicy policy;
   private final Runnable onRead;
   private long unopenedBytes;
   private long readBytes;
 
-  LaneQueue(ChannelPort port, Commons commons, ParityPolicy policy, Runnable onRead) {
+  LaneQueue(ChannelPort port, LinkBudget commons, ParityPolicy policy, Runnable onRead) {
     this.port = port;
     this.commons = commons;
     this.policy = policy;

@@ -2,11 +2,11 @@ package org.evencast.server.core;
 
 import java.util.BitSet;
 import java.util.List;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Request;
-import org.evencast.common.wire.Request.Scope;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Request;
+import org.evencast.wire.Request.Scope;
 
 /** Walks one NACK's requests, clamped to what has been sent and is retained, into the repairs. */
 final class NackReader {
@@ -18,7 +18,7 @@ final class NackReader {
 
   private final KnownObjects objects;
   private final Repairs repairs;
-  private final Station station;
+  private final HeardStation station;
   private final long retained;
   private final long next;
   private final long seenUs;
@@ -30,7 +30,7 @@ final class NackReader {
   NackReader(
       KnownObjects objects,
       Repairs repairs,
-      Station station,
+      HeardStation station,
       long retained,
       long next,
       long seenUs,

@@ -1,6 +1,6 @@
 package org.evencast.server.core;
 
-import org.evencast.common.wire.Layout;
+import org.evencast.wire.Layout;
 
 /**
  * An object that is bound to its number for good.

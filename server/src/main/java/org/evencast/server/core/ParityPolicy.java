@@ -1,7 +1,7 @@
 package org.evencast.server.core;
 
 import java.util.Arrays;
-import org.evencast.common.wire.Norm;
+import org.evencast.wire.Norm;
 
 /** Decides how much parity goes with a block, unasked and in a repair. */
 final class ParityPolicy {

@@ -1,8 +1,8 @@
 package org.evencast.server.core;
 
 import java.util.List;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Position;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Position;
 
 /**
  * One unasked transmission of an object.

@@ -1,7 +1,7 @@
 package org.evencast.server.core;
 
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Norm;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Norm;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -5,8 +5,8 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.evencast.common.wire.Layout;
 import org.evencast.server.core.Need.Place;
+import org.evencast.wire.Layout;
 import org.jspecify.annotations.Nullable;
 
 /** One channel's queue of repairs: what stations lack goes in, symbols come out. */
@@ -43,11 +43,11 @@ final class Repairs {
   private final Queue normal = new Queue(Place.NORMAL);
   private final Queue spare = new Queue(Place.SPARE);
   private final ChannelPort port;
-  private final Commons commons;
+  private final LinkBudget commons;
   private final Emitter emitter;
   private final ParityPolicy policy;
 
-  Repairs(ChannelPort port, Commons commons, Emitter emitter, ParityPolicy policy) {
+  Repairs(ChannelPort port, LinkBudget commons, Emitter emitter, ParityPolicy policy) {
     this.port = port;
     this.commons = commons;
     this.emitter = emitter;
@@ -58,7 +58,7 @@ final class Repairs {
    * A station asks for as many symbols of a block as it lacks. Returns false if its budget or the
    * queue does not reach.
    */
-  boolean ask(Station station, Known known, int block, BitSet asked, long seenUs, long nowNs) {
+  boolean ask(HeardStation station, Known known, int block, BitSet asked, long seenUs, long nowNs) {
     Need need = need(known, block);
     if (need == null) {
       return false;

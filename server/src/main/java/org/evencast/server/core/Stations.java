@@ -7,8 +7,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Nack;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Nack;
 import org.jspecify.annotations.Nullable;
 
 /** The stations that a channel hears from, and what their reports mean for the channel. */
@@ -41,9 +41,9 @@ final class Stations {
   /** Stations behind one NAT share an address, and may change ports. */
   private record Key(int id, InetAddress host) {}
 
-  private final Map<Key, Station> stations = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<Key, HeardStation> stations = new LinkedHashMap<>(16, 0.75f, true);
   private final List<Integer> limited = new ArrayList<>();
-  private final Commons commons;
+  private final LinkBudget commons;
   private final ParityPolicy policy;
   private double bytesPerSecond;
   private int active;
@@ -53,7 +53,7 @@ final class Stations {
   private long reviewedNs;
   private long reviewedBytes;
 
-  Stations(Commons commons, ParityPolicy policy, long nowNs) {
+  Stations(LinkBudget commons, ParityPolicy policy, long nowNs) {
     this.commons = commons;
     this.policy = policy;
     reviewedNs = nowNs;
@@ -64,16 +64,16 @@ final class Stations {
   }
 
   /** Records a NACK or report. Returns its station, or null if there is no room for another. */
-  @Nullable Station hear(Nack nack, InetSocketAddress from, long nowNs) {
+  @Nullable HeardStation hear(Nack nack, InetSocketAddress from, long nowNs) {
     Key key = new Key(nack.station(), from.getAddress());
-    Station station = stations.get(key);
+    HeardStation station = stations.get(key);
     boolean fresh = station == null;
     if (station == null) {
       if (stations.size() == MAX_STATIONS && !forgetOldest(nowNs)) {
         return null;
       }
       active++;
-      station = new Station(nack.station(), from, burstBytes(), nowNs);
+      station = new HeardStation(nack.station(), from, burstBytes(), nowNs);
       stations.put(key, station);
     }
     station.address = from;
@@ -134,12 +134,12 @@ final class Stations {
     reviewedNs = nowNs;
     reviewedBytes = bytesPassed;
     stations.values().removeIf(station -> nowNs - station.heardNs > FORGET_NS);
-    List<Station> heard = new ArrayList<>(stations.values());
+    List<HeardStation> heard = new ArrayList<>(stations.values());
     heard.removeIf(station -> !isActive(station, nowNs));
     active = heard.size();
-    double median = quantile(heard.stream().mapToDouble(Station::loss).toArray(), 0.5);
+    double median = quantile(heard.stream().mapToDouble(HeardStation::loss).toArray(), 0.5);
     limited.clear();
-    for (Station station : heard) {
+    for (HeardStation station : heard) {
       boolean measured = station.report != null && station.report.packets() >= LEAST_SAMPLE;
       station.review(measured && station.loss() > 2 * median + OUTLIER_MARGIN, active == 1);
       setBudget(station, traffic, nowNs);
@@ -147,15 +147,15 @@ final class Stations {
         limited.add(station.id);
       }
     }
-    heard.removeIf(Station::isLimited);
+    heard.removeIf(HeardStation::isLimited);
     double[] trips = heard.stream().mapToDouble(s -> s.roundTripNs).filter(t -> t > 0).toArray();
     roundTripNs = trips.length == 0 ? DEFAULT_ROUND_TRIP_NS : (long) quantile(trips, SERVED_SHARE);
     double[] losses =
-        heard.stream().filter(s -> s.report != null).mapToDouble(Station::loss).toArray();
+        heard.stream().filter(s -> s.report != null).mapToDouble(HeardStation::loss).toArray();
     policy.follow(losses.length, quantile(losses, SERVED_SHARE));
   }
 
-  private void setBudget(Station station, double traffic, long nowNs) {
+  private void setBudget(HeardStation station, double traffic, long nowNs) {
     double share = Math.max(MIN_BUDGET_SHARE, commons.link.repairShare() / Math.max(1, active));
     double rate = share * bytesPerSecond;
     double burst = burstBytes();
@@ -177,12 +177,12 @@ final class Stations {
     return bytesPerSecond * Math.max(MIN_BURST_SECONDS, COMMON_BURST_SECONDS / Math.max(1, active));
   }
 
-  private boolean isActive(Station station, long nowNs) {
+  private boolean isActive(HeardStation station, long nowNs) {
     return nowNs - station.heardNs < (5000L + 4L * reportIntervalMs()) * 1_000_000;
   }
 
   private boolean forgetOldest(long nowNs) {
-    Map.Entry<Key, Station> oldest = stations.entrySet().iterator().next();
+    Map.Entry<Key, HeardStation> oldest = stations.entrySet().iterator().next();
     // One that spoke only once is as likely invented as real.
     boolean expendable = !isActive(oldest.getValue(), nowNs) || oldest.getValue().nacks <= 1;
     if (expendable) {

@@ -2,12 +2,12 @@ package org.evencast.server.core;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.evencast.common.wire.Lineage;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.Status.Mark;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Lineage;
+import org.evencast.wire.Position;
+import org.evencast.wire.Statement;
+import org.evencast.wire.Status;
+import org.evencast.wire.Status.Mark;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a channel's status, and has it signed no more often than is useful. */

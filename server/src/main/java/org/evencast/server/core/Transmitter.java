@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.Buffers;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Position;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +32,7 @@ public final class Transmitter {
   private static final double STINT_SECONDS = 0.004;
 
   private final List<ChannelSender> channels = new ArrayList<>();
-  private final Commons commons;
+  private final LinkBudget commons;
   private final Pacer pacer;
   private @Nullable Announcer announcer;
   private int packetBytes = USUAL_PACKET_BYTES;
@@ -42,7 +42,7 @@ public final class Transmitter {
 
   /** {@code wake} asks the driver to poll soon; it must not poll before it returns. */
   public Transmitter(LinkSettings link, Buffers buffers, Runnable wake, long nowNs) {
-    commons = new Commons(link, buffers, wake, nowNs);
+    commons = new LinkBudget(link, buffers, wake, nowNs);
     pacer = new Pacer(link.bytesPerSecond(), packetBytes, nowNs);
     stintBits = stintBits(link);
   }
@@ -60,7 +60,8 @@ public final class Transmitter {
   }
 
   /** Repeats these encoded announcements from now on. */
-  public void announce(String server, List<byte[]> pages, Outlet outlet, int overhead, long nowNs) {
+  public void announce(
+      String server, List<byte[]> pages, PacketOutlet outlet, int overhead, long nowNs) {
     announcer = new Announcer(server, pages, outlet, overhead, commons, nowNs);
     commons.wake.run();
   }

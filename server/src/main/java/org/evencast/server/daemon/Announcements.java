@@ -3,10 +3,10 @@ package org.evencast.server.daemon;
 import java.util.List;
 import java.util.Optional;
 import org.evencast.common.metrics.Counters;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.Statement;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.settings.Destination;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.Statement;
 
 /** Keeps the announced list of channels up to date. Thread-safe. */
 final class Announcements {

@@ -17,8 +17,8 @@ import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.Outgoing;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.Content;
-import org.evencast.server.store.Row;
+import org.evencast.server.store.ObjectRow;
+import org.evencast.server.store.StoredContent;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,7 +40,7 @@ final class BlockReader {
   private final Catalogue catalogue;
   private final Executor workers;
   private final Executor loop;
-  private final Map<Long, Content> recent = new LinkedHashMap<>(2 * REMEMBERED, 0.75f, true);
+  private final Map<Long, StoredContent> recent = new LinkedHashMap<>(2 * REMEMBERED, 0.75f, true);
   private volatile long loggedNs = System.nanoTime() - LOG_PAUSE_NS;
 
   BlockReader(Catalogue catalogue, Executor workers, Executor loop) {
@@ -50,15 +50,16 @@ final class BlockReader {
   }
 
   /** {@code unreadable} hears, on a worker, of an object whose read has failed for good. */
-  void read(ChannelStore store, BlockRead read, Consumer<Row> unreadable) {
+  void read(ChannelStore store, BlockRead read, Consumer<ObjectRow> unreadable) {
     workers.execute(() -> attempt(store, read, unreadable, System.nanoTime()));
   }
 
-  private void attempt(ChannelStore store, BlockRead read, Consumer<Row> unreadable, long firstNs) {
+  private void attempt(
+      ChannelStore store, BlockRead read, Consumer<ObjectRow> unreadable, long firstNs) {
     long id = read.object().stored();
     Path file = store.shelf().files(id);
     try {
-      Content content = content(store, id);
+      StoredContent content = content(store, id);
       file = content.file();
       content.read(read.offset(), read.buffer(), read.length());
       read.encode();
@@ -66,7 +67,7 @@ final class BlockReader {
     } catch (IOException e) {
       complain(file, e);
       boolean shortage = Errno.of(e).isShortage();
-      if (shortage || (!Content.isGone(e) && System.nanoTime() - firstNs < PATIENCE_NS)) {
+      if (shortage || (!StoredContent.isGone(e) && System.nanoTime() - firstNs < PATIENCE_NS)) {
         CompletableFuture.delayedExecutor(RETRY_MS, TimeUnit.MILLISECONDS, workers)
             .execute(
                 () -> attempt(store, read, unreadable, shortage ? System.nanoTime() : firstNs));
@@ -77,7 +78,7 @@ final class BlockReader {
     }
   }
 
-  private void report(long id, Consumer<Row> unreadable) {
+  private void report(long id, Consumer<ObjectRow> unreadable) {
     try {
       catalogue.byId(id).ifPresent(unreadable);
     } catch (IOException e) {
@@ -98,18 +99,18 @@ final class BlockReader {
         });
   }
 
-  private Content content(ChannelStore store, long id) throws IOException {
+  private StoredContent content(ChannelStore store, long id) throws IOException {
     synchronized (recent) {
-      Content known = recent.get(id);
+      StoredContent known = recent.get(id);
       if (known != null) {
         return known;
       }
     }
-    Row row =
+    ObjectRow row =
         catalogue
             .byId(id)
             .orElseThrow(() -> new NoSuchFileException(store.shelf().files(id).toString()));
-    Content content = store.shelf().content(row.object());
+    StoredContent content = store.shelf().content(row.object());
     synchronized (recent) {
       recent.put(id, content);
       if (recent.size() > REMEMBERED) {

@@ -11,10 +11,6 @@ import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.MulticastReceiver;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.WireException;
 import org.evencast.server.access.Restriction;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.ChannelPort;
@@ -30,6 +26,10 @@ import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.QueueState;
 import org.evencast.server.store.Sealed;
 import org.evencast.server.store.Signer;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Statement;
+import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
 /** A running channel: its socket, its part of the core and its queue. Any thread may call. */
@@ -105,8 +105,7 @@ final class Channel implements Intake.Sink {
   private static MulticastReceiver joinForNacks(
       Engine engine, String interfaceName, ChannelConfig config, Counters<ServerCounter> packets) {
     DatagramHandler nacks = engine.wire.nacks(packets);
-    return MulticastReceiver.open(
-        engine.loop,
+    return engine.loop.join(
         new GroupAddress(config.destination().address().group(), null),
         interfaceName,
         (data, offset, length, from, nowNs) -> {

@@ -6,8 +6,8 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.PacketLoop;
-import org.evencast.common.wire.Statement;
 import org.evencast.server.core.ChannelSettings;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.LinkConfig;
@@ -15,6 +15,7 @@ import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.Signer;
 import org.evencast.server.store.Store;
+import org.evencast.wire.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Engine implements Closeable {
   final Store store;
   final Signer signer;
-  final Workers workers = new Workers();
+  final ServerWorkers workers = new ServerWorkers();
   final PacketLoop loop;
   final Wire wire;
   final BlockReader reader;
@@ -44,11 +45,11 @@ final class Engine implements Closeable {
     this.signer = signer;
     settleNs = settle.toNanos();
     catalogue = Catalogue.open(store.directory());
-    PacketLoop started = new PacketLoop("packets");
+    PacketLoop started = SystemHost.INSTANCE.newLoop("packets");
     loop = started;
     wire = loop.call(() -> new Wire(started, link));
     reader = new BlockReader(catalogue, workers.readers, loop);
-    Workers.every(workers.timer, 1000, () -> loop.execute(wire::setWallClock));
+    ServerWorkers.every(workers.timer, 1000, () -> loop.execute(wire::setWallClock));
   }
 
   LinkConfig link() {

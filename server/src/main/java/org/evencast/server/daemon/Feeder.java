@@ -7,21 +7,21 @@ import java.util.function.Supplier;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.metrics.Counters;
-import org.evencast.common.threads.Threads;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.server.core.Lane;
 import org.evencast.server.core.Pass;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.QueueState;
-import org.evencast.server.store.Round;
+import org.evencast.server.store.QueueTransaction;
 import org.evencast.server.store.Sealed;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a channel's lanes filled from its queue. One {@link Round} is under way at a time, and
- * whatever happens meanwhile goes into the next. Confined to the packet loop.
+ * Keeps a channel's lanes filled from its queue. One {@link QueueTransaction} is under way at a
+ * time, and whatever happens meanwhile goes into the next. Confined to the packet loop.
  */
 final class Feeder {
   private static final Logger LOG = LoggerFactory.getLogger(Feeder.class);
@@ -41,7 +41,7 @@ final class Feeder {
   private final Counters<QueueCounter> counters;
   private final Supplier<ChannelConfig> config;
   private final Runnable onCommit;
-  private Round.News news = new Round.News();
+  private QueueTransaction.News news = new QueueTransaction.News();
   private Phase phase = Phase.IDLE;
   private boolean stale;
   private boolean withdrawn;
@@ -126,7 +126,8 @@ final class Feeder {
   void close() {
     phase = Phase.CLOSED;
     if (!news.isEmpty()) {
-      Threads.follow(new Round(store, config.get(), state, Map.of()).commit(news, engine.signer));
+      Supervisor.follow(
+          new QueueTransaction(store, config.get(), state, Map.of()).commit(news, engine.signer));
     }
   }
 
@@ -140,17 +141,17 @@ final class Feeder {
         room.put(lane, senders.room(lane));
       }
     }
-    Round round = new Round(store, config.get(), state, room);
+    QueueTransaction round = new QueueTransaction(store, config.get(), state, room);
     if (news.isEmpty() && !stale && !round.isDue()) {
       phase = Phase.IDLE;
       return;
     }
-    Round.News told = news;
-    news = new Round.News();
+    QueueTransaction.News told = news;
+    news = new QueueTransaction.News();
     stale = false;
     phase = Phase.COMMITTING;
     // As a task of the loop's own, whose exceptions reach the supervisor; a future would hide them.
-    Threads.follow(
+    Supervisor.follow(
         round
             .commit(told, engine.signer)
             .handle(
@@ -160,7 +161,8 @@ final class Feeder {
                 }));
   }
 
-  private void endRound(Round.News told, Round.Result result, @Nullable Throwable error) {
+  private void endRound(
+      QueueTransaction.News told, QueueTransaction.Result result, @Nullable Throwable error) {
     if (phase == Phase.CLOSED) {
       return;
     }

@@ -9,9 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.evencast.common.metrics.Counters;
-import org.evencast.common.wire.FileList;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Position;
 import org.evencast.server.core.ChannelPort;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.ChannelSettings;
@@ -23,6 +20,9 @@ import org.evencast.server.core.Transmitter;
 import org.evencast.server.store.QueueState;
 import org.evencast.server.store.StreamHistory;
 import org.evencast.server.store.StreamHistory.Span;
+import org.evencast.wire.FileList;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Parts;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.keys.OwnKey;
 import org.evencast.common.keys.Signatures;
 import org.evencast.common.metrics.Counters;
@@ -67,9 +68,9 @@ public final class Server implements AutoCloseable {
   private final Health health;
   private final Witness witness = Witness.inSharedMemory();
   private final Stalls stalls = new Stalls();
-  private final Map<String, Service> services = new ConcurrentSkipListMap<>();
+  private final Map<String, ServedChannel> services = new ConcurrentSkipListMap<>();
   private final Parts parts;
-  private final Service.Context context;
+  private final ServedChannel.Context context;
   private final Engine engine;
   private final StateDisk disk;
   private final @Nullable UnicastSocket nacks;
@@ -99,9 +100,9 @@ public final class Server implements AutoCloseable {
     String name = config.name() != null ? config.name() : store.keptName();
     Catalogue catalogue = parts.own(Catalogue.open(store.directory()));
     engine = parts.own(new Engine(store, config.link(), signer, config.settle()));
-    Workers.every(engine.workers.timer, 1000, witness::tick);
+    ServerWorkers.every(engine.workers.timer, 1000, witness::tick);
     context =
-        new Service.Context(
+        new ServedChannel.Context(
             engine,
             name,
             parts.own(InboxWatcher.start(WatchSettings.DEFAULT)),
@@ -115,8 +116,7 @@ public final class Server implements AutoCloseable {
         "Datagrams for no channel, at the announcements' port or nack-address.",
         () -> strays.get(ServerCounter.BAD_PACKETS));
     InetSocketAddress listen = config.link().nackListen();
-    nacks =
-        listen == null ? null : UnicastSocket.open(engine.loop, listen, engine.wire.nacks(strays));
+    nacks = listen == null ? null : engine.loop.openUnicast(listen, engine.wire.nacks(strays));
     announcements =
         config.announce() == null
             ? null
@@ -124,7 +124,9 @@ public final class Server implements AutoCloseable {
     catchUp =
         config.catchUp() == null
             ? null
-            : parts.own(CatchUpServer.start(config.catchUp(), store.directory(), metrics));
+            : parts.own(
+                new CatchUpServer(
+                    SystemHost.INSTANCE, config.catchUp(), store.directory(), metrics));
   }
 
   /**
@@ -184,10 +186,10 @@ public final class Server implements AutoCloseable {
             engine.store.directory().resolve("store"));
       }
     }
-    Workers.every(
-        engine.workers.timer, 250, () -> services.values().forEach(Service::checkDeadlines));
-    Workers.every(engine.workers.timer, 1000, this::tick);
-    Workers.every(engine.workers.janitor, 1000, this::tidy);
+    ServerWorkers.every(
+        engine.workers.timer, 250, () -> services.values().forEach(ServedChannel::checkDeadlines));
+    ServerWorkers.every(engine.workers.timer, 1000, this::tick);
+    ServerWorkers.every(engine.workers.janitor, 1000, this::tidy);
     LOG.info(
         "Server {} is ready: {} at {} on {}{}{}",
         context.server(),
@@ -226,7 +228,7 @@ public final class Server implements AutoCloseable {
       catchUp.configure(requireNonNull(wanted.catchUp()));
     }
     engine.configure(wanted.link(), catchUp == null ? null : catchUp.url(), wanted.stations());
-    for (Service service : List.copyOf(services.values())) {
+    for (ServedChannel service : List.copyOf(services.values())) {
       ChannelConfig old = service.channel.config();
       if (service.channel.store.witness().hasLapsed()
           || wanted.channels().stream()
@@ -234,18 +236,18 @@ public final class Server implements AutoCloseable {
         removeChannel(old.name());
       }
     }
-    List<Service.Recovered> fresh = new ArrayList<>();
+    List<ServedChannel.Recovered> fresh = new ArrayList<>();
     for (ChannelConfig channel : wanted.channels()) {
-      Service service = services.get(channel.name());
+      ServedChannel service = services.get(channel.name());
       if (service != null) {
         service.channel.configure(channel);
       } else {
-        fresh.add(Service.Recovered.of(context, channel));
+        fresh.add(ServedChannel.Recovered.of(context, channel));
       }
     }
     // The slow part is over, so the new channels settle while they are announced.
-    for (Service.Recovered channel : fresh) {
-      Service service = new Service(context, channel);
+    for (ServedChannel.Recovered channel : fresh) {
+      ServedChannel service = new ServedChannel(context, channel);
       services.put(channel.config().name(), service);
       if (catchUp != null) {
         Restriction restriction = channel.restriction();
@@ -261,7 +263,7 @@ public final class Server implements AutoCloseable {
   }
 
   private void removeChannel(String name) {
-    Service service = requireNonNull(services.remove(name));
+    ServedChannel service = requireNonNull(services.remove(name));
     if (catchUp != null) {
       catchUp.withdraw(service.channel.store);
     }
@@ -269,7 +271,7 @@ public final class Server implements AutoCloseable {
   }
 
   private void tick() {
-    services.values().forEach(Service::tick);
+    services.values().forEach(ServedChannel::tick);
     stalls.look(
         services.values().stream()
             .map(service -> service.channel.progress(config.settle()))
@@ -354,14 +356,14 @@ public final class Server implements AutoCloseable {
   }
 
   /** Copies the present state. It waits briefly for the packet loop. */
-  public Snapshot snapshot() {
-    return new Snapshot(
+  public ServerSnapshot snapshot() {
+    return new ServerSnapshot(
         context.server(),
         started,
         config.link().rate(),
         problems(),
         diskFreeBytes,
-        services.values().stream().map(Service::view).toList());
+        services.values().stream().map(ServedChannel::view).toList());
   }
 
   /** Whether all that was taken is sent, and no repair has been asked for in this long. */

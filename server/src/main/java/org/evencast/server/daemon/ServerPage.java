@@ -18,7 +18,7 @@ import org.evencast.common.status.Overview.Limit;
 import org.evencast.common.status.StatusSite;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
-import org.evencast.server.daemon.Snapshot.ChannelView;
+import org.evencast.server.daemon.ServerSnapshot.ChannelView;
 import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.status.ServerAnswers;
 import org.evencast.server.status.ServerStatus;
@@ -40,15 +40,15 @@ final class ServerPage implements StatusSite.Source {
   private static final long BUSY_BITS_PER_SECOND = 20_000;
 
   private record Look(
-      long takenNs, Snapshot snapshot, StationTable stations, List<String> unseen) {}
+      long takenNs, ServerSnapshot snapshot, StationTable stations, List<String> unseen) {}
 
   private final Server server;
-  private final Map<String, Service> services;
+  private final Map<String, ServedChannel> services;
   private final Path state;
   private final DiskReads disk = new DiskReads();
   private @Nullable Look look;
 
-  ServerPage(Server server, Map<String, Service> services, Path state) {
+  ServerPage(Server server, Map<String, ServedChannel> services, Path state) {
     this.server = server;
     this.services = services;
     this.state = state;
@@ -97,7 +97,7 @@ final class ServerPage implements StatusSite.Source {
 
   private synchronized Look look() {
     if (look == null || System.nanoTime() - look.takenNs > FRESH_NS) {
-      Snapshot snapshot = server.snapshot();
+      ServerSnapshot snapshot = server.snapshot();
       Map<String, List<StationView>> stations = new HashMap<>();
       snapshot.channels().forEach(view -> stations.put(view.config().name(), view.stations()));
       StationTable table = new StationTable(stations);
@@ -118,13 +118,13 @@ final class ServerPage implements StatusSite.Source {
   }
 
   private ServerStatus status(Look at, History history) {
-    Snapshot now = at.snapshot;
+    ServerSnapshot now = at.snapshot;
     List<ServerStatus.Channel> channels = new ArrayList<>();
     List<String> warnings = new ArrayList<>(server.warnings());
     List<Limit> limits = new ArrayList<>();
     for (ChannelView view : now.channels()) {
       String name = view.config().name();
-      Service service = services.get(name);
+      ServedChannel service = services.get(name);
       if (service != null) {
         channels.add(channel(view, service, history.bitsPerSecond(name)));
         service
@@ -181,7 +181,7 @@ final class ServerPage implements StatusSite.Source {
         at.unseen.stream().limit(UNSEEN_SHOWN).toList());
   }
 
-  private static ServerStatus.Channel channel(ChannelView view, Service service, long rate) {
+  private static ServerStatus.Channel channel(ChannelView view, ServedChannel service, long rate) {
     boolean busy = rate > BUSY_BITS_PER_SECOND || !view.queueAge().isZero();
     return new ServerStatus.Channel(
         view.config().name(),

@@ -7,11 +7,11 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.metrics.Counters;
-import org.evencast.common.threads.Threads;
-import org.evencast.common.wire.FileList;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.Row;
+import org.evencast.server.store.ObjectRow;
 import org.evencast.server.store.Stage;
+import org.evencast.wire.FileList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,7 +40,7 @@ final class Unreadables {
     this.list = list;
   }
 
-  void report(Row row) {
+  void report(ObjectRow row) {
     boolean released =
         row.stage() == Stage.RELEASED
             || row.bound().position().object() < store.releasedBelow().get();
@@ -51,7 +51,7 @@ final class Unreadables {
     list.accept(files.stream().map(FileList.Entry::asUnreadable).toList());
     // A first pass that is cut short has its own record.
     if (row.stage() != Stage.SENDING && !row.unreadable()) {
-      Threads.follow(store.markUnreadable(row.object().id()));
+      Supervisor.follow(store.markUnreadable(row.object().id()));
       counters.add(QueueCounter.FILES_UNREADABLE, files.size());
       for (FileList.Entry file : files) {
         LOG.error(

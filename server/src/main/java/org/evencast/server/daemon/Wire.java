@@ -8,17 +8,16 @@ import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.Alarm;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.Fanout;
-import org.evencast.common.net.MulticastSender;
 import org.evencast.common.net.PacketLoop;
 import org.evencast.common.net.SenderOptions;
 import org.evencast.common.util.BufferPool;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.StreamId;
-import org.evencast.server.core.Outlet;
+import org.evencast.server.core.PacketOutlet;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.Transmitter;
 import org.evencast.server.settings.Destination;
 import org.evencast.server.settings.LinkConfig;
+import org.evencast.wire.Nack;
+import org.evencast.wire.StreamId;
 
 /** Connects the transmitter to the clock and the sockets. Confined to the packet loop. */
 final class Wire {
@@ -50,7 +49,7 @@ final class Wire {
         new Fanout(
             link.interfaces().stream()
                 .map(name -> new SenderOptions(name, 0, to.ttl(), to.dscp(), link.offload()))
-                .map(options -> MulticastSender.open(loop, to.address(), options, nacks(counters)))
+                .map(options -> loop.openSender(to.address(), options, nacks(counters)))
                 .toList());
     sender.whenWritable(this::wake);
     return new Socket(sender);
@@ -90,7 +89,7 @@ final class Wire {
   }
 
   /** A socket that is flushed after each poll in which it was sent to. */
-  final class Socket implements Outlet {
+  final class Socket implements PacketOutlet {
     final Fanout sender;
     private boolean listed;
 

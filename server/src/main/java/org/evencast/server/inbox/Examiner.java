@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.files.Lease;
 import org.evencast.common.files.Linux;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.units.Durations;
@@ -28,17 +29,17 @@ final class Examiner {
 
   static final long LONGEST_PAUSE_NS = SECOND_NS;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
+  private static final Logger LOG = LoggerFactory.getLogger(WatchedInbox.class);
 
   private static final long STALLED_WRITER_NS = 3600 * SECOND_NS;
 
-  private final Inbox inbox;
+  private final WatchedInbox inbox;
   private final Candidates candidates;
   private final Path top;
   private final Completion completion;
   private final Set<Path> realDirectories = new HashSet<>();
 
-  Examiner(Inbox inbox) {
+  Examiner(WatchedInbox inbox) {
     this.inbox = inbox;
     candidates = inbox.candidates;
     top = inbox.root().path();

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** Hears about one inbox. Must return quickly, because all inboxes share a thread. */
 @FunctionalInterface
 public interface InboxListener {
-  /** {@link Inbox#poll} may have more to give. */
+  /** {@link WatchedInbox#poll} may have more to give. */
   void filesWaiting();
 
   /** Something stays in the inbox and will not be sent. This has been logged already. */

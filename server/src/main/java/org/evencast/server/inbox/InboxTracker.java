@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps one inbox's candidates up to date, from events and scans. Confined to the watcher. */
 final class InboxTracker implements Scan.Guide {
-  private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
+  private static final Logger LOG = LoggerFactory.getLogger(WatchedInbox.class);
 
   /** Periodic scans rest this many times as long as they work. */
   private static final int SCAN_REST_FACTOR = 10;
@@ -29,7 +29,7 @@ final class InboxTracker implements Scan.Guide {
   /** With more new directories than this, one scan of everything replaces the list. */
   private static final int MOST_NEW_DIRECTORIES = 4096;
 
-  final Inbox inbox;
+  final WatchedInbox inbox;
   private final @Nullable Inotify inotify;
   private final WatchSettings settings;
   private final Litter litter;
@@ -50,7 +50,7 @@ final class InboxTracker implements Scan.Guide {
   private boolean outOfWatches;
   private boolean toldOfWatches;
 
-  InboxTracker(Inbox inbox, @Nullable Inotify inotify, WatchSettings settings) {
+  InboxTracker(WatchedInbox inbox, @Nullable Inotify inotify, WatchSettings settings) {
     this.inbox = inbox;
     this.inotify = inotify;
     this.settings = settings;

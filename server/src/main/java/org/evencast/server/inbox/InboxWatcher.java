@@ -71,14 +71,14 @@ public final class InboxWatcher implements AutoCloseable {
    *
    * @throws IOException with a message for the operator, also if it overlaps another inbox
    */
-  public synchronized Inbox add(Path directory, InboxRules rules, InboxListener listener)
+  public synchronized WatchedInbox add(Path directory, InboxRules rules, InboxListener listener)
       throws IOException {
-    Inbox inbox;
+    WatchedInbox inbox;
     try {
       if (!Files.isDirectory(directory)) {
         Files.createDirectories(directory);
       }
-      inbox = new Inbox(directory, rules, listener, this);
+      inbox = new WatchedInbox(directory, rules, listener, this);
     } catch (IOException e) {
       throw new IOException("Cannot use the inbox " + DiskErrors.describe(directory, e), e);
     }

@@ -77,7 +77,7 @@ final class Scan {
     }
   }
 
-  private final Inbox inbox;
+  private final WatchedInbox inbox;
   private final Completion completion;
   private final Guide guide;
   private final Deque<Path> tops;
@@ -86,7 +86,7 @@ final class Scan {
   private boolean leftSomeOut;
   private boolean hindered;
 
-  Scan(Inbox inbox, Collection<Path> tops, Guide guide) {
+  Scan(WatchedInbox inbox, Collection<Path> tops, Guide guide) {
     this.inbox = inbox;
     this.completion = inbox.completion();
     this.tops = new ArrayDeque<>(tops);

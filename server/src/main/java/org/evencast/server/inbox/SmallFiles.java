@@ -7,13 +7,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import org.evencast.common.files.Linux;
+import org.evencast.common.files.Disk;
+import org.evencast.common.files.Lease;
 
 /** Reads small files whole, without following a link. */
 public final class SmallFiles {
-  private static final ThreadLocal<ByteBuffer> BUFFER =
-      ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(64 << 10));
-
   /** Reads a file that should have one byte fewer than {@code most}, and returns the count. */
   public interface Reader {
     int read(Path file, byte[] target, int offset, int most) throws IOException;
@@ -34,24 +32,14 @@ public final class SmallFiles {
 
   /** One descriptor serves the lease and the read, which in a flood is a sixth of the work. */
   static int readLeased(Path file, byte[] target, int offset, int most) throws IOException {
-    ByteBuffer buffer = BUFFER.get();
-    int fd = Linux.open(file);
-    int count = fd;
-    if (fd >= 0) {
-      try {
-        if (Linux.takeReadLease(fd) == -Linux.EAGAIN) {
-          throw new IOException(Inbox.BEING_WRITTEN);
-        }
-        count = Linux.read(fd, buffer);
-      } finally {
-        Linux.close(fd);
-      }
+    Disk disk = Disk.of(file);
+    if (disk.readLeased(file, target, offset, most - 1)) {
+      return most - 1;
     }
-    if (count != most - 1) {
-      // The JDK names an error, and goes on after a short read.
-      return read(file, target, offset, most);
+    if (disk.lease(file) == Lease.WRITER) {
+      throw new IOException(WatchedInbox.BEING_WRITTEN);
     }
-    buffer.get(0, target, offset, count);
-    return count;
+    // The JDK names an error, and goes on after a short read.
+    return read(file, target, offset, most);
   }
 }

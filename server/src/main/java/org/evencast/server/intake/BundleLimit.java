@@ -6,9 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.evencast.common.units.Rate;
-import org.evencast.common.wire.BundleIndex;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.store.Sealed;
+import org.evencast.wire.BundleIndex;
 
 /**
  * The size of a channel's bundles. No file of a bundle is published before all of it has arrived,

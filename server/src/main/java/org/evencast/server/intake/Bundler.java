@@ -11,11 +11,11 @@ import java.util.Arrays;
 import java.util.List;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.Durability;
-import org.evencast.common.wire.BundleIndex;
-import org.evencast.common.wire.WireException;
 import org.evencast.server.inbox.SmallFiles;
 import org.evencast.server.store.Sealed;
 import org.evencast.server.store.Shelf;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.WireException;
 
 /** Packs small files into one bundle. */
 public final class Bundler {

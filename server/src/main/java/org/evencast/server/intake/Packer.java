@@ -16,12 +16,13 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.evencast.common.files.CrashPoints;
+import org.evencast.common.files.Disk;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.core.Lane;
-import org.evencast.server.inbox.Inbox;
+import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.Sealed;
 import org.evencast.server.store.Shelf;
@@ -40,7 +41,7 @@ final class Packer {
   private static final int FEW = 8;
 
   private final ChannelStore store;
-  private final Inbox inbox;
+  private final WatchedInbox inbox;
   private final Consumer<List<Sealed>> sink;
   private final BooleanSupplier stopped;
 
@@ -49,7 +50,11 @@ final class Packer {
 
   private final ConcurrentSkipListMap<Long, String> reasons = new ConcurrentSkipListMap<>();
 
-  Packer(ChannelStore store, Inbox inbox, Consumer<List<Sealed>> sink, BooleanSupplier stopped) {
+  Packer(
+      ChannelStore store,
+      WatchedInbox inbox,
+      Consumer<List<Sealed>> sink,
+      BooleanSupplier stopped) {
     this.store = store;
     this.inbox = inbox;
     this.sink = sink;
@@ -183,7 +188,7 @@ final class Packer {
       return copy(take, name);
     }
     if (Lane.of(take.bytes()) != Lane.SMALL) {
-      Durability.startWriteBack(file, 0, take.bytes());
+      Disk.of(file).startWriteBack(file, 0, take.bytes());
     }
     Sealed object = Sealer.seal(take.id(), name, file, null, stopped);
     unflushed.addAll(upTo(take.directory(), file));
@@ -260,7 +265,7 @@ final class Packer {
   /** A program may have opened the file between the inbox's offer and the rename. */
   private void checkNoWriter(Path file) throws IOException {
     if (inbox.isBeingWritten(file)) {
-      throw new IOException(Inbox.BEING_WRITTEN);
+      throw new IOException(WatchedInbox.BEING_WRITTEN);
     }
   }
 

@@ -14,8 +14,8 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.security.MessageDigest;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.evencast.common.wire.Sha256;
 import org.evencast.server.store.Sealed;
+import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 
 /** Hashes single files, and copies them on the way where that is needed. */

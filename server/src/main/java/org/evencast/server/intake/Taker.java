@@ -19,8 +19,8 @@ import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Errno;
 import org.evencast.common.files.Utf8Paths;
-import org.evencast.server.inbox.Inbox;
 import org.evencast.server.inbox.InboxFile;
+import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.Shelf;
 import org.jspecify.annotations.Nullable;
@@ -31,13 +31,13 @@ import org.slf4j.LoggerFactory;
  * written under that name afterwards is safe. Confined to the intake's first strand.
  */
 final class Taker {
-  private final Inbox inbox;
+  private final WatchedInbox inbox;
   private final ChannelStore store;
 
   /** Whether a rename into the store has failed for crossing filesystems. */
   private boolean foreign;
 
-  Taker(Inbox inbox, ChannelStore store) {
+  Taker(WatchedInbox inbox, ChannelStore store) {
     this.inbox = inbox;
     this.store = store;
   }

@@ -6,10 +6,10 @@ import java.time.Duration;
 import java.util.Optional;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Shares;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Norm;
 import org.evencast.server.core.Protection;
+import org.evencast.wire.Description;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Norm;
 import org.jspecify.annotations.Nullable;
 
 /**

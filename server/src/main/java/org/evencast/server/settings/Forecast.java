@@ -7,13 +7,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.evencast.common.net.Addresses;
+import org.evencast.common.net.Interfaces;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Durations;
 import org.evencast.common.units.Rate;
 import org.evencast.common.units.Shares;
-import org.evencast.common.via.Interfaces;
-import org.evencast.common.wire.Checksum;
-import org.evencast.common.wire.Norm;
+import org.evencast.wire.Checksum;
+import org.evencast.wire.Norm;
 
 /**
  * What a channel's settings imply when it sends as fast as it may and no station reports.

@@ -6,9 +6,9 @@ import java.util.Optional;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.net.Link;
 import org.evencast.common.units.Rate;
-import org.evencast.common.wire.Checksum;
-import org.evencast.common.wire.Norm;
 import org.evencast.server.core.LinkSettings;
+import org.evencast.wire.Checksum;
+import org.evencast.wire.Norm;
 import org.jspecify.annotations.Nullable;
 
 /**

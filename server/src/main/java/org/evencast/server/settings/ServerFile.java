@@ -13,15 +13,15 @@ import org.evencast.common.http.HttpSettings;
 import org.evencast.common.keys.KeyFiles;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
+import org.evencast.common.net.Interfaces;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
-import org.evencast.common.via.Interfaces;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
 import org.evencast.server.core.LinkSettings;
 import org.evencast.server.core.Protection;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of a server's configuration file, their defaults, and the rules between them. */

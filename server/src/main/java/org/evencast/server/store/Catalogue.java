@@ -9,8 +9,8 @@ import java.util.Optional;
 import org.evencast.common.db.DatabaseReader;
 import org.evencast.common.db.Sql;
 import org.evencast.common.db.Work;
-import org.evencast.common.wire.Layout;
 import org.evencast.server.core.Outgoing;
+import org.evencast.wire.Layout;
 
 /** Looks objects up through a connection of its own, so it never waits for the state thread. */
 public final class Catalogue implements Closeable {
@@ -22,31 +22,32 @@ public final class Catalogue implements Closeable {
 
   /** Opens the database in a state directory, whether or not a daemon runs there. */
   public static Catalogue open(Path state) throws IOException {
-    return new Catalogue(DatabaseReader.open(state.resolve(Tables.FILE), Tables.SCHEMA));
+    return new Catalogue(DatabaseReader.open(state.resolve(StoreSchema.FILE), StoreSchema.SCHEMA));
   }
 
-  public Optional<Row> byId(long id) throws IOException {
+  public Optional<ObjectRow> byId(long id) throws IOException {
     return reader.read(sql -> byId(sql, id));
   }
 
-  static Optional<Row> byId(Sql sql, long id) throws SQLException {
-    return sql.queryOne(Row.SELECT + "WHERE id = ?", Row::read, id);
+  static Optional<ObjectRow> byId(Sql sql, long id) throws SQLException {
+    return sql.queryOne(ObjectRow.SELECT + "WHERE id = ?", ObjectRow::read, id);
   }
 
   /**
    * The first {@code most} objects of a channel that are numbered from {@code from} to before
    * {@code to}.
    */
-  public List<Row> numbered(ChannelStore channel, long from, long to, int most) throws IOException {
+  public List<ObjectRow> numbered(ChannelStore channel, long from, long to, int most)
+      throws IOException {
     return reader.read(sql -> numbered(sql, channel.key(), from, to, most));
   }
 
-  static List<Row> numbered(Sql sql, long channel, long from, long to, int most)
+  static List<ObjectRow> numbered(Sql sql, long channel, long from, long to, int most)
       throws SQLException {
     return sql.query(
-        Row.SELECT
+        ObjectRow.SELECT
             + "INDEXED BY numbered WHERE channel = ? AND number >= ? AND number < ? ORDER BY number LIMIT ?",
-        Row::read,
+        ObjectRow::read,
         channel,
         from,
         to,

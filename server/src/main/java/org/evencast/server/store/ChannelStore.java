@@ -11,8 +11,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
-import org.evencast.common.wire.StreamId;
 import org.evencast.server.core.Pass;
+import org.evencast.wire.StreamId;
 
 /**
  * One channel's part of the store.
@@ -55,9 +55,9 @@ public record ChannelStore(
         sql ->
             new Resumption(
                 sql.query(
-                    Row.SELECT
+                    ObjectRow.SELECT
                         + "INDEXED BY begun WHERE channel = ? AND stage IN (1, 2, 3) AND stage != 2 ORDER BY number",
-                    row -> Row.read(row).pass(stock),
+                    row -> ObjectRow.read(row).pass(stock),
                     key),
                 QueueState.read(sql, key)));
   }

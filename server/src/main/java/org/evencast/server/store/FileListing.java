@@ -16,8 +16,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.evencast.common.db.Sql;
 import org.evencast.common.status.FileSearch;
-import org.evencast.common.wire.BundleIndex;
-import org.evencast.common.wire.Position;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
 
 /** Lists a server's history and queue, whether or not the daemon runs. */
@@ -89,7 +89,7 @@ public final class FileListing {
   /** Returns the id at which the next page ends, or -1 after the last. */
   private static long searchPage(Sql sql, long before, FileSearch search) throws SQLException {
     String page = "WHERE id < ? ORDER BY id DESC LIMIT " + PAGE;
-    List<Row> rows = sql.query(Row.SELECT + page, Row::read, before);
+    List<ObjectRow> rows = sql.query(ObjectRow.SELECT + page, ObjectRow::read, before);
     List<String> channels =
         sql.query(
             "SELECT (SELECT name FROM channels WHERE id = channel) FROM objects " + page,
@@ -109,26 +109,26 @@ public final class FileListing {
     return rows.size() < PAGE ? -1 : rows.get(PAGE - 1).object().id();
   }
 
-  private static void list(Catalogue catalogue, long channel, Consumer<Row> action)
+  private static void list(Catalogue catalogue, long channel, Consumer<ObjectRow> action)
       throws IOException {
     long next = listNumbered(catalogue, channel, 0, action);
     Set<Long> listed = new HashSet<>();
     for (long after = 0; ; ) {
       long from = after;
-      List<Row> page =
+      List<ObjectRow> page =
           catalogue.read(
               sql ->
                   sql.query(
-                      Row.SELECT
+                      ObjectRow.SELECT
                           + "INDEXED BY unfinished WHERE channel = ? AND stage < 4 AND stage = 0 AND id > ? ORDER BY id LIMIT ?",
-                      Row::read,
+                      ObjectRow::read,
                       channel,
                       from,
                       PAGE));
       if (page.isEmpty()) {
         break;
       }
-      for (Row row : page) {
+      for (ObjectRow row : page) {
         after = row.object().id();
         listed.add(after);
         action.accept(row);
@@ -148,13 +148,15 @@ public final class FileListing {
 
   /** Lists up to where the stream stands now, and returns that number. */
   private static long listNumbered(
-      Catalogue catalogue, long channel, long first, Consumer<Row> action) throws IOException {
+      Catalogue catalogue, long channel, long first, Consumer<ObjectRow> action)
+      throws IOException {
     long end =
         catalogue.read(
             sql -> sql.queryLong("SELECT next_object FROM channels WHERE id = ?", channel));
     for (long next = first; next < end; ) {
       long from = next;
-      List<Row> page = catalogue.read(sql -> Catalogue.numbered(sql, channel, from, end, PAGE));
+      List<ObjectRow> page =
+          catalogue.read(sql -> Catalogue.numbered(sql, channel, from, end, PAGE));
       page.forEach(action);
       next = page.isEmpty() ? end : page.get(page.size() - 1).end().object();
     }
@@ -162,7 +164,7 @@ public final class FileListing {
   }
 
   /** The files of one object. */
-  public static List<File> filesOf(String channel, Row row) {
+  public static List<File> filesOf(String channel, ObjectRow row) {
     String stage =
         row.unreadable()
             ? "unreadable"

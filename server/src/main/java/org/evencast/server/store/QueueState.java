@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.evencast.common.db.Sql;
-import org.evencast.common.wire.Position;
+import org.evencast.wire.Position;
 
 /**
  * A channel's queue at one commit. The positions are those of a {@link Status}.
@@ -16,7 +16,8 @@ import org.evencast.common.wire.Position;
  * @param queued what has not had its last pass
  * @param sent what has had it and is retained
  * @param dropped how many expired objects are still to be removed
- * @param heads for each of {@link Round#LINES}, when its oldest object was queued, or {@link #NONE}
+ * @param heads for each of {@link QueueTransaction#LINES}, when its oldest object was queued, or
+ *     {@link #NONE}
  * @param restingSinceUs when the next object to repeat ended its last pass, or {@link #NONE}
  */
 public record QueueState(
@@ -40,7 +41,7 @@ public record QueueState(
 
   /** When the oldest file was queued that waits for its first pass, or {@link #NONE}. */
   public long oldestUs() {
-    return Collections.min(heads.subList(0, Round.EXPIRED_LINE));
+    return Collections.min(heads.subList(0, QueueTransaction.EXPIRED_LINE));
   }
 
   static QueueState read(Sql sql, long channel) throws SQLException {
@@ -57,7 +58,7 @@ public record QueueState(
                 channel)
             .orElse(ends.get(0));
     List<Long> heads = new ArrayList<>();
-    for (int line = 0; line < Round.LINES; line++) {
+    for (int line = 0; line < QueueTransaction.LINES; line++) {
       heads.add(
           first(
               sql,

@@ -3,10 +3,10 @@ package org.evencast.server.store;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.List;
-import org.evencast.common.wire.BundleIndex;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.WireException;
-import org.evencast.common.wire.WireReader;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireReader;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -76,12 +76,12 @@ public final class Shelf {
     return directory.resolve(id + ".part");
   }
 
-  public Content content(Sealed object) {
+  public StoredContent content(Sealed object) {
     Path stored =
         object.index() != null
             ? bundle(object.id())
             : Utf8Paths.resolve(files(object.id()), object.name());
-    return new Content(object, requireNonNullElse(object.source(), stored));
+    return new StoredContent(object, requireNonNullElse(object.source(), stored));
   }
 
   /** Makes store/CHANNEL again after its removal, but not a state directory that has gone. */

@@ -1,6 +1,6 @@
 package org.evencast.server.store;
 
-import org.evencast.common.wire.Statement;
+import org.evencast.wire.Statement;
 
 /** The one place where a server vouches for what it says. It is never called on the packet loop. */
 @FunctionalInterface

@@ -12,8 +12,9 @@ import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.files.StateDirectory;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.HostName;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 
 /** A server's state directory: its name, its database and a {@link Shelf} for each channel. */
 public final class Store implements Closeable {
@@ -44,7 +45,11 @@ public final class Store implements Closeable {
       return new Store(
           state,
           new StateDisk(state.path()),
-          Database.open(state.path().resolve(Tables.FILE), Tables.SCHEMA, options),
+          Database.open(
+              SystemHost.INSTANCE,
+              state.path().resolve(StoreSchema.FILE),
+              StoreSchema.SCHEMA,
+              options),
           witness);
     } catch (IOException | RuntimeException e) {
       state.close();
@@ -88,7 +93,8 @@ public final class Store implements Closeable {
             database.call(sql -> sql.queryLong("SELECT max(id) FROM objects"))));
     Witness.Entry entry = witness.open(state.path(), new StreamId(server, name, 0).channelId());
     StreamStart.Started started =
-        new StreamStart(database, state.path().resolve(Tables.FILE), shelf, entry, server, name)
+        new StreamStart(
+                database, state.path().resolve(StoreSchema.FILE), shelf, entry, server, name)
             .run(stock);
     return new ChannelStore(
         started.key(),

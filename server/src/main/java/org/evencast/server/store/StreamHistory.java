@@ -3,9 +3,9 @@ package org.evencast.server.store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import org.evencast.common.wire.Lineage;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.Lineage;
+import org.evencast.wire.Position;
+import org.evencast.wire.StreamId;
 
 /**
  * The streams among which a channel's numbers are divided.

@@ -11,12 +11,12 @@ import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.Linux;
-import org.evencast.common.threads.Threads;
-import org.evencast.common.wire.Lineage;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.StreamId;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.server.store.StreamHistory.Origin;
 import org.evencast.server.store.StreamHistory.Span;
+import org.evencast.wire.Lineage;
+import org.evencast.wire.Position;
+import org.evencast.wire.StreamId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -80,7 +80,7 @@ final class StreamStart {
       rebuild(runMs, highest > 0);
     } else if (isPlainRestart(known, seen)) {
       // Not waited for, so that a full disk does not keep the channel from starting.
-      Threads.follow(
+      Supervisor.follow(
           database.submit(
               sql -> sql.update("UPDATE channels SET run_ms = ? WHERE id = ?", runMs, known.key)));
       return started(known, runMs);

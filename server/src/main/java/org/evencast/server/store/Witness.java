@@ -1,7 +1,6 @@
 package org.evencast.server.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -10,18 +9,16 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.host.SystemHost;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,8 +37,6 @@ public final class Witness {
 
   private static final Logger LOG = LoggerFactory.getLogger(Witness.class);
   private static final long STALE_MS = Duration.ofMinutes(10).toMillis();
-  private static final Set<PosixFilePermission> PRIVATE =
-      PosixFilePermissions.fromString("rwx------");
   private static final int EPOCH = 0;
   private static final int NUMBERED = 8;
   private static final int TIME = 16;
@@ -66,14 +61,12 @@ public final class Witness {
   }
 
   public static Witness inSharedMemory() {
-    String user = System.getProperty("user.name").replaceAll("\\W", "_");
-    Path directory = Path.of("/dev/shm", "evencast-" + user);
     try {
-      claim(directory);
+      Path directory = SystemHost.INSTANCE.sharedMemory();
       sweep(directory);
       return new Witness(directory);
     } catch (IOException | UnsupportedOperationException e) {
-      LOG.info("Cannot use {}, so each start begins new streams: {}", directory, e.toString());
+      LOG.info("Cannot use shared memory, so each start begins new streams: {}", e.toString());
       return none();
     }
   }
@@ -117,19 +110,6 @@ public final class Witness {
     }
     tickMs = nowMs;
     tickNs = nowNs;
-  }
-
-  /** Anybody can make names in shared memory, and only this user may speak for this server. */
-  private static void claim(Path directory) throws IOException {
-    try {
-      Files.createDirectory(directory, PosixFilePermissions.asFileAttribute(PRIVATE));
-    } catch (FileAlreadyExistsException e) {
-      if (!Files.isDirectory(directory, NOFOLLOW_LINKS)
-          || !Files.getOwner(directory).equals(Files.getOwner(Path.of("/proc/self")))
-          || !Files.getPosixFilePermissions(directory).equals(PRIVATE)) {
-        throw new IOException("it is not this user's alone", e);
-      }
-    }
   }
 
   private static void sweep(Path directory) throws IOException {

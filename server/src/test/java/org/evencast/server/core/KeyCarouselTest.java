@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Collections;
 import java.util.List;
-import org.evencast.common.wire.Packet;
+import org.evencast.wire.Packet;
 import org.junit.jupiter.api.Test;
 
 class KeyCarouselTest {

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.evencast.server.core.Rig.MS;
 
 import java.util.List;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Request;
 import org.evencast.server.core.Rig.Channel;
 import org.evencast.server.core.Rig.Sent;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Position;
+import org.evencast.wire.Request;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 

@@ -9,15 +9,15 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.BufferPool;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Position;
-import org.evencast.common.wire.Report;
-import org.evencast.common.wire.Request;
-import org.evencast.common.wire.Statement;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Position;
+import org.evencast.wire.Report;
+import org.evencast.wire.Request;
+import org.evencast.wire.Statement;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 
 /** A transmitter on a virtual clock, whose packets are recorded. */
 final class Rig {

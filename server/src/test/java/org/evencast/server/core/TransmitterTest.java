@@ -6,9 +6,9 @@ import static org.evencast.server.core.Rig.MS;
 
 import java.util.List;
 import java.util.Random;
-import org.evencast.common.wire.Packet;
 import org.evencast.server.core.Rig.Channel;
 import org.evencast.server.core.Rig.Sent;
+import org.evencast.wire.Packet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -15,9 +15,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.evencast.common.net.Addresses;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireWriter;
+import org.evencast.wire.Description;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireWriter;
 import org.junit.jupiter.api.Test;
 
 class CatchUpTest extends Site {

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import org.evencast.common.wire.StreamId;
+import org.evencast.wire.StreamId;
 import org.junit.jupiter.api.Test;
 
 class LostDatabaseTest extends Site {

@@ -105,7 +105,7 @@ abstract class Site {
     return directory.resolve("state");
   }
 
-  Snapshot.ChannelView view() {
+  ServerSnapshot.ChannelView view() {
     return server.snapshot().channel("data");
   }
 

@@ -10,25 +10,26 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.MulticastReceiver;
 import org.evencast.common.net.MulticastSender;
 import org.evencast.common.net.PacketLoop;
 import org.evencast.common.net.SenderOptions;
-import org.evencast.common.wire.Announcement;
-import org.evencast.common.wire.BundleIndex;
-import org.evencast.common.wire.Description;
-import org.evencast.common.wire.Heartbeat;
-import org.evencast.common.wire.Layout;
-import org.evencast.common.wire.Nack;
-import org.evencast.common.wire.Norm;
-import org.evencast.common.wire.Packet;
-import org.evencast.common.wire.Report;
-import org.evencast.common.wire.Request;
-import org.evencast.common.wire.Sha256;
-import org.evencast.common.wire.Status;
-import org.evencast.common.wire.StreamId;
-import org.evencast.common.wire.WireException;
+import org.evencast.wire.Announcement;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.Description;
+import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Layout;
+import org.evencast.wire.Nack;
+import org.evencast.wire.Norm;
+import org.evencast.wire.Packet;
+import org.evencast.wire.Report;
+import org.evencast.wire.Request;
+import org.evencast.wire.Sha256;
+import org.evencast.wire.Status;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
 
 /** Listens to a group on loopback, and rebuilds objects from their source symbols. */
 @SuppressWarnings("NonAtomicVolatileUpdate") // Only the reading thread writes.
@@ -39,7 +40,7 @@ final class Tap implements AutoCloseable {
   /** A file as it arrived; one that expired has no content. */
   record Arrival(long epoch, long number, String name, ByteBuffer content, boolean expired) {}
 
-  private final PacketLoop loop = new PacketLoop("tap");
+  private final PacketLoop loop = SystemHost.INSTANCE.newLoop("tap");
   private final Packet packet = new Packet();
   private final Map<Key, Description> descriptions = new LinkedHashMap<>();
   private final Map<Key, byte[]> contents = new HashMap<>();
@@ -54,13 +55,12 @@ final class Tap implements AutoCloseable {
 
   Tap(GroupAddress... groups) {
     nacks =
-        MulticastSender.open(
-            loop,
+        loop.openSender(
             groups[0],
             new SenderOptions("lo", 0, 0, 0, false),
             (data, offset, length, from, nowNs) -> {});
     for (GroupAddress group : groups) {
-      MulticastReceiver receiver = MulticastReceiver.open(loop, group, "lo", this::onDatagram);
+      MulticastReceiver receiver = loop.join(group, "lo", this::onDatagram);
       await().until(() -> receiver.localAddress().isPresent());
     }
   }

@@ -35,7 +35,7 @@ class CompletionTest {
   private final List<String> refusals = new CopyOnWriteArrayList<>();
   private final List<String> taken = new ArrayList<>();
   private InboxWatcher watcher;
-  private Inbox inbox;
+  private WatchedInbox inbox;
 
   @AfterEach
   void stop() {

@@ -46,7 +46,7 @@ class InboxTest {
   @TempDir Path outside;
   private Path top;
   private InboxWatcher watcher;
-  private Inbox inbox;
+  private WatchedInbox inbox;
   private final Semaphore signals = new Semaphore(0);
   private final List<String> reports = new CopyOnWriteArrayList<>();
   private final InboxListener listener =
@@ -258,7 +258,7 @@ class InboxTest {
     Semaphore stalled = new Semaphore(0);
     Semaphore resume = new Semaphore(0);
     Path other = write(outside, "other/a").getParent();
-    Inbox staller =
+    WatchedInbox staller =
         watcher.add(
             other,
             EAGER,

@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.evencast.common.db.DatabaseOptions;
-import org.evencast.server.inbox.Inbox;
 import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.inbox.WatchSettings;
+import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.settings.InboxRules;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.Sealed;
@@ -30,7 +30,7 @@ class PackerTest {
     try (Store store = Store.open(directory.resolve("state"), new DatabaseOptions());
         InboxWatcher watcher = InboxWatcher.start(WatchSettings.DEFAULT)) {
       ChannelStore channel = store.channel("hub", "data", false);
-      Inbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
+      WatchedInbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
       Packer packer = new Packer(channel, inbox, queued::addAll, () -> false);
       long id = channel.unrecorded().begin(0, 2);
       long successor = channel.stamps().next();

@@ -1,0 +1,215 @@
+package org.evencast.client.catchup;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.evencast.common.keys.SealedBody;
+import org.evencast.common.keys.SharedKey;
+import org.evencast.wire.Layout;
+import org.evencast.wire.StreamId;
+import org.evencast.wire.WireException;
+import org.evencast.wire.WireReader;
+import org.jspecify.annotations.Nullable;
+
+/** One stream's catch-up service, or a cache in front of it. It follows no redirect or proxy. */
+final class CatchUpClient {
+  /** Pages start at multiples of this, so that all stations ask a cache for the same ones. */
+  static final int PAGE = 256;
+
+  private static final int CONNECT_MS = 5_000;
+
+  /** The longest silence, and the longest that one block or page may take. */
+  private static final int READ_MS = 30_000;
+
+  /** The service is there, but at its limit. */
+  static final class BusyException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    BusyException(int status) {
+      super("it is busy (HTTP " + status + ")");
+    }
+  }
+
+  /** A reply's content. */
+  static final class Body implements AutoCloseable {
+    private final HttpURLConnection connection;
+    private final InputStream content;
+    private final boolean partial;
+
+    /** The length of the content, or -1. */
+    private final long declared;
+
+    private boolean drained;
+
+    private Body(HttpURLConnection connection, InputStream content, boolean partial, long length) {
+      this.connection = connection;
+      this.content = content;
+      this.partial = partial;
+      this.declared = length;
+    }
+
+    /** False if it is the whole object: a cache may ignore a range. */
+    boolean isPartial() {
+      return partial;
+    }
+
+    void readFully(byte[] target, int length) throws IOException {
+      if (read(target, length) < length) {
+        throw new IOException("a reply ended early");
+      }
+    }
+
+    /** Checks that nothing is left, which also frees the connection for the next request. */
+    void expectEnd() throws IOException {
+      if (content.read() >= 0) {
+        throw new IOException("a reply is longer than it may be");
+      }
+      drained = true;
+    }
+
+    private byte[] rest(int limit) throws IOException {
+      byte[] bytes = new byte[(int) (declared < 0 ? limit : Math.min(declared, limit))];
+      int read = read(bytes, bytes.length);
+      if (read < Math.min(declared, limit)) {
+        throw new IOException("a reply ended early");
+      }
+      expectEnd();
+      return Arrays.copyOf(bytes, read);
+    }
+
+    private int read(byte[] target, int length) throws IOException {
+      long deadlineNs = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(READ_MS);
+      int done = 0;
+      while (done < length) {
+        if (System.nanoTime() - deadlineNs > 0) {
+          throw new SocketTimeoutException();
+        }
+        int count = content.read(target, done, length - done);
+        if (count < 0) {
+          break;
+        }
+        done += count;
+      }
+      return done;
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (drained) {
+        content.close();
+      } else {
+        connection.disconnect();
+      }
+    }
+  }
+
+  private final URI base;
+  private final String prefix;
+  private final Supplier<@Nullable SharedKey> channelKey;
+
+  CatchUpClient(URI base, StreamId stream, Supplier<@Nullable SharedKey> channelKey) {
+    this.channelKey = channelKey;
+    this.base = base;
+    this.prefix =
+        "%s/v1/%016x/%s/"
+            .formatted(base.toString().replaceAll("/+$", ""), stream.channelId(), stream.epoch());
+  }
+
+  URI base() {
+    return base;
+  }
+
+  /** The INFO of those objects in the page from {@code first} that the service lists. */
+  List<byte[]> infos(long first) throws IOException {
+    List<byte[]> infos = new ArrayList<>();
+    try (Body body = get("infos/" + first + "-" + (first + PAGE - 1), null, true)) {
+      WireReader page =
+          new WireReader(body == null ? new byte[0] : body.rest(PAGE * (Layout.MAX_SEGMENT + 2)));
+      while (page.hasMore()) {
+        infos.add(page.counted().rest());
+      }
+    } catch (WireException e) {
+      throw new IOException("its list is malformed: " + e.getMessage(), e);
+    }
+    return infos;
+  }
+
+  /** An object's INFO; null if it is no longer retained. */
+  byte @Nullable [] info(long object) throws IOException {
+    try (Body body = get("objects/" + object + "/info", null, false)) {
+      return body == null ? null : body.rest(Layout.MAX_SEGMENT);
+    }
+  }
+
+  /** The bytes from {@code from} to before {@code to}; null if they are no longer retained. */
+  @Nullable Body content(long object, long from, long to, long size) throws IOException {
+    return get("objects/" + object, to - from == size ? null : from + "-" + (to - 1), false);
+  }
+
+  /** What went wrong, as a clause for an operator. */
+  static String describe(IOException error) {
+    if (error instanceof UnknownHostException) {
+      return "its host name is not known";
+    }
+    if (error instanceof SocketTimeoutException) {
+      return "it does not answer in time";
+    }
+    if (error instanceof ConnectException) {
+      return "it accepts no connection";
+    }
+    return String.valueOf(error.getMessage());
+  }
+
+  private @Nullable Body get(String page, @Nullable String range, boolean optional)
+      throws IOException {
+    SharedKey key = channelKey.get();
+    String path = key == null ? page : SealedBody.path(key, page, range);
+    HttpURLConnection connection =
+        (HttpURLConnection) URI.create(prefix + path).toURL().openConnection(Proxy.NO_PROXY);
+    connection.setInstanceFollowRedirects(false);
+    connection.setConnectTimeout(CONNECT_MS);
+    connection.setReadTimeout(READ_MS);
+    connection.setRequestProperty("User-Agent", "evencast");
+    connection.setRequestProperty("Accept", "*/*");
+    if (range != null && key == null) {
+      connection.setRequestProperty("Range", "bytes=" + range);
+    }
+    int status = connection.getResponseCode();
+    String given = String.valueOf(connection.getHeaderField("Content-Range"));
+    if (status == 200 && key != null) {
+      return new Body(
+          connection, SealedBody.open(key, path, connection.getInputStream()), range != null, -1);
+    }
+    if (status == 200
+        || (key == null && status == 206 && given.startsWith("bytes " + range + "/"))) {
+      return new Body(
+          connection,
+          connection.getInputStream(),
+          status == 206,
+          connection.getContentLengthLong());
+    }
+    connection.disconnect();
+    if (status == 410 || (status == 404 && optional)) {
+      return null;
+    }
+    throw switch (status) {
+      case 429, 503 -> new BusyException(status);
+      case 206 -> new IOException("it answers with another range than was asked for");
+      case 403 -> new IOException("it wants a key that this station does not have (HTTP 403)");
+      case 404 -> new IOException("it does not know the stream (HTTP 404)");
+      case 301, 302, 303, 307, 308 ->
+          new IOException("it redirects, which is not followed (HTTP " + status + ")");
+      default -> new IOException("it answers HTTP " + status);
+    };
+  }
+}

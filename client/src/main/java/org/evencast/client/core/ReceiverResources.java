@@ -1,0 +1,18 @@
+package org.evencast.client.core;
+
+import java.util.random.RandomGenerator;
+import org.evencast.common.util.TokenBucket;
+
+/**
+ * What the streams of one client draw on together.
+ *
+ * @param nacks limits the NACKs of all streams
+ * @param wake asks the driver to poll soon
+ */
+record ReceiverResources(
+    ReceiverSettings settings,
+    Room room,
+    BlockMemory memory,
+    TokenBucket nacks,
+    RandomGenerator random,
+    Runnable wake) {}

@@ -1,0 +1,189 @@
+package org.evencast.client.ledger;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.evencast.wire.Position;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One named file, or a gap of {@code count} files whose names are unknown.
+ *
+ * @param object the first of the objects that hold its files; each holds at least one
+ * @param endObject the object after those
+ * @param timeMs when it was first noticed or, once settled, when that happened
+ * @param cursor its place in the feed once settled; until then, the feed's end when it was noticed
+ * @param reported whether it has had its log line as lost
+ * @param directory where it is published
+ * @param path its key in the table of versions
+ * @param aheadUs by how much {@code queuedUs} is ahead of the time of day
+ */
+public record LedgerRow(
+    long stream,
+    long file,
+    long count,
+    long object,
+    long endObject,
+    @Nullable String name,
+    long size,
+    long queuedUs,
+    State state,
+    @Nullable String cause,
+    long timeMs,
+    long cursor,
+    boolean reported,
+    @Nullable String directory,
+    @Nullable Long path,
+    long aheadUs) {
+
+  /** The number of a stream's {@link State#UNKNOWN} row, which comes before all of its files. */
+  static final long BEFORE_ALL = -1;
+
+  /** A ledger of release 1 lacks this last one. */
+  private static final int AHEAD_COLUMN = 16;
+
+  /** Files that have just been heard of. */
+  static LedgerRow gap(long stream, Position from, Position to, long timeMs, long cursor) {
+    return new LedgerRow(
+        stream,
+        from.file(),
+        to.file() - from.file(),
+        from.object(),
+        to.object(),
+        null,
+        0,
+        0,
+        State.RECEIVING,
+        null,
+        timeMs,
+        cursor,
+        false,
+        null,
+        null,
+        0);
+  }
+
+  public long endFile() {
+    return file + count;
+  }
+
+  /** Orders the files of one path. A stock NORM sender gives no queue time. */
+  long version() {
+    return queuedUs != 0 ? queuedUs : file;
+  }
+
+  /** Some of its files. Numbers that contradict the row's still leave it one object. */
+  LedgerRow part(long fromFile, long toFile, long fromObject, long toObject) {
+    long end = Math.max(toObject, fromObject + 1);
+    return new LedgerRow(
+        stream,
+        fromFile,
+        toFile - fromFile,
+        fromObject,
+        end,
+        name,
+        size,
+        queuedUs,
+        state,
+        cause,
+        timeMs,
+        cursor,
+        reported,
+        directory,
+        path,
+        aheadUs);
+  }
+
+  LedgerRow named(String newName, long newSize, long newQueuedUs, long newAheadUs) {
+    return new LedgerRow(
+        stream,
+        file,
+        count,
+        object,
+        endObject,
+        newName,
+        newSize,
+        newQueuedUs,
+        state,
+        cause,
+        timeMs,
+        cursor,
+        reported,
+        directory,
+        path,
+        newAheadUs);
+  }
+
+  LedgerRow in(State newState, @Nullable String newCause) {
+    boolean lost = reported || newState == State.LOST;
+    return new LedgerRow(
+        stream, file, count, object, endObject, name, size, queuedUs, newState, newCause, timeMs,
+        cursor, lost, directory, path, aheadUs);
+  }
+
+  LedgerRow stamped(long newTimeMs, long newCursor) {
+    return new LedgerRow(
+        stream, file, count, object, endObject, name, size, queuedUs, state, cause, newTimeMs,
+        newCursor, reported, directory, path, aheadUs);
+  }
+
+  LedgerRow placed(@Nullable String newDirectory, @Nullable Long newPath) {
+    return new LedgerRow(
+        stream,
+        file,
+        count,
+        object,
+        endObject,
+        name,
+        size,
+        queuedUs,
+        state,
+        cause,
+        timeMs,
+        cursor,
+        reported,
+        newDirectory,
+        newPath,
+        aheadUs);
+  }
+
+  @Nullable Object[] values() {
+    return new @Nullable Object[] {
+      stream,
+      file,
+      count,
+      object,
+      endObject,
+      name,
+      size,
+      queuedUs,
+      state.code(),
+      cause,
+      timeMs,
+      cursor,
+      reported,
+      directory,
+      path,
+      aheadUs
+    };
+  }
+
+  static LedgerRow read(ResultSet row) throws SQLException {
+    return new LedgerRow(
+        row.getLong(1),
+        row.getLong(2),
+        row.getLong(3),
+        row.getLong(4),
+        row.getLong(5),
+        row.getString(6),
+        row.getLong(7),
+        row.getLong(8),
+        State.of(row.getInt(9)),
+        row.getString(10),
+        row.getLong(11),
+        row.getLong(12),
+        row.getBoolean(13),
+        row.getString(14),
+        row.getObject(15) == null ? null : row.getLong(15),
+        row.getMetaData().getColumnCount() < AHEAD_COLUMN ? 0 : row.getLong(AHEAD_COLUMN));
+  }
+}

@@ -1,0 +1,181 @@
+package org.evencast.client.publish;
+
+import static org.evencast.client.staging.StagingAreas.parentOf;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.evencast.client.ledger.Arrival;
+import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.Intent;
+import org.evencast.client.ledger.State;
+import org.evencast.client.publish.Destinations.Refusal;
+import org.evencast.client.publish.Verified.Member;
+import org.evencast.client.settings.Handling;
+import org.evencast.client.settings.Subscription;
+import org.evencast.client.staging.StagingAreas;
+import org.evencast.common.files.Durability;
+import org.jspecify.annotations.Nullable;
+
+/** Files that share one flush and one transaction. */
+final class PublishBatch {
+
+  /** One file, and what the ledger is to make of it. Only one that is published has a directory. */
+  private record Placed(Member member, Arrival arrival, @Nullable Path directory) {}
+
+  /** Consecutive files of one object, from index {@code first}. */
+  private record Slice(Verified object, Publication job, int first, List<Placed> files) {}
+
+  private final List<Slice> slices = new ArrayList<>();
+  private final Rules rules;
+  private final Namesakes namesakes;
+  private final Map<Path, String> texts = new HashMap<>();
+  private int size;
+
+  PublishBatch(Rules rules, Namesakes namesakes) {
+    this.rules = rules;
+    this.namesakes = namesakes;
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** Takes up to {@code most} of a job's files. */
+  void add(Verified object, Publication job, int most) {
+    List<Member> taken = job.waiting.subList(0, Math.min(most, job.waiting.size()));
+    List<Placed> files = new ArrayList<>(taken.size());
+    Subscription rule = rules.of(object.stream().id()).orElse(null);
+    taken.forEach(member -> files.add(place(member, object, rule)));
+    slices.add(new Slice(object, job, object.files().size() - job.waiting.size(), files));
+    size += files.size();
+    taken.clear();
+  }
+
+  /** Makes the staged files and their names survive a power cut. */
+  void flush() throws IOException {
+    List<Path> files = new ArrayList<>();
+    Set<Path> areas = new HashSet<>();
+    for (Slice slice : slices) {
+      for (Placed file : slice.files) {
+        Path staged = file.member.staged();
+        if (staged != null && file.directory != null) {
+          areas.add(parentOf(staged));
+          if (!file.member.flushed()) {
+            files.add(staged);
+          }
+        }
+      }
+    }
+    Durability.flushWithNames(files, areas);
+  }
+
+  /** Drops every file, and returns the destinations that they were for. */
+  List<Path> abandon() {
+    slices.forEach(PublishBatch::abandon);
+    return slices.stream().map(slice -> slice.object.directory()).distinct().toList();
+  }
+
+  /** Records the intents, waits for the commit, and returns the renames to make, in order. */
+  List<Move> intend(FileListener listener) {
+    List<CompletableFuture<List<Intent>>> answers =
+        slices.stream().map(PublishBatch::submit).toList();
+    List<Move> moves = new ArrayList<>(size);
+    for (int i = 0; i < slices.size(); i++) {
+      List<Intent> intents = Mover.await(answers.get(i));
+      if (intents == null) {
+        abandon(slices.get(i));
+      } else {
+        sort(slices.get(i), intents, moves, listener);
+      }
+    }
+    slices.stream()
+        .map(Slice::job)
+        .filter(job -> job.waiting.isEmpty())
+        .forEach(job -> job.onRecorded.run());
+    return moves;
+  }
+
+  private Placed place(Member m, Verified object, @Nullable Subscription rule) {
+    Path top = object.directory();
+    Handling handling = rule == null ? Handling.DEFAULT : rule.handling();
+    if (!handling.wants(m.name())) {
+      return new Placed(
+          m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), Causes.FILTERED), null);
+    }
+    if (m.staged() == null) {
+      return new Placed(m, Arrival.expired(m.name(), m.size(), m.queuedUs()), null);
+    }
+    Instant queued =
+        m.queuedUs() == 0 ? Instant.now() : Instant.ofEpochMilli(object.queuedAtUs(m) / 1000);
+    Path directory = rule == null ? top : rule.directory(top, object.stream().id(), queued);
+    try {
+      Destinations.check(m.name());
+      String name = namesakes.choose(directory, m.name(), handling.ifExists());
+      if (name == null) {
+        return new Placed(
+            m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), Causes.EXISTS), null);
+      }
+      String text = texts.computeIfAbsent(directory, Destinations::text);
+      return new Placed(m, Arrival.file(name, m.size(), m.queuedUs(), text), directory);
+    } catch (Refusal e) {
+      return new Placed(m, Arrival.refused(m.name(), m.size(), m.queuedUs(), e.cause()), null);
+    }
+  }
+
+  private static CompletableFuture<List<Intent>> submit(Slice slice) {
+    List<Arrival> arrivals = slice.files.stream().map(Placed::arrival).toList();
+    return slice.object.stream().intend(slice.object.description(), slice.first, arrivals);
+  }
+
+  /** Turns intents into moves. The ledger has settled the slice's other files. */
+  private static void sort(
+      Slice slice, List<Intent> intents, List<Move> moves, FileListener listener) {
+    Verified object = slice.object;
+    long firstFile = object.description().position().file() + slice.first;
+    boolean[] intended = new boolean[slice.files.size()];
+    for (Intent intent : intents) {
+      int index = (int) (intent.file() - firstFile);
+      Placed file = slice.files.get(index);
+      intended[index] = true;
+      Path directory = Objects.requireNonNull(file.directory);
+      moves.add(
+          new Move(
+              slice.job,
+              object.stream().id(),
+              object.directory(),
+              directory,
+              intent,
+              file.member,
+              object.queuedAtUs(file.member)));
+    }
+    for (int i = 0; i < intended.length; i++) {
+      Placed file = slice.files.get(i);
+      if (!intended[i] && file.member.staged() != null) {
+        StagingAreas.delete(file.member.staged());
+      }
+      if (file.arrival.state() == State.LOST) {
+        String cause = Objects.requireNonNull(file.arrival.cause());
+        slice.job.refuse();
+        listener.refused(object.stream().id(), file.member.name(), cause);
+      }
+    }
+    if (intents.size() < intended.length) {
+      slice.job.account(intended.length - intents.size(), true);
+    }
+  }
+
+  private static void abandon(Slice slice) {
+    Verifier.deleteAll(slice.files.stream().map(Placed::member).toList());
+    slice.job.abandon();
+    slice.job.account(slice.files.size(), false);
+  }
+}

@@ -1,5 +1,0 @@
-/** Automatic Multicast Tunneling (RFC 7450): its messages, and the gateway's side. No I/O. */
-@NullMarked
-package org.evencast.common.amt;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,261 @@
+package org.evencast.common.net;
+
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.epoll.EpollDatagramChannel;
+import io.netty.channel.socket.DatagramChannel;
+import io.netty.channel.socket.DatagramChannelConfig;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hands packets of equal size between two flushes to the kernel as one write. */
+public final class NettyMulticastSender extends UdpSocket implements MulticastSender {
+  private static final Logger LOG = LoggerFactory.getLogger(NettyMulticastSender.class);
+
+  /** Small enough to fill, and so push back, before an interface's queue of 1,000 overflows. */
+  private static final int SEND_BUFFER_BYTES = 512 << 10;
+
+  /** Room for a NACK from each of some thousands of stations at once. */
+  private static final int RECEIVE_BUFFER_BYTES = 4 << 20;
+
+  /** With this many packets gathered, the socket flushes unasked. */
+  private static final int FLUSH_PACKETS = 64;
+
+  /** Netty would queue without limit for a caller that ignores {@link #isWritable}. */
+  private static final int MAX_WAITING_PACKETS = 1024;
+
+  /** This many failed writes in a row mean a broken path, not a stray loss. */
+  private static final int FAILURES_BEFORE_PAUSE = 4;
+
+  /**
+   * Ten seconds in which the kernel takes no packet mean that the interface's queue has stopped.
+   */
+  private static final int STALLED_TICKS = 20;
+
+  private final GroupAddress group;
+  private final SenderOptions options;
+  private final ChannelFutureListener packetWritten = write -> finish(1, write.cause());
+  private final AtomicLong sendErrors = new AtomicLong();
+  private Runnable whenWritable = () -> {};
+
+  private @Nullable PacketRun gathering;
+  private int unflushedPackets;
+
+  /** Packets given to Netty that the kernel has neither taken nor refused. */
+  private int waitingPackets;
+
+  private boolean kernelFull;
+  private boolean paused;
+  private int failuresInARow;
+  private int fullTicks;
+  private volatile boolean offloading;
+  private volatile @Nullable String sendProblem;
+
+  private NettyMulticastSender(
+      NettyPacketLoop loop, GroupAddress group, SenderOptions options, DatagramHandler replies) {
+    super(loop, options.interfaceName(), family(group.isIpv6()), replies);
+    this.group = group;
+    this.options = options;
+  }
+
+  /** Opens the socket now, or as soon as the interface allows. */
+  public static NettyMulticastSender open(
+      NettyPacketLoop loop, GroupAddress group, SenderOptions options, DatagramHandler replies) {
+    NettyMulticastSender sender = new NettyMulticastSender(loop, group, options, replies);
+    sender.start();
+    return sender;
+  }
+
+  @Override
+  public boolean isWritable() {
+    return channel() != null && !kernelFull && !paused;
+  }
+
+  @Override
+  public void whenWritable(Runnable action) {
+    loop.run(() -> whenWritable = action);
+  }
+
+  @Override
+  public void send(byte[] packet, int length) {
+    sendTo(group.group(), packet, length);
+  }
+
+  @Override
+  public void sendTo(InetSocketAddress to, byte[] packet, int length) {
+    if (length <= 0) {
+      throw new IllegalArgumentException("a packet cannot be empty");
+    }
+    if (channel() == null || waitingPackets >= MAX_WAITING_PACKETS) {
+      sendErrors.incrementAndGet();
+      return;
+    }
+    if (gathering == null || !gathering.tryAdd(to, packet, length)) {
+      writeGathered();
+      gathering = new PacketRun(loop.buffers(), to, packet, length);
+    }
+    if (++unflushedPackets >= FLUSH_PACKETS) {
+      flush();
+    }
+  }
+
+  @Override
+  public void skip() {
+    sendErrors.incrementAndGet();
+  }
+
+  @Override
+  public void flush() {
+    DatagramChannel channel = channel();
+    if (channel != null && unflushedPackets > 0) {
+      unflushedPackets = 0;
+      writeGathered();
+      channel.flush();
+      kernelFull = waitingPackets > 0;
+    }
+  }
+
+  @Override
+  public long sendErrors() {
+    return sendErrors.get();
+  }
+
+  /** Whether segmentation offload is in use: asked for, supported, and not refused so far. */
+  public boolean isOffloading() {
+    return offloading;
+  }
+
+  @Override
+  public Optional<String> problem() {
+    return super.problem().or(() -> Optional.ofNullable(sendProblem));
+  }
+
+  private void writeGathered() {
+    PacketRun batch = gathering;
+    DatagramChannel channel = channel();
+    if (batch == null || channel == null) {
+      return;
+    }
+    gathering = null;
+    waitingPackets += batch.packets();
+    if (offloading && batch.packets() > 1) {
+      ChannelFutureListener written = write -> segmentedWritten(channel, batch, write);
+      channel.write(batch.segmented()).addListener(written);
+    } else {
+      writeSingly(channel, batch);
+    }
+  }
+
+  private void writeSingly(DatagramChannel channel, PacketRun batch) {
+    for (int i = 0; i < batch.packets(); i++) {
+      channel.write(batch.packet(i)).addListener(packetWritten);
+    }
+    batch.release();
+  }
+
+  private void segmentedWritten(DatagramChannel channel, PacketRun batch, ChannelFuture write) {
+    if (PacketRun.isRefusal(write.cause())) {
+      if (offloading) {
+        offloading = false;
+        LOG.warn("Sending to {} without segmentation offload: {}", group, reason(write.cause()));
+      }
+      writeSingly(channel, batch);
+      channel.flush();
+    } else {
+      finish(batch.packets(), write.cause());
+      batch.release();
+    }
+  }
+
+  private void finish(int packets, @Nullable Throwable failure) {
+    waitingPackets -= packets;
+    fullTicks = 0;
+    if (failure != null) {
+      sendErrors.addAndGet(packets);
+      if (channel() != null && ++failuresInARow >= FAILURES_BEFORE_PAUSE) {
+        pause("cannot send to " + group + ": " + reason(failure));
+      }
+    } else if (failuresInARow > 0) {
+      failuresInARow = 0;
+      if (sendProblem != null) {
+        sendProblem = null;
+        LOG.info("Sending to {} works again", group);
+      }
+    }
+    if (kernelFull && waitingPackets == 0) {
+      kernelFull = false;
+      loop.execute(whenWritable);
+    }
+  }
+
+  /** Stops the caller from pouring its queue into a broken path. Each tick allows another try. */
+  private void pause(String reason) {
+    paused = true;
+    failuresInARow = FAILURES_BEFORE_PAUSE;
+    if (!reason.equals(sendProblem)) {
+      LOG.warn("Waiting: {}", reason);
+    }
+    sendProblem = reason;
+  }
+
+  @Override
+  void tick() {
+    if (kernelFull && ++fullTicks == STALLED_TICKS) {
+      pause(
+          "cannot send to "
+              + group
+              + ": interface "
+              + options.interfaceName()
+              + " has taken no packet for over 10 s; check the link, and its queue with tc -s qdisc");
+    }
+    if (paused) {
+      paused = false;
+      loop.execute(whenWritable);
+    }
+  }
+
+  @Override
+  void setUp(DatagramChannel fresh) throws IOException {
+    DatagramChannelConfig config = fresh.config();
+    config.setNetworkInterface(link().device());
+    config.setTrafficClass(options.dscp() << 2);
+    config.setSendBufferSize(SEND_BUFFER_BYTES);
+    config.setReceiveBufferSize(RECEIVE_BUFFER_BYTES);
+    if (isEpoll()) {
+      config.setOption(
+          isIpv6() ? LinuxOptions.IPV6_MULTICAST_HOPS : LinuxOptions.IP_MULTICAST_TTL,
+          options.ttl());
+    } else {
+      config.setTimeToLive(options.ttl());
+    }
+    bind(fresh, new InetSocketAddress(link().address(isIpv6()).orElseThrow(), options.port()));
+  }
+
+  @Override
+  void opened() {
+    // What an earlier route refused, this one may allow.
+    offloading =
+        options.offload() && isEpoll() && EpollDatagramChannel.isSegmentedDatagramPacketSupported();
+    paused = false;
+    failuresInARow = 0;
+    sendProblem = null;
+    loop.execute(() -> whenWritable.run());
+  }
+
+  @Override
+  void closing() {
+    flush();
+  }
+
+  @Override
+  public String toString() {
+    return "the socket that sends to "
+        + group
+        + (options.port() == 0 ? "" : " from port " + options.port());
+  }
+}

@@ -1,0 +1,159 @@
+package org.evencast.common.net;
+
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.EventLoop;
+import java.net.InetSocketAddress;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.SystemHost;
+import org.evencast.common.threads.Supervisor;
+import org.evencast.common.threads.Threads;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A loop on Netty's sockets. Its {@link Supervisor} notices if it stops turning. */
+public final class NettyPacketLoop implements PacketLoop {
+  private static final Logger LOG = LoggerFactory.getLogger(NettyPacketLoop.class);
+  private static final int CLOSE_SECONDS = 5;
+  private static final long WATCH_MS = 500;
+
+  /** One arena that grows by a megabyte at a time; Netty's default has two for each core. */
+  private static final ByteBufAllocator BUFFERS =
+      new PooledByteBufAllocator(true, 0, 1, 8192, 7, 256, 64, false);
+
+  private final Transport transport;
+  private final AlarmedEventLoop loop;
+  private final ReadBuffers readBuffers;
+  private final LinkWatcher links;
+  private final ScheduledExecutorService timer;
+
+  /** Starts a loop on the preferred transport, in a thread of this name. */
+  public NettyPacketLoop(String name) {
+    this(name, Transport.preferred());
+  }
+
+  public NettyPacketLoop(String name, Transport transport) {
+    this.transport = transport;
+    readBuffers = new ReadBuffers(transport, BUFFERS);
+    loop = new AlarmedEventLoop(name, transport, readBuffers::takeCount);
+    loop.terminationFuture().addListener(ended -> readBuffers.release());
+    links = new LinkWatcher(this);
+    timer = Threads.timer(Threads.forNetty(name + "-watch"));
+    var unused =
+        timer.scheduleWithFixedDelay(this::watch, WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
+  }
+
+  public Transport transport() {
+    return transport;
+  }
+
+  @Override
+  public void gatherReads() {
+    loop.gatherReads();
+  }
+
+  @Override
+  public Alarm newAlarm(LongConsumer action) {
+    Alarm alarm = new Alarm(action);
+    loop.add(alarm);
+    return alarm;
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    try {
+      loop.execute(() -> runGuarded(task));
+    } catch (RejectedExecutionException e) {
+      LOG.debug("A task came after the packet loop had closed");
+    }
+  }
+
+  @Override
+  public <T> T call(Supplier<T> task) {
+    return inLoop() ? task.get() : loop.submit(task::get).syncUninterruptibly().getNow();
+  }
+
+  @Override
+  public HostClock clock() {
+    return SystemHost.INSTANCE.clock();
+  }
+
+  @Override
+  public MulticastSender openSender(
+      GroupAddress group, SenderOptions options, DatagramHandler replies) {
+    return NettyMulticastSender.open(this, group, options, replies);
+  }
+
+  @Override
+  public MulticastReceiver join(GroupAddress group, String interfaceName, DatagramHandler handler) {
+    return NettyMulticastReceiver.open(this, group, interfaceName, handler);
+  }
+
+  @Override
+  public UnicastSocket openUnicast(DatagramHandler handler) {
+    return NettyUnicastSocket.open(this, handler);
+  }
+
+  @Override
+  public UnicastSocket openUnicast(InetSocketAddress local, DatagramHandler handler) {
+    return NettyUnicastSocket.open(this, local, handler);
+  }
+
+  @Override
+  public UnicastSocket openUnicast(
+      String interfaceName, boolean ipv6, int port, DatagramHandler handler) {
+    return NettyUnicastSocket.open(this, interfaceName, ipv6, port, handler);
+  }
+
+  public boolean inLoop() {
+    return loop.inEventLoop();
+  }
+
+  @Override
+  public void close() {
+    if (loop.isShuttingDown()) {
+      return;
+    }
+    timer.shutdown();
+    execute(links::closeAll);
+    var ended = loop.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS);
+    if (!inLoop()) {
+      ended.awaitUninterruptibly(CLOSE_SECONDS, TimeUnit.SECONDS);
+    }
+  }
+
+  EventLoop eventLoop() {
+    return loop;
+  }
+
+  ByteBufAllocator buffers() {
+    return BUFFERS;
+  }
+
+  ReadBuffers readBuffers() {
+    return readBuffers;
+  }
+
+  LinkWatcher links() {
+    return links;
+  }
+
+  /** On a thread that touches no disk, and that a stuck loop does not hold up. */
+  private void watch() {
+    Supervisor.current().review();
+    links.poll();
+  }
+
+  private static void runGuarded(Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException | Error e) {
+      Supervisor.raise(e);
+    }
+  }
+}

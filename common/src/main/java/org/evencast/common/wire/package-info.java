@@ -1,7 +1,0 @@
-/**
- * The wire format: NORM (RFC 5740) and Evencast's messages inside it. Bytes in, values out; no I/O.
- */
-@NullMarked
-package org.evencast.common.wire;
-
-import org.jspecify.annotations.NullMarked;

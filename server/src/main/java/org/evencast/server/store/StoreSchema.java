@@ -1,0 +1,94 @@
+package org.evencast.server.store;
+
+import java.util.List;
+import org.evencast.common.db.Schema;
+
+/**
+ * The server's database. Each query has an index that leads straight to its rows, and triggers keep
+ * the totals, so nothing costs more for a longer queue. The stages are those of {@link Stage}.
+ */
+final class StoreSchema {
+  static final String FILE = "server.db";
+
+  /** "EvcS". */
+  private static final int APPLICATION_ID = 0x45766353;
+
+  static final Schema SCHEMA =
+      new Schema(
+          APPLICATION_ID,
+          List.of(
+              """
+              CREATE TABLE channels (
+                id INTEGER PRIMARY KEY AUTOINCREMENT,
+                name TEXT NOT NULL UNIQUE,
+                server TEXT NOT NULL,
+                epoch INTEGER NOT NULL,
+                next_object INTEGER NOT NULL DEFAULT 0,
+                next_file INTEGER NOT NULL DEFAULT 0,
+                retained_object INTEGER NOT NULL DEFAULT 0,
+                retained_file INTEGER NOT NULL DEFAULT 0);
+              CREATE TABLE objects (
+                id INTEGER PRIMARY KEY,
+                channel INTEGER NOT NULL,
+                stage INTEGER NOT NULL DEFAULT 0,
+                line INTEGER NOT NULL,
+                size INTEGER NOT NULL,
+                files INTEGER NOT NULL,
+                modified_ns INTEGER NOT NULL,
+                number INTEGER,
+                first_file INTEGER,
+                segment_size INTEGER,
+                block_length INTEGER,
+                progress INTEGER NOT NULL DEFAULT 0,
+                passes INTEGER NOT NULL DEFAULT 0,
+                passed_us INTEGER NOT NULL DEFAULT 0,
+                unreadable INTEGER NOT NULL DEFAULT 0,
+                name TEXT NOT NULL,
+                hash BLOB NOT NULL,
+                source TEXT,
+                info BLOB,
+                bundle_index BLOB);
+              CREATE INDEX queued ON objects (channel, line) WHERE stage = 0;
+              CREATE INDEX resting ON objects (channel, passed_us) WHERE stage = 2;
+              CREATE INDEX dropped ON objects (channel) WHERE stage = 6;
+              CREATE INDEX unfinished ON objects (channel) WHERE stage < 4;
+              CREATE INDEX begun ON objects (channel, number) WHERE stage IN (1, 2, 3);
+              CREATE UNIQUE INDEX numbered ON objects (channel, number) WHERE number IS NOT NULL;
+              CREATE TABLE totals (
+                channel INTEGER NOT NULL,
+                stage INTEGER NOT NULL,
+                objects INTEGER NOT NULL,
+                files INTEGER NOT NULL,
+                bytes INTEGER NOT NULL,
+                PRIMARY KEY (channel, stage)) WITHOUT ROWID;
+              CREATE TRIGGER added AFTER INSERT ON objects BEGIN %1$s END;
+              CREATE TRIGGER moved AFTER UPDATE OF stage ON objects BEGIN %1$s %2$s END;
+              CREATE TRIGGER removed AFTER DELETE ON objects BEGIN %2$s END;
+              """
+                  .formatted(
+                      """
+                      INSERT INTO totals VALUES (new.channel, new.stage, 1, new.files, new.size)
+                      ON CONFLICT DO UPDATE
+                      SET objects = objects + 1, files = files + new.files, bytes = bytes + new.size;
+                      """,
+                      """
+                      UPDATE totals
+                      SET objects = objects - 1, files = files - old.files, bytes = bytes - old.size
+                      WHERE channel = old.channel AND stage = old.stage;
+                      """),
+              """
+              -- An object's id, less this, is the time of day at which it was queued.
+              ALTER TABLE objects ADD COLUMN ahead_us INTEGER NOT NULL DEFAULT 0;
+              ALTER TABLE channels ADD COLUMN run_ms INTEGER NOT NULL DEFAULT 0;
+              CREATE TABLE streams (
+                channel INTEGER NOT NULL,
+                epoch INTEGER NOT NULL,
+                first_object INTEGER NOT NULL,
+                first_file INTEGER NOT NULL,
+                origin TEXT NOT NULL,
+                PRIMARY KEY (channel, epoch)) WITHOUT ROWID;
+              INSERT INTO streams SELECT id, epoch, 0, 0, 'FIRST' FROM channels;
+              """));
+
+  private StoreSchema() {}
+}

@@ -1,0 +1,62 @@
+package org.evencast.server.store;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.READ;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** The bytes of one object. It holds no file open, so that a released object frees its space. */
+public final class StoredContent {
+  /** The file is there, and is not what was stored. */
+  private static final class ChangedException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    ChangedException() {
+      super("its size has changed since it was queued");
+    }
+  }
+
+  private final Sealed object;
+  private final Path file;
+
+  StoredContent(Sealed object, Path file) {
+    this.object = object;
+    this.file = file;
+  }
+
+  public Path file() {
+    return file;
+  }
+
+  /**
+   * Whether an error of {@link #read} shows that the content is gone, so that waiting will not
+   * help.
+   */
+  public static boolean isGone(IOException error) {
+    return error instanceof NoSuchFileException || error instanceof ChangedException;
+  }
+
+  /** Reads a range into the start of the buffer. */
+  public void read(long offset, byte[] buffer, int length) throws IOException {
+    byte[] index = object.index();
+    if (index != null && index.length == object.size()) {
+      // The names of expired files are all there is to their bundle, so it has no file.
+      System.arraycopy(index, (int) offset, buffer, 0, length);
+      return;
+    }
+    try (FileChannel channel = FileChannel.open(file, READ, NOFOLLOW_LINKS)) {
+      ByteBuffer into = ByteBuffer.wrap(buffer, 0, length);
+      boolean whole = channel.size() == object.size();
+      while (whole && into.hasRemaining()) {
+        whole = channel.read(into, offset + into.position()) >= 0;
+      }
+      if (!whole) {
+        throw new ChangedException();
+      }
+    }
+  }
+}
