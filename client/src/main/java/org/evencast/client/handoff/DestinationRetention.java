@@ -3,20 +3,22 @@ package org.evencast.client.handoff;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
+import java.nio.file.FileSystem;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.SQLException;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import org.evencast.client.ledger.PathText;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.staging.Mounts;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
 import org.evencast.common.files.DiskErrors;
-import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 import org.jspecify.annotations.Nullable;
@@ -28,13 +30,22 @@ final class DestinationRetention {
 
   private record Kept(long id, String path, long size, long timeMs, String identity, int depth) {}
 
+  private final InstantSource clock;
+  private final FileSystem files;
   private final Database database;
   private final Mounts mounts;
   private final Health health;
   private final Counters<HandoffCounter> counters;
 
   DestinationRetention(
-      Database database, Mounts mounts, Health health, Counters<HandoffCounter> counters) {
+      InstantSource clock,
+      FileSystem files,
+      Database database,
+      Mounts mounts,
+      Health health,
+      Counters<HandoffCounter> counters) {
+    this.clock = clock;
+    this.files = files;
     this.mounts = mounts;
     this.database = database;
     this.health = health;
@@ -42,10 +53,10 @@ final class DestinationRetention {
   }
 
   /** What tells this file from any that takes its name or changes it; null if there is none. */
-  static @Nullable String identity(String path, long size) throws IOException {
+  static @Nullable String identity(Path path, long size) throws IOException {
     try {
       BasicFileAttributes file =
-          Files.readAttributes(pathOf(path), BasicFileAttributes.class, NOFOLLOW_LINKS);
+          Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
       // Device numbers may change at a reboot, so only the inode is taken from the key.
       String inode = String.valueOf(file.fileKey()).replaceFirst(".*ino=", "");
       return file.isRegularFile() && file.size() == size ? inode + file.lastModifiedTime() : null;
@@ -58,13 +69,13 @@ final class DestinationRetention {
   boolean step(Subscription subscription) {
     String subject = "retention of " + subscription.key();
     List<Long> done = new ArrayList<>();
-    for (Kept file : database.call(sql -> due(sql, subscription))) {
+    for (Kept file : database.call(sql -> due(sql, subscription, clock.millis()))) {
       try {
         remove(file);
         done.add(file.id);
         health.clear(subject);
       } catch (IOException e) {
-        health.report(subject, DiskErrors.describe(pathOf(file.path), e));
+        health.report(subject, DiskErrors.describe(PathText.toPath(files, file.path), e));
       }
     }
     if (!done.isEmpty()) {
@@ -75,7 +86,8 @@ final class DestinationRetention {
   }
 
   /** A file whose command has yet to end stays, and so do all after it. */
-  private static List<Kept> due(Sql sql, Subscription subscription) throws SQLException {
+  private static List<Kept> due(Sql sql, Subscription subscription, long nowMs)
+      throws SQLException {
     Handling handling = subscription.handling();
     String rule = subscription.key();
     long excess =
@@ -83,16 +95,12 @@ final class DestinationRetention {
             ? 0
             : sql.queryLong("SELECT bytes FROM sums WHERE rule = ?", rule)
                 - handling.retainSize().bytes();
-    long oldMs =
-        handling.retain() == null ? 0 : System.currentTimeMillis() - handling.retain().toMillis();
+    long oldMs = handling.retain() == null ? 0 : nowMs - handling.retain().toMillis();
     long oldest =
         sql.queryLong("SELECT time_ms FROM kept WHERE rule = ? ORDER BY id LIMIT 1", rule);
-    if (oldest > System.currentTimeMillis() + CLOCK_SLACK_MS) {
+    if (oldest > nowMs + CLOCK_SLACK_MS) {
       // What was delivered while the clock was ahead is retained from now.
-      sql.update(
-          "UPDATE kept SET time_ms = ?1 WHERE rule = ?2 AND time_ms > ?1",
-          System.currentTimeMillis(),
-          rule);
+      sql.update("UPDATE kept SET time_ms = ?1 WHERE rule = ?2 AND time_ms > ?1", nowMs, rule);
     }
     List<Kept> due = new ArrayList<>();
     for (Kept file : excess > 0 || oldest < oldMs ? oldest(sql, rule) : List.<Kept>of()) {
@@ -125,8 +133,8 @@ final class DestinationRetention {
   }
 
   private void remove(Kept file) throws IOException {
-    Path path = pathOf(file.path);
-    if (file.identity.equals(identity(file.path, file.size))) {
+    Path path = PathText.toPath(files, file.path);
+    if (file.identity.equals(identity(path, file.size))) {
       Files.deleteIfExists(path);
       counters.increment(HandoffCounter.RETENTION_REMOVALS);
     } else {
@@ -148,9 +156,5 @@ final class DestinationRetention {
     } catch (IOException e) {
       return false;
     }
-  }
-
-  static Path pathOf(String absolute) {
-    return Utf8Paths.resolve(Path.of("/"), absolute.substring(1));
   }
 }

@@ -8,8 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
+import org.evencast.client.ledger.PathText;
 import org.evencast.client.staging.Mounts;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Health;
 
 /**
@@ -23,14 +25,17 @@ final class FailedFiles {
   /** With very many links, a review rests this many times as long as it works. */
   private static final int REST_FACTOR = 20;
 
+  private final HostClock clock;
   private final Path directory;
   private final Mounts mounts;
   private final Health health;
   private String latest = "";
   private boolean mayHaveAny = true;
-  private long reviewNs = System.nanoTime();
+  private long reviewNs;
 
-  FailedFiles(Path state, Mounts mounts, Health health) {
+  FailedFiles(HostClock clock, Path state, Mounts mounts, Health health) {
+    this.clock = clock;
+    reviewNs = clock.nanos();
     directory = state.resolve("on-file-failed");
     this.mounts = mounts;
     this.health = health;
@@ -39,7 +44,7 @@ final class FailedFiles {
   void add(String path, String how) throws IOException {
     Files.createDirectories(directory);
     Files.deleteIfExists(linkTo(path));
-    Files.createSymbolicLink(linkTo(path), DestinationRetention.pathOf(path));
+    Files.createSymbolicLink(linkTo(path), PathText.toPath(directory.getFileSystem(), path));
     latest = " (the last, for %s, %s)".formatted(FileNames.printable(path), how);
     mayHaveAny = true;
   }
@@ -52,7 +57,7 @@ final class FailedFiles {
 
   /** Brings the health up to date, if that is due. */
   void review() throws IOException {
-    long startNs = System.nanoTime();
+    long startNs = clock.nanos();
     if (!mayHaveAny || startNs - reviewNs < 0) {
       return;
     }
@@ -66,7 +71,7 @@ final class FailedFiles {
     } else {
       health.clear(SUBJECT);
     }
-    reviewNs = startNs + Math.max(REVIEW_NS, REST_FACTOR * (System.nanoTime() - startNs));
+    reviewNs = startNs + Math.max(REVIEW_NS, REST_FACTOR * (clock.nanos() - startNs));
   }
 
   private int countAndTidy() throws IOException {

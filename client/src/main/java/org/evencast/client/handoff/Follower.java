@@ -1,6 +1,7 @@
 package org.evencast.client.handoff;
 
 import java.io.IOException;
+import java.nio.file.FileSystem;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
+import org.evencast.client.ledger.PathText;
 import org.evencast.client.ledger.State;
 import org.evencast.client.publish.Rules;
 import org.evencast.client.settings.Subscription;
@@ -31,13 +33,16 @@ final class Follower {
   private record Delivered(
       LedgerRow row, Subscription rule, String channel, String path, @Nullable String identity) {}
 
+  private final FileSystem files;
   private final Database database;
   private final LedgerReader ledger;
   private final Rules rules;
   private long cursor;
 
   /** Goes on where the last run stopped; the first time, from now. */
-  Follower(Database database, LedgerReader ledger, Rules rules) throws IOException {
+  Follower(FileSystem files, Database database, LedgerReader ledger, Rules rules)
+      throws IOException {
+    this.files = files;
     this.database = database;
     this.ledger = ledger;
     this.rules = rules;
@@ -89,9 +94,9 @@ final class Follower {
                 && sql.queryLong("SELECT count(*) FROM commands") >= MAX_WAITING);
   }
 
-  private static @Nullable String identity(String path, LedgerRow row) {
+  private @Nullable String identity(String path, LedgerRow row) {
     try {
-      return DestinationRetention.identity(path, row.size());
+      return DestinationRetention.identity(PathText.toPath(files, path), row.size());
     } catch (IOException e) {
       // What cannot be recognised later is never removed.
       return null;

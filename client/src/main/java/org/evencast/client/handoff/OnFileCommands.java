@@ -1,18 +1,20 @@
 package org.evencast.client.handoff;
 
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.FileSystem;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
+import org.evencast.client.ledger.PathText;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.staging.Mounts;
 import org.evencast.common.db.Database;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.host.Host;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 import org.slf4j.Logger;
@@ -37,6 +39,8 @@ final class OnFileCommands {
   private record Running(String rule, Call call, Process process, long deadlineNs) {}
 
   private final Map<Long, Running> running = new HashMap<>();
+  private final Host host;
+  private final FileSystem files;
   private final Database database;
   private final Health health;
   private final Counters<HandoffCounter> counters;
@@ -45,12 +49,16 @@ final class OnFileCommands {
   private final Runnable wake;
 
   OnFileCommands(
+      Host host,
+      FileSystem files,
       Database database,
       Health health,
       Counters<HandoffCounter> counters,
       FailedFiles failed,
       Mounts mounts,
       Runnable wake) {
+    this.host = host;
+    this.files = files;
     this.failed = failed;
     this.mounts = mounts;
     this.database = database;
@@ -70,7 +78,7 @@ final class OnFileCommands {
         } else {
           failed.remove(run.call.path);
         }
-      } else if (System.nanoTime() - run.deadlineNs > 0) {
+      } else if (host.clock().nanos() - run.deadlineNs > 0) {
         kill(run.process);
         fail(run.call, "was killed after on-file-timeout");
       } else {
@@ -114,8 +122,8 @@ final class OnFileCommands {
     try {
       for (Call call : calls) {
         if (!running.containsKey(call.id) && free-- > 0) {
-          mounts.require(DestinationRetention.pathOf(call.path));
-          long deadlineNs = System.nanoTime() + handling.onFileTimeout().toNanos();
+          mounts.require(PathText.toPath(files, call.path));
+          long deadlineNs = host.clock().nanos() + handling.onFileTimeout().toNanos();
           running.put(call.id, new Running(rule, call, launch(handling, call), deadlineNs));
         }
       }
@@ -143,12 +151,7 @@ final class OnFileCommands {
         handling.onFile().stream()
             .map(word -> Handling.FIELD.matcher(word).replaceAll(call::field))
             .toList();
-    Process process =
-        new ProcessBuilder(words)
-            .redirectOutput(Redirect.DISCARD)
-            .redirectError(Redirect.INHERIT)
-            .start();
-    process.getOutputStream().close();
+    Process process = host.launch(words);
     process.onExit().thenRun(wake);
     return process;
   }

@@ -27,7 +27,7 @@ final class Change {
   record Loss(String channel, LedgerRow row, boolean again) {}
 
   final Sql sql;
-  final long nowMs = System.currentTimeMillis();
+  final long nowMs;
   final List<Loss> losses = new ArrayList<>();
   final List<Abandoned> abandoned = new ArrayList<>();
   final Map<State, Long> settled = new EnumMap<>(State.class);
@@ -35,13 +35,14 @@ final class Change {
   private long storedCursor = -1;
   private long cursor = -1;
 
-  Change(Sql sql) {
+  Change(Sql sql, long nowMs) {
     this.sql = sql;
+    this.nowMs = nowMs;
   }
 
   /** The rows that {@code clauses}, which follow the table's name, select. */
   List<LedgerRow> rows(String clauses, @Nullable Object... arguments) throws SQLException {
-    return sql.query("SELECT * FROM files " + clauses, LedgerRow::read, arguments);
+    return LedgerRow.select(sql, clauses, arguments);
   }
 
   /** Writes the row over any that starts at the same file. */

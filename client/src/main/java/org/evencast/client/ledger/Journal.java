@@ -1,10 +1,12 @@
 package org.evencast.client.ledger;
 
 import java.sql.SQLException;
+import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
 import org.evencast.common.db.Database;
+import org.evencast.common.db.Sql;
 import org.evencast.common.files.FileNames;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,29 +29,23 @@ final class Journal {
   private record Outcome<T>(T value, Change change) {}
 
   private final Database database;
+  private final InstantSource clock;
   private final Consumer<Change.Abandoned> onAbandoned;
   private final AtomicLongArray settled = new AtomicLongArray(State.values().length);
 
-  Journal(Database database, Consumer<Change.Abandoned> onAbandoned) {
+  Journal(Database database, InstantSource clock, Consumer<Change.Abandoned> onAbandoned) {
+    this.clock = clock;
     this.database = database;
     this.onAbandoned = onAbandoned;
   }
 
   <T> CompletableFuture<T> ask(Query<T> query) {
-    return database
-        .submit(
-            sql -> {
-              Change change = new Change(sql);
-              Pruner.keepRoom(change);
-              T value = query.run(change);
-              change.finish();
-              return new Outcome<>(value, change);
-            })
-        .thenApply(
-            outcome -> {
-              announce(outcome.change);
-              return outcome.value;
-            });
+    return database.submit(sql -> run(query, sql)).thenApply(this::announce);
+  }
+
+  /** Commits on the calling thread, which only start-up may do. */
+  <T> T call(Query<T> query) {
+    return announce(database.call(sql -> run(query, sql)));
   }
 
   CompletableFuture<@Nullable Void> edit(Edit edit) {
@@ -69,10 +65,20 @@ final class Journal {
     return settled.get(state.code());
   }
 
-  private void announce(Change change) {
+  private <T> Outcome<T> run(Query<T> query, Sql sql) throws SQLException {
+    Change change = new Change(sql, clock.millis());
+    Pruner.keepRoom(change);
+    T value = query.run(change);
+    change.finish();
+    return new Outcome<>(value, change);
+  }
+
+  private <T> T announce(Outcome<T> outcome) {
+    Change change = outcome.change;
     change.losses.forEach(Journal::report);
     change.settled.forEach((state, files) -> settled.addAndGet(state.code(), files));
     change.abandoned.forEach(onAbandoned);
+    return outcome.value;
   }
 
   private static void report(Change.Loss loss) {

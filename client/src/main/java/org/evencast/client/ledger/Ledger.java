@@ -2,7 +2,6 @@ package org.evencast.client.ledger;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -10,6 +9,7 @@ import java.util.concurrent.CompletionException;
 import org.evencast.client.core.Encounter;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
+import org.evencast.common.db.Sql;
 import org.evencast.common.host.Host;
 import org.evencast.common.metrics.Health;
 import org.evencast.wire.Position;
@@ -18,8 +18,8 @@ import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The station's account of every file. After {@link #open(Path, long, boolean, Health)} no call
- * waits for the disk, and any thread may make it. Futures complete on the state thread.
+ * The station's account of every file. After {@link #open(Host, Path, long, boolean, Health)} no
+ * call waits for the disk, and any thread may make it. Futures complete on the state thread.
  */
 public final class Ledger implements AutoCloseable {
   /** Minutes of work at the usual rates, and a few megabytes. */
@@ -41,11 +41,11 @@ public final class Ledger implements AutoCloseable {
   private final Streams streams;
   private volatile AbandonListener listener = (stream, from, to) -> {};
 
-  private Ledger(Database database) {
+  private Ledger(Host host, Database database) {
     this.database = database;
-    this.journal = new Journal(database, this::abandoned);
-    database.call(sql -> createStation(new Change(sql), database.origin()));
-    this.start = journal.ask(Ledger::readStart).join();
+    this.journal = new Journal(database, host.clock(), this::abandoned);
+    database.call(sql -> createStation(host, sql, database.origin()));
+    this.start = journal.call(Ledger::readStart);
     this.streams = new Streams(journal);
     streams.load();
   }
@@ -74,7 +74,7 @@ public final class Ledger implements AutoCloseable {
     Database database =
         Database.open(host, LedgerSchema.fileIn(stateDirectory), LedgerSchema.SCHEMA, options);
     try {
-      return new Ledger(database);
+      return new Ledger(host, database);
     } catch (RuntimeException e) {
       database.close();
       Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
@@ -223,13 +223,13 @@ public final class Ledger implements AutoCloseable {
     }
   }
 
-  private static int createStation(Change change, Database.Origin origin) throws SQLException {
+  private static int createStation(Host host, Sql sql, Database.Origin origin) throws SQLException {
     // A rebuilt feed starts above every cursor that the damaged one can have given out.
-    long rebuiltMs = origin == Database.Origin.REBUILT ? change.nowMs : 0;
-    return change.sql.update(
+    long rebuiltMs = origin == Database.Origin.REBUILT ? host.clock().millis() : 0;
+    return sql.update(
         "INSERT INTO station SELECT ?1, 0, ?2 * 1000, ?2 * 1000, ?2"
             + " WHERE NOT EXISTS (SELECT 1 FROM station)",
-        new SecureRandom().nextLong(1, Long.MAX_VALUE),
+        host.random().nextLong(1, Long.MAX_VALUE),
         rebuiltMs);
   }
 

@@ -60,11 +60,11 @@ public final class LedgerReader implements AutoCloseable {
     return reader.read(
         sql ->
             new Page(
-                new Change(sql)
-                    .rows(
-                        "INDEXED BY feed WHERE state > 2 AND cursor > ? ORDER BY cursor LIMIT ?",
-                        cursor,
-                        PAGE),
+                LedgerRow.select(
+                    sql,
+                    "INDEXED BY feed WHERE state > 2 AND cursor > ? ORDER BY cursor LIMIT ?",
+                    cursor,
+                    PAGE),
                 LedgerSchema.streams(sql),
                 sql.queryLong("SELECT pruned FROM station"),
                 sql.queryLong("SELECT cursor FROM station")));
@@ -113,7 +113,7 @@ public final class LedgerReader implements AutoCloseable {
   private List<LedgerRow> rowsFrom(long stream, long file) throws IOException {
     return reader.read(
         sql ->
-            new Change(sql)
-                .rows("WHERE stream = ? AND file >= ? ORDER BY file LIMIT ?", stream, file, PAGE));
+            LedgerRow.select(
+                sql, "WHERE stream = ? AND file >= ? ORDER BY file LIMIT ?", stream, file, PAGE));
   }
 }

@@ -2,6 +2,8 @@ package org.evencast.client.ledger;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
+import org.evencast.common.db.Sql;
 import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
 
@@ -167,7 +169,13 @@ public record LedgerRow(
     };
   }
 
-  static LedgerRow read(ResultSet row) throws SQLException {
+  /** The rows that {@code clauses}, which follow the table's name, select. */
+  static List<LedgerRow> select(Sql sql, String clauses, @Nullable Object... arguments)
+      throws SQLException {
+    return sql.query("SELECT * FROM files " + clauses, LedgerRow::read, arguments);
+  }
+
+  private static LedgerRow read(ResultSet row) throws SQLException {
     return new LedgerRow(
         row.getLong(1),
         row.getLong(2),

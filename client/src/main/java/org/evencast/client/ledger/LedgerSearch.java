@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseReader;
 import org.evencast.common.status.FileSearch;
+import org.evencast.common.status.Query;
 import org.evencast.wire.StreamId;
 
 /** The status page's questions to the ledger. Each reads in short steps, and for a limited time. */
@@ -88,7 +89,8 @@ public final class LedgerSearch implements AutoCloseable {
 
   public Losses losses() throws IOException {
     Map<String, Loss> causes = new HashMap<>();
-    long endNs = System.nanoTime() + FileSearch.TIME_LIMIT.toNanos();
+    // A search that is offered no files ends only at its time limit.
+    FileSearch limit = new FileSearch(new Query(Map.of()), STATES);
     boolean whole =
         walkBack(
             " AND state IN (" + State.LOST.code() + ", " + State.UNKNOWN.code() + ")",
@@ -99,7 +101,7 @@ public final class LedgerSearch implements AutoCloseable {
                   new Loss(cause, row.count(), row.timeMs()),
                   (a, b) -> new Loss(cause, a.files + b.files, Math.max(a.latestMs, b.latestMs)));
             },
-            () -> System.nanoTime() - endNs < 0);
+            limit::wantsMore);
     return new Losses(
         causes.values().stream()
             .sorted(Comparator.comparingLong(Loss::latestMs).reversed())
@@ -120,8 +122,8 @@ public final class LedgerSearch implements AutoCloseable {
       rows =
           reader.read(
               sql ->
-                  new Change(sql)
-                      .rows("INDEXED BY awaited WHERE state < 2 LIMIT ? OFFSET ?", PAGE, offset));
+                  LedgerRow.select(
+                      sql, "INDEXED BY awaited WHERE state < 2 LIMIT ? OFFSET ?", PAGE, offset));
       rows.forEach(offer);
       seen += PAGE;
     } while (rows.size() == PAGE && search.wantsMore());
@@ -146,8 +148,11 @@ public final class LedgerSearch implements AutoCloseable {
                             end,
                             PAGE)
                         .orElse(-1L);
-                new Change(sql)
-                    .rows(feed + " AND cursor >= ?" + filter + " ORDER BY cursor DESC", end, start)
+                LedgerRow.select(
+                        sql,
+                        feed + " AND cursor >= ?" + filter + " ORDER BY cursor DESC",
+                        end,
+                        start)
                     .forEach(visitor);
                 return start;
               });

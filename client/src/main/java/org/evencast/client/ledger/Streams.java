@@ -37,8 +37,8 @@ final class Streams {
 
   /** Reads those of earlier runs. */
   synchronized void load() {
-    lastKey = journal.ask(change -> change.sql.queryLong("SELECT last_stream FROM station")).join();
-    for (StreamLedger stream : journal.ask(this::read).join()) {
+    lastKey = journal.call(change -> change.sql.queryLong("SELECT last_stream FROM station"));
+    for (StreamLedger stream : journal.call(this::read)) {
       byKey.put(stream.key(), stream);
       byId.put(stream.id(), stream);
     }

@@ -201,7 +201,8 @@ public final class Incoming {
     CrashPoints.reach("client.staged");
     try {
       List<Verified.Member> files =
-          Verifier.verify(open(), key, description, large && pipeline.durable);
+          Verifier.verify(
+              open(), key, description, large && pipeline.durable, pipeline.clock.instant());
       end();
       CrashPoints.reach("client.verified");
       return pipeline

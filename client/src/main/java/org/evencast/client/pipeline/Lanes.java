@@ -1,13 +1,9 @@
 package org.evencast.client.pipeline;
 
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.evencast.client.staging.ObjectKey;
 import org.jspecify.annotations.Nullable;
@@ -45,21 +41,12 @@ final class Lanes {
     return done;
   }
 
-  /** Waits until no step is left. Returns false if the time runs out first. */
-  boolean drain(Duration patience) {
-    long deadlineNs = System.nanoTime() + patience.toNanos();
-    try {
-      while (!tails.isEmpty()) {
-        CompletableFuture.allOf(tails.values().toArray(CompletableFuture<?>[]::new))
-            .get(deadlineNs - System.nanoTime(), TimeUnit.NANOSECONDS);
-      }
-      return true;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
-    } catch (ExecutionException | TimeoutException e) {
-      return false;
-    }
+  /** Completes once no step is left. */
+  CompletableFuture<?> drained() {
+    return tails.isEmpty()
+        ? IDLE
+        : CompletableFuture.allOf(tails.values().toArray(CompletableFuture<?>[]::new))
+            .thenCompose(unused -> drained());
   }
 
   private <T> void finish(

@@ -6,18 +6,16 @@ import java.io.IOException;
 import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.evencast.client.ledger.Intent;
@@ -34,8 +32,10 @@ import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.StateDirectory;
 import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Worker;
 import org.evencast.common.metrics.Health;
-import org.evencast.common.threads.Threads;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.wire.Description;
 import org.evencast.wire.Layout;
 import org.evencast.wire.WireException;
@@ -61,14 +61,12 @@ public final class Pipeline implements AutoCloseable {
   /** Flushers mostly wait, so they may outnumber the cores. */
   private static final int FLUSHERS = 4;
 
-  private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
-
   final Lanes lanes = new Lanes();
   final Semaphore openObjects = new Semaphore(MAX_OPEN_OBJECTS);
-  final ExecutorService workers =
-      pool("stage", Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors())));
-  final ExecutorService flushers = pool("flush", FLUSHERS);
-  final StagedFlushes flushes = new StagedFlushes(flushers);
+  final HostClock clock;
+  final Worker workers;
+  final Worker flushers;
+  final StagedFlushes flushes;
 
   /** For each object, the one attempt that may write its files. */
   final Map<ObjectKey, Incoming> writers = new ConcurrentHashMap<>();
@@ -80,6 +78,7 @@ public final class Pipeline implements AutoCloseable {
 
   private final Ledger ledger;
   private final AtomicBoolean probing = new AtomicBoolean();
+  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
   public Pipeline(
       Host host,
@@ -93,8 +92,12 @@ public final class Pipeline implements AutoCloseable {
     this.ledger = ledger;
     this.durable = durable;
     areas = new StagingAreas(state, ledger.stationId());
-    troubles = new DiskTroubles(areas, health);
-    publisher = new Publisher(ledger, areas, troubles, listener, limits, durable);
+    clock = host.clock();
+    workers = host.newWorker("stage", Math.max(2, Math.min(8, host.cores())));
+    flushers = host.newWorker("flush", FLUSHERS);
+    flushes = new StagedFlushes(flushers);
+    troubles = new DiskTroubles(clock, areas, health);
+    publisher = new Publisher(host, ledger, areas, troubles, listener, limits, durable);
   }
 
   /**
@@ -187,18 +190,26 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /** Waits for the steps that are queued. */
+  /** Finishes the steps that are queued. What cannot be published at once waits for a restart. */
+  public CompletableFuture<?> stop() {
+    publisher.stopRetrying();
+    Supervisor.follow(
+        lanes
+            .drained()
+            .thenRunAsync(areas::removeEmpty, workers)
+            .thenRun(() -> stopped.complete(true)));
+    return stopped;
+  }
+
+  /** Lets the threads end, and waits for nothing. Call {@link #stop} first. */
   @Override
   public void close() {
-    publisher.stopRetrying();
-    if (lanes.drain(STOP_PATIENCE)) {
-      areas.removeEmpty();
-    } else {
+    if (!stopped.isDone()) {
       LOG.warn("Stopping without waiting for the disk; the next start completes the work");
     }
     publisher.close();
-    workers.shutdown();
-    flushers.shutdown();
+    workers.close();
+    flushers.close();
   }
 
   void deleteFiles(ObjectKey key) {
@@ -239,9 +250,5 @@ public final class Pipeline implements AutoCloseable {
     source.values().removeIf(BitSet::isEmpty);
     return new Partial(
         partial.object(), partial.layout(), partial.info(), partial.blocks(), source);
-  }
-
-  private static ExecutorService pool(String name, int threads) {
-    return Threads.pool(name, threads, new ThreadPoolExecutor.DiscardPolicy());
   }
 }

@@ -24,7 +24,6 @@ import org.evencast.common.files.Durability;
 import org.evencast.common.files.Errno;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.FreeName;
-import org.evencast.common.files.Utf8Paths;
 
 /** The directories of one batch of files: each is checked once, and flushed once. */
 final class Destinations {
@@ -232,15 +231,5 @@ final class Destinations {
       throw new Refusal(DiskErrors.describe(path, error));
     }
     return error;
-  }
-
-  /** A directory as text for the ledger, exact in any locale. */
-  static String text(Path directory) {
-    String name = Utf8Paths.relativeName(Path.of("/"), directory);
-    return name == null ? directory.toString() : "/" + name;
-  }
-
-  static Path path(String text) {
-    return Utf8Paths.resolve(Path.of("/"), text.substring(1));
   }
 }

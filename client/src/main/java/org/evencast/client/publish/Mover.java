@@ -5,14 +5,17 @@ import static org.evencast.client.staging.StagingAreas.parentOf;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import org.evencast.client.ledger.Causes;
 import org.evencast.client.ledger.Intent;
@@ -31,8 +34,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries out recorded intents, and keeps those that the disk will not take for now. */
 final class Mover {
+  private static final CompletableFuture<@Nullable Void> DONE =
+      CompletableFuture.completedFuture(null);
+
   final WaitingMoves waiting;
 
+  private final Executor worker;
   private final Ledger ledger;
   private final StagingAreas areas;
   private final DiskTroubles troubles;
@@ -41,6 +48,7 @@ final class Mover {
   private final boolean durable;
 
   Mover(
+      Executor worker,
       Ledger ledger,
       StagingAreas areas,
       DiskTroubles troubles,
@@ -48,6 +56,7 @@ final class Mover {
       Rules rules,
       Limits limits,
       boolean durable) {
+    this.worker = worker;
     this.ledger = ledger;
     this.areas = areas;
     this.troubles = troubles;
@@ -57,29 +66,9 @@ final class Mover {
     waiting = new WaitingMoves(ledger.batchFiles() / 2, limits);
   }
 
-  /** Renames the files in order, and records them as delivered. */
-  void move(List<Move> moves, Namesakes namesakes) {
-    Destinations destinations = new Destinations(areas, durable);
-    Map<StreamId, IfExists> policies = new HashMap<>();
-    List<Move> moved = new ArrayList<>(moves.size());
-    for (Move move : moves) {
-      IfExists ifExists =
-          policies.computeIfAbsent(move.stream, id -> rules.handling(id).ifExists());
-      if (attempt(move, ifExists, destinations, namesakes)) {
-        moved.add(move);
-        CrashPoints.reach("client.renamed");
-      }
-    }
-    if (moved.isEmpty()) {
-      return;
-    }
-    try {
-      destinations.flush();
-    } catch (IOException e) {
-      // The files are in sight and cannot be called back.
-      troubles.report(moved.get(0).top, moved.get(0).directory, e);
-    }
-    record(moved);
+  /** Renames the files in order, flushes their directories, and tells the ledger. */
+  CompletableFuture<@Nullable Void> move(List<Move> moves, Namesakes namesakes) {
+    return new Renames(moves, namesakes).proceed();
   }
 
   /** Records files that are in their places. */
@@ -104,12 +93,15 @@ final class Mover {
   }
 
   /** Tries the waiting moves again, except those that a newer version has overtaken. */
-  void retry() {
-    List<Intent> confirmed = waiting.size() == 0 ? null : await(ledger.confirm(waiting.intents()));
-    if (confirmed == null) {
-      return;
+  CompletableFuture<@Nullable Void> retry() {
+    if (waiting.size() == 0) {
+      return DONE;
     }
-    Set<Intent> newest = new HashSet<>(confirmed);
+    return answer(ledger.confirm(waiting.intents()))
+        .thenCompose(newest -> newest.isEmpty() ? DONE : retry(new HashSet<>(newest.get())));
+  }
+
+  private CompletableFuture<@Nullable Void> retry(Set<Intent> newest) {
     List<Move> moves = new ArrayList<>();
     for (Move move : waiting.takeAll()) {
       if (newest.contains(move.intent)) {
@@ -119,63 +111,12 @@ final class Mover {
       }
     }
     Set<Path> promised = moves.stream().map(Move::target).collect(Collectors.toSet());
-    move(moves, new Namesakes(promised::contains));
+    return move(moves, new Namesakes(promised::contains));
   }
 
   /** Lets go of the waiting moves. Their intents and staged files wait for the next start. */
   void stop() {
     waiting.takeAll().forEach(move -> move.job.account(1, false));
-  }
-
-  /** Returns whether the file is in its place. If not, it has been dealt with, or waits. */
-  private boolean attempt(
-      Move move, IfExists ifExists, Destinations destinations, Namesakes namesakes) {
-    try {
-      while (!destinations.publish(move, ifExists == IfExists.REPLACE)) {
-        String name =
-            ifExists == IfExists.KEEP
-                ? null
-                : namesakes.choose(move.directory, move.plainName, ifExists);
-        if (name == null) {
-          settle(move, State.FILTERED, Causes.EXISTS);
-          return false;
-        }
-        if (!rename(move, name)) {
-          return false;
-        }
-      }
-      return true;
-    } catch (Refusal e) {
-      settle(move, State.LOST, e.cause());
-    } catch (Obstacle e) {
-      troubles.report(move.top, move.target(), e);
-      if (!waiting.addBlocked(move)) {
-        settle(move, State.LOST, DiskErrors.describe(move.target(), e));
-      }
-    } catch (IOException e) {
-      troubles.report(move.top, parentOf(move.target()), e);
-      if (Files.notExists(move.staged) && areas.mounts().areMounted(move.staged)) {
-        withdraw(move);
-      } else {
-        waiting.add(move);
-      }
-    }
-    return false;
-  }
-
-  /** Records another name for a file whose own has just been taken. Returns whether to go on. */
-  private boolean rename(Move move, String name) {
-    List<Intent> renamed = await(ledger.rename(move.intent, move.stream.server(), name));
-    if (renamed == null) {
-      waiting.add(move);
-      return false;
-    }
-    if (renamed.isEmpty()) {
-      drop(move);
-      return false;
-    }
-    move.intent = renamed.get(0);
-    return true;
   }
 
   /** The ledger has superseded the file. */
@@ -209,12 +150,91 @@ final class Mover {
                 moves.forEach(move -> move.job.account(1, settles && failure == null)));
   }
 
-  /** The ledger's answer, or null if it could not record the work, which it reports itself. */
-  static <T> @Nullable T await(CompletableFuture<T> answer) {
-    try {
-      return answer.join();
-    } catch (CompletionException e) {
+  /** The ledger's answer, on the worker. None if it could not commit, which it reports itself. */
+  private <T> CompletableFuture<Optional<T>> answer(CompletableFuture<T> commit) {
+    return commit.handleAsync((value, failure) -> Optional.ofNullable(value), worker);
+  }
+
+  /** The renames of one batch. They pause while the ledger records another name for a file. */
+  private final class Renames {
+    private final Destinations destinations = new Destinations(areas, durable);
+    private final Map<StreamId, IfExists> policies = new HashMap<>();
+    private final List<Move> moved = new ArrayList<>();
+    private final Deque<Move> left;
+    private final Namesakes namesakes;
+
+    Renames(List<Move> moves, Namesakes namesakes) {
+      left = new ArrayDeque<>(moves);
+      this.namesakes = namesakes;
+    }
+
+    CompletableFuture<@Nullable Void> proceed() {
+      while (!left.isEmpty()) {
+        Move move = left.remove();
+        String otherName = attempt(move);
+        if (otherName != null) {
+          return answer(ledger.rename(move.intent, move.stream.server(), otherName))
+              .thenAccept(renamed -> takeName(move, renamed))
+              .thenCompose(unused -> proceed());
+        }
+      }
+      if (!moved.isEmpty()) {
+        try {
+          destinations.flush();
+        } catch (IOException e) {
+          // The files are in sight and cannot be called back.
+          troubles.report(moved.get(0).top, moved.get(0).directory, e);
+        }
+        record(moved);
+      }
+      return DONE;
+    }
+
+    /** Returns another name to try, if the file's own is taken. Otherwise it is dealt with. */
+    private @Nullable String attempt(Move move) {
+      IfExists ifExists =
+          policies.computeIfAbsent(move.stream, id -> rules.handling(id).ifExists());
+      try {
+        if (destinations.publish(move, ifExists == IfExists.REPLACE)) {
+          moved.add(move);
+          CrashPoints.reach("client.renamed");
+          return null;
+        }
+        String name =
+            ifExists == IfExists.KEEP
+                ? null
+                : namesakes.choose(move.directory, move.plainName, ifExists);
+        if (name == null) {
+          settle(move, State.FILTERED, Causes.EXISTS);
+        }
+        return name;
+      } catch (Refusal e) {
+        settle(move, State.LOST, e.cause());
+      } catch (Obstacle e) {
+        troubles.report(move.top, move.target(), e);
+        if (!waiting.addBlocked(move)) {
+          settle(move, State.LOST, DiskErrors.describe(move.target(), e));
+        }
+      } catch (IOException e) {
+        troubles.report(move.top, parentOf(move.target()), e);
+        if (Files.notExists(move.staged) && areas.mounts().areMounted(move.staged)) {
+          withdraw(move);
+        } else {
+          waiting.add(move);
+        }
+      }
       return null;
+    }
+
+    private void takeName(Move move, Optional<List<Intent>> renamed) {
+      if (renamed.isEmpty()) {
+        waiting.add(move);
+      } else if (renamed.get().isEmpty()) {
+        drop(move);
+      } else {
+        move.intent = renamed.get().get(0);
+        left.addFirst(move);
+      }
     }
   }
 }

@@ -13,9 +13,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.evencast.client.ledger.Arrival;
 import org.evencast.client.ledger.Causes;
 import org.evencast.client.ledger.Intent;
+import org.evencast.client.ledger.PathText;
 import org.evencast.client.ledger.State;
 import org.evencast.client.publish.Destinations.Refusal;
 import org.evencast.client.publish.Verified.Member;
@@ -38,9 +40,11 @@ final class PublishBatch {
   private final Rules rules;
   private final Namesakes namesakes;
   private final Map<Path, String> texts = new HashMap<>();
+  private final Instant now;
   private int size;
 
-  PublishBatch(Rules rules, Namesakes namesakes) {
+  PublishBatch(Rules rules, Namesakes namesakes, Instant now) {
+    this.now = now;
     this.rules = rules;
     this.namesakes = namesakes;
   }
@@ -84,17 +88,21 @@ final class PublishBatch {
     return slices.stream().map(slice -> slice.object.directory()).distinct().toList();
   }
 
-  /** Records the intents, waits for the commit, and returns the renames to make, in order. */
-  List<Move> intend(FileListener listener) {
+  /** Records the intents. Completes on {@code worker}, with the renames to make, in order. */
+  CompletableFuture<List<Move>> intend(FileListener listener, Executor worker) {
     List<CompletableFuture<List<Intent>>> answers =
         slices.stream().map(PublishBatch::submit).toList();
+    return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+        .handleAsync((unused, failure) -> movesOf(answers, listener), worker);
+  }
+
+  private List<Move> movesOf(List<CompletableFuture<List<Intent>>> answers, FileListener listener) {
     List<Move> moves = new ArrayList<>(size);
     for (int i = 0; i < slices.size(); i++) {
-      List<Intent> intents = Mover.await(answers.get(i));
-      if (intents == null) {
+      if (answers.get(i).isCompletedExceptionally()) {
         abandon(slices.get(i));
       } else {
-        sort(slices.get(i), intents, moves, listener);
+        sort(slices.get(i), answers.get(i).getNow(List.of()), moves, listener);
       }
     }
     slices.stream()
@@ -114,8 +122,7 @@ final class PublishBatch {
     if (m.staged() == null) {
       return new Placed(m, Arrival.expired(m.name(), m.size(), m.queuedUs()), null);
     }
-    Instant queued =
-        m.queuedUs() == 0 ? Instant.now() : Instant.ofEpochMilli(object.queuedAtUs(m) / 1000);
+    Instant queued = m.queuedUs() == 0 ? now : Instant.ofEpochMilli(object.queuedAtUs(m) / 1000);
     Path directory = rule == null ? top : rule.directory(top, object.stream().id(), queued);
     try {
       Destinations.check(m.name());
@@ -124,7 +131,7 @@ final class PublishBatch {
         return new Placed(
             m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), Causes.EXISTS), null);
       }
-      String text = texts.computeIfAbsent(directory, Destinations::text);
+      String text = texts.computeIfAbsent(directory, PathText::of);
       return new Placed(m, Arrival.file(name, m.size(), m.queuedUs(), text), directory);
     } catch (Refusal e) {
       return new Placed(m, Arrival.refused(m.name(), m.size(), m.queuedUs(), e.cause()), null);

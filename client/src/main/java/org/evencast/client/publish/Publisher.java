@@ -11,13 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.Ledger;
+import org.evencast.client.ledger.PathText;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.publish.Verified.Member;
 import org.evencast.client.settings.Limits;
@@ -26,8 +24,12 @@ import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.Utf8Paths;
-import org.evencast.common.threads.Threads;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Worker;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.wire.StreamId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one thread that makes files appear: flush, record the intent, rename, record it done.
@@ -39,7 +41,17 @@ public final class Publisher implements AutoCloseable {
   /** Bounds how long a bulletin waits behind a flood. */
   private static final int LARGEST_BATCH = 1024;
 
-  private static final long RETRY_NS = Duration.ofSeconds(1).toNanos();
+  private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+
+  private static final CompletableFuture<@Nullable Void> DONE =
+      CompletableFuture.completedFuture(null);
+
+  private enum Phase {
+    RUNNING,
+    /** What cannot be published at once is let go, for the next start. */
+    STOPPING,
+    CLOSED
+  }
 
   private record Entry(Verified object, Publication job) {}
 
@@ -54,8 +66,8 @@ public final class Publisher implements AutoCloseable {
   private final FileListener listener;
   private final boolean durable;
   private final Mover mover;
-  private final Thread thread = Threads.daemon("publish", this::run);
-  private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
+  private final HostClock clock;
+  private final Worker worker;
   private final Queue<Entry> due = new ArrayDeque<>();
   private final List<Entry> held = new ArrayList<>();
 
@@ -63,10 +75,15 @@ public final class Publisher implements AutoCloseable {
   private List<Inherited> undecided = new ArrayList<>();
 
   private volatile int waitingFiles;
-  private boolean retrying = true;
-  private boolean running = true;
+  private volatile Phase phase = Phase.RUNNING;
+
+  /** Whether a turn is queued, runs, or waits for the ledger. There is one at a time. */
+  private boolean inTurn;
+
+  private boolean retryIsDue;
 
   public Publisher(
+      Host host,
       Ledger ledger,
       StagingAreas areas,
       DiskTroubles troubles,
@@ -78,11 +95,13 @@ public final class Publisher implements AutoCloseable {
     this.troubles = troubles;
     this.listener = listener;
     this.durable = durable;
-    mover = new Mover(ledger, areas, troubles, listener, rules, limits, durable);
+    clock = host.clock();
+    worker = host.newWorker("publish", 1);
+    mover = new Mover(worker, ledger, areas, troubles, listener, rules, limits, durable);
   }
 
   /**
-   * Carries out the intents that the last run left open, and starts the thread.
+   * Carries out the intents that the last run left open.
    *
    * @return for each object that had some, a future that completes once they are dealt with
    */
@@ -102,8 +121,7 @@ public final class Publisher implements AutoCloseable {
           new Inherited(intent, job, Objects.requireNonNull(streams.get(intent.stream()))));
     }
     recover();
-    mover.retry();
-    thread.start();
+    worker.execute(this::askForRetry);
     return jobs.entrySet().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().outcome));
   }
@@ -122,7 +140,11 @@ public final class Publisher implements AutoCloseable {
     Publication job =
         new Publication(
             object.files(), object.files().size(), object.description().size(), onRecorded);
-    inbox.add(() -> due.add(new Entry(object, job)));
+    worker.execute(
+        () -> {
+          due.add(new Entry(object, job));
+          askForTurn();
+        });
     return job.outcome;
   }
 
@@ -133,13 +155,15 @@ public final class Publisher implements AutoCloseable {
 
   /** From now on, what cannot be published at once fails. */
   public void stopRetrying() {
-    inbox.add(() -> retrying = false);
+    phase = Phase.STOPPING;
+    worker.execute(this::askForTurn);
   }
 
-  /** Ends the thread after the present batch, without waiting for a disk that hangs. */
+  /** Ends the thread after its present step, without waiting for a disk that hangs. */
   @Override
   public void close() {
-    inbox.add(() -> running = false);
+    phase = Phase.CLOSED;
+    worker.close();
   }
 
   private void recover() {
@@ -154,11 +178,11 @@ public final class Publisher implements AutoCloseable {
 
   private void recover(Inherited inherited, List<Move> published) {
     Intent intent = inherited.intent;
-    Path directory = Destinations.path(intent.directory());
+    Path directory = PathText.toPath(areas.home().getFileSystem(), intent.directory());
     Path target = Utf8Paths.resolve(directory, intent.name());
     Path staged = areas.find(stagedName(intent));
     Path found = staged == null ? target : staged;
-    Member file = new Member(intent.name(), found.toFile().length(), 0, found, true);
+    Member file = new Member(intent.name(), sizeOrZero(found), 0, found, true);
     Path top =
         rules
             .of(inherited.stream)
@@ -184,43 +208,54 @@ public final class Publisher implements AutoCloseable {
     }
   }
 
-  private void run() {
-    long retryNs = System.nanoTime() + RETRY_NS;
-    try {
-      while (running) {
-        long waitNs = due.isEmpty() ? retryNs - System.nanoTime() : 0;
-        for (Runnable task = inbox.poll(waitNs, TimeUnit.NANOSECONDS);
-            task != null;
-            task = inbox.poll()) {
-          task.run();
-        }
-        if (System.nanoTime() - retryNs >= 0) {
-          due.addAll(held);
-          held.clear();
-          recover();
-          mover.retry();
-          retryNs = System.nanoTime() + RETRY_NS;
-        }
-        if (running && !due.isEmpty()) {
-          publishBatch();
-        }
-        waitingFiles = mover.waiting.size() + undecided.size();
-        if (!retrying) {
-          held.forEach(entry -> entry.job.abandon());
-          held.clear();
-          mover.stop();
-          undecided.forEach(inherited -> inherited.job.account(1, false));
-          undecided.clear();
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+  private void askForRetry() {
+    retryIsDue = true;
+    askForTurn();
+  }
+
+  /** The turn goes to the back of the worker's queue, so all that came before shares its batch. */
+  private void askForTurn() {
+    if (!inTurn) {
+      inTurn = true;
+      worker.execute(
+          () ->
+              Supervisor.follow(
+                  retryIfDue().thenCompose(unused -> publishBatch()).thenRun(this::endTurn)));
     }
   }
 
-  private void publishBatch() {
+  private CompletableFuture<@Nullable Void> retryIfDue() {
+    if (!retryIsDue || phase == Phase.CLOSED) {
+      return DONE;
+    }
+    retryIsDue = false;
+    due.addAll(held);
+    held.clear();
+    recover();
+    return mover.retry().thenRun(() -> worker.after(RETRY_PAUSE, this::askForRetry));
+  }
+
+  private void endTurn() {
+    waitingFiles = mover.waiting.size() + undecided.size();
+    if (phase == Phase.STOPPING) {
+      held.forEach(entry -> entry.job.abandon());
+      held.clear();
+      mover.stop();
+      undecided.forEach(inherited -> inherited.job.account(1, false));
+      undecided.clear();
+    }
+    inTurn = false;
+    if (retryIsDue || !due.isEmpty()) {
+      askForTurn();
+    }
+  }
+
+  private CompletableFuture<@Nullable Void> publishBatch() {
+    if (due.isEmpty() || phase == Phase.CLOSED) {
+      return DONE;
+    }
     Namesakes namesakes = new Namesakes(mover.waiting::hasTarget);
-    PublishBatch batch = new PublishBatch(rules, namesakes);
+    PublishBatch batch = new PublishBatch(rules, namesakes, clock.instant());
     fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.waiting.size())));
     try {
       if (durable) {
@@ -229,12 +264,16 @@ public final class Publisher implements AutoCloseable {
     } catch (IOException e) {
       // After a failed flush the kernel may have dropped the pages, so trying again proves nothing.
       batch.abandon().forEach(directory -> troubles.report(directory, directory, e));
-      return;
+      return DONE;
     }
     CrashPoints.reach("client.flushed");
-    List<Move> moves = batch.intend(listener);
-    CrashPoints.reach("client.intended");
-    mover.move(moves, namesakes);
+    return batch
+        .intend(listener, worker)
+        .thenCompose(
+            moves -> {
+              CrashPoints.reach("client.intended");
+              return mover.move(moves, namesakes);
+            });
   }
 
   private void fill(PublishBatch batch, int room) {
@@ -256,5 +295,13 @@ public final class Publisher implements AutoCloseable {
 
   private static ObjectKey keyOf(Intent intent) {
     return new ObjectKey(intent.stream(), intent.object());
+  }
+
+  private static long sizeOrZero(Path file) {
+    try {
+      return Files.size(file);
+    } catch (IOException e) {
+      return 0;
+    }
   }
 }

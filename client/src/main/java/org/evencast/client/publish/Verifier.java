@@ -13,6 +13,7 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -41,7 +42,7 @@ public final class Verifier {
    * @throws WireException if the object is not what its description says
    */
   public static List<Member> verify(
-      StagedObject object, ObjectKey key, Description description, boolean flush)
+      StagedObject object, ObjectKey key, Description description, boolean flush, Instant now)
       throws IOException, WireException {
     Sha256 hash = object.seal();
     Path data = object.path();
@@ -50,9 +51,9 @@ public final class Verifier {
       throw new WireException("it does not match its hash");
     }
     if (description.isBundle()) {
-      return unpack(data, key, description);
+      return unpack(data, key, description, FileTime.from(now));
     }
-    setModified(data, description.modifiedNs(), FileTime.fromMillis(System.currentTimeMillis()));
+    setModified(data, description.modifiedNs(), FileTime.from(now));
     if (flush) {
       Durability.flushFile(data);
     }
@@ -62,7 +63,8 @@ public final class Verifier {
         new Member(description.name(), description.size(), description.queuedUs(), staged, flush));
   }
 
-  private static List<Member> unpack(Path data, ObjectKey key, Description description)
+  private static List<Member> unpack(
+      Path data, ObjectKey key, Description description, FileTime now)
       throws IOException, WireException {
     if (description.size() > BundleIndex.MAX_BYTES) {
       throw new WireException("it is larger than a bundle may be");
@@ -72,7 +74,7 @@ public final class Verifier {
     if (index.entries().size() != description.files()) {
       throw new WireException("its index has a wrong count of files");
     }
-    FileTime now = FileTime.fromMillis(System.currentTimeMillis());
+
     List<Member> members = new ArrayList<>(index.entries().size());
     int offset = bundle.length - (int) index.bodyBytes();
     try {

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Health;
 
 /** Reports destinations that cannot be written, and finds out when they can again. Thread-safe. */
@@ -16,11 +17,13 @@ public final class DiskTroubles {
 
   private static final int PROBE_BYTES = 65_536;
 
+  private final HostClock clock;
   private final StagingAreas areas;
   private final Health health;
   private final Map<Path, Long> failedNs = new ConcurrentHashMap<>();
 
-  public DiskTroubles(StagingAreas areas, Health health) {
+  public DiskTroubles(HostClock clock, StagingAreas areas, Health health) {
+    this.clock = clock;
     this.areas = areas;
     this.health = health;
   }
@@ -28,7 +31,7 @@ public final class DiskTroubles {
   /** Notes that work for a destination failed at {@code path}. */
   public synchronized void report(Path destination, Path path, IOException error) {
     areas.forget(destination);
-    failedNs.put(destination, System.nanoTime());
+    failedNs.put(destination, clock.nanos());
     health.report(subject(destination), DiskErrors.describe(path, error));
   }
 
@@ -40,7 +43,7 @@ public final class DiskTroubles {
   public void probe() {
     failedNs.forEach(
         (destination, sinceNs) -> {
-          if (System.nanoTime() - sinceNs > QUIET_NS && canWrite(destination)) {
+          if (clock.nanos() - sinceNs > QUIET_NS && canWrite(destination)) {
             clear(destination, sinceNs);
           }
         });

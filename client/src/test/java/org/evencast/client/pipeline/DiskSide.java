@@ -86,6 +86,7 @@ final class DiskSide implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    pipeline.stop().join();
     pipeline.close();
     ledger.close();
     state.close();

@@ -108,6 +108,7 @@ class PipelineTest {
 
   @AfterEach
   void stop() throws IOException {
+    pipeline.stop().join();
     pipeline.close();
     ledger.close();
     state.close();
@@ -265,6 +266,7 @@ class PipelineTest {
     Object inode = Files.getAttribute(staged, "unix:ino");
 
     incoming.finish(sent.description).join();
+    pipeline.stop().join();
     pipeline.close();
 
     assertThat(elsewhere.relativize(staged).toString()).startsWith(".");
