@@ -59,6 +59,8 @@ public final class Client implements AutoCloseable {
   private static final long STARTING_TICK_NS = Duration.ofMillis(10).toNanos();
   private static final long TICK_NS = Duration.ofSeconds(1).toNanos();
   private static final long MOST_IDLE_BUFFER_BYTES = 16 << 20;
+  private static final Duration PIPELINE_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration HANDOFF_PATIENCE = Duration.ofSeconds(5);
 
   private final long startedNs = System.nanoTime();
   private final Supervisor supervisor = Supervisor.current();
@@ -123,6 +125,7 @@ public final class Client implements AutoCloseable {
         parts.own(
             new Pipeline(
                 SystemHost.INSTANCE, state, ledger, health, listeners, limits, settings.durable()));
+    parts.onClose(() -> SystemHost.INSTANCE.await(pipeline.stop(), PIPELINE_PATIENCE));
     Alarm pollAlarm = loop.newAlarm(this::poll);
     ReceiverCore receiver =
         new ReceiverCore(
@@ -236,9 +239,9 @@ public final class Client implements AutoCloseable {
     station.metrics().bind(handoff.counters);
     Subscriptions subscriptions = station.settings().subscriptions();
     station.pipeline().rules().subscribe(subscriptions);
-    parts
-        .own(handoff)
-        .prepare(subscriptions.all(), station.pipeline().rules(), station.pipeline().mounts());
+    parts.own(handoff);
+    parts.onClose(() -> SystemHost.INSTANCE.await(handoff.stop(), HANDOFF_PATIENCE));
+    handoff.prepare(subscriptions.all(), station.pipeline().rules(), station.pipeline().mounts());
     PacketLoop loop = station.loop();
     List<Runnable> leftovers = new ArrayList<>();
     station
