@@ -6,6 +6,7 @@ import java.util.List;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.host.SystemHost;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -48,7 +49,7 @@ public final class Receiver implements AutoCloseable {
     }
     ClientOptions options =
         notifier == null ? new ClientOptions() : new ClientOptions().listener(notifier);
-    Client client = Settings.checked(() -> Client.start(settings, options));
+    Client client = Settings.checked(() -> Client.start(SystemHost.INSTANCE, settings, options));
     try {
       if (notifier != null) {
         client.supervisor().extend(() -> notifier.start(client.firstCursor()));

@@ -15,6 +15,7 @@ import org.evencast.client.daemon.ClientSnapshot;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.units.Shares;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.wire.Sha256;
@@ -52,6 +53,7 @@ final class Site implements AutoCloseable {
     SplittableRandom random = new SplittableRandom();
     client =
         Client.start(
+            SystemHost.INSTANCE,
             ClientSettings.read(ConfigFile.parse(settings, home.resolve("client.toml"))),
             new ClientOptions()
                 .induceLoss(() -> random.nextDouble() < loss && dropped.incrementAndGet() > 0));

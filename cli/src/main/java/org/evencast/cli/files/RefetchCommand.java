@@ -12,6 +12,7 @@ import org.evencast.client.catchup.RefetchRequests;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.host.SystemHost;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -79,7 +80,8 @@ public final class RefetchCommand implements Callable<Integer> {
                 : "The server no longer retains the " + count(gone) + " chosen");
       }
       if (!wanted.isEmpty() && !dryRun) {
-        new RefetchRequests(settings.state()).submit(ledger.stationId(), wanted);
+        new RefetchRequests(settings.state())
+            .submit(ledger.stationId(), wanted, SystemHost.INSTANCE.random());
       }
       out.println((dryRun ? "Would ask again for " : "Asked again for ") + count(wanted) + ".");
       if (!gone.isEmpty()) {

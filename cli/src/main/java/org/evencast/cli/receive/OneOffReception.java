@@ -22,6 +22,7 @@ import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
 import org.evencast.wire.StreamId;
@@ -53,7 +54,7 @@ public final class OneOffReception implements FileListener {
     for (Subscription subscription : settings.subscriptions().all()) {
       requireWritable(subscription.base());
     }
-    Client client = Client.start(settings, new ClientOptions().listener(this));
+    Client client = Client.start(SystemHost.INSTANCE, settings, new ClientOptions().listener(this));
     try (client) {
       follow(client, stop);
     }

@@ -13,6 +13,7 @@ import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.host.SystemHost;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
@@ -98,7 +99,9 @@ final class Node {
 
   /** Starts it in this process, and waits until it is ready. */
   Client startClient(ClientOptions options) throws IOException {
-    return bed.keep(Client.start(ClientSettings.load(config()), options)).ready().join();
+    return bed.keep(Client.start(SystemHost.INSTANCE, ClientSettings.load(config()), options))
+        .ready()
+        .join();
   }
 
   /** Starts it as a child process, and does not wait. */

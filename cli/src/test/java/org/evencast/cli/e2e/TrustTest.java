@@ -21,8 +21,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.client.core.ClientCounter;
+import org.evencast.client.daemon.AnnouncedChannel;
 import org.evencast.client.daemon.Client;
-import org.evencast.client.daemon.Offer;
 import org.evencast.common.net.Addresses;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
@@ -65,7 +65,9 @@ class TrustTest {
 
     awaitTrouble(station, "not signed by a trusted key");
     assertThat(Testbed.list(careful.directory("incoming"))).hasSize(53);
-    assertThat(station.snapshot().offers()).extracting(Offer::channel).containsOnly("a", "b");
+    assertThat(station.snapshot().offers())
+        .extracting(AnnouncedChannel::channel)
+        .containsOnly("a", "b");
   }
 
   @Test

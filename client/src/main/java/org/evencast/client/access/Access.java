@@ -4,6 +4,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.keys.Identity;
 import org.evencast.common.keys.OwnKey;
 import org.evencast.common.keys.SharedKey;
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A station's keys, and what its {@link Gate}s share. Any thread may call. */
 public final class Access implements AutoCloseable {
-  final SignatureChecks checks = new SignatureChecks();
+  final HostClock clock;
+  final SignatureChecks checks;
   final Backlog.Budget backlogs = new Backlog.Budget();
   final @Nullable OwnKey key;
 
@@ -25,7 +28,9 @@ public final class Access implements AutoCloseable {
   private final Map<Long, Identity> trusted = new HashMap<>();
 
   /** {@code key} is the station's own, if it has one. */
-  public Access(List<Identity> trust, @Nullable OwnKey key) {
+  public Access(Host host, List<Identity> trust, @Nullable OwnKey key) {
+    clock = host.clock();
+    checks = new SignatureChecks(host);
     this.key = key;
     trust.forEach(identity -> trusted.put(identity.id(), identity));
   }

@@ -45,11 +45,11 @@ public final class Gate implements DatagramHandler {
   private final Statements statements;
   private final Backlog awaitingKey;
   private final Backlog awaitingStatus;
-  private final long joinedNs = System.nanoTime();
+  private final long joinedNs;
   private byte[] plain = new byte[0];
   private InetSocketAddress sender = new InetSocketAddress(0);
-  private long passedNs = joinedNs;
-  private long lockedNs = joinedNs;
+  private long passedNs;
+  private long lockedNs;
   private boolean hasStream;
   private boolean closed;
 
@@ -63,6 +63,9 @@ public final class Gate implements DatagramHandler {
     this.access = access;
     this.next = next;
     this.onBad = onBad;
+    joinedNs = access.clock.nanos();
+    passedNs = joinedNs;
+    lockedNs = joinedNs;
     statements = new Statements(access, loop, onBad, this::releaseIfDecided);
     awaitingKey = new Backlog(access.backlogs);
     awaitingStatus = new Backlog(access.backlogs);
@@ -194,12 +197,12 @@ public final class Gate implements DatagramHandler {
     long channelId = grant.edition().channelId();
     KeyRing ring = byChannel.get(channelId);
     if (ring != null) {
-      ring.update(grant, System.nanoTime());
+      ring.update(grant, access.clock.nanos());
     } else if (rings.size() < MAX_RINGS) {
       ring = new KeyRing(grant, key -> access.inUse.compute(channelId, (id, old) -> key));
       byChannel.put(channelId, ring);
       rings.add(ring);
-      awaitingKey.release(this, System.nanoTime());
+      awaitingKey.release(this, access.clock.nanos());
     }
   }
 
@@ -218,7 +221,7 @@ public final class Gate implements DatagramHandler {
 
   private void releaseIfDecided() {
     if (hasStream || !statements.isCheckingStatus()) {
-      awaitingStatus.release(this::pass, System.nanoTime());
+      awaitingStatus.release(this::pass, access.clock.nanos());
     }
   }
 

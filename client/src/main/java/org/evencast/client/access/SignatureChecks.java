@@ -1,12 +1,14 @@
 package org.evencast.client.access;
 
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.evencast.common.threads.Threads;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Worker;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +33,18 @@ final class SignatureChecks implements AutoCloseable {
   private final ArrayDeque<Check> proven = new ArrayDeque<>();
   private final ArrayDeque<Check> strangers = new ArrayDeque<>();
   private final Map<InetSocketAddress, Integer> waiting = new HashMap<>();
-  private @Nullable Thread thread;
-  private long restUntilNs = System.nanoTime();
+  private final Worker worker;
+  private final HostClock clock;
+  private Worker.@Nullable Timer endOfRest;
+  private long restUntilNs;
   private boolean strangersTurn;
-  private boolean closed;
+  private boolean working;
+
+  SignatureChecks(Host host) {
+    worker = host.newWorker("verifier", 1);
+    clock = host.clock();
+    restUntilNs = clock.nanos();
+  }
 
   /**
    * Queues work that says whether a signature held. Returns false if there is no room.
@@ -52,50 +62,52 @@ final class SignatureChecks implements AutoCloseable {
       waiting.merge(stranger, 1, Integer::sum);
     }
     (stranger == null ? proven : strangers).add(new Check(stranger, work));
-    if (thread == null) {
-      thread = Threads.daemon("verifier", this::run);
-      thread.start();
-    }
-    notifyAll();
+    wake();
     return true;
   }
 
   @Override
-  public synchronized void close() {
-    closed = true;
-    notifyAll();
+  public void close() {
+    worker.close();
   }
 
-  private void run() {
-    try {
-      for (Check check = take(); check != null; check = take()) {
-        long startNs = System.nanoTime();
-        if (!check.work.getAsBoolean() && check.stranger != null) {
-          rest(REST_FACTOR * (System.nanoTime() - startNs));
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+  private synchronized void wake() {
+    if (!working) {
+      working = true;
+      worker.execute(this::runNext);
     }
   }
 
-  private synchronized void rest(long restNs) {
-    restUntilNs = System.nanoTime() + restNs;
+  private void runNext() {
+    Check check = take();
+    if (check != null) {
+      long startNs = clock.nanos();
+      if (!check.work.getAsBoolean() && check.stranger != null) {
+        long endNs = clock.nanos();
+        restUntilNs = endNs + REST_FACTOR * (endNs - startNs);
+      }
+      worker.execute(this::runNext);
+    }
   }
 
-  private synchronized @Nullable Check take() throws InterruptedException {
-    while (!closed) {
-      long restNs = strangers.isEmpty() ? Long.MAX_VALUE : restUntilNs - System.nanoTime();
-      strangersTurn = restNs <= 0 && (proven.isEmpty() || !strangersTurn);
-      if (strangersTurn) {
-        Check check = strangers.remove();
-        waiting.computeIfPresent(check.stranger, (sender, count) -> count == 1 ? null : count - 1);
-        return check;
+  /** The two queues take turns. Null if there is nothing to do for now. */
+  private synchronized @Nullable Check take() {
+    long restNs = restUntilNs - clock.nanos();
+    strangersTurn = !strangers.isEmpty() && restNs <= 0 && (proven.isEmpty() || !strangersTurn);
+    if (strangersTurn) {
+      Check check = strangers.remove();
+      waiting.computeIfPresent(check.stranger, (sender, count) -> count == 1 ? null : count - 1);
+      return check;
+    }
+    if (!proven.isEmpty()) {
+      return proven.remove();
+    }
+    working = false;
+    if (!strangers.isEmpty()) {
+      if (endOfRest != null) {
+        endOfRest.cancel();
       }
-      if (!proven.isEmpty()) {
-        return proven.remove();
-      }
-      TimeUnit.NANOSECONDS.timedWait(this, restNs);
+      endOfRest = worker.after(Duration.ofNanos(restNs), this::wake);
     }
     return null;
   }

@@ -27,8 +27,8 @@ final class Statements {
   private final Runnable onBad;
   private final Runnable onVerdict;
   private int pendingStatuses;
-  private long believedNs = System.nanoTime();
-  private long refusedNs = believedNs;
+  private long believedNs;
+  private long refusedNs;
 
   /** {@code onVerdict} follows each check that was queued. */
   Statements(Access access, Executor loop, Runnable onBad, Runnable onVerdict) {
@@ -36,6 +36,8 @@ final class Statements {
     this.loop = loop;
     this.onBad = onBad;
     this.onVerdict = onVerdict;
+    believedNs = access.clock.nanos();
+    refusedNs = believedNs;
   }
 
   boolean isCheckingStatus() {
@@ -54,7 +56,7 @@ final class Statements {
   void check(Statement kind, byte[] statement, InetSocketAddress from, Supplier<Runnable> work) {
     Seen seen = new Seen(kind, ByteBuffer.wrap(statement));
     if (verified.contains(seen)) {
-      believedNs = System.nanoTime();
+      believedNs = access.clock.nanos();
       work.get().run();
     } else if (!access.claimsTrustedSigner(kind, statement)) {
       refuse();
@@ -84,7 +86,7 @@ final class Statements {
     if (then == null) {
       refuse();
     } else {
-      believedNs = System.nanoTime();
+      believedNs = access.clock.nanos();
       remember(proven, from, MAX_PROVEN_SENDERS);
       // The others are not asked about again once they have been believed.
       if (seen.kind == Statement.ANNOUNCEMENT || seen.kind == Statement.STATUS) {
@@ -96,7 +98,7 @@ final class Statements {
   }
 
   private void refuse() {
-    refusedNs = System.nanoTime();
+    refusedNs = access.clock.nanos();
     onBad.run();
   }
 

@@ -1,107 +1,108 @@
 package org.evencast.client.catchup;
 
+import java.time.Duration;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.CompletableFuture;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.host.Host;
 import org.evencast.common.metrics.Health;
-import org.evencast.common.threads.Threads;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.evencast.common.threads.Supervisor;
 
 /**
- * Works through what the ledger holds for catch-up, beside live reception.
+ * Fetches over HTTP what the ledger has left to catch-up, beside live reception.
  *
  * <pre>
  * ledger -> a {@link Fetcher} for each stream -> {@link CatchUpAttempt} -> {@link Download} -> pipeline
- *                |-> back to NACKs, if the service is absent or unreachable
+ *                 |-> back to NACKs, if the service is absent or unreachable
  * </pre>
  */
 public final class CatchUp implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
+  private static final Duration POLL = Duration.ofSeconds(1);
 
-  private static final long POLL_MS = 1000;
-
+  private final Host host;
   private final Ledger ledger;
   private final Health health;
-  private final Fetcher.Policy policy;
+  private final ServiceLocator.Policy policy;
   private final RefetchRequests requests;
   private final CatchUpWorkers workers;
-  private final Thread thread = Threads.daemon("catch-up", this::run);
 
-  /** By the keys of the streams that are being received. */
-  private final Map<Long, Fetcher> fetchers = new ConcurrentHashMap<>();
+  /** By the keys of the streams that are being received. Confined to the planner. */
+  private final Map<Long, Fetcher> fetchers = new LinkedHashMap<>();
 
   /**
    * Sets it up; nothing happens before {@link #start}.
    *
    * @param signed whether the station believes only signed statuses, which may then name any host
    */
-  public CatchUp(ClientSettings settings, boolean signed, Ledger ledger, Health health) {
+  public CatchUp(Host host, ClientSettings settings, boolean signed, Ledger ledger, Health health) {
+    this.host = host;
     this.ledger = ledger;
     this.health = health;
-    policy = new Fetcher.Policy(settings.catchUp(), settings.nack(), signed);
+    policy = new ServiceLocator.Policy(settings.catchUp(), settings.nack(), signed);
     requests = new RefetchRequests(settings.state());
-    workers = CatchUpWorkers.create(settings.limits().incompleteFiles());
+    workers = new CatchUpWorkers(host, settings.limits().incompleteFiles());
   }
 
   public void start() {
-    thread.start();
+    workers.planner.execute(this::poll);
   }
 
   /** Takes on a stream until {@link #detach}. */
   public Fetcher attach(StreamLedger stream, StreamAccess access) {
-    Fetcher fetcher = new Fetcher(stream, access, policy, workers, health);
-    fetchers.put(stream.key(), fetcher);
+    ServiceLocator locator = new ServiceLocator(host, stream, access::channelKey, policy);
+    FetchSchedule schedule = new FetchSchedule(host.random());
+    Fetcher fetcher = new Fetcher(stream, access, locator, schedule, workers, health);
+    workers.planner.execute(() -> fetchers.put(stream.key(), fetcher));
     return fetcher;
   }
 
   /** What the stream has left to catch-up waits until it is heard again. */
   public void detach(StreamLedger stream) {
-    Fetcher fetcher = fetchers.remove(stream.key());
-    if (fetcher != null) {
-      fetcher.retire();
-    }
+    workers.planner.execute(
+        () -> {
+          Fetcher fetcher = fetchers.remove(stream.key());
+          if (fetcher != null) {
+            fetcher.retire();
+          }
+        });
   }
 
   /** The bytes of objects fetched since the start. */
   public long fetchedBytes() {
-    return workers.fetchedBytes().sum();
+    return workers.fetchedBytes.sum();
+  }
+
+  /**
+   * Has every download stop at its next block and keep what it has. The answer comes when all have,
+   * which a silent service can put off for half a minute.
+   */
+  public CompletableFuture<?> stop() {
+    return workers.stop();
   }
 
   @Override
   public void close() {
-    thread.interrupt();
-    try {
-      workers.stop();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private void run() {
-    try {
-      while (true) {
-        poll();
-        Thread.sleep(POLL_MS);
-      }
-    } catch (InterruptedException | RejectedExecutionException e) {
-      LOG.debug("Catch-up has stopped");
-    }
+    workers.close();
   }
 
   private void poll() {
-    try {
-      requests.pickUp(ledger);
-      Set<Long> withWork = new HashSet<>(ledger.streamsToFetch().join());
-      fetchers.forEach((key, fetcher) -> fetcher.poll(withWork.contains(key), System.nanoTime()));
-    } catch (CompletionException e) {
-      LOG.debug("The ledger did not answer", e);
-    }
+    Supervisor.follow(
+        requests
+            .pickUp(ledger, workers.planner)
+            .thenCompose(done -> ledger.streamsToFetch())
+            .thenAcceptAsync(this::pollFetchers, workers.planner)
+            .whenComplete((done, failure) -> workers.planner.after(POLL, this::poll)));
+  }
+
+  private void pollFetchers(List<Long> streamsWithWork) {
+    Set<Long> withWork = new HashSet<>(streamsWithWork);
+    long nowNs = host.clock().nanos();
+    fetchers.forEach((key, fetcher) -> fetcher.poll(withWork.contains(key), nowNs));
   }
 }

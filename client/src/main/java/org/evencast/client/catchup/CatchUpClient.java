@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
-import java.net.Proxy;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -13,8 +12,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.evencast.common.host.Host;
 import org.evencast.common.keys.SealedBody;
 import org.evencast.common.keys.SharedKey;
+import org.evencast.wire.Description;
 import org.evencast.wire.Layout;
 import org.evencast.wire.StreamId;
 import org.evencast.wire.WireException;
@@ -41,7 +42,7 @@ final class CatchUpClient {
   }
 
   /** A reply's content. */
-  static final class Body implements AutoCloseable {
+  final class Body implements AutoCloseable {
     private final HttpURLConnection connection;
     private final InputStream content;
     private final boolean partial;
@@ -88,10 +89,10 @@ final class CatchUpClient {
     }
 
     private int read(byte[] target, int length) throws IOException {
-      long deadlineNs = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(READ_MS);
+      long deadlineNs = host.clock().nanos() + TimeUnit.MILLISECONDS.toNanos(READ_MS);
       int done = 0;
       while (done < length) {
-        if (System.nanoTime() - deadlineNs > 0) {
+        if (host.clock().nanos() - deadlineNs > 0) {
           throw new SocketTimeoutException();
         }
         int count = content.read(target, done, length - done);
@@ -104,20 +105,28 @@ final class CatchUpClient {
     }
 
     @Override
-    public void close() throws IOException {
-      if (drained) {
-        content.close();
-      } else {
-        connection.disconnect();
+    public void close() {
+      try {
+        if (drained) {
+          content.close();
+          return;
+        }
+      } catch (IOException e) {
+        // Only the connection is lost, since all of the reply has been read.
       }
+      connection.disconnect();
     }
   }
 
+  private final Host host;
+  private final StreamId stream;
   private final URI base;
   private final String prefix;
   private final Supplier<@Nullable SharedKey> channelKey;
 
-  CatchUpClient(URI base, StreamId stream, Supplier<@Nullable SharedKey> channelKey) {
+  CatchUpClient(Host host, URI base, StreamId stream, Supplier<@Nullable SharedKey> channelKey) {
+    this.host = host;
+    this.stream = stream;
     this.channelKey = channelKey;
     this.base = base;
     this.prefix =
@@ -156,8 +165,23 @@ final class CatchUpClient {
     return get("objects/" + object, to - from == size ? null : from + "-" + (to - 1), false);
   }
 
+  /** Reads an INFO that the service has given, and checks that it is of this stream. */
+  Description describe(byte[] info) throws IOException {
+    try {
+      Description description = Description.decode(info);
+      if (description.channelId() != stream.channelId()
+          || description.epoch() != stream.epoch()
+          || description.hash() == null) {
+        throw new IOException("it describes an object of another stream, or gives no hash");
+      }
+      return description;
+    } catch (WireException e) {
+      throw new IOException("it gives a malformed description: " + e.getMessage(), e);
+    }
+  }
+
   /** What went wrong, as a clause for an operator. */
-  static String describe(IOException error) {
+  static String explain(IOException error) {
     if (error instanceof UnknownHostException) {
       return "its host name is not known";
     }
@@ -174,8 +198,7 @@ final class CatchUpClient {
       throws IOException {
     SharedKey key = channelKey.get();
     String path = key == null ? page : SealedBody.path(key, page, range);
-    HttpURLConnection connection =
-        (HttpURLConnection) URI.create(prefix + path).toURL().openConnection(Proxy.NO_PROXY);
+    HttpURLConnection connection = host.request(URI.create(prefix + path));
     connection.setInstanceFollowRedirects(false);
     connection.setConnectTimeout(CONNECT_MS);
     connection.setReadTimeout(READ_MS);

@@ -1,41 +1,72 @@
 package org.evencast.client.catchup;
 
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
-import org.evencast.common.threads.Threads;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Worker;
 
-/**
- * What all streams' catch-up shares. The queues hold a round for each stream and a window of
- * transfers for each round; an idle station has none of these threads.
- *
- * @param window how many objects a round may have between their request and their publishing
- */
-record CatchUpWorkers(
-    ExecutorService rounds, ExecutorService transfers, int window, LongAdder fetchedBytes) {
-  private static final int ROUNDS = 4;
+/** The threads and the limits that all streams' catch-up shares. */
+final class CatchUpWorkers implements AutoCloseable {
+  static final int ATTEMPTS = 4;
 
   /** Enough to fill a long path with small objects, and few enough for a server to share. */
-  private static final int CONNECTIONS = 4;
+  static final int CONNECTIONS = 4;
 
   /** Enough for the publisher to flush many at once. */
   private static final int LARGEST_WINDOW = 64;
 
+  /** Owns the fetchers, their attempts and the permits. It never waits for the network. */
+  final Worker planner;
+
+  /** Asks services for their lists of objects. */
+  final Worker listers;
+
+  /** Runs the steps of downloads. */
+  final Worker downloaders;
+
+  final Permits attempts = new Permits(ATTEMPTS);
+  final Permits connections = new Permits(CONNECTIONS);
+
+  /** How many objects an attempt may have between their request and their publishing. */
+  final int window;
+
+  final HostClock clock;
+  final LongAdder fetchedBytes = new LongAdder();
+  private volatile boolean stopping;
+
   /** Leaves at least half of the limit of incomplete files to live reception. */
-  static CatchUpWorkers create(int incompleteFiles) {
-    int window = Math.max(1, Math.min(LARGEST_WINDOW, incompleteFiles / 2 / ROUNDS));
-    return new CatchUpWorkers(pool(ROUNDS), pool(CONNECTIONS), window, new LongAdder());
+  CatchUpWorkers(Host host, int incompleteFiles) {
+    planner = host.newWorker("catch-up", 1);
+    listers = host.newWorker("catch-up-list", ATTEMPTS);
+    downloaders = host.newWorker("catch-up-download", CONNECTIONS);
+    window = Math.max(1, Math.min(LARGEST_WINDOW, incompleteFiles / 2 / ATTEMPTS));
+    clock = host.clock();
   }
 
-  /** Waits a moment, so that transfers can record their progress, but not for a silent service. */
-  void stop() throws InterruptedException {
-    rounds.shutdownNow();
-    transfers.shutdownNow();
-    boolean unused = transfers.awaitTermination(1, TimeUnit.SECONDS);
+  boolean isStopping() {
+    return stopping;
   }
 
-  private static ExecutorService pool(int threads) {
-    return Threads.pool("catch-up", threads, new ThreadPoolExecutor.AbortPolicy());
+  /** Completes once no download is under way. It takes every connection, so none follows. */
+  CompletableFuture<?> stop() {
+    stopping = true;
+    CompletableFuture<Boolean> idle = new CompletableFuture<>();
+    planner.execute(
+        () -> {
+          for (int i = 1; i < CONNECTIONS; i++) {
+            connections.take(() -> {});
+          }
+          connections.take(() -> idle.complete(true));
+        });
+    return idle;
+  }
+
+  @Override
+  public void close() {
+    stopping = true;
+    planner.close();
+    listers.close();
+    downloaders.close();
   }
 }

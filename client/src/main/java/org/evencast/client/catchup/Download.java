@@ -2,17 +2,29 @@ package org.evencast.client.catchup;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.function.LongConsumer;
+import org.evencast.client.catchup.StreamAccess.Refusal;
 import org.evencast.client.catchup.StreamAccess.Slot;
 import org.evencast.client.publish.Outcome;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.wire.Description;
 import org.evencast.wire.Layout;
+import org.jspecify.annotations.Nullable;
 
-/** Fetches the blocks that one object lacks. It holds one block in memory. */
+/**
+ * One try for one object. Its steps run on the downloaders, one after another, and it holds one
+ * block in memory.
+ *
+ * <pre>
+ * describe -> find room in staging -> request a run of missing blocks -> copy each -> publish
+ * </pre>
+ *
+ * It has one of the connections from its start until its last block is written.
+ */
 final class Download {
-  /** How one try for an object ended. */
+  /** How the try ended, unless the service failed. */
   enum Result {
     SETTLED,
     /** The server no longer retains it. */
@@ -23,91 +35,123 @@ final class Download {
     POSTPONED
   }
 
-  private static final long CHECKPOINT_NS = TimeUnit.SECONDS.toNanos(1);
+  /** Room usually comes back within this many waits, as other objects are published. */
+  private static final int ROOM_WAITS = 20;
 
+  private static final Duration ROOM_WAIT = Duration.ofMillis(25);
+  private static final long CHECKPOINT_NS = 1_000_000_000;
+
+  private interface Step<T> {
+    void run(T input) throws IOException;
+  }
+
+  final long object;
+
+  private final CatchUpWorkers workers;
   private final CatchUpClient service;
   private final StreamAccess access;
-  private final Slot slot;
-  private final byte[] info;
-  private final LongConsumer fetchedBytes;
-  private long checkpointNs = System.nanoTime();
+  private final byte @Nullable [] listedInfo;
+  private final CompletableFuture<Result> result = new CompletableFuture<>();
+  private @Nullable Copy copy;
 
+  /** {@code listedInfo} is the object's INFO, if a page has brought it already. */
   Download(
+      CatchUpWorkers workers,
       CatchUpClient service,
       StreamAccess access,
-      Slot slot,
-      byte[] info,
-      LongConsumer fetchedBytes) {
+      long object,
+      byte @Nullable [] listedInfo) {
+    this.workers = workers;
     this.service = service;
     this.access = access;
-    this.slot = slot;
-    this.info = info;
-    this.fetchedBytes = fetchedBytes;
+    this.object = object;
+    this.listedInfo = listedInfo;
   }
 
-  /** Blocks for the transfer, and leaves verifying and publishing to the returned future. */
-  CompletableFuture<Result> run(Description description) throws IOException {
-    Result fetched;
-    try {
-      fetched = fetch();
-    } catch (IOException e) {
-      CompletableFuture<?> unused =
-          slot.incoming().leave(info).thenAccept(left -> access.release(slot, left.orElse(null)));
-      throw e;
-    }
-    if (fetched != Result.SETTLED) {
-      slot.incoming().discard();
-      access.release(slot, null);
-      return CompletableFuture.completedFuture(fetched);
-    }
-    return slot.incoming()
-        .finish(description)
-        .whenComplete((outcome, failure) -> access.release(slot, null))
-        .thenApply(Download::resultOf);
+  /** Fails with an {@link UncheckedIOException} if the service does. */
+  CompletableFuture<Result> result() {
+    return result;
   }
 
-  private Result fetch() throws IOException {
-    Layout layout = slot.layout();
-    byte[] buffer = new byte[layout.blocks() == 0 ? 0 : layout.blockBytes(0)];
-    int block = (int) slot.held().nextAbsent(0);
-    while (block < layout.blocks()) {
-      int end = (int) Math.min(slot.held().next(block), layout.blocks());
-      long to = Math.min(layout.blockOffset(end), layout.size());
-      try (CatchUpClient.Body body =
-          service.content(slot.object(), layout.blockOffset(block), to, layout.size())) {
-        if (body == null) {
-          return Result.GONE;
-        }
-        if (!body.isPartial()) {
-          block = 0;
-          end = layout.blocks();
-        }
-        for (; block < end; block++) {
-          if (!copy(body, block, buffer)) {
-            return Result.POSTPONED;
+  /** Begins, with a connection's permit. */
+  void start() {
+    after(CompletableFuture.completedFuture(true), begun -> describe());
+  }
+
+  /** Gives the permit back unused. */
+  void skip() {
+    end(Result.POSTPONED);
+  }
+
+  private void describe() throws IOException {
+    checkRunning();
+    byte[] info = listedInfo != null ? listedInfo : service.info(object);
+    if (info == null) {
+      end(Result.GONE);
+      return;
+    }
+    Description description = service.describe(info);
+    if (description.position().object() != object) {
+      throw new IOException("it describes another object than was asked for");
+    }
+    if (!access.believes(info)) {
+      throw new IOException("it gives a description that no trusted key has signed");
+    }
+    findRoom(description, info, ROOM_WAITS);
+  }
+
+  private void findRoom(Description description, byte[] info, int waitsLeft) {
+    after(
+        access.admit(description),
+        admission -> {
+          if (admission instanceof Slot slot) {
+            copy = new Copy(slot, description, info);
+            copy.requestFrom(0);
+          } else if (admission == Refusal.TOO_LARGE) {
+            end(Result.TOO_LARGE);
+          } else if (waitsLeft == 0 || workers.isStopping()) {
+            end(Result.POSTPONED);
+          } else {
+            workers.downloaders.after(ROOM_WAIT, () -> findRoom(description, info, waitsLeft - 1));
           }
-        }
-        body.expectEnd();
-      }
-      block = (int) slot.held().nextAbsent(block);
-    }
-    return Result.SETTLED;
+        });
   }
 
-  /** Returns false if the disk failed. */
-  private boolean copy(CatchUpClient.Body body, int block, byte[] buffer) throws IOException {
-    if (Thread.currentThread().isInterrupted()) {
+  private <T> void after(CompletableFuture<T> answer, Step<T> step) {
+    Supervisor.follow(
+        answer.thenAcceptAsync(
+            input -> {
+              try {
+                step.run(input);
+              } catch (IOException e) {
+                fail(e);
+              }
+            },
+            workers.downloaders));
+  }
+
+  private void checkRunning() throws InterruptedIOException {
+    if (workers.isStopping()) {
       throw new InterruptedIOException("the station is stopping");
     }
-    int length = slot.layout().blockBytes(block);
-    body.readFully(buffer, length);
-    fetchedBytes.accept(length);
-    boolean written = slot.incoming().writeWhole(block, buffer).join();
-    if (System.nanoTime() - checkpointNs >= CHECKPOINT_NS) {
-      checkpointNs = System.nanoTime();
-      slot.incoming().checkpoint(info);
+  }
+
+  /** The attempt hears of the failure first, so the connection goes to no more of its objects. */
+  private void fail(IOException failure) {
+    if (copy != null) {
+      copy.leave();
     }
-    return written;
+    result.completeExceptionally(new UncheckedIOException(failure));
+    freeConnection();
+  }
+
+  private void end(Result how) {
+    result.complete(how);
+    freeConnection();
+  }
+
+  private void freeConnection() {
+    workers.planner.execute(workers.connections::giveBack);
   }
 
   private static Result resultOf(Outcome outcome) {
@@ -116,5 +160,107 @@ final class Download {
       case MISMATCH -> Result.MISMATCH;
       case DISK_ERROR -> Result.POSTPONED;
     };
+  }
+
+  /** Copies the blocks that a place in staging lacks. */
+  private final class Copy {
+    private final Slot slot;
+    private final Layout layout;
+    private final Description description;
+    private final byte[] info;
+    private final byte[] buffer;
+    private CatchUpClient.@Nullable Body reply;
+    private long checkpointNs = workers.clock.nanos();
+
+    Copy(Slot slot, Description description, byte[] info) {
+      this.slot = slot;
+      this.description = description;
+      this.info = info;
+      layout = slot.layout();
+      buffer = new byte[layout.blocks() == 0 ? 0 : layout.blockBytes(0)];
+    }
+
+    /** Asks for the first run of missing blocks from this one on. */
+    void requestFrom(int block) throws IOException {
+      int first = (int) slot.held().nextAbsent(block);
+      if (first >= layout.blocks()) {
+        publish();
+        return;
+      }
+      int end = (int) Math.min(slot.held().next(first), layout.blocks());
+      long to = Math.min(layout.blockOffset(end), layout.size());
+      reply = service.content(object, layout.blockOffset(first), to, layout.size());
+      if (reply == null) {
+        discard(Result.GONE);
+      } else if (reply.isPartial()) {
+        copyBlocks(reply, first, end);
+      } else {
+        copyBlocks(reply, 0, layout.blocks());
+      }
+    }
+
+    /** Keeps what has come for a later try. */
+    void leave() {
+      closeReply();
+      Supervisor.follow(
+          slot.incoming().leave(info).thenAccept(left -> access.release(slot, left.orElse(null))));
+    }
+
+    private void copyBlocks(CatchUpClient.Body body, int block, int end) throws IOException {
+      if (block == end) {
+        body.expectEnd();
+        closeReply();
+        requestFrom(end);
+        return;
+      }
+      checkRunning();
+      int length = layout.blockBytes(block);
+      body.readFully(buffer, length);
+      workers.fetchedBytes.add(length);
+      after(
+          slot.incoming().writeWhole(block, buffer),
+          written -> {
+            if (written) {
+              checkpointIfDue();
+              copyBlocks(body, block + 1, end);
+            } else {
+              discard(Result.POSTPONED);
+            }
+          });
+    }
+
+    private void checkpointIfDue() {
+      long nowNs = workers.clock.nanos();
+      if (nowNs - checkpointNs >= CHECKPOINT_NS) {
+        checkpointNs = nowNs;
+        slot.incoming().checkpoint(info);
+      }
+    }
+
+    private void publish() {
+      Supervisor.follow(
+          slot.incoming()
+              .finish(description)
+              .whenComplete(
+                  (outcome, failure) -> {
+                    access.release(slot, null);
+                    result.complete(failure == null ? resultOf(outcome) : Result.POSTPONED);
+                  }));
+      freeConnection();
+    }
+
+    private void discard(Result how) {
+      closeReply();
+      slot.incoming().discard();
+      access.release(slot, null);
+      end(how);
+    }
+
+    private void closeReply() {
+      if (reply != null) {
+        reply.close();
+        reply = null;
+      }
+    }
   }
 }

@@ -2,6 +2,7 @@ package org.evencast.client.catchup;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -11,8 +12,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.State;
@@ -30,6 +34,8 @@ public final class RefetchRequests {
   private static final Logger LOG = LoggerFactory.getLogger(RefetchRequests.class);
 
   private static final String SUFFIX = ".request";
+
+  private static final int BATCH = 256;
 
   /** Over half a million runs of files. */
   private static final long MAX_BYTES = 16 << 20;
@@ -63,7 +69,8 @@ public final class RefetchRequests {
   }
 
   /** Leaves a request for the rows, which are in the ledger's order. */
-  public void submit(long stationId, List<LedgerRow> rows) throws IOException {
+  public void submit(long stationId, List<LedgerRow> rows, RandomGenerator random)
+      throws IOException {
     List<Run> runs = new ArrayList<>();
     for (LedgerRow row : rows) {
       Run run = new Run(row.stream(), row.file(), row.endFile(), row.state());
@@ -82,12 +89,11 @@ public final class RefetchRequests {
     if (text.length() > MAX_BYTES) {
       throw new IOException("That is too many files for one request; choose fewer at a time");
     }
-    Path draft = directory.resolve(UUID.randomUUID().toString());
+    Path draft = directory.resolve(new UUID(random.nextLong(), random.nextLong()).toString());
     try {
       Files.createDirectories(directory);
       Files.writeString(draft, text, US_ASCII);
-      // The daemon may run as another user, whatever this one's umask.
-      boolean unused = draft.toFile().setReadable(true, false);
+      letAllRead(draft);
       Durability.flushFile(draft);
       Files.move(draft, draft.resolveSibling(draft.getFileName() + SUFFIX), ATOMIC_MOVE);
       Durability.flushDirectory(directory);
@@ -96,9 +102,9 @@ public final class RefetchRequests {
     }
   }
 
-  /** Enters the waiting requests in the ledger, and removes them. Blocks for the commit. */
-  void pickUp(Ledger ledger) {
-    Set<Path> requests = new HashSet<>();
+  /** Enters the waiting requests in the ledger, and removes each once that is committed. */
+  CompletableFuture<?> pickUp(Ledger ledger, Executor worker) {
+    Set<Path> requests = new TreeSet<>();
     try {
       if (Files.notExists(directory)) {
         Files.createDirectory(directory);
@@ -112,50 +118,82 @@ public final class RefetchRequests {
     }
     stuck.retainAll(requests);
     requests.removeAll(stuck);
+    CompletableFuture<?> all = completedFuture(true);
     for (Path request : requests) {
-      try {
-        enter(request, ledger);
-        Files.delete(request);
-      } catch (IOException e) {
-        stuck.add(request);
-        LOG.warn("Cannot use the request {}", DiskErrors.describe(request, e));
-      }
+      all = all.thenComposeAsync(done -> enter(request, ledger, worker), worker);
+    }
+    return all;
+  }
+
+  private CompletableFuture<Boolean> enter(Path request, Ledger ledger, Executor worker) {
+    List<Run> runs;
+    try {
+      runs = read(request, ledger.stationId());
+    } catch (IllegalArgumentException e) {
+      LOG.warn("Dropping the request {}: {}", request, e.getMessage());
+      return completedFuture(remove(request));
+    } catch (IOException e) {
+      setAside(request, e);
+      return completedFuture(false);
+    }
+    // In batches, so that a long request does not hold up reception.
+    CompletableFuture<Long> files = completedFuture(0L);
+    for (int first = 0; first < runs.size(); first += BATCH) {
+      List<Run> batch = runs.subList(first, Math.min(runs.size(), first + BATCH));
+      files = files.thenComposeAsync(before -> refetch(batch, ledger, before), worker);
+    }
+    return files.thenApplyAsync(
+        count -> {
+          LOG.info("Asking again for {} files, on request", count);
+          return remove(request);
+        },
+        worker);
+  }
+
+  private boolean remove(Path request) {
+    try {
+      Files.delete(request);
+      return true;
+    } catch (IOException e) {
+      setAside(request, e);
+      return false;
     }
   }
 
-  private static void enter(Path request, Ledger ledger) throws IOException {
-    List<Run> runs;
-    try {
-      if (Files.size(request) > MAX_BYTES) {
-        throw new IllegalArgumentException("it is too long");
-      }
-      List<String> lines = Files.readAllLines(request, US_ASCII);
-      if (lines.isEmpty() || !lines.get(0).equals(Long.toString(ledger.stationId()))) {
-        throw new IllegalArgumentException("it was made for another ledger");
-      }
-      runs = lines.stream().skip(1).map(Run::parse).toList();
-    } catch (IllegalArgumentException e) {
-      LOG.warn("Dropping the request {}: {}", request, e.getMessage());
-      return;
+  private void setAside(Path request, IOException failure) {
+    stuck.add(request);
+    LOG.warn("Cannot use the request {}", DiskErrors.describe(request, failure));
+  }
+
+  private static List<Run> read(Path request, long stationId) throws IOException {
+    if (Files.size(request) > MAX_BYTES) {
+      throw new IllegalArgumentException("it is too long");
     }
-    List<CompletableFuture<Long>> counts = new ArrayList<>();
-    long files = 0;
+    List<String> lines = Files.readAllLines(request, US_ASCII);
+    if (lines.isEmpty() || !lines.get(0).equals(Long.toString(stationId))) {
+      throw new IllegalArgumentException("it was made for another ledger");
+    }
+    return lines.stream().skip(1).map(Run::parse).toList();
+  }
+
+  /** The answer is {@code before} and the number of files that the runs have added. */
+  private static CompletableFuture<Long> refetch(List<Run> runs, Ledger ledger, long before) {
+    CompletableFuture<Long> files = completedFuture(before);
     for (Run run : runs) {
       StreamLedger stream = ledger.stream(run.stream);
       if (stream != null) {
-        counts.add(stream.refetch(run.from, run.to, run.state));
-      }
-      // In batches, so that a long request does not hold up reception.
-      if (counts.size() == CatchUpClient.PAGE) {
-        files += drain(counts);
+        files = files.thenCombine(stream.refetch(run.from, run.to, run.state), Long::sum);
       }
     }
-    LOG.info("Asking again for {} files, on request", files + drain(counts));
+    return files;
   }
 
-  private static long drain(List<CompletableFuture<Long>> counts) {
-    long sum = counts.stream().mapToLong(CompletableFuture::join).sum();
-    counts.clear();
-    return sum;
+  /** The daemon may run as another user, whatever this one's umask. */
+  private static void letAllRead(Path file) {
+    try {
+      Files.setAttribute(file, "unix:mode", (int) Files.getAttribute(file, "unix:mode") | 0444);
+    } catch (IOException e) {
+      LOG.debug("Cannot change the mode of {}", DiskErrors.describe(file, e));
+    }
   }
 }

@@ -34,7 +34,7 @@ public interface StreamAccess {
   @Nullable SharedKey channelKey();
 
   /** Finds room for an object. */
-  CompletableFuture<Admission> admit(Description description, byte[] info);
+  CompletableFuture<Admission> admit(Description description);
 
   /** Frees a slot; {@code left} is what stays in staging for a later try. */
   void release(Slot slot, @Nullable Partial left);

@@ -7,8 +7,12 @@ import org.slf4j.LoggerFactory;
 final class Activity {
   private static final Logger LOG = LoggerFactory.getLogger(Activity.class);
 
-  private long announcedUntilNs = System.nanoTime();
+  private long announcedUntilNs;
   private boolean active;
+
+  Activity(long nowNs) {
+    announcedUntilNs = nowNs;
+  }
 
   /** An announcement came that the station believes. */
   void announced(long nowNs) {

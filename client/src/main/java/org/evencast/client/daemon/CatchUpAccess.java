@@ -29,18 +29,8 @@ final class CatchUpAccess implements StreamAccess {
   }
 
   @Override
-  public CompletableFuture<Admission> admit(Description description, byte[] info) {
-    CompletableFuture<Admission> answer = new CompletableFuture<>();
-    Runnable find =
-        () -> {
-          Admission admission = findRoom(description);
-          if (!answer.complete(admission) && admission instanceof Slot slot) {
-            slot.incoming().discard();
-            release(slot, null);
-          }
-        };
-    station.loop().execute(find);
-    return answer;
+  public CompletableFuture<Admission> admit(Description description) {
+    return CompletableFuture.supplyAsync(() -> findRoom(description), station.loop());
   }
 
   @Override

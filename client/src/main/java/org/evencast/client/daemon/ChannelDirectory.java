@@ -36,9 +36,9 @@ final class ChannelDirectory {
 
   private static final class Server {
     /** Channels of earlier revisions stay until every page of the current one has come. */
-    final Map<String, Offer> offers = new TreeMap<>();
+    final Map<String, AnnouncedChannel> offers = new TreeMap<>();
 
-    final Map<String, Offer> current = new HashMap<>();
+    final Map<String, AnnouncedChannel> current = new HashMap<>();
     final BitSet pagesSeen = new BitSet();
     long revision = -1;
     int pages;
@@ -61,7 +61,7 @@ final class ChannelDirectory {
    * @throws WireException if the page is contradictory, or there is no room for it
    */
   boolean accept(Announcement page, long nowNs) throws WireException {
-    List<Offer> listed = offersOf(page);
+    List<AnnouncedChannel> listed = offersOf(page);
     boolean changed =
         servers.values().removeIf(s -> nowNs - s.heardNs > GONE_NS && isOther(s, page));
     Server server = servers.get(page.server());
@@ -85,7 +85,7 @@ final class ChannelDirectory {
     server.heardNs = nowNs;
     int room = MAX_CHANNELS - servers.values().stream().mapToInt(s -> s.offers.size()).sum();
     boolean overflowed = false;
-    for (Offer offer : listed) {
+    for (AnnouncedChannel offer : listed) {
       if (server.offers.containsKey(offer.channel()) || room-- > 0) {
         server.current.put(offer.channel(), offer);
         changed |= !offer.equals(server.offers.put(offer.channel(), offer));
@@ -103,7 +103,7 @@ final class ChannelDirectory {
     return changed;
   }
 
-  List<Offer> offers() {
+  List<AnnouncedChannel> offers() {
     return servers.values().stream().flatMap(server -> server.offers.values().stream()).toList();
   }
 
@@ -143,15 +143,16 @@ final class ChannelDirectory {
     return servers.values().remove(quietest);
   }
 
-  private static List<Offer> offersOf(Announcement page) throws WireException {
+  private static List<AnnouncedChannel> offersOf(Announcement page) throws WireException {
     if (page.page() >= page.pages()) {
       throw new WireException("an announcement's page is beyond its last");
     }
-    List<Offer> offers = new ArrayList<>();
+    List<AnnouncedChannel> offers = new ArrayList<>();
     for (Announcement.Channel channel : page.channels()) {
       try {
         GroupAddress address = new GroupAddress(channel.group(), channel.source());
-        offers.add(new Offer(page.server(), channel.name(), address, channel.restricted()));
+        offers.add(
+            new AnnouncedChannel(page.server(), channel.name(), address, channel.restricted()));
       } catch (IllegalArgumentException e) {
         throw new WireException("an announced source does not suit its group");
       }

@@ -23,7 +23,9 @@ import org.evencast.client.settings.Limits;
 import org.evencast.client.settings.Subscriptions;
 import org.evencast.common.files.Parts;
 import org.evencast.common.files.StateDirectory;
-import org.evencast.common.host.SystemHost;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Worker;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
@@ -33,7 +35,6 @@ import org.evencast.common.net.PacketLoop;
 import org.evencast.common.status.DiskReads;
 import org.evencast.common.status.StatusSite;
 import org.evencast.common.threads.Supervisor;
-import org.evencast.common.threads.Threads;
 import org.evencast.common.util.BufferPool;
 import org.evencast.fec.code.ReedSolomon;
 import org.evencast.reception.via.Reception;
@@ -62,11 +63,16 @@ public final class Client implements AutoCloseable {
   private static final Duration PIPELINE_PATIENCE = Duration.ofSeconds(30);
   private static final Duration HANDOFF_PATIENCE = Duration.ofSeconds(5);
 
-  private final long startedNs = System.nanoTime();
+  /** A stop lets downloads record their progress, and does not wait for a silent service. */
+  private static final Duration CATCH_UP_PATIENCE = Duration.ofSeconds(1);
+
+  private final Host host;
+  private final HostClock clock;
+  private final long startedNs;
   private final Supervisor supervisor = Supervisor.current();
   private final Parts parts;
   private final Metrics metrics = new Metrics("evencast_client_");
-  private final Latencies latencies = new Latencies(metrics);
+  private final Latencies latencies;
   private final Listeners listeners;
   private final Station station;
   private final Groups groups;
@@ -84,14 +90,15 @@ public final class Client implements AutoCloseable {
    *
    * @throws IOException with a message for the operator
    */
-  public static Client start(ClientSettings settings, ClientOptions options) throws IOException {
+  public static Client start(Host host, ClientSettings settings, ClientOptions options)
+      throws IOException {
     Parts parts = new Parts();
     try {
       Health health = new Health();
       Supervisor supervisor = new Supervisor(health);
       return supervisor.adopt(
           () -> {
-            Client client = new Client(settings, options, parts, health);
+            Client client = new Client(host, settings, options, parts, health);
             client.begin();
             return client;
           });
@@ -101,11 +108,16 @@ public final class Client implements AutoCloseable {
     }
   }
 
-  private Client(ClientSettings settings, ClientOptions options, Parts parts, Health health)
+  private Client(
+      Host host, ClientSettings settings, ClientOptions options, Parts parts, Health health)
       throws IOException {
+    this.host = host;
     this.parts = parts;
-    Access access = parts.own(new Access(settings.keys().trust(), settings.keys().loadKey()));
-    handoff = new Handoff(SystemHost.INSTANCE, settings.state(), health);
+    clock = host.clock();
+    startedNs = clock.nanos();
+    latencies = new Latencies(metrics, clock);
+    Access access = parts.own(new Access(host, settings.keys().trust(), settings.keys().loadKey()));
+    handoff = new Handoff(host, settings.state(), health);
     listeners =
         new Listeners(
             Stream.concat(Stream.of(latencies, handoff), options.listeners.stream()).toList());
@@ -113,25 +125,18 @@ public final class Client implements AutoCloseable {
     Limits limits = settings.limits();
     Ledger ledger =
         parts.own(
-            Ledger.open(
-                SystemHost.INSTANCE,
-                state.path(),
-                limits.database().bytes(),
-                settings.durable(),
-                health));
-    PacketLoop loop = parts.own(SystemHost.INSTANCE.newLoop("packets"));
+            Ledger.open(host, state.path(), limits.database().bytes(), settings.durable(), health));
+    PacketLoop loop = parts.own(host.newLoop("packets"));
     loop.gatherReads();
     Pipeline pipeline =
-        parts.own(
-            new Pipeline(
-                SystemHost.INSTANCE, state, ledger, health, listeners, limits, settings.durable()));
-    parts.onClose(() -> SystemHost.INSTANCE.await(pipeline.stop(), PIPELINE_PATIENCE));
+        parts.own(new Pipeline(host, state, ledger, health, listeners, limits, settings.durable()));
+    parts.onClose(() -> host.await(pipeline.stop(), PIPELINE_PATIENCE));
     Alarm pollAlarm = loop.newAlarm(this::poll);
     ReceiverCore receiver =
         new ReceiverCore(
             receiverSettings(settings, access, ledger),
             new BufferPool(Math.min(MOST_IDLE_BUFFER_BYTES, limits.memory().bytes() / 4)),
-            new SplittableRandom(),
+            new SplittableRandom(host.random().nextLong()),
             () -> pollAlarm.wakeAt(startedNs));
     poll = pollAlarm;
     tick = loop.newAlarm(this::tick);
@@ -144,14 +149,15 @@ public final class Client implements AutoCloseable {
             receiver,
             ledger,
             pipeline,
-            new Leftovers(receiver, pipeline),
-            new Downtime(state.path(), startedNs),
-            parts.own(new CatchUp(settings, access.isTrusting(), ledger, health)),
+            new Leftovers(receiver, pipeline, clock),
+            new Downtime(state.path(), clock, startedNs),
+            parts.own(new CatchUp(host, settings, access.isTrusting(), ledger, health)),
             new ReturnPath(loop, settings),
             access,
             listeners,
             health,
             metrics);
+    parts.onClose(() -> host.await(station.catchUp().stop(), CATCH_UP_PATIENCE));
     groups = new Groups(station);
   }
 
@@ -171,7 +177,7 @@ public final class Client implements AutoCloseable {
         () ->
             handoff.prepare(
                 subscriptions.all(), station.pipeline().rules(), station.pipeline().mounts()));
-    station.loop().run(() -> groups.subscribe(subscriptions, System.nanoTime()));
+    station.loop().run(() -> groups.subscribe(subscriptions, clock.nanos()));
   }
 
   /**
@@ -220,7 +226,9 @@ public final class Client implements AutoCloseable {
   }
 
   private void begin() throws IOException {
-    Threads.daemon("warm-up", Client::warmUpCoding).start();
+    try (Worker warmUp = host.newWorker("warm-up", 1)) {
+      warmUp.execute(Client::warmUpCoding);
+    }
     station.reception().export(station.metrics());
     station.access().warmUp();
     DiskReads disk = new DiskReads();
@@ -240,7 +248,7 @@ public final class Client implements AutoCloseable {
     Subscriptions subscriptions = station.settings().subscriptions();
     station.pipeline().rules().subscribe(subscriptions);
     parts.own(handoff);
-    parts.onClose(() -> SystemHost.INSTANCE.await(handoff.stop(), HANDOFF_PATIENCE));
+    parts.onClose(() -> host.await(handoff.stop(), HANDOFF_PATIENCE));
     handoff.prepare(subscriptions.all(), station.pipeline().rules(), station.pipeline().mounts());
     PacketLoop loop = station.loop();
     List<Runnable> leftovers = new ArrayList<>();
@@ -255,7 +263,7 @@ public final class Client implements AutoCloseable {
         () -> {
           leftovers.forEach(Runnable::run);
           groups.start(startedNs);
-          joinedNs = System.nanoTime();
+          joinedNs = clock.nanos();
           tick(joinedNs);
         });
     station.catchUp().start();
@@ -292,7 +300,7 @@ public final class Client implements AutoCloseable {
     ReceiverCore receiver = station.receiver();
     return new ClientSnapshot(
         groups.offers(),
-        groups.snapshot(System.nanoTime()),
+        groups.snapshot(clock.nanos()),
         station.health().reasons(),
         listeners.deliveredFiles.get(),
         listeners.deliveredBytes.get(),

@@ -22,6 +22,7 @@ import org.evencast.client.ledger.State;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.status.ClientAnswers;
 import org.evencast.client.status.ClientStatus;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.status.DiskReads;
 import org.evencast.common.status.FileSearch;
@@ -49,7 +50,8 @@ final class ClientPage implements StatusSite.Source {
 
   private record Count(long takenNs, long lostSinceStart, LedgerSearch.Losses losses) {}
 
-  private final long startedMs = System.currentTimeMillis();
+  private final long startedMs;
+  private final HostClock clock;
   private final Supplier<ClientSnapshot> snapshots;
   private final Station station;
   private final Latencies latencies;
@@ -63,6 +65,8 @@ final class ClientPage implements StatusSite.Source {
       Latencies latencies,
       Path state,
       DiskReads disk) {
+    clock = station.loop().clock();
+    startedMs = clock.millis();
     this.disk = disk;
     this.snapshots = snapshots;
     this.station = station;
@@ -124,7 +128,7 @@ final class ClientPage implements StatusSite.Source {
 
   private ClientStatus status(History history) {
     ClientSnapshot now = snapshots.get();
-    long nowMs = System.currentTimeMillis();
+    long nowMs = clock.millis();
     List<ClientStatus.Channel> channels = new ArrayList<>();
     byLabel(now)
         .forEach(
@@ -181,8 +185,8 @@ final class ClientPage implements StatusSite.Source {
     long lost = station.ledger().settledFiles(State.LOST);
     if (count == null
         || count.lostSinceStart != lost
-        || System.nanoTime() - count.takenNs > RECOUNT_NS) {
-      count = new Count(System.nanoTime(), lost, ledger.losses());
+        || clock.nanos() - count.takenNs > RECOUNT_NS) {
+      count = new Count(clock.nanos(), lost, ledger.losses());
     }
     return count.losses;
   }

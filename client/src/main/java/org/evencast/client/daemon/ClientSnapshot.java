@@ -15,7 +15,7 @@ import org.evencast.common.net.GroupAddress;
  * @param incomplete with the next two, how much of {@code limits} is in use
  */
 public record ClientSnapshot(
-    List<Offer> offers,
+    List<AnnouncedChannel> offers,
     List<Joined> joined,
     List<String> problems,
     long deliveredFiles,

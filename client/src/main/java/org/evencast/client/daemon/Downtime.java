@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.client.ledger.Causes;
@@ -17,15 +18,17 @@ final class Downtime {
   private static final Logger LOG = LoggerFactory.getLogger(Downtime.class);
 
   private final Path file;
+  private final InstantSource clock;
   private final long startedNs;
   private final @Nullable String cause;
   private final AtomicBoolean renewing = new AtomicBoolean();
 
-  Downtime(Path state, long startedNs) {
+  Downtime(Path state, InstantSource clock, long startedNs) {
+    this.clock = clock;
     this.startedNs = startedNs;
     file = state.resolve("alive");
-    long aliveMs = file.toFile().lastModified();
-    cause = aliveMs == 0 ? null : Causes.notRunning(Instant.ofEpochMilli(aliveMs), Instant.now());
+    long aliveMs = lastAliveMs(file);
+    cause = aliveMs == 0 ? null : Causes.notRunning(Instant.ofEpochMilli(aliveMs), clock.instant());
   }
 
   /**
@@ -47,10 +50,19 @@ final class Downtime {
       if (Files.notExists(file)) {
         Files.createFile(file);
       }
-      Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
+      Files.setLastModifiedTime(file, FileTime.from(clock.instant()));
     } catch (IOException e) {
       LOG.debug("Cannot renew {}, so the next downtime will seem longer", file, e);
     }
     renewing.set(false);
+  }
+
+  /** 0 if it has never run, or the file cannot be read. */
+  private static long lastAliveMs(Path file) {
+    try {
+      return Files.getLastModifiedTime(file).toMillis();
+    } catch (IOException e) {
+      return 0;
+    }
   }
 }

@@ -48,7 +48,7 @@ final class Group implements SessionPort, Membership.Handler {
   private long kernelDrops;
   private boolean heardHeartbeat;
   private boolean heardStockSender;
-  private long replayedNs = System.nanoTime();
+  private long replayedNs;
   private volatile boolean silent;
   private volatile double loss;
   private volatile long pendingObjects;
@@ -69,6 +69,7 @@ final class Group implements SessionPort, Membership.Handler {
     this.channel = channel;
     this.directories = directories;
     this.sinceNs = sinceNs;
+    replayedNs = station.loop().clock().nanos();
     boolean fromOldest = station.settings().start() == ClientSettings.Start.OLDEST;
     session = station.receiver().join(this, counters, sinceNs, fromOldest);
     membership =
@@ -118,7 +119,9 @@ final class Group implements SessionPort, Membership.Handler {
       return null;
     }
     heardStockSender |= id.epoch() == 0;
-    LossCauses causes = new LossCauses(stream, station.downtime(), start, encounter, sinceNs);
+    LossCauses causes =
+        new LossCauses(
+            stream, station.downtime(), start, encounter, sinceNs, station.loop().clock().nanos());
     StreamDriver driver =
         new StreamDriver(station, ledger, stream, causes, directory, streams::remove);
     streams.add(driver);
@@ -130,7 +133,7 @@ final class Group implements SessionPort, Membership.Handler {
     if (!station.access().isTrusting() || status == null || !station.ledger().isReplayed(status)) {
       return false;
     }
-    replayedNs = System.nanoTime();
+    replayedNs = station.loop().clock().nanos();
     station
         .health()
         .report(

@@ -8,9 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import org.evencast.client.access.Gate;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.settings.Subscription;
@@ -37,19 +35,21 @@ final class Groups implements Membership.Handler {
   private record Wanted(String channel, Subscription subscription) {}
 
   private final Station station;
-  private final Activity activity = new Activity();
+  private final Activity activity;
   private final ChannelDirectory directory;
   private final List<Membership> announcements = new ArrayList<>();
   private final Map<GroupAddress, Group> joined = new LinkedHashMap<>();
   private final Map<Subscription, Long> subscribedNs = new HashMap<>();
   private Subscriptions subscriptions = new Subscriptions(List.of());
-  private List<Offer> offers = List.of();
-  private Set<StreamLedger> absent = Set.of();
-  private long reviewedNs = System.nanoTime();
+  private List<AnnouncedChannel> offers = List.of();
+  private List<StreamLedger> absent = List.of();
+  private long reviewedNs;
   private boolean closed;
 
   Groups(Station station) {
     this.station = station;
+    reviewedNs = station.loop().clock().nanos();
+    activity = new Activity(reviewedNs);
     directory = new ChannelDirectory(station.access().isTrusting());
   }
 
@@ -81,7 +81,7 @@ final class Groups implements Membership.Handler {
     return subscriptions;
   }
 
-  List<Offer> offers() {
+  List<AnnouncedChannel> offers() {
     return offers;
   }
 
@@ -163,12 +163,12 @@ final class Groups implements Membership.Handler {
 
   /** Files of a channel that has been withdrawn or unsubscribed must not stay pending for ever. */
   private void endAbsentStreams() {
-    Set<StreamLedger> before = absent;
+    List<StreamLedger> before = absent;
     absent =
         station.ledger().streams().stream()
             .filter(stream -> !stream.isOpen())
             .filter(stream -> !mayWant(stream.id()) || directory.isWithdrawn(stream.id()))
-            .collect(Collectors.toSet());
+            .toList();
     absent.stream().filter(before::contains).forEach(StreamLedger::ended);
   }
 
@@ -203,7 +203,7 @@ final class Groups implements Membership.Handler {
             subscription.address(), new Wanted(subscription.channel(), subscription));
       }
     }
-    for (Offer offer : offers) {
+    for (AnnouncedChannel offer : offers) {
       subscriptions
           .announced(offer.channel())
           .ifPresent(
@@ -214,7 +214,7 @@ final class Groups implements Membership.Handler {
 
   private void join(GroupAddress address, Wanted wanted) {
     if (!joined.containsKey(address) && joined.size() < MAX_JOINED) {
-      long sinceNs = subscribedNs.getOrDefault(wanted.subscription, System.nanoTime());
+      long sinceNs = subscribedNs.getOrDefault(wanted.subscription, station.loop().clock().nanos());
       joined.put(
           address, new Group(station, wanted.channel, address, id -> place(address, id), sinceNs));
     }

@@ -23,6 +23,7 @@ import org.evencast.client.status.ClientStatus.LateFile;
 import org.evencast.client.status.ClientStatus.Timeliness;
 import org.evencast.client.status.Latency;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.status.Words;
@@ -44,6 +45,7 @@ final class Latencies implements FileListener {
   private record Early(PublishedFile delivery, long timeMs) {}
 
   private final Metrics metrics;
+  private final HostClock clock;
   private final Map<GroupAddress, Timed> groups = new HashMap<>();
   private final Map<StreamId, Latency> streams = new HashMap<>();
   private final Deque<LateFile> late = new ArrayDeque<>();
@@ -51,17 +53,18 @@ final class Latencies implements FileListener {
   /** Deliveries of a stream that began since the last {@link #follow}. */
   private final List<Early> early = new ArrayList<>();
 
-  private long loggedNs = System.nanoTime() - LOG_EVERY_NS;
+  private long loggedNs;
 
-  Latencies(Metrics metrics) {
+  Latencies(Metrics metrics, HostClock clock) {
+    this.clock = clock;
+    loggedNs = clock.nanos() - LOG_EVERY_NS;
     this.metrics = metrics;
   }
 
   @Override
   public void delivered(PublishedFile delivery) {
     if (delivery.queuedUs() != 0) {
-      Optional<LateFile> toLog =
-          time(delivery, System.currentTimeMillis()).filter(file -> mayLog());
+      Optional<LateFile> toLog = time(delivery, clock.millis()).filter(file -> mayLog());
       toLog.ifPresent(
           file ->
               LOG.warn(
@@ -75,7 +78,7 @@ final class Latencies implements FileListener {
 
   /** About once a second: follows the joined groups, their servers' clocks and their deadlines. */
   synchronized void follow(List<ClientSnapshot.Joined> joined, Subscriptions subscriptions) {
-    long nowMs = System.currentTimeMillis();
+    long nowMs = clock.millis();
     Set<GroupAddress> left = new HashSet<>(groups.keySet());
     joined.forEach(group -> left.remove(group.address()));
     left.forEach(
@@ -131,9 +134,9 @@ final class Latencies implements FileListener {
   }
 
   private synchronized boolean mayLog() {
-    boolean due = System.nanoTime() - loggedNs >= LOG_EVERY_NS;
+    boolean due = clock.nanos() - loggedNs >= LOG_EVERY_NS;
     if (due) {
-      loggedNs = System.nanoTime();
+      loggedNs = clock.nanos();
     }
     return due;
   }

@@ -10,6 +10,7 @@ import org.evencast.client.ledger.Partial;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.staging.ObjectKey;
+import org.evencast.common.host.HostClock;
 import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,11 @@ final class Leftovers {
 
   private final ReceiverCore receiver;
   private final Pipeline pipeline;
+  private final HostClock clock;
   private final NavigableMap<ObjectKey, Entry> entries = new TreeMap<>();
 
-  Leftovers(ReceiverCore receiver, Pipeline pipeline) {
+  Leftovers(ReceiverCore receiver, Pipeline pipeline, HostClock clock) {
+    this.clock = clock;
     this.receiver = receiver;
     this.pipeline = pipeline;
   }
@@ -37,8 +40,7 @@ final class Leftovers {
     take(stream, partial.object());
     if (receiver.reserve(partial.layout().size())) {
       entries.put(
-          new ObjectKey(stream.key(), partial.object()),
-          new Entry(stream, partial, System.nanoTime()));
+          new ObjectKey(stream.key(), partial.object()), new Entry(stream, partial, clock.nanos()));
     } else {
       pipeline.remove(stream, partial.object());
     }

@@ -32,11 +32,17 @@ final class LossCauses {
    * @param start where the stream stood, at least, when the station came up
    * @param sinceNs when the station began to want it
    */
-  LossCauses(Stream stream, Downtime downtime, Position start, Encounter encounter, long sinceNs) {
+  LossCauses(
+      Stream stream,
+      Downtime downtime,
+      Position start,
+      Encounter encounter,
+      long sinceNs,
+      long nowNs) {
     this.stream = stream;
     this.downtime = downtime.causeFor(sinceNs);
     Status status = encounter.status();
-    boolean prompt = System.nanoTime() - sinceNs < PROMPT_NS;
+    boolean prompt = nowNs - sinceNs < PROMPT_NS;
     downUntil =
         this.downtime == null || status == null || encounter.witnessed()
             ? 0

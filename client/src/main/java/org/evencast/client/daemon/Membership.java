@@ -34,8 +34,8 @@ final class Membership implements DatagramHandler {
   private final Packet packet = new Packet();
   private final Gate gate;
   private final GroupFeed socket;
-  private long heardNs = System.nanoTime();
-  private long joinedNs = heardNs;
+  private long heardNs;
+  private long joinedNs;
   private boolean silent;
   private boolean locked;
 
@@ -52,6 +52,8 @@ final class Membership implements DatagramHandler {
     this.losesPacket = losesPacket;
     this.handler = handler;
     health = station.health();
+    heardNs = station.loop().clock().nanos();
+    joinedNs = heardNs;
     gate = new Gate(station.access(), station.loop(), this::parse, handler::onBadPacket);
     socket = station.reception().join(address, announcements, this);
   }

@@ -212,9 +212,10 @@ final class StreamDriver implements StreamPort {
     if (status != null) {
       // A URL may stand for the sender's host, and a packet's source is not signed.
       InetSocketAddress signed = station.access().isTrusting() ? status.nackAddress() : null;
-      fetcher.announced(
-          status.catchUpUrl(), (signed != null ? signed : stream.sender()).getAddress());
-      fetcher.retainedFrom(status.retained().object());
+      fetcher.onStatus(
+          status.catchUpUrl(),
+          (signed != null ? signed : stream.sender()).getAddress(),
+          status.retained().object());
     }
   }
 
@@ -268,7 +269,7 @@ final class StreamDriver implements StreamPort {
   private final class Sink implements ObjectSink {
     private final long object;
     private final Incoming incoming;
-    private final long startedNs = System.nanoTime();
+    private final long startedNs = station.loop().clock().nanos();
     private @Nullable Description description;
     private byte @Nullable [] info;
     private boolean named;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import org.evencast.common.host.SystemHost;
 import org.junit.jupiter.api.Test;
 
 class SignatureChecksTest {
@@ -18,7 +19,7 @@ class SignatureChecksTest {
     List<Integer> checked = new CopyOnWriteArrayList<>();
     CompletableFuture<Boolean> begun = new CompletableFuture<>();
     CompletableFuture<Boolean> busy = new CompletableFuture<>();
-    try (SignatureChecks checks = new SignatureChecks()) {
+    try (SignatureChecks checks = new SignatureChecks(SystemHost.INSTANCE)) {
       checks.offer(null, () -> begun.complete(true) && busy.join());
       begun.join();
 

@@ -109,7 +109,7 @@ class ChannelDirectoryTest {
     signed.accept(page("a", 2, 0, 1, "new"), 0);
 
     assertThat(signed.accept(page("a", 1, 0, 1, "old"), 100 * ChannelDirectory.STALE_NS)).isFalse();
-    assertThat(signed.offers()).extracting(Offer::channel).containsExactly("new");
+    assertThat(signed.offers()).extracting(AnnouncedChannel::channel).containsExactly("new");
   }
 
   @Test

@@ -3,4 +3,5 @@ package org.evencast.client.daemon;
 import org.evencast.common.net.GroupAddress;
 
 /** A channel that a server announces. */
-public record Offer(String server, String channel, GroupAddress address, boolean restricted) {}
+public record AnnouncedChannel(
+    String server, String channel, GroupAddress address, boolean restricted) {}

@@ -1,0 +1,124 @@
+package org.evencast.client.catchup;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import org.evencast.common.util.Ranges;
+
+/**
+ * Decides when a stream tries its catch-up service, and when it stops counting on the service or on
+ * an object. It does no I/O, and is confined to the planner but for {@link #isUnreachable}.
+ *
+ * <pre>
+ * IDLE -> WAITING for a pause and some jitter -> ATTEMPTING -> IDLE
+ * </pre>
+ */
+final class FetchSchedule {
+  /** Stations that lost the same files start at different times within this. */
+  private static final long JITTER_NS = 1_000_000_000;
+
+  /** The pause doubles from a second up to about a minute. */
+  private static final int MOST_DOUBLINGS = 6;
+
+  /** After this many fruitless attempts in a row, a service that fails counts as unreachable. */
+  private static final int MOST_FAILURES = 3;
+
+  /** A busy service will have room, and NACKs from all who wait for it would not be cheaper. */
+  private static final int MOST_BUSY_FAILURES = 8;
+
+  private static final int MOST_MISMATCHES = 3;
+
+  /** How the service behaved during an attempt. */
+  enum Conduct {
+    ANSWERED,
+    BUSY,
+    FAILED
+  }
+
+  private enum Phase {
+    IDLE,
+    WAITING,
+    ATTEMPTING,
+    /** The stream is no longer received. */
+    RETIRED
+  }
+
+  private final RandomGenerator random;
+
+  /** For each object, in how many attempts in a row it has failed its hash. */
+  private final Map<Long, Integer> mismatches = new HashMap<>();
+
+  private Phase phase = Phase.IDLE;
+  private long dueNs;
+  private int fruitlessAttempts;
+  private volatile boolean unreachable;
+
+  FetchSchedule(RandomGenerator random) {
+    this.random = random;
+  }
+
+  /**
+   * Says whether to begin an attempt now, which then lasts until {@link #attemptEnded}. An
+   * unreachable service is tried even with nothing to fetch, to learn when it is back.
+   */
+  boolean begins(boolean hasWork, long nowNs) {
+    if (phase == Phase.ATTEMPTING || phase == Phase.RETIRED) {
+      return false;
+    }
+    if (!hasWork && !unreachable) {
+      phase = Phase.IDLE;
+      fruitlessAttempts = 0;
+    } else if (phase == Phase.IDLE) {
+      phase = Phase.WAITING;
+      long pauseNs =
+          fruitlessAttempts == 0 ? 0 : JITTER_NS << Math.min(fruitlessAttempts - 1, MOST_DOUBLINGS);
+      dueNs = nowNs + pauseNs / 2 + random.nextLong(Math.max(JITTER_NS, pauseNs / 2));
+    } else if (nowNs - dueNs >= 0) {
+      phase = Phase.ATTEMPTING;
+    }
+    return phase == Phase.ATTEMPTING;
+  }
+
+  /** Takes note of how an attempt went. It was fruitful if it settled an object. */
+  void judge(Conduct conduct, boolean fruitful) {
+    boolean isBack = unreachable && conduct == Conduct.ANSWERED;
+    fruitlessAttempts = fruitful || isBack ? 0 : fruitlessAttempts + 1;
+    if (conduct == Conduct.ANSWERED || phase == Phase.RETIRED) {
+      unreachable = false;
+    } else if (fruitlessAttempts
+        >= (conduct == Conduct.BUSY ? MOST_BUSY_FAILURES : MOST_FAILURES)) {
+      unreachable = true;
+    }
+  }
+
+  /** Takes the objects that failed their hash in an attempt, and returns those to give up. */
+  Ranges judgeMismatches(Ranges objects) {
+    mismatches.keySet().removeIf(object -> !objects.contains(object));
+    Ranges hopeless = new Ranges();
+    for (long object = objects.next(0); object != Ranges.NONE; object = objects.next(object + 1)) {
+      if (mismatches.merge(object, 1, Integer::sum) >= MOST_MISMATCHES) {
+        hopeless.add(object);
+      }
+    }
+    return hopeless;
+  }
+
+  /** The stream has no service, so there is none to be unreachable. */
+  void noService() {
+    unreachable = false;
+  }
+
+  void attemptEnded() {
+    if (phase == Phase.ATTEMPTING) {
+      phase = Phase.IDLE;
+    }
+  }
+
+  void retire() {
+    phase = Phase.RETIRED;
+  }
+
+  boolean isUnreachable() {
+    return unreachable;
+  }
+}
