@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.evencast.common.host.SystemHost;
 import org.evencast.server.daemon.Server;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.ServerConfig;
@@ -30,7 +31,7 @@ public final class Sender implements AutoCloseable {
    */
   public static Sender start(Settings settings) throws IOException {
     ServerConfig config = settings.server();
-    return new Sender(Settings.checked(() -> Server.start(config)), config);
+    return new Sender(Settings.checked(() -> Server.start(SystemHost.INSTANCE, config)), config);
   }
 
   /**

@@ -18,6 +18,7 @@ import org.evencast.cli.process.Progress;
 import org.evencast.client.daemon.ClientSnapshot;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.Link;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
@@ -67,7 +68,7 @@ public final class Demo {
     ServerConfig config = ServerConfig.read(ConfigFile.parse(serverToml(), root.resolve("s.toml")));
     try (Site north = new Site(root.resolve("north"), "north", 0.01, sharedToml());
         Site south = new Site(root.resolve("south"), "south", 0.05, sharedToml());
-        Server server = Server.start(config)) {
+        Server server = Server.start(SystemHost.INSTANCE, config)) {
       List<Site> sites = List.of(north, south);
       say("Of all packets, %s and %s, at random.%n", north.describe(), south.describe());
       sites.forEach(site -> site.client.ready().join());

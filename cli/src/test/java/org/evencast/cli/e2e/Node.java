@@ -90,7 +90,7 @@ final class Node {
   }
 
   Server startServer() throws IOException {
-    return bed.keep(Server.start(ServerConfig.load(config())));
+    return bed.keep(Server.start(SystemHost.INSTANCE, ServerConfig.load(config())));
   }
 
   Client startClient() throws IOException {

@@ -68,14 +68,15 @@ public final class KeyKeeper {
    *
    * @param runMs puts this run's key pages after those of any earlier run, or of a spare
    */
-  public KeyKeeper(StreamId stream, long runMs, Path directory, Signer signer, Pairings pairings)
+  public KeyKeeper(
+      StreamId stream, long runMs, Path directory, Signer signer, Pairings pairings, long nowMs)
       throws IOException {
     this.stream = stream;
     this.runMs = runMs;
     this.signer = signer;
     this.pairings = pairings;
     file = directory.resolve(HexFormat.of().toHexDigits(stream.channelId()));
-    state = new KeyState(0, KeyState.Issued.fresh(System.currentTimeMillis()), null);
+    state = new KeyState(0, KeyState.Issued.fresh(nowMs), null);
     try {
       state = KeyState.load(file);
     } catch (NoSuchFileException e) {

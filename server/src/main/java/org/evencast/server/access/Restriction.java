@@ -2,18 +2,22 @@ package org.evencast.server.access;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Worker;
 import org.evencast.common.keys.PacketSealer;
 import org.evencast.common.keys.Seal;
 import org.evencast.common.keys.SharedKey;
-import org.evencast.common.net.PacketLoop;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.PacketOutlet;
 import org.evencast.server.core.StationView;
@@ -30,12 +34,14 @@ import org.slf4j.LoggerFactory;
 public final class Restriction {
   private static final Logger LOG = LoggerFactory.getLogger(Restriction.class);
 
+  private static final Duration TICK = Duration.ofMillis(250);
   private static final long LEAST_LOOK_GAP_NS = 500_000_000;
   private static final long MOST_LOOK_GAP_NS = 5_000_000_000L;
 
   /** How many removed stations one change of the roster names in the log. */
   private static final int MOST_LOGGED = 100;
 
+  private final HostClock clock;
   private final KeyKeeper keeper;
   private volatile Roster roster;
   private volatile boolean holding;
@@ -45,7 +51,7 @@ public final class Restriction {
   // Guarded by this.
   private boolean closed;
   private long stamp;
-  private long lookNs = System.nanoTime();
+  private long lookNs;
   private @Nullable String rosterProblem;
 
   // Confined to the packet loop.
@@ -55,7 +61,9 @@ public final class Restriction {
   private PacketSealer sealer;
 
   /** {@code roster} is as it was when the channel started. */
-  public Restriction(KeyKeeper keeper, Roster roster) {
+  public Restriction(HostClock clock, KeyKeeper keeper, Roster roster) {
+    this.clock = clock;
+    lookNs = clock.nanos();
     this.keeper = keeper;
     this.roster = roster;
     key = keeper.key();
@@ -86,14 +94,15 @@ public final class Restriction {
     return reporters.markRemoved(stations, roster.names().keySet());
   }
 
-  /**
-   * The entitled stations that have not reported since the channel started, by their names in the
-   * roster.
-   */
-  public List<String> unheard(PacketLoop loop) {
-    Set<Long> heard = loop.call(reporters::names).keySet();
+  /** On the packet loop. The keys under which stations have reported since the channel started. */
+  public Set<Long> heardKeys() {
+    return reporters.names().keySet();
+  }
+
+  /** The entitled stations that have none of these keys, by their names in the roster. */
+  public List<String> stationsWithout(Set<Long> keys) {
     return roster.names().entrySet().stream()
-        .filter(station -> !heard.contains(station.getKey()))
+        .filter(station -> !keys.contains(station.getKey()))
         .map(Map.Entry::getValue)
         .toList();
   }
@@ -113,26 +122,42 @@ public final class Restriction {
     return Optional.ofNullable(problem);
   }
 
-  /** A few times a second, from one thread that may wait. */
-  public synchronized void tick(ChannelAccess rules, ChannelSender sender, PacketLoop loop) {
+  /**
+   * Follows the roster and the keys a few times a second, until it is closed. Each time, the packet
+   * loop first counts how often the keys have been sent, and the worker then does the slow part.
+   */
+  public void keepKeys(
+      Supplier<ChannelAccess> rules, ChannelSender sender, Executor loop, Worker worker) {
+    Runnable count =
+        () -> {
+          Air air = new Air(sender, loop, sender.keyRounds());
+          worker.execute(
+              () -> {
+                if (tick(rules.get(), air)) {
+                  keepKeys(rules, sender, loop, worker);
+                }
+              });
+        };
+    worker.after(TICK, () -> loop.execute(count));
+  }
+
+  /** Returns false once it is closed. */
+  private synchronized boolean tick(ChannelAccess rules, Air air) {
     if (closed) {
-      return;
+      return false;
     }
     Roster before = roster;
     look(Objects.requireNonNull(rules.stations()));
     if (!before.equals(roster)) {
-      logRemovals(before, loop);
+      Map<Long, String> removed = new LinkedHashMap<>(before.names());
+      removed.keySet().removeAll(roster.names().keySet());
+      air.loop.execute(() -> logRemovals(removed));
     }
     try {
-      keeper.step(
-          roster.stations(),
-          rules,
-          new Air(sender, loop),
-          System.currentTimeMillis(),
-          System::nanoTime);
+      keeper.step(roster.stations(), rules, air, clock.millis(), clock::nanos);
     } catch (IOException e) {
       note(Optional.of("its keys cannot be stored, so they do not change: " + e));
-      return;
+      return true;
     }
     String unusable =
         keeper.unusable() == 0
@@ -142,6 +167,7 @@ public final class Restriction {
         Optional.ofNullable(rosterProblem)
             .or(() -> roster.faults().stream().findFirst())
             .or(() -> Optional.ofNullable(unusable)));
+    return true;
   }
 
   /** Waits for a tick that is under way, so that a successor alone writes the channel's keys. */
@@ -149,10 +175,9 @@ public final class Restriction {
     closed = true;
   }
 
-  private void logRemovals(Roster before, PacketLoop loop) {
-    Map<Long, String> removed = new LinkedHashMap<>(before.names());
-    removed.keySet().removeAll(roster.names().keySet());
-    Map<Long, String> reported = removed.isEmpty() ? Map.of() : loop.call(reporters::names);
+  /** On the packet loop, which knows what the stations call themselves. */
+  private void logRemovals(Map<Long, String> removed) {
+    Map<Long, String> reported = removed.isEmpty() ? Map.of() : reporters.names();
     for (Map.Entry<Long, String> station :
         removed.entrySet().stream().limit(MOST_LOGGED).toList()) {
       String listed = station.getValue();
@@ -180,7 +205,7 @@ public final class Restriction {
 
   /** Spends about 1% of a core on it, at most. */
   private void look(Path stations) {
-    long startNs = System.nanoTime();
+    long startNs = clock.nanos();
     if (startNs - lookNs < 0) {
       return;
     }
@@ -189,8 +214,7 @@ public final class Restriction {
       lookNs =
           startNs
               + Math.min(
-                  MOST_LOOK_GAP_NS,
-                  Math.max(LEAST_LOOK_GAP_NS, 100 * (System.nanoTime() - startNs)));
+                  MOST_LOOK_GAP_NS, Math.max(LEAST_LOOK_GAP_NS, 100 * (clock.nanos() - startNs)));
       if (now != stamp || rosterProblem != null || !roster.faults().isEmpty()) {
         roster = Roster.read(stations);
       }
@@ -203,9 +227,11 @@ public final class Restriction {
 
   private final class Air implements KeyKeeper.Air {
     private final ChannelSender sender;
-    private final PacketLoop loop;
+    private final Executor loop;
+    private final long rounds;
 
-    Air(ChannelSender sender, PacketLoop loop) {
+    Air(ChannelSender sender, Executor loop, long rounds) {
+      this.rounds = rounds;
       this.sender = sender;
       this.loop = loop;
     }
@@ -213,27 +239,27 @@ public final class Restriction {
     @Override
     public void use(SharedKey newKey) {
       PacketSealer fresh = new PacketSealer(newKey);
-      loop.run(() -> sealer = fresh);
+      loop.execute(() -> sealer = fresh);
       key = newKey;
     }
 
     @Override
     public void show(List<byte[]> pages, Map<Long, SharedKey> nackKeys) {
-      loop.run(
+      loop.execute(
           () -> {
             nacks.entitle(nackKeys);
-            sender.repeatKeys(pages, System.nanoTime());
+            sender.repeatKeys(pages, clock.nanos());
           });
     }
 
     @Override
     public long rounds() {
-      return loop.call(sender::keyRounds);
+      return rounds;
     }
 
     @Override
     public void release() {
-      loop.run(() -> sender.hold(false));
+      loop.execute(() -> sender.hold(false));
       holding = false;
     }
   }

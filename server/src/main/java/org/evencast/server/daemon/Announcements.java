@@ -49,7 +49,9 @@ final class Announcements {
             .toList();
     int overhead = engine.link().overheadBytes(destination);
     engine.loop.execute(
-        () -> engine.wire.transmitter.announce(server, pages, socket, overhead, System.nanoTime()));
+        () ->
+            engine.wire.transmitter.announce(
+                server, pages, socket, overhead, engine.clock.nanos()));
   }
 
   Optional<String> problem() {

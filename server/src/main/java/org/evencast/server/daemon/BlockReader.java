@@ -3,16 +3,18 @@ package org.evencast.server.daemon;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Errno;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Worker;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.Outgoing;
 import org.evencast.server.store.Catalogue;
@@ -32,18 +34,21 @@ final class BlockReader {
   private static final int MOST_RECALLED = 4096;
   private static final long LOG_PAUSE_NS = TimeUnit.SECONDS.toNanos(10);
 
-  private static final long RETRY_MS = 100;
+  private static final Duration RETRY = Duration.ofMillis(100);
 
   /** For an error that may be the file's own. A shortage of the process is waited out for good. */
   private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(5);
 
+  private final HostClock clock;
   private final Catalogue catalogue;
-  private final Executor workers;
+  private final Worker workers;
   private final Executor loop;
   private final Map<Long, StoredContent> recent = new LinkedHashMap<>(2 * REMEMBERED, 0.75f, true);
-  private volatile long loggedNs = System.nanoTime() - LOG_PAUSE_NS;
+  private volatile long loggedNs;
 
-  BlockReader(Catalogue catalogue, Executor workers, Executor loop) {
+  BlockReader(HostClock clock, Catalogue catalogue, Worker workers, Executor loop) {
+    this.clock = clock;
+    loggedNs = clock.nanos() - LOG_PAUSE_NS;
     this.catalogue = catalogue;
     this.workers = workers;
     this.loop = loop;
@@ -51,7 +56,7 @@ final class BlockReader {
 
   /** {@code unreadable} hears, on a worker, of an object whose read has failed for good. */
   void read(ChannelStore store, BlockRead read, Consumer<ObjectRow> unreadable) {
-    workers.execute(() -> attempt(store, read, unreadable, System.nanoTime()));
+    workers.execute(() -> attempt(store, read, unreadable, clock.nanos()));
   }
 
   private void attempt(
@@ -67,10 +72,9 @@ final class BlockReader {
     } catch (IOException e) {
       complain(file, e);
       boolean shortage = Errno.of(e).isShortage();
-      if (shortage || (!StoredContent.isGone(e) && System.nanoTime() - firstNs < PATIENCE_NS)) {
-        CompletableFuture.delayedExecutor(RETRY_MS, TimeUnit.MILLISECONDS, workers)
-            .execute(
-                () -> attempt(store, read, unreadable, shortage ? System.nanoTime() : firstNs));
+      if (shortage || (!StoredContent.isGone(e) && clock.nanos() - firstNs < PATIENCE_NS)) {
+        workers.after(
+            RETRY, () -> attempt(store, read, unreadable, shortage ? clock.nanos() : firstNs));
         return;
       }
       report(id, unreadable);
@@ -122,8 +126,8 @@ final class BlockReader {
 
   /** Stations may ask for a damaged object again and again, so this is said only now and then. */
   private void complain(Path file, IOException error) {
-    if (System.nanoTime() - loggedNs >= LOG_PAUSE_NS) {
-      loggedNs = System.nanoTime();
+    if (clock.nanos() - loggedNs >= LOG_PAUSE_NS) {
+      loggedNs = clock.nanos();
       LOG.warn("Cannot read {}", DiskErrors.describe(file, error));
     }
   }

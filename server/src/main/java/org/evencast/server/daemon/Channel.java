@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
@@ -33,10 +34,10 @@ import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
 /** A running channel: its socket, its part of the core and its queue. Any thread may call. */
-final class Channel implements Intake.Sink {
-  final ChannelStore store;
-  final Counters<ServerCounter> packets = new Counters<>(ServerCounter.class);
-  final Counters<QueueCounter> files = new Counters<>(QueueCounter.class);
+public final class Channel implements Intake.Sink {
+  public final ChannelStore store;
+  public final Counters<ServerCounter> packets = new Counters<>(ServerCounter.class);
+  public final Counters<QueueCounter> files = new Counters<>(QueueCounter.class);
 
   final Unreadables unreadables;
 
@@ -77,6 +78,7 @@ final class Channel implements Intake.Sink {
     nackAddress = engine.nackAddress(socket);
     Senders onAir =
         new Senders(
+            engine.clock,
             engine.wire.transmitter,
             store.history(),
             resumed.state(),
@@ -86,16 +88,17 @@ final class Channel implements Intake.Sink {
     senders = onAir;
     sender = onAir.current;
     unreadables =
-        new Unreadables(store, files, list -> engine.loop.execute(() -> onAir.list(list)));
+        new Unreadables(
+            engine.clock, store, files, list -> engine.loop.execute(() -> onAir.list(list)));
     if (restriction != null) {
-      restriction.attach(sender, System.nanoTime());
+      restriction.attach(sender, engine.clock.nanos());
     }
     engine.wire.route(store.stream(), this::onNack);
     feeder = new Feeder(engine, store, senders, resumed, files, this::config, () -> onCommit.run());
     feeder.poke();
   }
 
-  static Channel open(
+  public static Channel open(
       Engine engine, ChannelStore store, ChannelConfig config, @Nullable Restriction restriction) {
     ChannelStore.Resumption resumed = store.resume(config.coding().stock());
     return engine.loop.call(() -> new Channel(engine, store, config, resumed, restriction));
@@ -180,23 +183,53 @@ final class Channel implements Intake.Sink {
     }
   }
 
-  List<StationView> stations() {
+  public List<StationView> stations() {
     return engine.loop.call(
         () -> {
-          List<StationView> heard = sender.stations(System.nanoTime());
+          List<StationView> heard = sender.stations(engine.clock.nanos());
           return restriction == null ? heard : restriction.markRemoved(heard);
         });
   }
 
   /** Those of a restricted channel's roster that have not reported. */
   List<String> unheardStations() {
-    return restriction == null ? List.of() : restriction.unheard(engine.loop);
+    return restriction == null
+        ? List.of()
+        : restriction.stationsWithout(engine.loop.call(restriction::heardKeys));
   }
 
-  boolean hasBeenQuietFor(Duration linger) {
+  public boolean hasBeenQuietFor(Duration linger) {
     return store.unrecorded().count() == 0
         && feeder.state().queued().objects() == 0
         && Duration.ofNanos(engine.loop.call(senders::quietNs)).compareTo(linger) >= 0;
+  }
+
+  public QueueState queueState() {
+    return feeder.state();
+  }
+
+  /** How long the oldest file has waited for its first pass. */
+  Duration queueAge() {
+    return queueState().age(engine.clock.micros());
+  }
+
+  /** Asks something of the current stream's sender, and waits for the answer. */
+  public <T> T ask(Function<ChannelSender, T> question) {
+    return engine.loop.call(() -> question.apply(sender));
+  }
+
+  /** Tells the current stream's sender something, and waits until it has heard. */
+  public void tell(Consumer<ChannelSender> order) {
+    engine.loop.run(() -> order.accept(sender));
+  }
+
+  /** Declares that the stream has ended, and that nothing can be repaired any more. */
+  public void withdraw() {
+    engine.loop.run(
+        () -> {
+          feeder.withdraw();
+          sender.finish();
+        });
   }
 
   /** How far it has come, and whether it has reason to come further. */
@@ -253,7 +286,7 @@ final class Channel implements Intake.Sink {
         restriction != null);
   }
 
-  void close() {
+  public void close() {
     engine.loop.run(
         () -> {
           feeder.close();

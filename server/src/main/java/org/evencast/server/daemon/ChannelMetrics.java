@@ -40,7 +40,7 @@ final class ChannelMetrics {
         metrics.gauge(
             "queue_age_seconds",
             "How long the oldest file has waited for its first pass.",
-            () -> queue.get().age().toMillis() / 1e3,
+            () -> channel.queueAge().toMillis() / 1e3,
             tags),
         metrics.gauge(
             "queue_full",

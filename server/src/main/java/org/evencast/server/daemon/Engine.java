@@ -6,7 +6,8 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import org.evencast.common.host.SystemHost;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.net.PacketLoop;
 import org.evencast.server.core.ChannelSettings;
 import org.evencast.server.settings.ChannelConfig;
@@ -21,10 +22,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the channels of a daemon, or of a one-off sender, share: the store, threads and the link.
  */
-final class Engine implements Closeable {
+public final class Engine implements Closeable {
+  final Host host;
+  final HostClock clock;
   final Store store;
   final Signer signer;
-  final ServerWorkers workers = new ServerWorkers();
+  final ServerWorkers workers;
   final PacketLoop loop;
   final Wire wire;
   final BlockReader reader;
@@ -39,20 +42,24 @@ final class Engine implements Closeable {
    *
    * @param settle how long a new channel waits before its first file
    */
-  Engine(Store store, LinkConfig link, Signer signer, Duration settle) throws IOException {
+  public Engine(Host host, Store store, LinkConfig link, Signer signer, Duration settle)
+      throws IOException {
+    this.host = host;
+    clock = host.clock();
     this.store = store;
     this.link = link;
     this.signer = signer;
     settleNs = settle.toNanos();
     catalogue = Catalogue.open(store.directory());
-    PacketLoop started = SystemHost.INSTANCE.newLoop("packets");
+    workers = new ServerWorkers(host);
+    PacketLoop started = host.newLoop("packets");
     loop = started;
     wire = loop.call(() -> new Wire(started, link));
-    reader = new BlockReader(catalogue, workers.readers, loop);
-    ServerWorkers.every(workers.timer, 1000, () -> loop.execute(wire::setWallClock));
+    reader = new BlockReader(clock, catalogue, workers.readers, loop);
+    workers.timer.every(Duration.ofSeconds(1), () -> loop.execute(wire::setWallClock));
   }
 
-  LinkConfig link() {
+  public LinkConfig link() {
     return link;
   }
 
@@ -62,7 +69,7 @@ final class Engine implements Closeable {
     catchUpUrl = url;
     loop.run(
         () -> {
-          wire.transmitter.configure(wanted.settings(), System.nanoTime());
+          wire.transmitter.configure(wanted.settings(), clock.nanos());
           wire.transmitter.clearStationCaps();
           stations.forEach(
               rule ->

@@ -192,7 +192,7 @@ final class Feeder {
   }
 
   private void admit(List<Pass> passes) {
-    long nowNs = System.nanoTime();
+    long nowNs = engine.clock.nanos();
     passes.forEach(pass -> senders.admit(pass, nowNs));
     senders.floors(state.passed(), withdrawn ? state.next() : state.retained());
   }

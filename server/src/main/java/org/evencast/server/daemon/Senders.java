@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Counters;
 import org.evencast.server.core.ChannelPort;
 import org.evencast.server.core.ChannelSender;
@@ -56,6 +57,7 @@ final class Senders {
     }
   }
 
+  private final HostClock clock;
   final ChannelSender current;
 
   private final Transmitter transmitter;
@@ -64,16 +66,18 @@ final class Senders {
   private Position retained;
 
   Senders(
+      HostClock clock,
       Transmitter transmitter,
       StreamHistory history,
       QueueState queue,
       ChannelSettings settings,
       Ports ports,
       Counters<ServerCounter> counters) {
+    this.clock = clock;
     this.transmitter = transmitter;
     this.history = history;
     retained = queue.retained();
-    long nowNs = System.nanoTime();
+    long nowNs = clock.nanos();
     OnAir newest = new OnAir(history.current(), nowNs);
     current =
         transmitter.add(
@@ -131,7 +135,7 @@ final class Senders {
 
   /** Names the files of one object in their stream's file lists. */
   void list(List<FileList.Entry> files) {
-    senderOf(files.get(0).object()).ifPresent(sender -> sender.list(files, System.nanoTime()));
+    senderOf(files.get(0).object()).ifPresent(sender -> sender.list(files, clock.nanos()));
   }
 
   void onNack(Nack nack, InetSocketAddress from, long nowNs) {
@@ -143,12 +147,12 @@ final class Senders {
   }
 
   void configure(ChannelSettings settings) {
-    all.forEach(stream -> stream.sender().configure(settings, System.nanoTime()));
+    all.forEach(stream -> stream.sender().configure(settings, clock.nanos()));
   }
 
   long quietNs() {
     return all.stream()
-        .mapToLong(stream -> stream.sender().quietNs(System.nanoTime()))
+        .mapToLong(stream -> stream.sender().quietNs(clock.nanos()))
         .min()
         .orElseThrow();
   }
@@ -160,7 +164,7 @@ final class Senders {
    *     stream for a recording, and raise an alarm for as long as they hear it
    */
   void tick(boolean signed) {
-    long nowNs = System.nanoTime();
+    long nowNs = clock.nanos();
     for (OnAir stream : List.copyOf(all.subList(0, all.size() - 1))) {
       if (isRetained(stream.span)) {
         stream.retainedUntilNs = nowNs;

@@ -3,10 +3,10 @@ package org.evencast.server.daemon;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.keys.WarmUp;
@@ -41,6 +41,9 @@ final class ServedChannel {
 
   private static final long EXPIRY_LOG_NS = TimeUnit.MINUTES.toNanos(1);
 
+  /** A dead NFS server can hold the intake for good, and must not keep the daemon from stopping. */
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
+
   final Channel channel;
   final StationWatch stations;
 
@@ -49,9 +52,9 @@ final class ServedChannel {
   private final StoreRetention retention;
   private final Health health;
   private final List<Metrics.Registration> exported;
-  private final Runnable stopKeys;
+
   private long expiredLogged;
-  private long expiredLoggedNs = System.nanoTime() - EXPIRY_LOG_NS;
+  private long expiredLoggedNs;
   private boolean closed;
 
   /** What all of a daemon's channels are given. */
@@ -95,10 +98,12 @@ final class ServedChannel {
     ChannelConfig config = recovered.config;
     engine = context.engine;
     health = context.health;
+    expiredLoggedNs = engine.clock.nanos() - EXPIRY_LOG_NS;
     channel = Channel.open(engine, recovered.store, config, recovered.restriction);
     try {
       intake =
           Intake.start(
+              engine.clock,
               channel.store,
               recovered.unrecorded,
               channel,
@@ -112,9 +117,12 @@ final class ServedChannel {
     channel.onCommit(intake::queueChanged);
     intake.queueChanged();
     retention = new StoreRetention(channel.store, context.catalogue);
-    stations = new StationWatch(channel, context.metrics);
+    stations = new StationWatch(engine.clock, channel, context.metrics);
     exported = ChannelMetrics.export(context.metrics, channel, intake, stations);
-    stopKeys = channel.restriction == null ? () -> {} : keepKeys(channel.restriction);
+    if (channel.restriction != null) {
+      channel.restriction.keepKeys(
+          () -> channel.config().access(), channel.sender, engine.loop, engine.workers.keys);
+    }
   }
 
   private static @Nullable Roster roster(ChannelConfig config) throws IOException {
@@ -135,8 +143,14 @@ final class ServedChannel {
     WarmUp.cipher();
     Path keys = Files.createDirectories(context.engine.store.directory().resolve("keys"));
     return new Restriction(
+        context.engine.clock,
         new KeyKeeper(
-            store.stream(), store.history().runMs(), keys, context.engine.signer, context.pairings),
+            store.stream(),
+            store.history().runMs(),
+            keys,
+            context.engine.signer,
+            context.pairings,
+            context.engine.clock.millis()),
         roster);
   }
 
@@ -144,13 +158,6 @@ final class ServedChannel {
   void tick() {
     intake.tick();
     channel.tick();
-  }
-
-  private Runnable keepKeys(Restriction restriction) {
-    return ServerWorkers.every(
-        engine.workers.keys,
-        250,
-        () -> restriction.tick(channel.config().access(), channel.sender, engine.loop));
   }
 
   /** Lets files expire or repeat on time. It never blocks. */
@@ -168,42 +175,40 @@ final class ServedChannel {
     }
     stations.look(lossAlert);
     logExpiry();
+    release(history, diskLow, MOST_STEPS);
+  }
+
+  /** Takes a step of retention, and the next once that is committed. */
+  private synchronized void release(int history, boolean diskLow, int steps) {
+    if (closed || steps == 0) {
+      return;
+    }
     try {
-      release(history, diskLow);
-      retention.mark(channel.feeder.state());
+      retention
+          .step(channel.queueState(), channel.config().policy(), history, diskLow)
+          .ifPresent(
+              commit ->
+                  Supervisor.follow(
+                      commit
+                          .thenRunAsync(channel.feeder::refresh, engine.loop)
+                          .thenRunAsync(
+                              () -> release(history, diskLow, steps - 1), engine.workers.janitor)));
+      retention.mark(channel.queueState());
       health.clear(subject());
     } catch (IOException e) {
       health.report(subject(), DiskErrors.describe(channel.store.shelf().directory(), e));
     }
   }
 
-  private void release(int history, boolean diskLow) throws IOException {
-    for (int step = 0; step < MOST_STEPS; step++) {
-      CompletableFuture<?> commit =
-          retention
-              .step(channel.feeder.state(), channel.config().policy(), history, diskLow)
-              .orElse(null);
-      if (commit == null) {
-        return;
-      }
-      Supervisor.follow(commit.thenRunAsync(channel.feeder::refresh, engine.loop));
-      // A commit that is slow, as on a full disk, ends the turn: the next step finds it under way.
-      commit
-          .handle((result, error) -> true)
-          .completeOnTimeout(false, 200, TimeUnit.MILLISECONDS)
-          .join();
-    }
-  }
-
   private void logExpiry() {
     long expired = channel.files.get(QueueCounter.FILES_EXPIRED);
-    if (expired > expiredLogged && System.nanoTime() - expiredLoggedNs >= EXPIRY_LOG_NS) {
+    if (expired > expiredLogged && engine.clock.nanos() - expiredLoggedNs >= EXPIRY_LOG_NS) {
       LOG.warn(
           "Channel {}: {} files expired at max-age; 'evencast files --state expired' names them",
           channel.config().name(),
           expired - expiredLogged);
       expiredLogged = expired;
-      expiredLoggedNs = System.nanoTime();
+      expiredLoggedNs = engine.clock.nanos();
     }
   }
 
@@ -215,7 +220,7 @@ final class ServedChannel {
         values(channel.packets),
         values(channel.files),
         queue,
-        queue.age(),
+        channel.queueAge(),
         intake.isFull(),
         channel.stations());
   }
@@ -232,11 +237,11 @@ final class ServedChannel {
 
   synchronized void close() {
     closed = true;
-    stopKeys.run();
+
     if (channel.restriction != null) {
       channel.restriction.close();
     }
-    intake.close();
+    engine.host.await(intake.stop(), STOP_PATIENCE);
     channel.close();
     stations.close();
     exported.forEach(Metrics.Registration::close);

@@ -18,7 +18,8 @@ import java.util.function.Consumer;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Parts;
-import org.evencast.common.host.SystemHost;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.Worker;
 import org.evencast.common.keys.OwnKey;
 import org.evencast.common.keys.Signatures;
 import org.evencast.common.metrics.Counters;
@@ -28,7 +29,6 @@ import org.evencast.common.net.Addresses;
 import org.evencast.common.net.UnicastSocket;
 import org.evencast.common.status.StatusSite;
 import org.evencast.common.threads.Supervisor;
-import org.evencast.common.threads.Threads;
 import org.evencast.common.units.ByteSize;
 import org.evencast.fec.code.ReedSolomon;
 import org.evencast.server.access.Pairings;
@@ -62,11 +62,11 @@ import org.slf4j.LoggerFactory;
 public final class Server implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
-  private final Instant started = Instant.now();
+  private final Instant started;
   private final Metrics metrics = new Metrics("evencast_server_");
   private final Supervisor supervisor = Supervisor.current();
   private final Health health;
-  private final Witness witness = Witness.inSharedMemory();
+  private final Witness witness;
   private final Stalls stalls = new Stalls();
   private final Map<String, ServedChannel> services = new ConcurrentSkipListMap<>();
   private final Parts parts;
@@ -87,29 +87,30 @@ public final class Server implements AutoCloseable {
   /** As the janitor last saw it, so that a disk that hangs holds up no status. */
   private volatile long diskFreeBytes;
 
-  private Server(ServerConfig config, Signer signer, Parts parts, Health health)
+  private Server(Host host, ServerConfig config, Signer signer, Parts parts, Health health)
       throws IOException {
+    started = host.clock().instant();
+    witness = Witness.inSharedMemory(host);
     this.health = health;
     this.config = config;
     this.parts = parts;
     Store store =
         parts.own(
             Store.open(
-                config.state(), new DatabaseOptions().onTrouble(noteDatabase(health)), witness));
+                host,
+                config.state(),
+                new DatabaseOptions().onTrouble(noteDatabase(health)),
+                witness));
     disk = store.disk();
     String name = config.name() != null ? config.name() : store.keptName();
     Catalogue catalogue = parts.own(Catalogue.open(store.directory()));
-    engine = parts.own(new Engine(store, config.link(), signer, config.settle()));
-    ServerWorkers.every(engine.workers.timer, 1000, witness::tick);
+    engine = parts.own(new Engine(host, store, config.link(), signer, config.settle()));
+    engine.workers.timer.every(Duration.ofSeconds(1), witness::tick);
+    InboxWatcher watcher = new InboxWatcher(host, WatchSettings.DEFAULT);
+    parts.onClose(() -> host.await(watcher.ended(), Duration.ofSeconds(5)));
     context =
         new ServedChannel.Context(
-            engine,
-            name,
-            parts.own(InboxWatcher.start(WatchSettings.DEFAULT)),
-            catalogue,
-            metrics,
-            health,
-            new Pairings());
+            engine, name, parts.own(watcher), catalogue, metrics, health, new Pairings());
     Counters<ServerCounter> strays = new Counters<>(ServerCounter.class);
     metrics.counter(
         "stray_packets",
@@ -124,9 +125,7 @@ public final class Server implements AutoCloseable {
     catchUp =
         config.catchUp() == null
             ? null
-            : parts.own(
-                new CatchUpServer(
-                    SystemHost.INSTANCE, config.catchUp(), store.directory(), metrics));
+            : parts.own(new CatchUpServer(host, config.catchUp(), store.directory(), metrics));
   }
 
   /**
@@ -134,13 +133,13 @@ public final class Server implements AutoCloseable {
    *
    * @throws IOException with a message for the operator
    */
-  public static Server start(ServerConfig config) throws IOException {
+  public static Server start(Host host, ServerConfig config) throws IOException {
     OwnKey key = config.loadKey();
     return start(
-        config, key == null ? Signer.NONE : (kind, text) -> Signatures.sign(key, kind, text));
+        host, config, key == null ? Signer.NONE : (kind, text) -> Signatures.sign(key, kind, text));
   }
 
-  static Server start(ServerConfig config, Signer signer) throws IOException {
+  static Server start(Host host, ServerConfig config, Signer signer) throws IOException {
     config.channels().forEach(config.link()::checkMtu);
     Parts parts = new Parts();
     try {
@@ -148,7 +147,7 @@ public final class Server implements AutoCloseable {
       return new Supervisor(health)
           .adopt(
               () -> {
-                Server server = new Server(config, signer, parts, health);
+                Server server = new Server(host, config, signer, parts, health);
                 server.run();
                 return server;
               });
@@ -160,7 +159,9 @@ public final class Server implements AutoCloseable {
 
   private synchronized void run() throws IOException {
     LOG.info("FEC kernel: {}", ReedSolomon.kernelName());
-    Threads.daemon("warm-up", ReedSolomon::warmUp).start();
+    try (Worker once = engine.host.newWorker("warm-up", 1)) {
+      once.execute(ReedSolomon::warmUp);
+    }
     metrics.gauge(
         "rate_bytes_per_second",
         "The set rate of the link.",
@@ -174,7 +175,11 @@ public final class Server implements AutoCloseable {
       Path state = engine.store.directory();
       http =
           parts.own(
-              new StatusSite(config.http(), state, metrics, new ServerPage(this, services, state)));
+              new StatusSite(
+                  config.http(),
+                  state,
+                  metrics,
+                  new ServerPage(engine.clock, this, services, state)));
     }
     parts.onClose(() -> List.copyOf(services.keySet()).forEach(this::removeChannel));
     applyLive(config);
@@ -186,10 +191,10 @@ public final class Server implements AutoCloseable {
             engine.store.directory().resolve("store"));
       }
     }
-    ServerWorkers.every(
-        engine.workers.timer, 250, () -> services.values().forEach(ServedChannel::checkDeadlines));
-    ServerWorkers.every(engine.workers.timer, 1000, this::tick);
-    ServerWorkers.every(engine.workers.janitor, 1000, this::tidy);
+    engine.workers.timer.every(
+        Duration.ofMillis(250), () -> services.values().forEach(ServedChannel::checkDeadlines));
+    engine.workers.timer.every(Duration.ofSeconds(1), this::tick);
+    engine.workers.janitor.every(Duration.ofSeconds(1), this::tidy);
     LOG.info(
         "Server {} is ready: {} at {} on {}{}{}",
         context.server(),

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.status.DiskReads;
 import org.evencast.common.status.FileSearch;
@@ -42,13 +43,15 @@ final class ServerPage implements StatusSite.Source {
   private record Look(
       long takenNs, ServerSnapshot snapshot, StationTable stations, List<String> unseen) {}
 
+  private final HostClock clock;
   private final Server server;
   private final Map<String, ServedChannel> services;
   private final Path state;
   private final DiskReads disk = new DiskReads();
   private @Nullable Look look;
 
-  ServerPage(Server server, Map<String, ServedChannel> services, Path state) {
+  ServerPage(HostClock clock, Server server, Map<String, ServedChannel> services, Path state) {
+    this.clock = clock;
     this.server = server;
     this.services = services;
     this.state = state;
@@ -96,12 +99,12 @@ final class ServerPage implements StatusSite.Source {
   }
 
   private synchronized Look look() {
-    if (look == null || System.nanoTime() - look.takenNs > FRESH_NS) {
+    if (look == null || clock.nanos() - look.takenNs > FRESH_NS) {
       ServerSnapshot snapshot = server.snapshot();
       Map<String, List<StationView>> stations = new HashMap<>();
       snapshot.channels().forEach(view -> stations.put(view.config().name(), view.stations()));
       StationTable table = new StationTable(stations);
-      look = new Look(System.nanoTime(), snapshot, table, unseen(table));
+      look = new Look(clock.nanos(), snapshot, table, unseen(table));
     }
     return look;
   }
@@ -164,7 +167,7 @@ final class ServerPage implements StatusSite.Source {
             now.server(),
             state.toString(),
             now.started().toEpochMilli(),
-            System.currentTimeMillis(),
+            clock.millis(),
             now.problems(),
             warnings,
             ServerAnswers.flow(channels, now.problems()),

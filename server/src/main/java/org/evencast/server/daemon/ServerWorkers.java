@@ -1,66 +1,53 @@
 package org.evencast.server.daemon;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import org.evencast.common.threads.Threads;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.Worker;
 import org.evencast.server.intake.IntakePools;
 
-/** The threads beside the packet loop. All but the timer end when they have been idle a while. */
+/** The threads beside the packet loop. */
 final class ServerWorkers implements AutoCloseable {
-  private final List<ExecutorService> pools = new ArrayList<>();
-
   /** Reads blocks and computes their parity. */
-  final Executor readers =
-      pool("reader", Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2)));
+  final Worker readers;
 
   /** One thread, so that signed statements come back in their order. */
-  final Executor signer = pool("signer", 1);
+  final Worker signer;
 
-  final ScheduledExecutorService timer = scheduled("timer");
+  /** Does what depends on time alone, and never waits. */
+  final Worker timer;
 
   /** Removes what is no longer retained, which may keep it waiting for the disk. */
-  final ScheduledExecutorService janitor = scheduled("janitor");
+  final Worker janitor;
 
   /** Follows the restricted channels' stations and wraps their keys, which may take seconds. */
-  final ScheduledExecutorService keys = scheduled("keys");
+  final Worker keys;
 
-  final IntakePools intake =
-      new IntakePools(pool("intake", 4), pool("hash-medium", 1), pool("hash-large", 1), timer);
+  final IntakePools intake;
 
-  /** Repeats a task, and returns what stops it. */
-  static Runnable every(ScheduledExecutorService thread, long periodMs, Runnable task) {
-    Future<?> repeats =
-        thread.scheduleWithFixedDelay(task, periodMs, periodMs, TimeUnit.MILLISECONDS);
-    return () -> repeats.cancel(false);
+  private final Host host;
+  private final List<Worker> all = new ArrayList<>();
+
+  ServerWorkers(Host host) {
+    this.host = host;
+    readers = add("reader", Math.max(2, Math.min(8, host.cores() / 2)));
+    signer = add("signer", 1);
+    timer = add("timer", 1);
+    janitor = add("janitor", 1);
+    keys = add("keys", 1);
+    intake = new IntakePools(add("intake", 4), add("hash-medium", 1), add("hash-large", 1), timer);
   }
 
-  private Executor pool(String name, int threads) {
-    ExecutorService pool = Threads.pool(name, threads, new ThreadPoolExecutor.DiscardPolicy());
-    pools.add(pool);
-    return pool;
-  }
-
-  private ScheduledExecutorService scheduled(String name) {
-    ScheduledExecutorService pool = Threads.timer(name);
-    pools.add(pool);
-    return pool;
+  private Worker add(String name, int threads) {
+    Worker worker = host.newWorker(name, threads);
+    all.add(worker);
+    return worker;
   }
 
   @Override
   public void close() {
-    pools.forEach(ExecutorService::shutdown);
-    try {
-      for (ExecutorService pool : pools) {
-        boolean unused = pool.awaitTermination(2, TimeUnit.SECONDS);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    all.forEach(Worker::close);
+    all.forEach(worker -> host.await(worker.ended(), Duration.ofSeconds(2)));
   }
 }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.units.Shares;
@@ -35,13 +36,14 @@ final class StationWatch {
   private static final int MOST_REMEMBERED = 1000;
   private static final long IDLE_LOOK_NS = TimeUnit.SECONDS.toNanos(10);
 
+  private final HostClock clock;
   private final Channel channel;
   private final Metrics metrics;
   private final Map<String, Long> limitedNs = new HashMap<>();
   private final Map<String, Metrics.Registration> named = new HashMap<>();
   private final LossAlert alert = new LossAlert();
   private long heard;
-  private long lookedNs = System.nanoTime();
+  private long lookedNs;
   private volatile int stations;
   private volatile int limited;
   private volatile int silent;
@@ -49,7 +51,9 @@ final class StationWatch {
   private volatile double medianLoss;
   private volatile double worstLoss;
 
-  StationWatch(Channel channel, Metrics metrics) {
+  StationWatch(HostClock clock, Channel channel, Metrics metrics) {
+    this.clock = clock;
+    lookedNs = clock.nanos();
     this.channel = channel;
     this.metrics = metrics;
   }
@@ -84,7 +88,7 @@ final class StationWatch {
   }
 
   void look(LossAlertConfig config) {
-    long nowNs = System.nanoTime();
+    long nowNs = clock.nanos();
     long now =
         channel.packets.get(ServerCounter.NACKS) + channel.packets.get(ServerCounter.REPORTS);
     if (now == heard && (stations == 0 || nowNs - lookedNs < IDLE_LOOK_NS)) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.server.store.ChannelStore;
@@ -28,13 +29,18 @@ final class Unreadables {
 
   private record Told(long atNs, long pauseNs) {}
 
+  private final HostClock clock;
   private final ChannelStore store;
   private final Counters<QueueCounter> counters;
   private final Consumer<List<FileList.Entry>> list;
   private final Map<Long, Told> told = new LinkedHashMap<>();
 
   Unreadables(
-      ChannelStore store, Counters<QueueCounter> counters, Consumer<List<FileList.Entry>> list) {
+      HostClock clock,
+      ChannelStore store,
+      Counters<QueueCounter> counters,
+      Consumer<List<FileList.Entry>> list) {
+    this.clock = clock;
     this.store = store;
     this.counters = counters;
     this.list = list;
@@ -63,7 +69,7 @@ final class Unreadables {
   }
 
   private synchronized boolean isDue(long id) {
-    long nowNs = System.nanoTime();
+    long nowNs = clock.nanos();
     Told last = told.get(id);
     if (last != null && nowNs - last.atNs < last.pauseNs) {
       return false;

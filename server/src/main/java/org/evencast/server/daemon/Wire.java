@@ -35,12 +35,12 @@ final class Wire {
     alarm = loop.newAlarm(this::poll);
     transmitter =
         new Transmitter(
-            link.settings(), new BufferPool(IDLE_BUFFER_BYTES), this::wake, System.nanoTime());
+            link.settings(), new BufferPool(IDLE_BUFFER_BYTES), this::wake, loop.clock().nanos());
     setWallClock();
   }
 
   void setWallClock() {
-    transmitter.setWallClock(System.currentTimeMillis(), System.nanoTime());
+    transmitter.setWallClock(loop.clock().millis(), loop.clock().nanos());
   }
 
   /** Opens a socket for a group. Stray datagrams that reach it are counted in {@code counters}. */
@@ -76,7 +76,7 @@ final class Wire {
   }
 
   private void wake() {
-    alarm.wakeNoLaterThan(System.nanoTime());
+    alarm.wakeNoLaterThan(loop.clock().nanos());
   }
 
   private void poll(long nowNs) {
@@ -85,7 +85,7 @@ final class Wire {
       unflushed.get(i).flush();
     }
     unflushed.clear();
-    alarm.wakeAt(transmitter.flushed(System.nanoTime()));
+    alarm.wakeAt(transmitter.flushed(loop.clock().nanos()));
   }
 
   /** A socket that is flushed after each poll in which it was sent to. */

@@ -3,6 +3,7 @@ package org.evencast.server.inbox;
 import static org.evencast.server.inbox.Uptime.MILLISECOND_NS;
 import static org.evencast.server.inbox.Uptime.SECOND_NS;
 
+import java.time.Instant;
 import org.evencast.server.inbox.Evidence.Arrival;
 import org.evencast.server.settings.InboxRules;
 import org.evencast.server.settings.InboxRules.Complete;
@@ -67,12 +68,12 @@ record Completion(InboxRules rules, WatchSettings settings, boolean local) {
    * Whether a temporary name has so long to wait that a later scan finds it in time. Until then it
    * takes no place among the candidates, where thousands of them would hold up the other files.
    */
-  boolean isLeftToALaterScan(String name, Stamp stamp) {
+  boolean isLeftToALaterScan(String name, Stamp stamp, Instant now) {
     if (!local || stamp.marked() || !TemporaryNames.matches(name)) {
       return false;
     }
     WatchSettings.Slow slow = settings.slow();
-    long ageNs = stamp.ageNs();
+    long ageNs = stamp.ageNs(now);
     return ageNs > 0
         && ageNs < slow.temporaryName().minus(slow.safetyScan().multipliedBy(2)).toNanos();
   }

@@ -10,9 +10,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
+import org.evencast.common.files.Disk;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Lease;
-import org.evencast.common.files.Linux;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.units.Durations;
 import org.evencast.server.inbox.Candidates.Sighting;
@@ -60,7 +60,7 @@ final class Examiner {
       inbox.refusals.forget(path);
     } catch (IOException e) {
       if (inbox.mayPass(path, e)) {
-        candidates.postpone(turn, Uptime.nowNs() + LONGEST_PAUSE_NS);
+        candidates.postpone(turn, inbox.uptime.nowNs() + LONGEST_PAUSE_NS);
         return null;
       }
     }
@@ -78,12 +78,10 @@ final class Examiner {
   /** An NFS client answers from its cache for up to a minute, but asks its server at an open. */
   private Stamp freshStamp(Path path) throws IOException {
     Stamp stamp = Stamp.of(path);
-    boolean cached = !completion.local() && stamp.kind() == Stamp.Kind.FILE && Linux.available();
-    int fd = cached ? Linux.open(path) : -1;
-    if (fd < 0) {
+    if (completion.local() || stamp.kind() != Stamp.Kind.FILE) {
       return stamp;
     }
-    Linux.close(fd);
+    Disk.of(path).revalidate(path);
     return Stamp.of(path);
   }
 
@@ -98,11 +96,11 @@ final class Examiner {
     if (name == null) {
       return reject(turn, stamp, "the name is not UTF-8");
     }
-    if (completion.isLeftToALaterScan(name, stamp)) {
+    if (completion.isLeftToALaterScan(name, stamp, inbox.uptime.timeOfDay())) {
       candidates.drop(turn);
       return null;
     }
-    long nowNs = Uptime.nowNs();
+    long nowNs = inbox.uptime.nowNs();
     Sighting earlier = turn.sighting();
     if (earlier != null && earlier.offered() && earlier.stamp().equals(stamp)) {
       candidates.hold(turn, earlier, nowNs + LONGEST_PAUSE_NS);
@@ -111,7 +109,7 @@ final class Examiner {
     boolean rests = earlier != null && stamp.hasRestedSince(earlier.stamp());
     Sighting sighting =
         new Sighting(stamp, earlier != null && rests ? earlier.sinceNs() : nowNs, false);
-    noticeRewrite(turn, name, stamp);
+    noticeRewrite(turn, name, stamp, nowNs);
     long restedNs = restedNs(sighting, turn.evidence(), nowNs);
     long pauseNs = completion.restNs(name, stamp, turn.evidence()) - restedNs;
     // A lease makes a writer's open wait or fail, so none is taken while one may still come.
@@ -136,7 +134,9 @@ final class Examiner {
   /** Only a local disk's times are by this host's clock. Elsewhere a rest must have been seen. */
   private long restedNs(Sighting sighting, Evidence evidence, long nowNs) {
     long unchangedNs =
-        Math.max(nowNs - sighting.sinceNs(), completion.local() ? sighting.stamp().ageNs() : 0);
+        Math.max(
+            nowNs - sighting.sinceNs(),
+            completion.local() ? sighting.stamp().ageNs(inbox.uptime.timeOfDay()) : 0);
     return Math.min(unchangedNs, nowNs - evidence.atNs());
   }
 
@@ -161,13 +161,13 @@ final class Examiner {
     };
   }
 
-  private void noticeRewrite(Turn turn, String name, Stamp stamp) {
+  private void noticeRewrite(Turn turn, String name, Stamp stamp, long nowNs) {
     Evidence evidence = turn.evidence();
     boolean inPlace =
         evidence.wasWritten() || !(completion.local() || evidence.wasRenamed() || stamp.marked());
     if (inPlace && completion.rules().complete() != Complete.RENAME) {
-      Duration gap = inbox.recentTakes.firstReturn(turn.path());
-      if (gap != null && inbox.warnings.allows()) {
+      Duration gap = inbox.recentTakes.firstReturn(turn.path(), nowNs);
+      if (gap != null && inbox.warnings.allows(nowNs)) {
         LOG.warn(
             "{} was written again {} after it was taken from the inbox {}, so stations may get it"
                 + " in pieces. Raise the channel's quiet, which is {}, above its producer's longest"
@@ -210,7 +210,7 @@ final class Examiner {
     if (!candidates.hold(turn, offered, nowNs + LONGEST_PAUSE_NS)) {
       return null;
     }
-    if (Completion.looksUnfinished(name, stamp, turn.evidence()) && inbox.warnings.allows()) {
+    if (Completion.looksUnfinished(name, stamp, turn.evidence()) && inbox.warnings.allows(nowNs)) {
       Duration waited = completion.settings().slow().temporaryName();
       LOG.warn(
           "Sending {} from the inbox {}: it looks unfinished, but has not changed for {}. The"

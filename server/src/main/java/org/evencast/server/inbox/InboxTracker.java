@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.evencast.common.files.DiskErrors;
-import org.evencast.common.files.Linux;
 import org.evencast.server.settings.InboxRules.Complete;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,7 +53,7 @@ final class InboxTracker implements Scan.Guide {
     this.inbox = inbox;
     this.inotify = inotify;
     this.settings = settings;
-    litter = new Litter(settings);
+    litter = new Litter(inbox.uptime, settings);
   }
 
   void onActivity(long nowNs) {
@@ -71,7 +70,7 @@ final class InboxTracker implements Scan.Guide {
       return;
     }
     if (movedIn.size() < MOST_NEW_DIRECTORIES) {
-      movedIn.put(path, Instant.now());
+      movedIn.put(path, inbox.uptime.timeOfDay());
     }
     scanSoon(path);
   }
@@ -136,7 +135,7 @@ final class InboxTracker implements Scan.Guide {
 
   /** Watches are kept, because a scan renews those that still matter. */
   void onEventsLost() {
-    litter.noteActivity(Uptime.nowNs());
+    litter.noteActivity(inbox.uptime.nowNs());
     inbox.candidates.distrustEvents();
     fullScanNeeded = true;
   }
@@ -224,9 +223,9 @@ final class InboxTracker implements Scan.Guide {
         return false;
       }
     }
-    long startNs = Uptime.nowNs();
+    long startNs = inbox.uptime.nowNs();
     boolean done = scan.advance(startNs + stepNs);
-    long endNs = Uptime.nowNs();
+    long endNs = inbox.uptime.nowNs();
     scanWorkNs += endNs - startNs;
     if (done) {
       inbox.candidates.admit(scan.oldestFirst(), endNs);
@@ -289,8 +288,7 @@ final class InboxTracker implements Scan.Guide {
 
   @Override
   public void watch(Path directory) {
-    int result = inotify == null ? 0 : inotify.watch(this, directory);
-    outOfWatches |= result == -Linux.ENOSPC || result == -Linux.ENOMEM;
+    outOfWatches |= inotify != null && !inotify.watch(this, directory);
     if (outOfWatches && !toldOfWatches) {
       toldOfWatches = true;
       LOG.warn(

@@ -5,19 +5,20 @@ import static org.evencast.server.inbox.Uptime.MILLISECOND_NS;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.common.files.DiskErrors;
-import org.evencast.common.threads.Threads;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.Worker;
 import org.evencast.server.settings.InboxRules;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Watches every inbox with one thread and one inotify instance. */
+/** Watches every inbox on one worker: by scans, and by the kernel's events where there are any. */
 public final class InboxWatcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(InboxWatcher.class);
 
@@ -29,40 +30,34 @@ public final class InboxWatcher implements AutoCloseable {
   /** The longest that scanning keeps events waiting. */
   private static final long SCAN_STEP_NS = MILLISECOND_NS / 2;
 
-  /** A rest after a round of events, so that a flood is handled in batches. */
-  private static final long GATHER_NS = MILLISECOND_NS / 4;
-
   final WatchSettings settings;
+  final Uptime uptime;
   final RecentTakes recentTakes = new RecentTakes();
 
   private final int candidates;
-  private final @Nullable Inotify inotify;
+  private final Worker worker;
   private final List<InboxTracker> trackers = new CopyOnWriteArrayList<>();
-  private final Thread thread = Threads.daemon("inbox-watcher", this::run);
-  private final Semaphore wakeUps = new Semaphore(0);
+  private final AtomicBoolean turnQueued = new AtomicBoolean();
+
+  /** Opened for the first inbox that it can watch. */
+  private volatile @Nullable Inotify inotify;
+
   private volatile boolean added;
   private volatile boolean closed;
+
+  // Confined to the worker.
+  private Worker.Timer nextTurn = () -> {};
   private long nextRootCheckNs;
 
-  private InboxWatcher(WatchSettings settings, int candidates) {
+  public InboxWatcher(Host host, WatchSettings settings) {
+    this(host, settings, CANDIDATES);
+  }
+
+  InboxWatcher(Host host, WatchSettings settings, int candidates) {
     this.settings = settings;
     this.candidates = candidates;
-    this.inotify = settings.events() ? Inotify.open() : null;
-    if (settings.events() && inotify == null) {
-      LOG.warn(
-          "There is no inotify instance to be had, so inboxes are scanned every {} ms",
-          settings.scanInterval().toMillis());
-    }
-  }
-
-  public static InboxWatcher start(WatchSettings settings) {
-    return start(settings, CANDIDATES);
-  }
-
-  static InboxWatcher start(WatchSettings settings, int candidates) {
-    InboxWatcher watcher = new InboxWatcher(settings, candidates);
-    watcher.thread.start();
-    return watcher;
+    uptime = new Uptime(host.clock());
+    worker = host.newWorker("inbox-watcher", 1);
   }
 
   /**
@@ -91,51 +86,82 @@ public final class InboxWatcher implements AutoCloseable {
                 .formatted(other.inbox.directory(), directory));
       }
     }
-    trackers.add(new InboxTracker(inbox, inotify, settings));
+    trackers.add(new InboxTracker(inbox, eventsFor(mine), settings));
     added = true;
     wake();
     return inbox;
   }
 
+  private @Nullable Inotify eventsFor(Path directory) {
+    if (!settings.events() || !Inotify.canWatch(directory)) {
+      return null;
+    }
+    if (inotify == null) {
+      inotify = Inotify.open();
+    }
+    if (inotify == null && trackers.isEmpty()) {
+      LOG.warn(
+          "There is no inotify instance to be had, so inboxes are scanned every {} ms",
+          settings.scanInterval().toMillis());
+    }
+    return inotify;
+  }
+
+  /** Waits for nothing: see {@link #ended}. */
   @Override
   public void close() {
     closed = true;
     trackers.forEach(tracker -> tracker.inbox.close());
     wake();
-    try {
-      // A dead NFS server can hold the thread for good, and must not keep the daemon from stopping.
-      thread.join(5000);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    worker.execute(this::release);
+    worker.close();
+  }
+
+  /**
+   * Completes once it is closed and has let go of the inboxes. A dead NFS server can prevent that.
+   */
+  public CompletableFuture<?> ended() {
+    return worker.ended();
   }
 
   void wake() {
-    if (inotify != null) {
-      inotify.wake();
-    } else if (wakeUps.availablePermits() == 0) {
-      wakeUps.release();
+    Inotify events = inotify;
+    if (events != null) {
+      events.wake();
+    }
+    queueTurn();
+  }
+
+  private void queueTurn() {
+    if (turnQueued.compareAndSet(false, true)) {
+      worker.execute(this::turn);
     }
   }
 
-  private void run() {
-    try {
-      while (!closed) {
-        long nowNs = Uptime.nowNs();
-        boolean hadEvents = inotify != null && inotify.dispatch(nowNs, this::onEventsLost);
-        long wakeNs = advance(nowNs);
-        if (hadEvents && wakeNs > nowNs) {
-          LockSupport.parkNanos(GATHER_NS);
-        }
-        await(wakeNs - Uptime.nowNs());
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    } finally {
-      trackers.forEach(InboxTracker::detach);
-      if (inotify != null) {
-        inotify.close();
-      }
+  /** Does what is due, and then waits: in the kernel if there are events, or else for a timer. */
+  private void turn() {
+    turnQueued.set(false);
+    nextTurn.cancel();
+    if (closed) {
+      return;
+    }
+    Inotify events = inotify;
+    long nowNs = uptime.nowNs();
+    boolean hadEvents = events != null && events.dispatch(nowNs, this::onEventsLost);
+    long restNs = Math.max(0, advance(nowNs) - uptime.nowNs());
+    if (events == null) {
+      nextTurn = worker.after(Duration.ofNanos(restNs), this::turn);
+    } else {
+      events.await(restNs, hadEvents);
+      queueTurn();
+    }
+  }
+
+  private void release() {
+    trackers.forEach(InboxTracker::detach);
+    Inotify events = inotify;
+    if (events != null) {
+      events.close();
     }
   }
 
@@ -171,16 +197,5 @@ public final class InboxWatcher implements AutoCloseable {
       }
     }
     return wakeNs;
-  }
-
-  private void await(long timeoutNs) throws InterruptedException {
-    if (timeoutNs <= 0) {
-      return;
-    }
-    if (inotify != null) {
-      inotify.await((int) ((timeoutNs + MILLISECOND_NS - 1) / MILLISECOND_NS));
-    } else {
-      boolean unused = wakeUps.tryAcquire(timeoutNs, TimeUnit.NANOSECONDS);
-    }
   }
 }

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Linux;
 import org.evencast.common.files.Utf8Paths;
@@ -33,6 +35,9 @@ final class Inotify {
       MODIFY | ATTRIB | CLOSE_WRITE | MOVED_FROM | MOVED_TO | CREATE | DELETE | MOVE_SELF;
   private static final int EVENT_HEADER_BYTES = 16;
 
+  /** A rest after a round of events, so that a flood is handled in batches. */
+  private static final long GATHER_NS = Uptime.MILLISECOND_NS / 4;
+
   private record Watch(InboxTracker tracker, Path directory) {}
 
   private final int fd;
@@ -46,6 +51,11 @@ final class Inotify {
   private Inotify(int fd, int wakeFd) {
     this.fd = fd;
     this.wakeFd = wakeFd;
+  }
+
+  /** Whether the path is on one of the kernel's filesystems. */
+  static boolean canWatch(Path directory) {
+    return directory.getFileSystem().equals(FileSystems.getDefault());
   }
 
   /** Returns null if the system has no inotify, or no instance to spare. */
@@ -62,14 +72,14 @@ final class Inotify {
     return new Inotify(fd, wakeFd);
   }
 
-  /** Returns the watch's number, or a negated error number. Watching twice does no harm. */
-  int watch(InboxTracker tracker, Path directory) {
+  /** Returns false if the kernel has no more watches to give. Watching twice does no harm. */
+  boolean watch(InboxTracker tracker, Path directory) {
     int mask = EVENTS | ONLY_DIRECTORY | DONT_FOLLOW | EXCLUDE_UNLINKED;
     int number = Linux.inotifyAddWatch(fd, directory, mask);
     if (number >= 0) {
       watches.put(number, new Watch(tracker, directory));
     }
-    return number;
+    return number != -Linux.ENOSPC && number != -Linux.ENOMEM;
   }
 
   void unwatchTree(InboxTracker tracker, Path top) {
@@ -83,8 +93,15 @@ final class Inotify {
     }
   }
 
-  /** Waits for events or a wake-up. */
-  void await(int timeoutMs) {
+  /** Waits for events or a wake-up. {@code busy} says that events have just been handled. */
+  void await(long timeoutNs, boolean busy) {
+    if (timeoutNs <= 0) {
+      return;
+    }
+    if (busy) {
+      LockSupport.parkNanos(GATHER_NS);
+    }
+    int timeoutMs = (int) ((timeoutNs + Uptime.MILLISECOND_NS - 1) / Uptime.MILLISECOND_NS);
     if (Linux.awaitReadable(fd, wakeFd, timeoutMs)) {
       Linux.read(wakeFd, buffer);
     }

@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.evencast.common.files.Linux;
+import org.evencast.common.files.Disk;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,14 +66,18 @@ final class Litter {
     }
   }
 
+  private final Uptime uptime;
   private final long shortestWaitNs;
   private final Tally dated = new Tally();
   private final Tally numbered = new Tally();
-  private Pattern presentDates = presentDates();
-  private long activeNs = Uptime.nowNs();
+  private Pattern presentDates;
+  private long activeNs;
   private boolean sweptWhileStill;
 
-  Litter(WatchSettings settings) {
+  Litter(Uptime uptime, WatchSettings settings) {
+    this.uptime = uptime;
+    activeNs = uptime.nowNs();
+    presentDates = presentDates();
     shortestWaitNs = settings.slow().emptyDirectory().toNanos();
   }
 
@@ -111,22 +115,22 @@ final class Litter {
       return false;
     }
     if (isPresent(name, crowded)
-        || directory.stamp().ageNs() < shortestWaitNs * wait(directory, watched, crowded)) {
+        || directory.stamp().ageNs(uptime.timeOfDay())
+            < shortestWaitNs * waitFactor(directory, watched, crowded)) {
       return false;
     }
     Path path = directory.path();
-    return Linux.available()
-        && (directory.swept() || Stamp.of(path).equals(directory.stamp()))
+    return (directory.swept() || Stamp.of(path).equals(directory.stamp()))
         && path.toRealPath().equals(path)
-        && Linux.removeDirectory(path) == 0;
+        && Disk.of(path).removeEmptyDirectory(path);
   }
 
   /** rsync and rclone come back to all their directories at the end of a run, to set the times. */
-  private int wait(Empty directory, boolean watched, boolean crowded) {
+  private int waitFactor(Empty directory, boolean watched, boolean crowded) {
     if (!directory.swept() && !directory.wasUsed()) {
       return LONG_WAIT;
     }
-    if (directory.swept() || (watched && isStill(Uptime.nowNs()))) {
+    if (directory.swept() || (watched && isStill(uptime.nowNs()))) {
       return 1;
     }
     return crowded ? CROWDED_WAIT : LONG_WAIT;
@@ -145,8 +149,8 @@ final class Litter {
   }
 
   /** Matches the day, month or year that it is in some time zone. */
-  private static Pattern presentDates() {
-    LocalDate today = LocalDate.now(ZoneOffset.UTC);
+  private Pattern presentDates() {
+    LocalDate today = LocalDate.ofInstant(uptime.timeOfDay(), ZoneOffset.UTC);
     return Pattern.compile(
         Stream.of(today.minusDays(1), today, today.plusDays(1))
             .map(Litter::spellings)

@@ -18,8 +18,7 @@ final class RecentTakes {
 
   private final Map<Path, Taken> takes = new LinkedHashMap<>();
 
-  synchronized void add(Path path) {
-    long nowNs = Uptime.nowNs();
+  synchronized void add(Path path, long nowNs) {
     Taken earlier = takes.remove(path);
     boolean returned = earlier != null && earlier.returned && nowNs - earlier.atNs < 2 * RECENT_NS;
     takes.put(path, new Taken(nowNs, returned));
@@ -32,9 +31,9 @@ final class RecentTakes {
    * How long ago a name that is being written was taken, if that was just now. A name that keeps
    * coming back gets an answer only the first time.
    */
-  synchronized @Nullable Duration firstReturn(Path path) {
+  synchronized @Nullable Duration firstReturn(Path path, long nowNs) {
     Taken taken = takes.get(path);
-    long agoNs = taken == null ? RECENT_NS : Uptime.nowNs() - taken.atNs;
+    long agoNs = taken == null ? RECENT_NS : nowNs - taken.atNs;
     if (taken == null || taken.returned || agoNs >= RECENT_NS) {
       return null;
     }

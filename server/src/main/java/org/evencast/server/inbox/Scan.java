@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.stream.Stream;
+import org.evencast.common.files.Disk;
 import org.evencast.common.files.FileNames;
-import org.evencast.common.files.Linux;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,7 +109,7 @@ final class Scan {
         kept.remove();
         leftSomeOut = true;
       }
-    } while (Uptime.nowNs() < deadlineNs);
+    } while (inbox.uptime.nowNs() < deadlineNs);
     return false;
   }
 
@@ -154,7 +154,7 @@ final class Scan {
         enter(path, stamp);
       } else if (!inbox.refusals.stands(path, stamp)
           && !inbox.candidates.contains(path)
-          && !completion.isLeftToALaterScan(inbox.nameOf(path), stamp)) {
+          && !completion.isLeftToALaterScan(inbox.nameOf(path), stamp, inbox.uptime.timeOfDay())) {
         kept.add(new Found(path, stamp, wasMovedIn(path, stamp)));
       }
     } catch (NoSuchFileException gone) {
@@ -166,7 +166,7 @@ final class Scan {
 
   private void enter(Path directory, Stamp stamp) throws IOException {
     guide.watch(directory);
-    Instant born = Linux.available() ? Linux.birthTime(directory) : null;
+    Instant born = Disk.of(directory).birthTime(directory);
     Listing parent = open.peek();
     Instant arrived =
         Stream.of(born, guide.movedInAt(directory), parent == null ? null : parent.arrived)
@@ -188,7 +188,7 @@ final class Scan {
     if (stamp.changed().isBefore(listing.arrived)) {
       return true;
     }
-    Instant born = stamp.modified().isAfter(listing.arrived) ? null : Linux.birthTime(file);
+    Instant born = stamp.modified().isAfter(listing.arrived) ? null : Disk.of(file).birthTime(file);
     return born != null && born.isBefore(listing.arrived);
   }
 

@@ -3,6 +3,7 @@ package org.evencast.server.inbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -40,6 +41,7 @@ public final class SharedDisks {
   /** What to tell the operator, if the inbox is shared and the rules take no account of that. */
   public static Optional<String> warning(Path inbox, InboxRules rules) {
     return rules.complete() == InboxRules.Complete.AUTO
+            && inbox.getFileSystem().equals(FileSystems.getDefault())
         ? warning(inbox, exportTables())
         : Optional.empty();
   }

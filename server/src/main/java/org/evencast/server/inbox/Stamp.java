@@ -4,7 +4,6 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -35,9 +34,6 @@ record Stamp(
   /** Longer than any wait, and short enough to count in nanoseconds. */
   private static final Duration OLD = Duration.ofDays(3650);
 
-  private static final boolean UNIX =
-      FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
-
   enum Kind {
     FILE,
     DIRECTORY,
@@ -47,7 +43,7 @@ record Stamp(
 
   /** Does not follow a final symbolic link. */
   static Stamp of(Path path) throws IOException {
-    if (!UNIX) {
+    if (!path.getFileSystem().supportedFileAttributeViews().contains("unix")) {
       return portable(Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS));
     }
     Map<String, Object> stat =
@@ -73,11 +69,11 @@ record Stamp(
   }
 
   /** How long it has been unchanged at least, by the wall clock; 0 if its time lies ahead. */
-  long ageNs() {
+  long ageNs(Instant now) {
     // Some filesystems keep whole seconds.
     boolean wholeSeconds = changed.equals(changed.truncatedTo(ChronoUnit.SECONDS));
     Instant latest = changed.plus(wholeSeconds ? Duration.ofSeconds(1) : TICK);
-    Duration age = Duration.between(latest, Instant.now());
+    Duration age = Duration.between(latest, now);
     return age.isNegative() ? 0 : age.compareTo(OLD) > 0 ? OLD.toNanos() : age.toNanos();
   }
 

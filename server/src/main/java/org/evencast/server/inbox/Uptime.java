@@ -1,15 +1,26 @@
 package org.evencast.server.inbox;
 
-/** A monotonic clock that starts at zero, so that its readings can be compared directly. */
+import java.time.Instant;
+import org.evencast.common.host.HostClock;
+
+/** The host's clock, with nanoseconds that start at zero, so that they can be compared directly. */
 final class Uptime {
   static final long MILLISECOND_NS = 1_000_000;
   static final long SECOND_NS = 1000 * MILLISECOND_NS;
 
-  private static final long ORIGIN_NS = System.nanoTime();
+  private final HostClock clock;
+  private final long originNs;
 
-  private Uptime() {}
+  Uptime(HostClock clock) {
+    this.clock = clock;
+    originNs = clock.nanos();
+  }
 
-  static long nowNs() {
-    return System.nanoTime() - ORIGIN_NS;
+  long nowNs() {
+    return clock.nanos() - originNs;
+  }
+
+  Instant timeOfDay() {
+    return clock.instant();
   }
 }

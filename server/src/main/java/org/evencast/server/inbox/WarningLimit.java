@@ -8,8 +8,7 @@ final class WarningLimit {
   private long minuteEndsNs;
   private int given;
 
-  synchronized boolean allows() {
-    long nowNs = Uptime.nowNs();
+  synchronized boolean allows(long nowNs) {
     if (nowNs >= minuteEndsNs) {
       minuteEndsNs = nowNs + MINUTE_NS;
       given = 0;

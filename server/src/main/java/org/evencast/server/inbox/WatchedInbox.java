@@ -50,6 +50,7 @@ public final class WatchedInbox implements AutoCloseable {
   final Refusals refusals = new Refusals();
   final WarningLimit warnings = new WarningLimit();
   final RecentTakes recentTakes;
+  final Uptime uptime;
   final InboxListener listener;
   private final Path directory;
   private final WatchSettings settings;
@@ -67,6 +68,7 @@ public final class WatchedInbox implements AutoCloseable {
     this.listener = listener;
     settings = watcher.settings;
     recentTakes = watcher.recentTakes;
+    uptime = watcher.uptime;
     wakeWatcher = watcher::wake;
     root = findRoot(directory);
   }
@@ -111,7 +113,7 @@ public final class WatchedInbox implements AutoCloseable {
   /** The consumer has renamed the file away. */
   public void taken(InboxFile file) {
     refusals.forget(file.path());
-    recentTakes.add(file.path());
+    recentTakes.add(file.path(), uptime.nowNs());
   }
 
   /** Reports a file once that cannot be moved, and offers it again after each scan. */
@@ -122,13 +124,13 @@ public final class WatchedInbox implements AutoCloseable {
 
   /** Leaves the file where it is, reports it once, and does not offer it again until it changes. */
   public void refuse(InboxFile file, String reason) {
-    Stamp offered = candidates.takeBack(file.path(), Uptime.nowNs() + LONGEST_PAUSE_NS);
+    Stamp offered = candidates.takeBack(file.path(), uptime.nowNs() + LONGEST_PAUSE_NS);
     report(file.path(), offered, reason);
   }
 
   /** Offers the file again in a second or two; where there is no lease, once it has settled. */
   public void retryLater(InboxFile file) {
-    candidates.takeBack(file.path(), Uptime.nowNs() + LONGEST_PAUSE_NS);
+    candidates.takeBack(file.path(), uptime.nowNs() + LONGEST_PAUSE_NS);
   }
 
   /**
@@ -188,14 +190,14 @@ public final class WatchedInbox implements AutoCloseable {
       report(path, null, description);
       return false;
     }
-    hindrance = new Hindrance(description, Uptime.nowNs());
+    hindrance = new Hindrance(description, uptime.nowNs());
     return true;
   }
 
   /** The error that keeps files out of sight at present, or null. */
   @Nullable String hindrance() {
     Hindrance last = hindrance;
-    return last != null && Uptime.nowNs() - last.atNs < HINDRANCE_NS ? last.description : null;
+    return last != null && uptime.nowNs() - last.atNs < HINDRANCE_NS ? last.description : null;
   }
 
   /** Whether {@link #configure} was called since the last time. */

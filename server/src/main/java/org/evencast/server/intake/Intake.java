@@ -3,6 +3,7 @@ package org.evencast.server.intake;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -10,12 +11,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Worker;
 import org.evencast.common.metrics.Health;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.Lane;
 import org.evencast.server.inbox.InboxFile;
@@ -43,7 +47,7 @@ import org.slf4j.LoggerFactory;
  * Small files that are found together become one bundle. A look at the inbox that found any is
  * followed by a pause, so the first file goes at once and bundles grow with the load.
  */
-public final class Intake implements AutoCloseable {
+public final class Intake {
   private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
 
   /** Makes for at most a hundred bundles a second that are not full. */
@@ -83,10 +87,11 @@ public final class Intake implements AutoCloseable {
     void refused();
   }
 
+  private final HostClock clock;
   private final ChannelStore store;
   private final Sink sink;
   private final Health health;
-  private final ScheduledExecutorService timer;
+  private final Worker timer;
   private final Strand small;
   private final Strand medium;
   private final Strand large;
@@ -104,7 +109,7 @@ public final class Intake implements AutoCloseable {
   private volatile boolean full;
   private volatile boolean retryWanted;
   private volatile @Nullable String inboxTrouble;
-  private volatile long restUntilNs = System.nanoTime();
+  private volatile long restUntilNs;
 
   // Confined to the strand for small files.
   private final TreeMap<Long, Path> retries = new TreeMap<>();
@@ -113,11 +118,19 @@ public final class Intake implements AutoCloseable {
   private ChannelConfig applied;
   private @Nullable String storeTrouble;
   private long takenNs;
-  private long fullLoggedNs = System.nanoTime() - FULL_LOG_NS;
+  private long fullLoggedNs;
 
   private Intake(
-      ChannelStore store, Sink sink, InboxWatcher watcher, IntakePools pools, Health health)
+      HostClock clock,
+      ChannelStore store,
+      Sink sink,
+      InboxWatcher watcher,
+      IntakePools pools,
+      Health health)
       throws IOException {
+    this.clock = clock;
+    restUntilNs = clock.nanos();
+    fullLoggedNs = clock.nanos() - FULL_LOG_NS;
     this.store = store;
     this.sink = sink;
     this.health = health;
@@ -133,6 +146,7 @@ public final class Intake implements AutoCloseable {
 
   /** Picks up what an earlier run left unrecorded, and then watches the inbox. */
   public static Intake start(
+      HostClock clock,
       ChannelStore store,
       List<Shelf.Entry> unrecorded,
       Sink sink,
@@ -140,11 +154,11 @@ public final class Intake implements AutoCloseable {
       IntakePools pools,
       Health health)
       throws IOException {
-    Intake intake = new Intake(store, sink, watcher, pools, health);
+    Intake intake = new Intake(clock, store, sink, watcher, pools, health);
     try {
       intake.recover(unrecorded);
     } catch (IOException e) {
-      intake.close();
+      Supervisor.follow(intake.stop());
       throw new IOException(
           "Cannot recover the queue in " + DiskErrors.describe(sink.config().inbox(), e), e);
     }
@@ -188,9 +202,9 @@ public final class Intake implements AutoCloseable {
 
   private void wake() {
     if (!closed && awake.compareAndSet(false, true)) {
-      long restNs = restUntilNs - System.nanoTime();
+      long restNs = restUntilNs - clock.nanos();
       if (restNs > 0) {
-        var unused = timer.schedule(() -> small.execute(this::turn), restNs, TimeUnit.NANOSECONDS);
+        timer.after(Duration.ofNanos(restNs), () -> small.execute(this::turn));
       } else {
         small.execute(this::turn);
       }
@@ -207,7 +221,7 @@ public final class Intake implements AutoCloseable {
     retry();
     boolean more = takeOffered() || !retries.isEmpty();
     packGroup();
-    if (System.nanoTime() - takenNs > STALE_TROUBLE_NS) {
+    if (clock.nanos() - takenNs > STALE_TROUBLE_NS) {
       storeTrouble = null;
     }
     String trouble =
@@ -253,7 +267,7 @@ public final class Intake implements AutoCloseable {
 
   /** Takes what the queue has room for, and returns whether the inbox may hold more. */
   private boolean takeOffered() {
-    long startNs = System.nanoTime();
+    long startNs = clock.nanos();
     boolean stale = !offered.isEmpty();
     if (!stale) {
       offered.addAll(inbox.poll(POLL_FILES));
@@ -310,8 +324,8 @@ public final class Intake implements AutoCloseable {
     full = now;
     if (now
         && store.unrecorded().count() < MOST_UNRECORDED
-        && System.nanoTime() - fullLoggedNs >= FULL_LOG_NS) {
-      fullLoggedNs = System.nanoTime();
+        && clock.nanos() - fullLoggedNs >= FULL_LOG_NS) {
+      fullLoggedNs = clock.nanos();
       LOG.warn(
           "The queue of channel {} is at its queue-size, so files wait in the inbox",
           store.stream().channel());
@@ -320,7 +334,7 @@ public final class Intake implements AutoCloseable {
 
   private void take(List<InboxFile> files) {
     storeTrouble = null;
-    takenNs = System.nanoTime();
+    takenNs = clock.nanos();
     Take take = taker.take(files, reason -> storeTrouble = reason);
     if (take != null) {
       route(take);
@@ -360,15 +374,16 @@ public final class Intake implements AutoCloseable {
     return "intake of channel " + store.stream().channel();
   }
 
-  /** Stops taking files. What is taken and not yet queued is found by the next start. */
-  @Override
-  public void close() {
+  /**
+   * Stops taking files. What is taken and not yet queued is found by the next start.
+   *
+   * @return completes once the work that is under way has ended
+   */
+  public CompletableFuture<?> stop() {
     closed = true;
     inbox.close();
-    small.close();
-    medium.close();
-    large.close();
-    health.forget(subject());
+    return CompletableFuture.allOf(small.close(), medium.close(), large.close())
+        .thenRun(() -> health.forget(subject()));
   }
 
   private final class Listener implements InboxListener {

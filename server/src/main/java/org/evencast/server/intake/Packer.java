@@ -3,10 +3,11 @@ package org.evencast.server.intake;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.HashSet;
+import java.nio.file.SecureDirectoryStream;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -135,7 +136,7 @@ final class Packer {
   private Set<Take> flushTogether(Map<Take, Set<Path>> unflushed) {
     Set<Path> all = new LinkedHashSet<>();
     unflushed.values().forEach(all::addAll);
-    Set<Take> safe = new HashSet<>(unflushed.keySet());
+    Set<Take> safe = new LinkedHashSet<>(unflushed.keySet());
     try {
       flush(all, unflushed.size());
     } catch (IOException together) {
@@ -273,13 +274,25 @@ final class Packer {
     if (object.index() == null && isStored(take)) {
       return;
     }
-    // This spares a listing, and a look at each file before it goes. What it leaves goes below.
-    take.names().forEach(name -> take.pathOf(name).toFile().delete());
+    unlinkQuickly(take);
     try {
       Shelf.deleteTree(take.directory());
       CrashPoints.reach("server.unlinked");
     } catch (IOException e) {
       LOG.warn("Leaving until the next start {}", DiskErrors.describe(take.directory(), e));
+    }
+  }
+
+  /** Spares a listing, and the look that {@link Files#delete} takes at each file before it goes. */
+  private static void unlinkQuickly(Take take) {
+    try (DirectoryStream<Path> directory = Files.newDirectoryStream(take.directory())) {
+      if (directory instanceof SecureDirectoryStream<Path> open) {
+        for (String name : take.names()) {
+          open.deleteFile(take.pathOf(name).toAbsolutePath());
+        }
+      }
+    } catch (IOException e) {
+      LOG.debug("The rest of {} is removed with the directory", take.directory(), e);
     }
   }
 

@@ -33,7 +33,7 @@ public final class Sealer {
   public static Sealed inPlace(long id, String name, Path file, BooleanSupplier stopped)
       throws IOException {
     Sealed read = seal(id, name, file, null, stopped);
-    return new Sealed(id, name, read.size(), read.hash(), read.modifiedNs(), 1, null, file);
+    return new Sealed(id, name, read.size(), read.hash(), read.modifiedNs(), 1, null, file.toUri());
   }
 
   /**

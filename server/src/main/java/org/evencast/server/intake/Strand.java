@@ -2,22 +2,25 @@ package org.evencast.server.intake;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Runs tasks one after another on a shared pool, and goes to the back of the pool's queue after
  * each, so that channels take turns.
  */
 final class Strand {
-  /** A dead NFS server can hold a task for good, and must not keep the daemon from stopping. */
-  private static final long CLOSE_WAIT_NS = TimeUnit.SECONDS.toNanos(10);
+  private enum Phase {
+    IDLE,
+    SCHEDULED,
+    RUNNING,
+    CLOSED
+  }
 
   private final Executor pool;
   private final Queue<Runnable> tasks = new ArrayDeque<>();
-  private boolean scheduled;
-  private boolean running;
-  private boolean closed;
+  private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+  private Phase phase = Phase.IDLE;
 
   Strand(Executor pool) {
     this.pool = pool;
@@ -28,22 +31,18 @@ final class Strand {
     schedule();
   }
 
-  /** Drops the waiting tasks, and waits for the one that runs. */
-  synchronized void close() {
-    closed = true;
-    long deadlineNs = System.nanoTime() + CLOSE_WAIT_NS;
-    try {
-      while (running && System.nanoTime() < deadlineNs) {
-        wait(100);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+  /** Drops the waiting tasks. The result completes once none runs. */
+  synchronized CompletableFuture<?> close() {
+    if (phase == Phase.IDLE || phase == Phase.SCHEDULED) {
+      ended.complete(true);
     }
+    phase = Phase.CLOSED;
+    return ended;
   }
 
   private void schedule() {
-    if (!scheduled && !closed && !tasks.isEmpty()) {
-      scheduled = true;
+    if (phase == Phase.IDLE && !tasks.isEmpty()) {
+      phase = Phase.SCHEDULED;
       pool.execute(this::runNext);
     }
   }
@@ -51,21 +50,25 @@ final class Strand {
   private void runNext() {
     Runnable task;
     synchronized (this) {
-      if (closed) {
+      if (phase == Phase.CLOSED) {
         return;
       }
       task = tasks.remove();
-      running = true;
+      phase = Phase.RUNNING;
     }
     try {
       task.run();
     } finally {
-      synchronized (this) {
-        running = false;
-        scheduled = false;
-        schedule();
-        notifyAll();
-      }
+      afterTask();
+    }
+  }
+
+  private synchronized void afterTask() {
+    if (phase == Phase.CLOSED) {
+      ended.complete(true);
+    } else {
+      phase = Phase.IDLE;
+      schedule();
     }
   }
 }

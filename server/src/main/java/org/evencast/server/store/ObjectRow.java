@@ -3,7 +3,6 @@ package org.evencast.server.store;
 import static java.util.Objects.requireNonNull;
 
 import java.net.URI;
-import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -61,7 +60,7 @@ public record ObjectRow(
             row.getLong("modified_ns"),
             row.getInt("files"),
             row.getBytes("bundle_index"),
-            source == null ? null : Path.of(URI.create(source)));
+            source == null ? null : URI.create(source));
     byte[] info = row.getBytes("info");
     Binding binding =
         info == null

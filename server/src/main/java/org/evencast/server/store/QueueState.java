@@ -100,7 +100,7 @@ public record QueueState(
   }
 
   /** How long the oldest file has waited for its first pass. */
-  public Duration age() {
-    return Duration.of(Math.max(0, Stamps.nowUs() - oldestUs()), ChronoUnit.MICROS);
+  public Duration age(long nowUs) {
+    return Duration.of(Math.max(0, nowUs - oldestUs()), ChronoUnit.MICROS);
   }
 }

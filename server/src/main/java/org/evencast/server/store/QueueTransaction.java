@@ -68,7 +68,7 @@ public final class QueueTransaction {
   private final QueuePolicy policy;
   private final QueueState state;
   private final Map<Lane, Long> room;
-  private final long nowUs = Stamps.nowUs();
+  private final long nowUs;
 
   /** Plans the round after that which left {@code state}. Each lane has room for so many bytes. */
   public QueueTransaction(
@@ -78,6 +78,7 @@ public final class QueueTransaction {
     this.coding = config.coding();
     this.policy = config.policy();
     this.room = room;
+    nowUs = store.stamps().nowUs();
   }
 
   /** Whether the round would do anything if there were no news. */
@@ -157,9 +158,9 @@ public final class QueueTransaction {
         object.modifiedNs(),
         object.name(),
         object.hash().bytes(),
-        object.source() == null ? null : object.source().toUri().toString(),
+        object.source() == null ? null : object.source().toString(),
         object.index(),
-        Stamps.isAhead(object.id(), Stamps.nowUs()) ? object.id() - nowUs : 0);
+        Stamps.isAhead(object.id(), store.stamps().nowUs()) ? object.id() - nowUs : 0);
   }
 
   /** Puts one bundle of names in the place of objects that are too old, and counts its files. */

@@ -1,6 +1,6 @@
 package org.evencast.server.store;
 
-import java.nio.file.Path;
+import java.net.URI;
 import java.security.MessageDigest;
 import java.util.List;
 import org.evencast.wire.BundleIndex;
@@ -26,7 +26,7 @@ public record Sealed(
     long modifiedNs,
     int files,
     byte @Nullable [] index,
-    @Nullable Path source) {
+    @Nullable URI source) {
 
   /**
    * What each object is charged on top of its size, so that limits in bytes bound the count too.

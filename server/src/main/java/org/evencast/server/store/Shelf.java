@@ -3,9 +3,9 @@ package org.evencast.server.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
@@ -81,7 +81,9 @@ public final class Shelf {
         object.index() != null
             ? bundle(object.id())
             : Utf8Paths.resolve(files(object.id()), object.name());
-    return new StoredContent(object, requireNonNullElse(object.source(), stored));
+    URI source = object.source();
+    return new StoredContent(
+        object, source == null ? stored : directory.getFileSystem().provider().getPath(source));
   }
 
   /** Makes store/CHANNEL again after its removal, but not a state directory that has gone. */

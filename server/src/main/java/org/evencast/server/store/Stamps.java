@@ -1,7 +1,7 @@
 package org.evencast.server.store;
 
-import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;
+import org.evencast.common.host.HostClock;
 
 /**
  * Microseconds since 1970 that rise strictly, whatever the clock does. They name stored objects.
@@ -12,10 +12,15 @@ public final class Stamps {
 
   private final AtomicLong last = new AtomicLong();
 
-  /** The wall clock. */
-  public static long nowUs() {
-    Instant now = Instant.now();
-    return now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
+  private final HostClock clock;
+
+  Stamps(HostClock clock) {
+    this.clock = clock;
+  }
+
+  /** The time of day. */
+  public long nowUs() {
+    return clock.micros();
   }
 
   static boolean isAhead(long timeUs, long nowUs) {

@@ -5,6 +5,7 @@ import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.units.ByteSize;
 
 /**
@@ -18,10 +19,13 @@ public final class StateDisk {
   /** A copy that found no room is tried again sooner than this. */
   private static final long WANTED_NS = TimeUnit.SECONDS.toNanos(3);
 
+  private final HostClock clock;
   private final FileStore disk;
-  private volatile long refusedNs = System.nanoTime() - WANTED_NS;
+  private volatile long refusedNs;
 
-  StateDisk(Path directory) throws IOException {
+  StateDisk(HostClock clock, Path directory) throws IOException {
+    this.clock = clock;
+    refusedNs = clock.nanos() - WANTED_NS;
     disk = Files.getFileStore(directory);
   }
 
@@ -31,14 +35,14 @@ public final class StateDisk {
 
   /** Whether retention should give way: the reserve is broken into, or a copy waits for room. */
   public boolean isLow() throws IOException {
-    return freeBytes() < reserveBytes() || System.nanoTime() - refusedNs < WANTED_NS;
+    return freeBytes() < reserveBytes() || clock.nanos() - refusedNs < WANTED_NS;
   }
 
   /** Throws unless so many bytes can be added and still leave half of the reserve. */
   public void requireRoom(long bytes) throws IOException {
     // Some filesystems, such as ramfs, report a size of nothing.
     if (reserveBytes() > 0 && freeBytes() - bytes < reserveBytes() / 2) {
-      refusedNs = System.nanoTime();
+      refusedNs = clock.nanos();
       throw new IOException(
           "the state disk is too full to take these "
               + new ByteSize(bytes)

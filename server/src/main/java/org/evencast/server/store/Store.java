@@ -12,44 +12,41 @@ import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.files.StateDirectory;
 import org.evencast.common.files.Utf8Paths;
-import org.evencast.common.host.SystemHost;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.net.HostName;
 import org.evencast.wire.StreamId;
 
 /** A server's state directory: its name, its database and a {@link Shelf} for each channel. */
 public final class Store implements Closeable {
 
+  private final HostClock clock;
   private final StateDirectory state;
   private final StateDisk disk;
   private final Database database;
   private final Witness witness;
-  private final Stamps stamps = new Stamps();
+  private final Stamps stamps;
 
-  private Store(StateDirectory state, StateDisk disk, Database database, Witness witness) {
+  private Store(
+      HostClock clock, StateDirectory state, StateDisk disk, Database database, Witness witness) {
+    this.clock = clock;
     this.witness = witness;
+    stamps = new Stamps(clock);
     this.disk = disk;
     this.state = state;
     this.database = database;
   }
 
-  /** As {@link #open(Path, DatabaseOptions, Witness)}, for a directory that is used only once. */
-  public static Store open(Path directory, DatabaseOptions options) throws IOException {
-    return open(directory, options, Witness.none());
-  }
-
   /** Locks the directory and opens the database, or throws a message for the operator. */
-  public static Store open(Path directory, DatabaseOptions options, Witness witness)
+  public static Store open(Host host, Path directory, DatabaseOptions options, Witness witness)
       throws IOException {
     StateDirectory state = StateDirectory.open(directory);
     try {
       return new Store(
+          host.clock(),
           state,
-          new StateDisk(state.path()),
-          Database.open(
-              SystemHost.INSTANCE,
-              state.path().resolve(StoreSchema.FILE),
-              StoreSchema.SCHEMA,
-              options),
+          new StateDisk(host.clock(), state.path()),
+          Database.open(host, state.path().resolve(StoreSchema.FILE), StoreSchema.SCHEMA, options),
           witness);
     } catch (IOException | RuntimeException e) {
       state.close();
@@ -94,7 +91,7 @@ public final class Store implements Closeable {
     Witness.Entry entry = witness.open(state.path(), new StreamId(server, name, 0).channelId());
     StreamStart.Started started =
         new StreamStart(
-                database, state.path().resolve(StoreSchema.FILE), shelf, entry, server, name)
+                clock, database, state.path().resolve(StoreSchema.FILE), shelf, entry, server, name)
             .run(stock);
     return new ChannelStore(
         started.key(),

@@ -51,7 +51,7 @@ public final class StoreRetention {
       QueueState seen, QueuePolicy policy, int history, boolean diskLow) throws IOException {
     long keepUs =
         Math.min(policy.retain().toNanos() / 1000, diskLow ? SHORTEST_US : Long.MAX_VALUE);
-    long nowUs = Stamps.nowUs();
+    long nowUs = store.stamps().nowUs();
     long cutoffUs = nowUs - keepUs;
     long limit = policy.retainSize().bytes();
     boolean due =

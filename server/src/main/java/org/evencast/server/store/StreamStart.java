@@ -9,8 +9,9 @@ import java.util.List;
 import java.util.Optional;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
+import org.evencast.common.files.Disk;
 import org.evencast.common.files.Durability;
-import org.evencast.common.files.Linux;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.server.store.StreamHistory.Origin;
 import org.evencast.server.store.StreamHistory.Span;
@@ -37,6 +38,7 @@ final class StreamStart {
 
   record Started(long key, StreamHistory history) {}
 
+  private final HostClock clock;
   private final Database database;
   private final Path databaseFile;
   private final Shelf shelf;
@@ -45,12 +47,14 @@ final class StreamStart {
   private final String channel;
 
   StreamStart(
+      HostClock clock,
       Database database,
       Path databaseFile,
       Shelf shelf,
       Witness.Entry witness,
       String server,
       String channel) {
+    this.clock = clock;
     this.database = database;
     this.databaseFile = databaseFile;
     this.shelf = shelf;
@@ -99,7 +103,7 @@ final class StreamStart {
   private boolean isPlainRestart(Known known, Witness.Testimony seen) {
     if (known.runMs == 0 && seen.epoch() == 0) {
       // Release 1 had no witness. At least the database is no copy, if it is as old as its stream.
-      Instant born = Linux.available() ? Linux.birthTime(databaseFile) : null;
+      Instant born = Disk.of(databaseFile).birthTime(databaseFile);
       return born != null && born.toEpochMilli() <= known.epoch;
     }
     return agrees(known, seen) && seen.ageMs() <= Witness.LONGEST_ABSENCE_MS;
@@ -113,8 +117,8 @@ final class StreamStart {
    * The time of day, if that is later. Behind a clock that was once ahead, the step varies, so that
    * a state which is restored does not take the step that it has taken before.
    */
-  private static long timeAfter(long highestMs) {
-    long nowMs = System.currentTimeMillis();
+  private long timeAfter(long highestMs) {
+    long nowMs = clock.millis();
     return highestMs - nowMs < 1000
         ? Math.max(nowMs, highestMs + 1)
         : highestMs + 60_000 + nowMs / 100 % 864_000;

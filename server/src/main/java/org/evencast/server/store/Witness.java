@@ -18,7 +18,8 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
 import org.evencast.common.files.DiskErrors;
-import org.evencast.common.host.SystemHost;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.HostClock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,29 +46,33 @@ public final class Witness {
   /** What was last noted of a channel, and how long ago. */
   record Testimony(long epoch, long numbered, long ageMs) {}
 
+  private final HostClock clock;
   private final @Nullable Path directory;
   private final Set<Entry> entries = new HashSet<>();
-  private long tickMs = System.currentTimeMillis();
-  private long tickNs = System.nanoTime();
+  private long tickMs;
+  private long tickNs;
   private boolean ticking;
 
-  private Witness(@Nullable Path directory) {
+  private Witness(HostClock clock, @Nullable Path directory) {
+    this.clock = clock;
+    tickMs = clock.millis();
+    tickNs = clock.nanos();
     this.directory = directory;
   }
 
   /** One that remembers nothing, so that every start begins new streams. */
-  static Witness none() {
-    return new Witness(null);
+  public static Witness none(HostClock clock) {
+    return new Witness(clock, null);
   }
 
-  public static Witness inSharedMemory() {
+  public static Witness inSharedMemory(Host host) {
     try {
-      Path directory = SystemHost.INSTANCE.sharedMemory();
-      sweep(directory);
-      return new Witness(directory);
+      Path directory = host.sharedMemory();
+      sweep(directory, host.clock().millis() - STALE_MS);
+      return new Witness(host.clock(), directory);
     } catch (IOException | UnsupportedOperationException e) {
       LOG.info("Cannot use shared memory, so each start begins new streams: {}", e.toString());
-      return none();
+      return none(host.clock());
     }
   }
 
@@ -102,8 +107,8 @@ public final class Witness {
   }
 
   private void notePause() {
-    long nowMs = System.currentTimeMillis();
-    long nowNs = System.nanoTime();
+    long nowMs = clock.millis();
+    long nowNs = clock.nanos();
     if (ticking
         && Math.max(Math.abs(nowMs - tickMs), (nowNs - tickNs) / 1_000_000) > LONGEST_ABSENCE_MS) {
       entries.clear();
@@ -112,14 +117,13 @@ public final class Witness {
     tickNs = nowNs;
   }
 
-  private static void sweep(Path directory) throws IOException {
-    long staleMs = System.currentTimeMillis() - STALE_MS;
-    try (DirectoryStream<Path> files =
-        Files.newDirectoryStream(directory, file -> file.toFile().lastModified() < staleMs)) {
+  private static void sweep(Path directory, long staleMs) throws IOException {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
       for (Path file : files) {
         try {
-          if (ByteBuffer.wrap(Arrays.copyOf(Files.readAllBytes(file), BYTES)).getLong(TIME)
-              < staleMs) {
+          if (Files.getLastModifiedTime(file).toMillis() < staleMs
+              && ByteBuffer.wrap(Arrays.copyOf(Files.readAllBytes(file), BYTES)).getLong(TIME)
+                  < staleMs) {
             Files.delete(file);
           }
         } catch (NoSuchFileException e) {
@@ -142,7 +146,7 @@ public final class Witness {
       return new Testimony(
           memory.getLong(EPOCH),
           memory.getLong(NUMBERED),
-          Math.abs(System.currentTimeMillis() - memory.getLong(TIME)));
+          Math.abs(clock.millis() - memory.getLong(TIME)));
     }
 
     void begin(long epoch, long numbered) {

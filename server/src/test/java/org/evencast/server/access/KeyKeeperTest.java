@@ -76,7 +76,14 @@ class KeyKeeperTest {
 
   @BeforeEach
   void start() throws IOException {
-    keeper = new KeyKeeper(STREAM, STREAM.epoch(), directory, Signer.NONE, new Pairings());
+    keeper =
+        new KeyKeeper(
+            STREAM,
+            STREAM.epoch(),
+            directory,
+            Signer.NONE,
+            new Pairings(),
+            System.currentTimeMillis());
     air.used = keeper.key().id();
   }
 
@@ -169,7 +176,8 @@ class KeyKeeperTest {
             (1L << 48) - 1,
             directory,
             (kind, page) -> Signatures.sign(server, kind, page),
-            new Pairings());
+            new Pairings(),
+            System.currentTimeMillis());
     OwnKey[] stations =
         IntStream.range(0, 40)
             .mapToObj(i -> OwnKey.generate(KeyType.STATION))

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import org.evencast.common.files.CrashPoints;
+import org.evencast.common.host.SystemHost;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Shelf;
@@ -28,7 +29,7 @@ class CrashTest extends Site {
 
   /** The child process. */
   public static void main(String[] args) throws Exception {
-    Server server = Server.start(ServerConfig.load(Path.of(args[0])));
+    Server server = Server.start(SystemHost.INSTANCE, ServerConfig.load(Path.of(args[0])));
     try (server) {
       System.in.read();
     }

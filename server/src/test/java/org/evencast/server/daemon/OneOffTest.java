@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.Protection;
 import org.evencast.server.intake.Sources;
+import org.evencast.server.oneoff.OneOff;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
 import org.evencast.server.settings.LinkConfig;

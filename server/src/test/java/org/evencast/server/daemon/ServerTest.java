@@ -15,6 +15,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.Addresses;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
@@ -145,6 +146,7 @@ class ServerTest extends Site {
     offer("f", 100);
     server =
         Server.start(
+            SystemHost.INSTANCE,
             ServerConfig.load(configure("", "")),
             (kind, statement) -> {
               threads.put(kind, Thread.currentThread().getName());
@@ -204,6 +206,7 @@ class ServerTest extends Site {
     Path file = configure("", "");
     server =
         Server.start(
+            SystemHost.INSTANCE,
             ServerConfig.load(
                 Files.writeString(file, Files.readString(file).replace("\"lo\"", "\"absent0\""))));
     until(() -> view().queue().queued().files() == 3);

@@ -19,6 +19,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.FileListing;
@@ -91,7 +92,7 @@ abstract class Site {
   }
 
   void start(String top, String channel) throws IOException {
-    server = Server.start(ServerConfig.load(configure(top, channel)));
+    server = Server.start(SystemHost.INSTANCE, ServerConfig.load(configure(top, channel)));
   }
 
   void stop() {

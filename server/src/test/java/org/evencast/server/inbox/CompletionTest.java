@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.evencast.common.host.SystemHost;
 import org.evencast.server.inbox.WatchSettings.Slow;
 import org.evencast.server.settings.InboxRules;
 import org.evencast.server.settings.InboxRules.Complete;
@@ -44,7 +45,9 @@ class CompletionTest {
 
   private void watch(Complete complete, Duration quiet, Slow slow, String... ignore)
       throws IOException {
-    watcher = InboxWatcher.start(new WatchSettings(Duration.ofMillis(20), NEVER, true, true, slow));
+    watcher =
+        new InboxWatcher(
+            SystemHost.INSTANCE, new WatchSettings(Duration.ofMillis(20), NEVER, true, true, slow));
     InboxListener listener =
         new InboxListener() {
           @Override

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.host.SystemHost;
 import org.evencast.server.inbox.WatchSettings.Slow;
 import org.evencast.server.settings.InboxRules;
 import org.junit.jupiter.api.AfterEach;
@@ -78,7 +79,7 @@ class InboxTest {
   }
 
   private void watch(WatchSettings settings) throws IOException {
-    watcher = InboxWatcher.start(settings, 2000);
+    watcher = new InboxWatcher(SystemHost.INSTANCE, settings, 2000);
     inbox = watcher.add(top, EAGER, listener);
   }
 

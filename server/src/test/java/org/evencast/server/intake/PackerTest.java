@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.evencast.common.db.DatabaseOptions;
+import org.evencast.common.host.SystemHost;
 import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.inbox.WatchSettings;
 import org.evencast.server.inbox.WatchedInbox;
@@ -19,6 +20,7 @@ import org.evencast.server.settings.InboxRules;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.Sealed;
 import org.evencast.server.store.Store;
+import org.evencast.server.store.Witness;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,8 +29,13 @@ class PackerTest {
 
   @Test
   void aFileWithAWriterWaitsAloneWhileItsBundleGoes(@TempDir Path directory) throws Exception {
-    try (Store store = Store.open(directory.resolve("state"), new DatabaseOptions());
-        InboxWatcher watcher = InboxWatcher.start(WatchSettings.DEFAULT)) {
+    try (Store store =
+            Store.open(
+                SystemHost.INSTANCE,
+                directory.resolve("state"),
+                new DatabaseOptions(),
+                Witness.none(SystemHost.INSTANCE.clock()));
+        InboxWatcher watcher = new InboxWatcher(SystemHost.INSTANCE, WatchSettings.DEFAULT)) {
       ChannelStore channel = store.channel("hub", "data", false);
       WatchedInbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
       Packer packer = new Packer(channel, inbox, queued::addAll, () -> false);

@@ -1,4 +1,4 @@
-package org.evencast.server.daemon;
+package org.evencast.server.oneoff;
 
 import java.net.InetAddress;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package org.evencast.server.daemon;
+package org.evencast.server.oneoff;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,10 +16,16 @@ import org.evencast.common.config.ConfigException;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.host.Host;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.HostName;
 import org.evencast.common.net.Link;
 import org.evencast.common.units.Rate;
+import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.ServerCounter;
+import org.evencast.server.daemon.Channel;
+import org.evencast.server.daemon.Engine;
+import org.evencast.server.daemon.QueueCounter;
 import org.evencast.server.intake.BundleLimit;
 import org.evencast.server.intake.Bundler;
 import org.evencast.server.intake.Sealer;
@@ -35,6 +41,7 @@ import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.Sealed;
 import org.evencast.server.store.Signer;
 import org.evencast.server.store.Store;
+import org.evencast.server.store.Witness;
 
 /**
  * Sends some files once, from where they lie. Its queue, and the bundles that it makes of small
@@ -110,12 +117,14 @@ public final class OneOff implements Closeable {
             QueuePolicy.DEFAULT,
             ChannelAccess.OPEN);
     link.checkMtu(config);
-    Store store = Store.open(scratch, new DatabaseOptions().durable(false));
+    Host host = SystemHost.INSTANCE;
+    Store store =
+        Store.open(host, scratch, new DatabaseOptions().durable(false), Witness.none(host.clock()));
     try {
       // Two senders on one host must not pass for one that has restarted.
       String name = HostName.withSuffix("sender", Long.toString(ProcessHandle.current().pid()));
       ChannelStore queue = store.channel(name, CHANNEL, coding.stock());
-      Engine engine = new Engine(store, link, Signer.NONE, SETTLE);
+      Engine engine = new Engine(host, store, link, Signer.NONE, SETTLE);
       return new OneOff(store, engine, Channel.open(engine, queue, config, null));
     } catch (IOException | RuntimeException e) {
       store.close();
@@ -125,7 +134,7 @@ public final class OneOff implements Closeable {
 
   /** The bytes of content that have been sent. Any thread may ask. */
   public long bytesPassed() {
-    return engine.loop.call(channel.sender::bytesPassed);
+    return channel.ask(ChannelSender::bytesPassed);
   }
 
   /**
@@ -137,26 +146,20 @@ public final class OneOff implements Closeable {
       throws IOException {
     queue(files, stopped);
     waitFor(() -> channel.hasBeenQuietFor(Duration.ZERO), stopped);
-    long objects = channel.feeder.state().next().object();
+    long objects = channel.queueState().next().object();
     awaitReports(objects, linger, stopped);
-    engine.loop.run(channel.sender::finish);
+    channel.tell(ChannelSender::finish);
     long finishedNs = System.nanoTime();
     waitFor(
         () ->
-            engine.loop.call(
-                    () ->
-                        Math.min(
-                            System.nanoTime() - finishedNs,
-                            channel.sender.quietNs(System.nanoTime())))
+            channel.ask(
+                    sender ->
+                        Math.min(System.nanoTime() - finishedNs, sender.quietNs(System.nanoTime())))
                 >= linger.toNanos(),
         stopped);
     long controls = channel.packets.get(ServerCounter.CONTROL_PACKETS);
     long withdrawnNs = System.nanoTime();
-    engine.loop.run(
-        () -> {
-          channel.feeder.withdraw();
-          channel.sender.finish();
-        });
+    channel.withdraw();
     waitFor(
         () ->
             channel.packets.get(ServerCounter.CONTROL_PACKETS) - controls >= LAST_HEARTBEATS
@@ -178,7 +181,7 @@ public final class OneOff implements Closeable {
    */
   private void awaitReports(long objects, Duration linger, BooleanSupplier stopped)
       throws IOException {
-    engine.loop.run(channel.sender::hurryReports);
+    channel.tell(ChannelSender::hurryReports);
     BooleanSupplier reported =
         () -> {
           look();
@@ -252,7 +255,7 @@ public final class OneOff implements Closeable {
 
   private void checkSources() {
     for (Sealed object : inPlace) {
-      Path source = requireNonNull(object.source());
+      Path source = Path.of(requireNonNull(object.source()));
       try {
         if (!Sealer.isUnchanged(object, source)) {
           throw new IOException("it changed while it was sent");
