@@ -11,8 +11,8 @@ import java.util.concurrent.Semaphore;
 import org.evencast.bench.report.Findings;
 import org.evencast.cli.process.Scratch;
 import org.evencast.client.ledger.Arrival;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Ledger;
-import org.evencast.client.ledger.State;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.settings.Limits;
 import org.evencast.common.host.SystemHost;
@@ -65,7 +65,7 @@ public final class LedgerRate implements Callable<Integer> {
                   .whenComplete((done, failure) -> room.release(bundle));
         }
         room.acquire(IN_FLIGHT);
-        return (double) ledger.settledFiles(State.DELIVERED)
+        return (double) ledger.settledFiles(FileState.DELIVERED)
             * 1e9
             / (double) (System.nanoTime() - startNs);
       }

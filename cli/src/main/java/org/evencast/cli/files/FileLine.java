@@ -1,8 +1,8 @@
 package org.evencast.cli.files;
 
 import java.time.Instant;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerRow;
-import org.evencast.client.ledger.State;
 import org.evencast.server.store.FileListing;
 import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +46,7 @@ record FileLine(
   };
 
   static FileLine of(StreamId stream, LedgerRow row) {
-    boolean delivered = row.state() == State.DELIVERED;
+    boolean delivered = row.state() == FileState.DELIVERED;
     return new FileLine(
         channelOf(stream),
         row.name(),
@@ -59,7 +59,7 @@ record FileLine(
             : null,
         row.count(),
         stream,
-        row.state() == State.UNKNOWN ? null : row.file(),
+        row.state() == FileState.UNKNOWN ? null : row.file(),
         delivered ? row.directory() + "/" + row.name() : null,
         row.state().isSettled() ? row.cursor() : null);
   }

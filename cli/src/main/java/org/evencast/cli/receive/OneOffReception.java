@@ -14,9 +14,9 @@ import org.evencast.client.core.StreamView;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.daemon.ClientSnapshot;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
-import org.evencast.client.ledger.State;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Subscription;
@@ -123,7 +123,7 @@ public final class OneOffReception implements FileListener {
     try (LedgerReader ledger = LedgerReader.open(settings.state())) {
       ledger.forEach((stream, row) -> reportIfMissing(row));
       for (LedgerReader.Total total : ledger.prunedTotals()) {
-        if (total.state() == State.LOST) {
+        if (total.state() == FileState.LOST) {
           reportMissing(total.files(), files(total.files()) + " named in the log");
         }
       }
@@ -149,7 +149,7 @@ public final class OneOffReception implements FileListener {
   }
 
   private void reportIfMissing(LedgerRow row) {
-    if (row.state() != State.DELIVERED && row.state() != State.SUPERSEDED) {
+    if (row.state() != FileState.DELIVERED && row.state() != FileState.SUPERSEDED) {
       String what =
           row.name() == null
               ? files(row.count()) + " of unknown name"

@@ -13,8 +13,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.evencast.client.daemon.Client;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerRow;
-import org.evencast.client.ledger.State;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Server;
@@ -85,7 +85,7 @@ class BackInTimeTest {
     Files.createSymbolicLink(server.directory("").resolve("state"), Path.of("moved"));
   }
 
-  private List<State> states() throws IOException {
+  private List<FileState> states() throws IOException {
     return client.ledger().stream().map(LedgerRow::state).toList();
   }
 
@@ -108,7 +108,7 @@ class BackInTimeTest {
     deliver("after", 3);
 
     Listing.awaitCount(client, "delivered", 10);
-    assertThat(states()).containsOnly(State.DELIVERED);
+    assertThat(states()).containsOnly(FileState.DELIVERED);
     assertThat(
             Listing.files(client).stream()
                 .map(file -> file.get("epoch") + " " + file.get("number")))
@@ -163,7 +163,7 @@ class BackInTimeTest {
     client.startClient();
 
     bed.awaitFiles(files, client.incoming("data"));
-    assertThat(states()).containsOnlyOnce(State.UNKNOWN);
+    assertThat(states()).containsOnlyOnce(FileState.UNKNOWN);
   }
 
   @ParameterizedTest
@@ -217,7 +217,7 @@ class BackInTimeTest {
 
     bed.awaitFiles(files, client.incoming("data"));
     Listing.awaitCount(client, "delivered", 41);
-    assertThat(states()).doesNotContain(State.LOST);
+    assertThat(states()).doesNotContain(FileState.LOST);
   }
 
   @Test
@@ -239,7 +239,7 @@ class BackInTimeTest {
     deliver("new", 1);
 
     Listing.awaitCount(client, "delivered", 1);
-    assertThat(states()).containsExactly(State.DELIVERED);
+    assertThat(states()).containsExactly(FileState.DELIVERED);
   }
 
   @ParameterizedTest
@@ -271,7 +271,7 @@ class BackInTimeTest {
     Server spare = startFor(station);
     deliver("spare", 1);
     if (forLong) {
-      until("a loss", () -> states().contains(State.LOST));
+      until("a loss", () -> states().contains(FileState.LOST));
     }
     spare.close();
 

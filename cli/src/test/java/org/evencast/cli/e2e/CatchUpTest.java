@@ -15,7 +15,7 @@ import org.evencast.cli.e2e.Middlebox.Mode;
 import org.evencast.client.core.ClientCounter;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
 import org.junit.jupiter.api.Tag;
@@ -83,9 +83,9 @@ class CatchUpTest {
 
     awaitCount(client, "lost", 30);
     assertThat(field(files(client, "--state", "lost"), "cause"))
-        .containsOnly(Causes.RETENTION_PASSED);
+        .containsOnly(CauseTexts.RETENTION_PASSED);
     assertThat(station.output().lines().filter(line -> line.contains("missed")))
-        .allMatch(line -> line.endsWith(Causes.RETENTION_PASSED));
+        .allMatch(line -> line.endsWith(CauseTexts.RETENTION_PASSED));
     assertThat(Listing.run("refetch", client).err()).contains("no longer retains the 30 files");
   }
 
@@ -120,7 +120,8 @@ class CatchUpTest {
 
     client.startClient();
     awaitCount(client, "lost", 1);
-    assertThat(field(files(client, "--state", "lost"), "cause")).containsOnly(Causes.HASH_MISMATCH);
+    assertThat(field(files(client, "--state", "lost"), "cause"))
+        .containsOnly(CauseTexts.HASH_MISMATCH);
     assertThat(client.incoming("data").resolve("file0")).doesNotExist();
 
     box.mode = Mode.FAITHFUL;

@@ -8,7 +8,7 @@ import static org.evencast.cli.e2e.Testbed.until;
 import java.io.IOException;
 import java.util.List;
 import org.evencast.client.daemon.Client;
-import org.evencast.client.ledger.State;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
@@ -42,7 +42,7 @@ class ChangeTest {
     bed.awaitFiles(server.submit("b", file("next", 1000)), client.incoming("b"));
     until("an empty staging", () -> list(client.directory("state/staging")).isEmpty());
     until("a closed account", () -> client.ledger().stream().allMatch(r -> r.state().isSettled()));
-    assertThat(client.ledger().get(0).state()).isEqualTo(State.LOST);
+    assertThat(client.ledger().get(0).state()).isEqualTo(FileState.LOST);
     assertThat(client.incoming("a")).isEmptyDirectory();
     assertThat(station.snapshot().joined())
         .extracting(group -> group.channel())

@@ -22,7 +22,7 @@ import org.evencast.client.core.ClientCounter;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.daemon.ClientSnapshot;
-import org.evencast.client.ledger.State;
+import org.evencast.client.ledger.FileState;
 import org.evencast.common.net.Addresses;
 import org.evencast.probe.workload.StandardWorkload;
 import org.evencast.probe.workload.WorkloadFile;
@@ -178,7 +178,8 @@ class DeliveryTest {
         new ClientOptions().induceLoss(() -> damaging.get() && ++seen[0] % 400 > 300));
     damaging.set(true);
     server.submit("data", file("a", 1_000_000));
-    until("the loss", () -> client.ledger().stream().anyMatch(row -> row.state() == State.LOST));
+    until(
+        "the loss", () -> client.ledger().stream().anyMatch(row -> row.state() == FileState.LOST));
     damaging.set(false);
 
     bed.awaitFiles(server.submit("data", file("b", 1_000_000)), client.incoming("data"));

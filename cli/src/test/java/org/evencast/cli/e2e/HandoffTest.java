@@ -12,8 +12,8 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.stream.Stream;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerRow;
-import org.evencast.client.ledger.State;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -52,7 +52,7 @@ class HandoffTest {
 
     assertThat(list(client.incoming("data"))).containsOnly("a.nc", "keep/d.txt", "large.nc");
     assertThat(client.ledger())
-        .filteredOn(row -> row.state() == State.FILTERED)
+        .filteredOn(row -> row.state() == FileState.FILTERED)
         .extracting(LedgerRow::name)
         .containsOnly("b.txt", "sub/old-c.nc", "large.txt");
   }

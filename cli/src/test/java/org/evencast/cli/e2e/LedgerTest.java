@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -45,7 +45,7 @@ class LedgerTest {
     until("their names", () -> files(client, "--state", "lost", "--name", "*").size() == 22);
     List<JsonNode> listed = files(client, "--state", "lost");
     assertThat(field(listed, "name")).containsExactlyInAnyOrderElementsOf(names(lost));
-    assertThat(field(listed, "cause")).containsOnly(Causes.PACKET_LOSS);
+    assertThat(field(listed, "cause")).containsOnly(CauseTexts.PACKET_LOSS);
     assertThat(field(files(client, "--name", "large?", "--since", "1h"), "size"))
         .containsExactly("500000", "500000");
     assertThat(Listing.run("files", client).out()).containsPattern("total +23 files");

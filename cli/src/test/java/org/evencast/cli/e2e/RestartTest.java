@@ -11,9 +11,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.evencast.client.daemon.Client;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerRow;
-import org.evencast.client.ledger.State;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Health;
@@ -150,7 +150,7 @@ class RestartTest {
 
   private static long delivered(Node client) throws IOException {
     return client.ledger().stream()
-        .filter(r -> r.state() == State.DELIVERED)
+        .filter(r -> r.state() == FileState.DELIVERED)
         .mapToLong(LedgerRow::count)
         .sum();
   }

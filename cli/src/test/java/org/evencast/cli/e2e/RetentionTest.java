@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.evencast.client.daemon.Client;
-import org.evencast.client.ledger.State;
+import org.evencast.client.ledger.FileState;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -109,7 +109,7 @@ class RetentionTest {
   }
 
   private static long delivered(Node client) throws IOException {
-    return client.ledger().stream().filter(row -> row.state() == State.DELIVERED).count();
+    return client.ledger().stream().filter(row -> row.state() == FileState.DELIVERED).count();
   }
 
   private static void awaitAlarm(Client station, String text) {

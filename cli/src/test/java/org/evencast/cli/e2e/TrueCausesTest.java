@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -50,7 +50,7 @@ class TrueCausesTest {
           .matches(
               lost.get("number").asInt() < 4
                   ? "the station was not running from \\S+Z to \\S+Z"
-                  : Causes.PACKET_LOSS);
+                  : CauseTexts.PACKET_LOSS);
     }
   }
 

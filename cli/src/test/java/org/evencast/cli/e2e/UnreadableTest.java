@@ -12,7 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.evencast.client.daemon.Client;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
 import org.junit.jupiter.api.Tag;
@@ -47,7 +47,7 @@ class UnreadableTest {
     Listing.awaitCount(client, "lost", 5);
     assertThat(Listing.field(Listing.files(client, "--state", "lost"), "cause"))
         .hasSize(5)
-        .containsOnly(Causes.UNREADABLE);
+        .containsOnly(CauseTexts.UNREADABLE);
     Listing.awaitCount(server, "unreadable", 5);
     assertThat(station.problems()).isEmpty();
   }
@@ -70,7 +70,7 @@ class UnreadableTest {
     bed.awaitFiles(sound, client.incoming("data"));
     Listing.awaitCount(client, "lost", 1);
     assertThat(Listing.field(Listing.files(client, "--name", "gone0"), "cause"))
-        .containsExactly(Causes.UNREADABLE);
+        .containsExactly(CauseTexts.UNREADABLE);
   }
 
   @Test

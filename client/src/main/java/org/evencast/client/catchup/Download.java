@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.client.catchup.StreamAccess.Refusal;
 import org.evencast.client.catchup.StreamAccess.Slot;
-import org.evencast.client.publish.Outcome;
+import org.evencast.client.publish.PublishOutcome;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.wire.Description;
 import org.evencast.wire.Layout;
@@ -154,7 +154,7 @@ final class Download {
     workers.planner.execute(workers.connections::giveBack);
   }
 
-  private static Result resultOf(Outcome outcome) {
+  private static Result resultOf(PublishOutcome outcome) {
     return switch (outcome) {
       case SETTLED, REFUSED -> Result.SETTLED;
       case MISMATCH -> Result.MISMATCH;

@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import org.evencast.client.catchup.Download.Result;
 import org.evencast.client.catchup.FetchSchedule.Conduct;
 import org.evencast.client.core.Cause;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.metrics.Health;
@@ -88,7 +88,7 @@ public final class Fetcher {
               if (locator.hasReturnPath()) {
                 access.handBack(objects);
               } else {
-                lose(objects, Causes.NO_WAY_TO_ASK);
+                lose(objects, CauseTexts.NO_WAY_TO_ASK);
               }
             },
             workers.planner);
@@ -106,9 +106,9 @@ public final class Fetcher {
     // object that the server retains and cannot read is given up through its file lists.
     Ranges gone = attempt.objects(Result.GONE);
     gone.remove(locator.firstRetained(), Long.MAX_VALUE);
-    lose(gone, Causes.RETENTION_PASSED);
-    lose(attempt.objects(Result.TOO_LARGE), Causes.of(Cause.STAGING_LIMIT));
-    lose(schedule.judgeMismatches(attempt.objects(Result.MISMATCH)), Causes.HASH_MISMATCH);
+    lose(gone, CauseTexts.RETENTION_PASSED);
+    lose(attempt.objects(Result.TOO_LARGE), CauseTexts.of(Cause.STAGING_LIMIT));
+    lose(schedule.judgeMismatches(attempt.objects(Result.MISMATCH)), CauseTexts.HASH_MISMATCH);
 
     IOException failure = attempt.failure();
     schedule.judge(conductOf(failure), !attempt.objects(Result.SETTLED).isEmpty());

@@ -17,9 +17,9 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerRow;
-import org.evencast.client.ledger.State;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
@@ -43,7 +43,7 @@ public final class RefetchRequests {
   /**
    * Files that were in {@code state} when they were chosen, and are wanted only if they still are.
    */
-  private record Run(long stream, long from, long to, State state) {
+  private record Run(long stream, long from, long to, FileState state) {
     static Run parse(String line) {
       String[] words = line.split(" ", -1);
       if (words.length != 4) {
@@ -53,7 +53,7 @@ public final class RefetchRequests {
           Long.parseLong(words[0]),
           Long.parseLong(words[1]),
           Long.parseLong(words[2]),
-          State.valueOf(words[3]));
+          FileState.valueOf(words[3]));
     }
 
     String line() {

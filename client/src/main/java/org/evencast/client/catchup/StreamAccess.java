@@ -1,7 +1,7 @@
 package org.evencast.client.catchup;
 
 import java.util.concurrent.CompletableFuture;
-import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.pipeline.Incoming;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.util.Ranges;
@@ -37,7 +37,7 @@ public interface StreamAccess {
   CompletableFuture<Admission> admit(Description description);
 
   /** Frees a slot; {@code left} is what stays in staging for a later try. */
-  void release(Slot slot, @Nullable Partial left);
+  void release(Slot slot, @Nullable PartialObject left);
 
   /** Has multicast wait for the objects again, and ask for them by NACK. */
   void handBack(Ranges objects);

@@ -2,7 +2,7 @@ package org.evencast.client.daemon;
 
 import java.util.concurrent.CompletableFuture;
 import org.evencast.client.catchup.StreamAccess;
-import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.pipeline.Incoming;
 import org.evencast.common.keys.SharedKey;
@@ -44,7 +44,7 @@ final class CatchUpAccess implements StreamAccess {
   }
 
   @Override
-  public void release(Slot slot, @Nullable Partial left) {
+  public void release(Slot slot, @Nullable PartialObject left) {
     station
         .loop()
         .execute(
@@ -84,7 +84,7 @@ final class CatchUpAccess implements StreamAccess {
     if (!driver.isFree(object) || station.ledger().isCongested()) {
       return Refusal.NOT_NOW;
     }
-    Partial partial = station.leftovers().take(ledger, object);
+    PartialObject partial = station.leftovers().take(ledger, object);
     if (partial != null && partial.layout().size() != size) {
       station.pipeline().remove(ledger, object);
       partial = null;

@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.evencast.client.core.ClientCounter;
 import org.evencast.client.core.StreamView;
 import org.evencast.client.daemon.ClientSnapshot.Joined;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerSearch;
-import org.evencast.client.ledger.State;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.status.ClientAnswers;
 import org.evencast.client.status.ClientStatus;
@@ -136,22 +136,22 @@ final class ClientPage implements StatusSite.Source {
     List<ClientStatus.Unsubscribed> unsubscribed = unsubscribed(now);
     List<ClientStatus.LateFile> late = latencies.late();
     Map<String, Long> files = new LinkedHashMap<>();
-    Stream.of(State.values())
-        .filter(State::isSettled)
+    Stream.of(FileState.values())
+        .filter(FileState::isSettled)
         .forEach(each -> files.put(each.word(), station.ledger().settledFiles(each)));
     LedgerSearch.Losses losses = new LedgerSearch.Losses(List.of(), true);
     Overview.Answer missing;
     try {
       Account account = disk.read(this::readAccount);
       long pending = account.pendingFiles + station.pipeline().waitingFiles();
-      files.put(State.RECEIVING.word(), pending);
+      files.put(FileState.RECEIVING.word(), pending);
       losses = account.losses;
       missing =
           ClientAnswers.missing(
               channels,
               losses.causes(),
               pending,
-              station.ledger().settledFiles(State.EXPIRED),
+              station.ledger().settledFiles(FileState.EXPIRED),
               now.deliveredFiles(),
               nowMs);
     } catch (IOException e) {
@@ -182,7 +182,7 @@ final class ClientPage implements StatusSite.Source {
   }
 
   private synchronized LedgerSearch.Losses losses(LedgerSearch ledger) throws IOException {
-    long lost = station.ledger().settledFiles(State.LOST);
+    long lost = station.ledger().settledFiles(FileState.LOST);
     if (count == null
         || count.lostSinceStart != lost
         || clock.nanos() - count.takenNs > RECOUNT_NS) {

@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,7 +28,8 @@ final class Downtime {
     this.startedNs = startedNs;
     file = state.resolve("alive");
     long aliveMs = lastAliveMs(file);
-    cause = aliveMs == 0 ? null : Causes.notRunning(Instant.ofEpochMilli(aliveMs), clock.instant());
+    cause =
+        aliveMs == 0 ? null : CauseTexts.notRunning(Instant.ofEpochMilli(aliveMs), clock.instant());
   }
 
   /**

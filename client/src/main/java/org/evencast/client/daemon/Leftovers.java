@@ -6,7 +6,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.evencast.client.core.ReceiverCore;
-import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.staging.ObjectKey;
@@ -22,7 +22,7 @@ final class Leftovers {
   /** Longer than a server's restart or a usual outage. After it, an object starts afresh. */
   private static final long PATIENCE_NS = Duration.ofHours(1).toNanos();
 
-  private record Entry(StreamLedger stream, Partial partial, long sinceNs) {}
+  private record Entry(StreamLedger stream, PartialObject partial, long sinceNs) {}
 
   private final ReceiverCore receiver;
   private final Pipeline pipeline;
@@ -36,7 +36,7 @@ final class Leftovers {
   }
 
   /** Keeps an object, or removes it if the limits have no room for it. */
-  void keep(StreamLedger stream, Partial partial) {
+  void keep(StreamLedger stream, PartialObject partial) {
     take(stream, partial.object());
     if (receiver.reserve(partial.layout().size())) {
       entries.put(
@@ -47,7 +47,7 @@ final class Leftovers {
   }
 
   /** Hands an object over to whoever goes on with it, and frees its place in the limits. */
-  @Nullable Partial take(StreamLedger stream, long object) {
+  @Nullable PartialObject take(StreamLedger stream, long object) {
     Entry entry = entries.isEmpty() ? null : entries.remove(new ObjectKey(stream.key(), object));
     if (entry == null) {
       return null;
@@ -57,7 +57,7 @@ final class Leftovers {
   }
 
   /** The stream's objects from {@code from} to before {@code to}. */
-  List<Partial> between(StreamLedger stream, long from, long to) {
+  List<PartialObject> between(StreamLedger stream, long from, long to) {
     return entries
         .subMap(new ObjectKey(stream.key(), from), new ObjectKey(stream.key(), Math.max(from, to)))
         .values()

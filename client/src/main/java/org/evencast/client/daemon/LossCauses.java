@@ -3,7 +3,7 @@ package org.evencast.client.daemon;
 import org.evencast.client.core.Cause;
 import org.evencast.client.core.Encounter;
 import org.evencast.client.core.Stream;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
 import org.evencast.wire.Position;
 import org.evencast.wire.Status;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ final class LossCauses {
 
   void explain(long from, long to, Cause cause, Sink sink) {
     if (cause != Cause.PACKET_LOSS) {
-      sink.gaveUp(from, to, Causes.of(cause));
+      sink.gaveUp(from, to, CauseTexts.of(cause));
       return;
     }
     long edge = Math.max(from, Math.min(to, downUntil));
@@ -60,7 +60,9 @@ final class LossCauses {
     }
     if (edge < to) {
       sink.gaveUp(
-          edge, to, stream.losesLongPackets() ? Causes.SHORT_PACKETS_ONLY : Causes.PACKET_LOSS);
+          edge,
+          to,
+          stream.losesLongPackets() ? CauseTexts.SHORT_PACKETS_ONLY : CauseTexts.PACKET_LOSS);
     }
   }
 }

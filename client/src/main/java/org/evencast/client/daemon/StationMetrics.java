@@ -6,8 +6,8 @@ import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import org.evencast.client.core.ReceiverCore;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerSearch;
-import org.evencast.client.ledger.State;
 import org.evencast.client.settings.Limits;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.status.DiskReads;
@@ -19,7 +19,8 @@ final class StationMetrics {
 
   static void export(Station station, Listeners listeners, Groups groups, DiskReads disk) {
     Metrics metrics = station.metrics();
-    for (State state : Arrays.stream(State.values()).filter(State::isSettled).toList()) {
+    for (FileState state :
+        Arrays.stream(FileState.values()).filter(FileState::isSettled).toList()) {
       metrics.counter(
           "files",
           "Files that have reached a final state. Each unknown row counts as one.",

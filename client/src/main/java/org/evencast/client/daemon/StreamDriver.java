@@ -18,10 +18,10 @@ import org.evencast.client.core.ObjectSink;
 import org.evencast.client.core.Resume;
 import org.evencast.client.core.Stream;
 import org.evencast.client.core.StreamPort;
-import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.pipeline.Incoming;
-import org.evencast.client.publish.Outcome;
+import org.evencast.client.publish.PublishOutcome;
 import org.evencast.client.settings.Handling;
 import org.evencast.common.util.Ranges;
 import org.evencast.wire.Description;
@@ -44,7 +44,7 @@ final class StreamDriver implements StreamPort {
   private final LossCauses causes;
   private final Fetcher fetcher;
   private final Map<Long, Sink> sinks = new HashMap<>();
-  private final Map<Long, Partial> resuming = new HashMap<>();
+  private final Map<Long, PartialObject> resuming = new HashMap<>();
   private Path directory;
   private List<Lineage.Ancestor> ancestors = List.of();
   private boolean attached = true;
@@ -122,7 +122,7 @@ final class StreamDriver implements StreamPort {
   public Resume resume() {
     Ranges wanted = ledger.wanted();
     List<Resume.Partial> partials = new ArrayList<>();
-    for (Partial partial : station.leftovers().between(ledger, 0, Long.MAX_VALUE)) {
+    for (PartialObject partial : station.leftovers().between(ledger, 0, Long.MAX_VALUE)) {
       if (partial.object() >= ledger.next() || wanted.contains(partial.object())) {
         station.leftovers().take(ledger, partial.object());
         resuming.put(partial.object(), partial);
@@ -242,7 +242,7 @@ final class StreamDriver implements StreamPort {
     }
   }
 
-  private static Resume.Partial forCore(Partial partial) {
+  private static Resume.Partial forCore(PartialObject partial) {
     Map<Integer, BitSet> parked = new HashMap<>();
     partial.parked().forEach((block, ids) -> parked.put(block, (BitSet) ids.clone()));
     return new Resume.Partial(
@@ -253,7 +253,7 @@ final class StreamDriver implements StreamPort {
         parked);
   }
 
-  private static @Nullable Description descriptionOf(@Nullable Partial partial) {
+  private static @Nullable Description descriptionOf(@Nullable PartialObject partial) {
     try {
       return partial == null || partial.info() == null ? null : Description.decode(partial.info());
     } catch (WireException e) {
@@ -276,7 +276,7 @@ final class StreamDriver implements StreamPort {
     private boolean changed;
     private boolean finishing;
 
-    Sink(long object, Layout layout, @Nullable Partial resumed) {
+    Sink(long object, Layout layout, @Nullable PartialObject resumed) {
       this.object = object;
       incoming = station.pipeline().open(ledger, object, layout, directory, resumed);
       description = descriptionOf(resumed);
@@ -298,7 +298,7 @@ final class StreamDriver implements StreamPort {
           written -> {
             block.release();
             if (!written && !finishing) {
-              answer(Outcome.DISK_ERROR);
+              answer(PublishOutcome.DISK_ERROR);
             }
           });
     }
@@ -337,7 +337,7 @@ final class StreamDriver implements StreamPort {
       onLoop(incoming.leave(info), this::left);
     }
 
-    private void left(Optional<Partial> partial) {
+    private void left(Optional<PartialObject> partial) {
       if (!sinks.containsKey(object)) {
         partial.ifPresent(stored -> station.leftovers().keep(ledger, stored));
       }
@@ -355,18 +355,18 @@ final class StreamDriver implements StreamPort {
       }
     }
 
-    private void answer(Outcome outcome) {
+    private void answer(PublishOutcome outcome) {
       if (!sinks.remove(object, this) || !attached) {
         return;
       }
-      if (outcome == Outcome.SETTLED) {
+      if (outcome == PublishOutcome.SETTLED) {
         stream.settled(object);
-      } else if (outcome == Outcome.REFUSED) {
+      } else if (outcome == PublishOutcome.REFUSED) {
         stream.refused(object);
       } else {
         name();
         stream.spoiled(
-            object, outcome == Outcome.MISMATCH ? Cause.HASH_MISMATCH : Cause.DISK_ERROR);
+            object, outcome == PublishOutcome.MISMATCH ? Cause.HASH_MISMATCH : Cause.DISK_ERROR);
       }
     }
 

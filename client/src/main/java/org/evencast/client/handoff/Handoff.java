@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.publish.PublishedFile;
-import org.evencast.client.publish.Rules;
+import org.evencast.client.publish.StreamSubscriptions;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.staging.Mounts;
 import org.evencast.common.db.Database;
@@ -36,7 +36,8 @@ public final class Handoff implements FileListener, AutoCloseable {
   }
 
   /** Call before files arrive under new subscriptions. It takes their terms from {@code rules}. */
-  public synchronized void prepare(List<Subscription> subscriptions, Rules rules, Mounts mounts)
+  public synchronized void prepare(
+      List<Subscription> subscriptions, StreamSubscriptions rules, Mounts mounts)
       throws IOException {
     Path file = state.resolve("handoff.db");
     boolean needed =

@@ -9,7 +9,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.client.ledger.LedgerReader;
-import org.evencast.client.publish.Rules;
+import org.evencast.client.publish.StreamSubscriptions;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.staging.Mounts;
 import org.evencast.common.db.Database;
@@ -32,9 +32,9 @@ final class HandoffLoop implements AutoCloseable {
   private final Worker worker;
   private final Database database;
   private final LedgerReader ledger;
-  private final Rules rules;
+  private final StreamSubscriptions rules;
   private final Health health;
-  private final Follower follower;
+  private final DeliveryCopier follower;
   private final OnFileCommands commands;
   private final DestinationRetention retention;
   private final FailedFiles failed;
@@ -49,7 +49,7 @@ final class HandoffLoop implements AutoCloseable {
       Host host,
       Path state,
       Database database,
-      Rules rules,
+      StreamSubscriptions rules,
       Mounts mounts,
       Health health,
       Counters<HandoffCounter> counters)
@@ -59,7 +59,7 @@ final class HandoffLoop implements AutoCloseable {
     this.health = health;
     FileSystem files = state.getFileSystem();
     ledger = LedgerReader.open(state);
-    follower = new Follower(files, database, ledger, rules);
+    follower = new DeliveryCopier(files, database, ledger, rules);
     failed = new FailedFiles(host.clock(), state, mounts, health);
     commands =
         new OnFileCommands(host, files, database, health, counters, failed, mounts, this::wake);

@@ -13,10 +13,10 @@ import org.evencast.wire.Sha256;
 
 /** Decides which verified files are published, and records it before and after each rename. */
 final class Intents {
-  private final Change change;
+  private final LedgerChange change;
   private final MessageDigest digest = Sha256.newDigest();
 
-  Intents(Change change) {
+  Intents(LedgerChange change) {
     this.change = change;
   }
 
@@ -27,16 +27,18 @@ final class Intents {
     long from = description.position().file() + first;
     long to = from + arrivals.size();
     boolean last = to == description.end().file();
-    Tiles tiles = new Tiles(change, stream);
-    tiles.extend(description.position(), description.end());
+    StreamTiling tiling = new StreamTiling(change, stream);
+    tiling.extend(description.position(), description.end());
     if (last) {
       change.sql.update("DELETE FROM partials WHERE stream = ? AND object = ?", stream, object);
     }
 
     List<Intent> intents = new ArrayList<>();
-    tiles.carve(
-        first == 0 ? Tiles.Edge.between(description.position()) : Tiles.Edge.inside(object, from),
-        last ? Tiles.Edge.between(description.end()) : Tiles.Edge.inside(object, to),
+    tiling.carve(
+        first == 0
+            ? StreamTiling.Edge.between(description.position())
+            : StreamTiling.Edge.inside(object, from),
+        last ? StreamTiling.Edge.between(description.end()) : StreamTiling.Edge.inside(object, to),
         file -> object,
         lacking -> {
           Arrival arrival = arrivals.get((int) (lacking.file() - from));
@@ -48,7 +50,7 @@ final class Intents {
             return;
           }
           long key = pathKey(server, arrival.directory(), arrival.name());
-          row = row.placed(arrival.directory(), key).in(State.PUBLISHING, null);
+          row = row.placed(arrival.directory(), key).in(FileState.PUBLISHING, null);
           if (claim(row)) {
             change.put(row);
             intents.add(intentOf(row));
@@ -78,7 +80,7 @@ final class Intents {
               first.stream(),
               first.file(),
               end - start);
-      change.count(State.DELIVERED, changed);
+      change.count(FileState.DELIVERED, changed);
       start = end;
     }
   }
@@ -135,7 +137,7 @@ final class Intents {
             row.path(),
             row.version());
     if (claimed == 0) {
-      change.settle(row.placed(null, null), State.SUPERSEDED, Causes.SUPERSEDED);
+      change.settle(row.placed(null, null), FileState.SUPERSEDED, CauseTexts.SUPERSEDED);
     }
     return claimed > 0;
   }

@@ -36,17 +36,17 @@ public final class Ledger implements AutoCloseable {
   private record Start(long stationId, long cursor, long capacity, List<Intent> intents) {}
 
   private final Database database;
-  private final Journal journal;
+  private final LedgerWriter writer;
   private final Start start;
-  private final Streams streams;
+  private final StreamRegistry streams;
   private volatile AbandonListener listener = (stream, from, to) -> {};
 
   private Ledger(Host host, Database database) {
     this.database = database;
-    this.journal = new Journal(database, host.clock(), this::abandoned);
+    this.writer = new LedgerWriter(database, host.clock(), this::abandoned);
     database.call(sql -> createStation(host, sql, database.origin()));
-    this.start = journal.call(Ledger::readStart);
-    this.streams = new Streams(journal);
+    this.start = writer.call(Ledger::readStart);
+    this.streams = new StreamRegistry(writer);
     streams.load();
   }
 
@@ -62,7 +62,7 @@ public final class Ledger implements AutoCloseable {
     DatabaseOptions options =
         new DatabaseOptions()
             .durable(durable)
-            .limit(limitBytes, Pruner::makeRoom)
+            .limit(limitBytes, LedgerPruner::makeRoom)
             .onTrouble(
                 trouble -> {
                   if (trouble == null) {
@@ -99,12 +99,12 @@ public final class Ledger implements AutoCloseable {
 
   /** The most files that may be between {@link StreamLedger#intend} and {@link #done}. */
   public int batchFiles() {
-    return (int) Math.min(start.capacity / 4 / Pruner.ROW_BYTES, 8192);
+    return (int) Math.min(start.capacity / 4 / LedgerPruner.ROW_BYTES, 8192);
   }
 
   /** How many files have entered a final state since the ledger was opened. */
-  public long settledFiles(State state) {
-    return journal.settled(state);
+  public long settledFiles(FileState state) {
+    return writer.settled(state);
   }
 
   public void onAbandoned(AbandonListener listener) {
@@ -157,17 +157,17 @@ public final class Ledger implements AutoCloseable {
 
   /** The files are in place. */
   public CompletableFuture<@Nullable Void> done(List<Intent> intents) {
-    return journal.edit(change -> new Intents(change).done(intents));
+    return writer.edit(change -> new Intents(change).done(intents));
   }
 
   /** Returns the intents that no later version has overtaken, and supersedes the others. */
   public CompletableFuture<List<Intent>> confirm(List<Intent> intents) {
-    return journal.ask(change -> new Intents(change).confirm(intents));
+    return writer.ask(change -> new Intents(change).confirm(intents));
   }
 
   /** The file will not be put in place: it is lost, or filtered. */
-  public CompletableFuture<@Nullable Void> forgo(Intent intent, State state, String cause) {
-    return journal.edit(
+  public CompletableFuture<@Nullable Void> forgo(Intent intent, FileState state, String cause) {
+    return writer.edit(
         change -> {
           for (LedgerRow row : new Intents(change).undo(List.of(intent))) {
             change.settle(row, state, cause);
@@ -177,16 +177,16 @@ public final class Ledger implements AutoCloseable {
 
   /** Returns the intent under another name, or none if a later version has had that name. */
   public CompletableFuture<List<Intent>> rename(Intent intent, String server, String name) {
-    return journal.ask(change -> new Intents(change).rename(intent, server, name));
+    return writer.ask(change -> new Intents(change).rename(intent, server, name));
   }
 
   /** The staged copies are gone, so the files are awaited again. */
   public CompletableFuture<@Nullable Void> withdraw(List<Intent> intents, String cause) {
-    return journal.edit(
+    return writer.edit(
         change -> {
           for (LedgerRow row : new Intents(change).undo(intents)) {
             StreamLedger stream = streams.find(row.stream());
-            new Awaited(change, row.stream(), stream != null && stream.isCatchUpOffered())
+            new AwaitedFiles(change, row.stream(), stream != null && stream.isCatchUpOffered())
                 .awaitAgain(row, cause);
           }
         });
@@ -194,7 +194,7 @@ public final class Ledger implements AutoCloseable {
 
   /** The keys of the streams that have left something to catch-up. */
   public CompletableFuture<List<Long>> streamsToFetch() {
-    return journal.ask(
+    return writer.ask(
         change ->
             change.sql.query(
                 """
@@ -207,7 +207,7 @@ public final class Ledger implements AutoCloseable {
 
   /** Completes once every earlier call is committed. */
   public CompletableFuture<@Nullable Void> flush() {
-    return journal.edit(change -> {});
+    return writer.edit(change -> {});
   }
 
   /** Commits what is waiting. */
@@ -216,7 +216,7 @@ public final class Ledger implements AutoCloseable {
     database.close();
   }
 
-  private void abandoned(Change.Abandoned range) {
+  private void abandoned(LedgerChange.Abandoned range) {
     StreamLedger stream = streams.find(range.stream());
     if (stream != null) {
       listener.abandoned(stream, range.from(), range.to());
@@ -233,7 +233,7 @@ public final class Ledger implements AutoCloseable {
         rebuiltMs);
   }
 
-  private static Start readStart(Change change) throws SQLException {
+  private static Start readStart(LedgerChange change) throws SQLException {
     return new Start(
         change.sql.queryLong("SELECT id FROM station"),
         change.lastCursor(),

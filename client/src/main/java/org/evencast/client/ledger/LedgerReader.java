@@ -22,7 +22,7 @@ public final class LedgerReader implements AutoCloseable {
    *
    * @param stream null for the streams that were dropped altogether
    */
-  public record Total(@Nullable StreamId stream, State state, long files, long bytes) {}
+  public record Total(@Nullable StreamId stream, FileState state, long files, long bytes) {}
 
   /**
    * A part of the feed.
@@ -79,7 +79,7 @@ public final class LedgerReader implements AutoCloseable {
               row ->
                   new Total(
                       streams.get(row.getLong(1)),
-                      State.of(row.getInt(2)),
+                      FileState.of(row.getInt(2)),
                       row.getLong(3),
                       row.getLong(4)));
         });

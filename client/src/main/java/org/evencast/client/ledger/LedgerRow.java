@@ -28,7 +28,7 @@ public record LedgerRow(
     @Nullable String name,
     long size,
     long queuedUs,
-    State state,
+    FileState state,
     @Nullable String cause,
     long timeMs,
     long cursor,
@@ -37,7 +37,9 @@ public record LedgerRow(
     @Nullable Long path,
     long aheadUs) {
 
-  /** The number of a stream's {@link State#UNKNOWN} row, which comes before all of its files. */
+  /**
+   * The number of a stream's {@link FileState#UNKNOWN} row, which comes before all of its files.
+   */
   static final long BEFORE_ALL = -1;
 
   /** A ledger of release 1 lacks this last one. */
@@ -54,7 +56,7 @@ public record LedgerRow(
         null,
         0,
         0,
-        State.RECEIVING,
+        FileState.RECEIVING,
         null,
         timeMs,
         cursor,
@@ -115,8 +117,8 @@ public record LedgerRow(
         newAheadUs);
   }
 
-  LedgerRow in(State newState, @Nullable String newCause) {
-    boolean lost = reported || newState == State.LOST;
+  LedgerRow in(FileState newState, @Nullable String newCause) {
+    boolean lost = reported || newState == FileState.LOST;
     return new LedgerRow(
         stream, file, count, object, endObject, name, size, queuedUs, newState, newCause, timeMs,
         cursor, lost, directory, path, aheadUs);
@@ -185,7 +187,7 @@ public record LedgerRow(
         row.getString(6),
         row.getLong(7),
         row.getLong(8),
-        State.of(row.getInt(9)),
+        FileState.of(row.getInt(9)),
         row.getString(10),
         row.getLong(11),
         row.getLong(12),

@@ -9,7 +9,9 @@ import org.evencast.common.db.Schema;
 import org.evencast.common.db.Sql;
 import org.evencast.wire.StreamId;
 
-/** The ledger's schema. Queries repeat an index's condition on {@link State}, as SQLite needs. */
+/**
+ * The ledger's schema. Queries repeat an index's condition on {@link FileState}, as SQLite needs.
+ */
 final class LedgerSchema {
   private static final int APPLICATION_ID = 0x45764363;
 

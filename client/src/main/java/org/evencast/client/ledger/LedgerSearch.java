@@ -22,7 +22,7 @@ import org.evencast.wire.StreamId;
 public final class LedgerSearch implements AutoCloseable {
   /** The states that users know. */
   public static final List<String> STATES =
-      Stream.of(State.values()).map(State::word).distinct().toList();
+      Stream.of(FileState.values()).map(FileState::word).distinct().toList();
 
   private static final int PAGE = 2000;
 
@@ -75,7 +75,7 @@ public final class LedgerSearch implements AutoCloseable {
                   row.cause(),
                   row.timeMs()));
         };
-    boolean pendingOnly = search.state().equals(State.RECEIVING.word());
+    boolean pendingOnly = search.state().equals(FileState.RECEIVING.word());
     if (pendingOnly || search.state().isEmpty()) {
       searchPending(search, offer);
     }
@@ -93,7 +93,7 @@ public final class LedgerSearch implements AutoCloseable {
     FileSearch limit = new FileSearch(new Query(Map.of()), STATES);
     boolean whole =
         walkBack(
-            " AND state IN (" + State.LOST.code() + ", " + State.UNKNOWN.code() + ")",
+            " AND state IN (" + FileState.LOST.code() + ", " + FileState.UNKNOWN.code() + ")",
             row -> {
               String cause = requireNonNullElse(row.cause(), "unknown");
               causes.merge(
@@ -161,7 +161,7 @@ public final class LedgerSearch implements AutoCloseable {
   }
 
   private static String codesOf(String word) {
-    return Stream.of(State.values())
+    return Stream.of(FileState.values())
         .filter(state -> state.word().equals(word))
         .map(state -> Integer.toString(state.code()))
         .collect(Collectors.joining(", "));

@@ -24,33 +24,33 @@ public final class StreamLedger {
   private static final int FETCH_ROWS = 4096;
 
   /** What the stream waited for when it was last closed. */
-  record Snapshot(long next, Ranges wanted, List<Partial> partials) {
-    static Snapshot load(Change change, long stream) throws SQLException {
-      Awaited awaited = new Awaited(change, stream, false);
-      Ranges wanted = awaited.objects(State.RECEIVING, 0, Integer.MAX_VALUE);
+  record Snapshot(long next, Ranges wanted, List<PartialObject> partials) {
+    static Snapshot load(LedgerChange change, long stream) throws SQLException {
+      AwaitedFiles awaited = new AwaitedFiles(change, stream, false);
+      Ranges wanted = awaited.objects(FileState.RECEIVING, 0, Integer.MAX_VALUE);
       Ranges writtenOff = awaited.writtenOff();
       for (int run = 0; run < writtenOff.runs(); run++) {
         wanted.add(writtenOff.start(run), writtenOff.end(run));
       }
       return new Snapshot(
-          new Tiles(change, stream).frontier().object(),
+          new StreamTiling(change, stream).frontier().object(),
           wanted,
-          change.sql.query(Partial.SELECT + " ORDER BY object", Partial::read, stream));
+          change.sql.query(PartialObject.SELECT + " ORDER BY object", PartialObject::read, stream));
     }
   }
 
-  private final Journal journal;
+  private final LedgerWriter writer;
   private final long key;
   private final StreamId id;
   private final long runMs;
-  private final Map<Long, AtomicReference<Partial>> unwritten = new ConcurrentHashMap<>();
+  private final Map<Long, AtomicReference<PartialObject>> unwritten = new ConcurrentHashMap<>();
   private volatile Snapshot snapshot;
   private volatile boolean open;
   private volatile boolean catchUp;
 
-  StreamLedger(Journal journal, long key, StreamId id, long runMs, Snapshot snapshot) {
+  StreamLedger(LedgerWriter writer, long key, StreamId id, long runMs, Snapshot snapshot) {
     this.runMs = runMs;
-    this.journal = journal;
+    this.writer = writer;
     this.key = key;
     this.id = id;
     this.snapshot = snapshot;
@@ -81,7 +81,7 @@ public final class StreamLedger {
   }
 
   /** As of opening: all that is worth keeping in staging, for multicast or for catch-up. */
-  public List<Partial> partials() {
+  public List<PartialObject> partials() {
     return snapshot.partials;
   }
 
@@ -92,29 +92,29 @@ public final class StreamLedger {
 
   /** Names an incomplete object. One that completes quickly needs only {@link #intend}. */
   public void described(Description description) {
-    journal.post(change -> new Tiles(change, key).describe(description));
+    writer.post(change -> new StreamTiling(change, key).describe(description));
   }
 
   /** A file that has been described or listed is not wanted. */
   public void filtered(long file) {
-    journal.post(
+    writer.post(
         change -> {
           for (LedgerRow row : change.rows("WHERE stream = ? AND file = ?", key, file)) {
             if (row.name() != null && row.state().lacksFile()) {
-              change.settle(row, State.FILTERED, Causes.FILTERED);
+              change.settle(row, FileState.FILTERED, CauseTexts.FILTERED);
             }
           }
         });
   }
 
   public void listed(FileList page) {
-    journal.post(change -> new Tiles(change, key).list(page.entries()));
+    writer.post(change -> new StreamTiling(change, key).list(page.entries()));
   }
 
   /** Records an object's progress. While the disk is slow, a later one replaces it in the queue. */
-  public void checkpoint(Partial partial) {
-    AtomicReference<Partial> fresh = new AtomicReference<>(partial);
-    AtomicReference<Partial> slot =
+  public void checkpoint(PartialObject partial) {
+    AtomicReference<PartialObject> fresh = new AtomicReference<>(partial);
+    AtomicReference<PartialObject> slot =
         unwritten.merge(
             partial.object(),
             fresh,
@@ -123,7 +123,7 @@ public final class StreamLedger {
               return queued;
             });
     if (slot == fresh) {
-      journal.post(
+      writer.post(
           change -> {
             unwritten.remove(partial.object(), slot);
             Objects.requireNonNull(slot.get()).write(change.sql, key);
@@ -133,45 +133,46 @@ public final class StreamLedger {
 
   public void dropPartial(long object) {
     unwritten.remove(object);
-    journal.post(
+    writer.post(
         change ->
             change.sql.update("DELETE FROM partials WHERE stream = ? AND object = ?", key, object));
   }
 
   /** The object's latest checkpoint. */
-  public CompletableFuture<Optional<Partial>> partial(long object) {
-    return journal.ask(
+  public CompletableFuture<Optional<PartialObject>> partial(long object) {
+    return writer.ask(
         change ->
-            change.sql.queryOne(Partial.SELECT + " AND object = ?", Partial::read, key, object));
+            change.sql.queryOne(
+                PartialObject.SELECT + " AND object = ?", PartialObject::read, key, object));
   }
 
   /** Multicast waits no more for the objects. */
   public void gaveUp(long from, long to, String cause) {
     boolean offered = catchUp;
-    journal.post(
+    writer.post(
         change -> {
           if (id.epoch() == 0) {
             // A stock NORM sender has no status, and one file in each object.
-            new Tiles(change, key).extend(new Position(from, from), new Position(to, to));
+            new StreamTiling(change, key).extend(new Position(from, from), new Position(to, to));
           }
-          new Awaited(change, key, offered).gaveUp(from, to, cause);
+          new AwaitedFiles(change, key, offered).gaveUp(from, to, cause);
         });
   }
 
   /** The stream stands at {@code status}, and multicast waits for nothing before {@code floor}. */
   public void advanced(Status status, long floor) {
     boolean offered = catchUp;
-    journal.post(change -> new Awaited(change, key, offered).advanced(status, floor));
+    writer.post(change -> new AwaitedFiles(change, key, offered).advanced(status, floor));
   }
 
   /** Multicast brings no more of it, unless it is opened again. Not for a shutdown. */
   public void ended() {
     boolean offered = catchUp;
     CompletableFuture<Snapshot> unused =
-        journal
+        writer
             .ask(
                 change -> {
-                  new Awaited(change, key, offered).ended();
+                  new AwaitedFiles(change, key, offered).ended();
                   return Snapshot.load(change, key);
                 })
             .whenComplete((last, error) -> closeAt(last));
@@ -180,7 +181,7 @@ public final class StreamLedger {
   /** Closes it with nothing given up, so that it can be opened again, as on another group. */
   public void suspend() {
     CompletableFuture<Snapshot> unused =
-        journal.ask(change -> Snapshot.load(change, key)).whenComplete((last, e) -> closeAt(last));
+        writer.ask(change -> Snapshot.load(change, key)).whenComplete((last, e) -> closeAt(last));
   }
 
   /**
@@ -195,15 +196,16 @@ public final class StreamLedger {
     if (first < 0 || first + arrivals.size() > description.files()) {
       throw new IllegalArgumentException("The object holds only " + description.files() + " files");
     }
-    return journal.ask(
+    return writer.ask(
         change -> new Intents(change).intend(key, id.server(), description, first, arrivals));
   }
 
   /** The first objects from {@code from} on that are left to catch-up. */
   public CompletableFuture<Ranges> toFetch(long from) {
-    return journal.ask(
+    return writer.ask(
         change -> {
-          Ranges objects = new Awaited(change, key, true).objects(State.FETCHING, from, FETCH_ROWS);
+          Ranges objects =
+              new AwaitedFiles(change, key, true).objects(FileState.FETCHING, from, FETCH_ROWS);
           objects.remove(0, from);
           return objects;
         });
@@ -211,12 +213,13 @@ public final class StreamLedger {
 
   /** Catch-up cannot bring the objects, and nothing else will. */
   public void cannotFetch(long from, long to, String cause) {
-    journal.post(change -> new Awaited(change, key, true).abandon(State.FETCHING, from, to, cause));
+    writer.post(
+        change -> new AwaitedFiles(change, key, true).abandon(FileState.FETCHING, from, to, cause));
   }
 
   /** Hands objects from catch-up to multicast, in order with the calls to {@link #advanced}. */
   public void wantAgain(long from, long to) {
-    journal.post(change -> new Awaited(change, key, true).wantAgain(from, to));
+    writer.post(change -> new AwaitedFiles(change, key, true).wantAgain(from, to));
   }
 
   /**
@@ -225,17 +228,17 @@ public final class StreamLedger {
    * @param state what they must be at present
    * @return how many they are
    */
-  public CompletableFuture<Long> refetch(long fromFile, long toFile, State state) {
+  public CompletableFuture<Long> refetch(long fromFile, long toFile, FileState state) {
     String chosen =
         " WHERE stream = ? AND file >= ? AND file < ? AND state = ? AND state IN (3, 6, 7)";
-    return journal.ask(
+    return writer.ask(
         change -> {
           long files =
               change.sql.queryLong(
                   "SELECT sum(count) FROM files" + chosen, key, fromFile, toFile, state.code());
           change.sql.update(
               "UPDATE files SET state = 1, cause = ?" + chosen,
-              Causes.REFETCH,
+              CauseTexts.REFETCH,
               key,
               fromFile,
               toFile,
@@ -255,7 +258,7 @@ public final class StreamLedger {
 
   void markOpen() {
     open = true;
-    journal.post(change -> new Awaited(change, key, false).revive());
+    writer.post(change -> new AwaitedFiles(change, key, false).revive());
   }
 
   private void closeAt(@Nullable Snapshot last) {

@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.evencast.client.core.Block;
-import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
-import org.evencast.client.publish.Outcome;
-import org.evencast.client.publish.Verified;
+import org.evencast.client.publish.PublishOutcome;
+import org.evencast.client.publish.VerifiedObject;
 import org.evencast.client.publish.Verifier;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagedObject;
@@ -43,7 +43,7 @@ public final class Incoming {
   private final ObjectKey key;
   private final Layout layout;
   private final Path directory;
-  private final @Nullable Partial resumed;
+  private final @Nullable PartialObject resumed;
   private final CompletableFuture<Boolean> recorded = new CompletableFuture<>();
 
   // Only the steps touch these.
@@ -64,7 +64,7 @@ public final class Incoming {
       long object,
       Layout layout,
       Path directory,
-      @Nullable Partial resumed) {
+      @Nullable PartialObject resumed) {
     this.pipeline = pipeline;
     this.stream = stream;
     this.key = new ObjectKey(stream.key(), object);
@@ -86,14 +86,14 @@ public final class Incoming {
 
   /** Tells the ledger what is stored, so that a restart need not ask for it again. */
   public void checkpoint(byte @Nullable [] info) {
-    pipeline.lanes.run(key, pipeline.workers, () -> beginCheckpoint(info));
+    pipeline.queues.run(key, pipeline.workers, () -> beginCheckpoint(info));
   }
 
   /** Verifies and publishes the object, of which every block has been written. */
-  public CompletableFuture<Outcome> finish(Description description) {
+  public CompletableFuture<PublishOutcome> finish(Description description) {
     boolean large = layout.size() >= LARGE_BYTES;
     return pipeline
-        .lanes
+        .queues
         .compose(
             key, large ? pipeline.flushers : pipeline.workers, () -> verify(description, large))
         .whenComplete((outcome, failure) -> recorded.complete(true));
@@ -108,17 +108,17 @@ public final class Incoming {
   }
 
   /** Keeps what is stored for later. The answer says what that is, if anything. */
-  public CompletableFuture<Optional<Partial>> leave(byte @Nullable [] info) {
-    return pipeline.lanes.compose(key, pipeline.workers, () -> keep(info));
+  public CompletableFuture<Optional<PartialObject>> leave(byte @Nullable [] info) {
+    return pipeline.queues.compose(key, pipeline.workers, () -> keep(info));
   }
 
   /** Removes what is stored. */
   public void discard() {
-    pipeline.lanes.run(key, pipeline.workers, this::remove);
+    pipeline.queues.run(key, pipeline.workers, this::remove);
   }
 
   private <T> CompletableFuture<T> step(Supplier<T> work) {
-    return pipeline.lanes.compose(key, pipeline.workers, () -> completedFuture(work.get()));
+    return pipeline.queues.compose(key, pipeline.workers, () -> completedFuture(work.get()));
   }
 
   private boolean attempt(Write write) {
@@ -150,14 +150,14 @@ public final class Incoming {
     }
     flushing = true;
     checkpointIsBehind = false;
-    Partial partial = account(staged, info);
+    PartialObject partial = account(staged, info);
     flush(staged)
         .thenAccept(
             flushed ->
-                pipeline.lanes.run(key, pipeline.workers, () -> endCheckpoint(partial, flushed)));
+                pipeline.queues.run(key, pipeline.workers, () -> endCheckpoint(partial, flushed)));
   }
 
-  private void endCheckpoint(Partial partial, boolean flushed) {
+  private void endCheckpoint(PartialObject partial, boolean flushed) {
     if (flushed && !over) {
       stream.checkpoint(partial);
       checkpointed = true;
@@ -168,14 +168,14 @@ public final class Incoming {
     }
   }
 
-  private CompletableFuture<Optional<Partial>> keep(byte @Nullable [] info) {
+  private CompletableFuture<Optional<PartialObject>> keep(byte @Nullable [] info) {
     if (over || staged == null) {
-      Optional<Partial> untouched = Optional.ofNullable(over ? null : resumed);
+      Optional<PartialObject> untouched = Optional.ofNullable(over ? null : resumed);
       end();
       return completedFuture(untouched);
     }
     end();
-    Partial partial = account(staged, info);
+    PartialObject partial = account(staged, info);
     return flush(staged)
         .thenApply(
             flushed -> {
@@ -186,21 +186,21 @@ public final class Incoming {
             });
   }
 
-  private Partial account(StagedObject object, byte @Nullable [] info) {
-    return new Partial(key.object(), layout, info, object.blocks(), object.parked());
+  private PartialObject account(StagedObject object, byte @Nullable [] info) {
+    return new PartialObject(key.object(), layout, info, object.blocks(), object.parked());
   }
 
   private CompletableFuture<Boolean> flush(StagedObject object) {
     return pipeline.durable ? pipeline.flushes.flush(object.files()) : completedFuture(true);
   }
 
-  private CompletableFuture<Outcome> verify(Description description, boolean large) {
+  private CompletableFuture<PublishOutcome> verify(Description description, boolean large) {
     if (over) {
-      return completedFuture(Outcome.DISK_ERROR);
+      return completedFuture(PublishOutcome.DISK_ERROR);
     }
     CrashPoints.reach("client.staged");
     try {
-      List<Verified.Member> files =
+      List<VerifiedObject.Member> files =
           Verifier.verify(
               open(), key, description, large && pipeline.durable, pipeline.clock.instant());
       end();
@@ -208,7 +208,8 @@ public final class Incoming {
       return pipeline
           .publisher
           .publish(
-              new Verified(stream, description, directory, files), () -> recorded.complete(true))
+              new VerifiedObject(stream, description, directory, files),
+              () -> recorded.complete(true))
           .thenApply(this::forgetUnlessSettled);
     } catch (WireException e) {
       LOG.warn(
@@ -218,15 +219,15 @@ public final class Incoming {
           description.isBundle() ? "a bundle" : FileNames.printable(description.name()),
           e.getMessage());
       remove();
-      return completedFuture(Outcome.MISMATCH);
+      return completedFuture(PublishOutcome.MISMATCH);
     } catch (IOException e) {
       fail(e);
-      return completedFuture(Outcome.DISK_ERROR);
+      return completedFuture(PublishOutcome.DISK_ERROR);
     }
   }
 
-  private Outcome forgetUnlessSettled(Outcome outcome) {
-    if (outcome != Outcome.SETTLED && outcome != Outcome.REFUSED && checkpointed) {
+  private PublishOutcome forgetUnlessSettled(PublishOutcome outcome) {
+    if (outcome != PublishOutcome.SETTLED && outcome != PublishOutcome.REFUSED && checkpointed) {
       stream.dropPartial(key.object());
     }
     return outcome;

@@ -20,11 +20,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.Ledger;
-import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.publish.Publisher;
-import org.evencast.client.publish.Rules;
+import org.evencast.client.publish.StreamSubscriptions;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.staging.DiskTroubles;
 import org.evencast.client.staging.Mounts;
@@ -61,7 +61,7 @@ public final class Pipeline implements AutoCloseable {
   /** Flushers mostly wait, so they may outnumber the cores. */
   private static final int FLUSHERS = 4;
 
-  final Lanes lanes = new Lanes();
+  final ObjectQueues queues = new ObjectQueues();
   final Semaphore openObjects = new Semaphore(MAX_OPEN_OBJECTS);
   final HostClock clock;
   final Worker workers;
@@ -105,13 +105,13 @@ public final class Pipeline implements AutoCloseable {
    *
    * @param kept is told of each object that can be resumed
    */
-  @SuppressWarnings("FutureReturnValueIgnored") // The lanes are only being held.
-  public void start(BiConsumer<StreamLedger, Partial> kept) {
+  @SuppressWarnings("FutureReturnValueIgnored") // The queues are only being held.
+  public void start(BiConsumer<StreamLedger, PartialObject> kept) {
     List<Intent> intents = ledger.openIntents();
     Set<String> keep = new HashSet<>();
     intents.forEach(intent -> keep.add(Publisher.stagedName(intent)));
     for (StreamLedger stream : ledger.streams()) {
-      for (Partial partial : stream.partials()) {
+      for (PartialObject partial : stream.partials()) {
         ObjectKey key = new ObjectKey(stream.key(), partial.object());
         if (areas.find(key.dataName()) != null || takeBack(key, partial, keep)) {
           keep.add(key.dataName());
@@ -123,7 +123,7 @@ public final class Pipeline implements AutoCloseable {
       }
     }
     areas.sweep(keep);
-    publisher.start(intents).forEach((key, moved) -> lanes.compose(key, workers, () -> moved));
+    publisher.start(intents).forEach((key, moved) -> queues.compose(key, workers, () -> moved));
   }
 
   /**
@@ -132,11 +132,15 @@ public final class Pipeline implements AutoCloseable {
    * @param resumed what is stored of it; it has this same layout
    */
   public Incoming open(
-      StreamLedger stream, long object, Layout layout, Path directory, @Nullable Partial resumed) {
+      StreamLedger stream,
+      long object,
+      Layout layout,
+      Path directory,
+      @Nullable PartialObject resumed) {
     return new Incoming(this, stream, object, layout, directory, resumed);
   }
 
-  public Rules rules() {
+  public StreamSubscriptions rules() {
     return publisher.rules;
   }
 
@@ -157,7 +161,7 @@ public final class Pipeline implements AutoCloseable {
   /** Removes an object that was left. */
   public void remove(StreamLedger stream, long object) {
     ObjectKey key = new ObjectKey(stream.key(), object);
-    lanes.run(
+    queues.run(
         key,
         workers,
         () -> {
@@ -194,7 +198,7 @@ public final class Pipeline implements AutoCloseable {
   public CompletableFuture<?> stop() {
     publisher.stopRetrying();
     Supervisor.follow(
-        lanes
+        queues
             .drained()
             .thenRunAsync(areas::removeEmpty, workers)
             .thenRun(() -> stopped.complete(true)));
@@ -221,7 +225,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   /** A crash between verifying a file and recording the intent leaves it under its own name. */
-  private boolean takeBack(ObjectKey key, Partial partial, Set<String> intended) {
+  private boolean takeBack(ObjectKey key, PartialObject partial, Set<String> intended) {
     try {
       Description description = partial.info() == null ? null : Description.decode(partial.info());
       if (description == null || description.isBundle()) {
@@ -241,14 +245,14 @@ public final class Pipeline implements AutoCloseable {
   }
 
   /** Parked parity is deleted when its object is verified, which a checkpoint does not say. */
-  private static Partial noParity(Partial partial) {
+  private static PartialObject noParity(PartialObject partial) {
     Map<Integer, BitSet> source = new HashMap<>();
     partial
         .parked()
         .forEach(
             (block, ids) -> source.put(block, ids.get(0, partial.layout().blockLength(block))));
     source.values().removeIf(BitSet::isEmpty);
-    return new Partial(
+    return new PartialObject(
         partial.object(), partial.layout(), partial.info(), partial.blocks(), source);
   }
 }

@@ -31,7 +31,7 @@ final class Move {
       Path top,
       Path directory,
       Intent intent,
-      Verified.Member file,
+      VerifiedObject.Member file,
       long queuedUs) {
     this.job = job;
     this.stream = stream;

@@ -17,10 +17,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.Ledger;
-import org.evencast.client.ledger.State;
 import org.evencast.client.publish.Destinations.Obstacle;
 import org.evencast.client.publish.Destinations.Refusal;
 import org.evencast.client.settings.Handling.IfExists;
@@ -44,7 +44,7 @@ final class Mover {
   private final StagingAreas areas;
   private final DiskTroubles troubles;
   private final FileListener listener;
-  private final Rules rules;
+  private final StreamSubscriptions rules;
   private final boolean durable;
 
   Mover(
@@ -53,7 +53,7 @@ final class Mover {
       StagingAreas areas,
       DiskTroubles troubles,
       FileListener listener,
-      Rules rules,
+      StreamSubscriptions rules,
       Limits limits,
       boolean durable) {
     this.worker = worker;
@@ -67,8 +67,8 @@ final class Mover {
   }
 
   /** Renames the files in order, flushes their directories, and tells the ledger. */
-  CompletableFuture<@Nullable Void> move(List<Move> moves, Namesakes namesakes) {
-    return new Renames(moves, namesakes).proceed();
+  CompletableFuture<@Nullable Void> move(List<Move> moves, NameChooser names) {
+    return new Renames(moves, names).proceed();
   }
 
   /** Records files that are in their places. */
@@ -111,7 +111,7 @@ final class Mover {
       }
     }
     Set<Path> promised = moves.stream().map(Move::target).collect(Collectors.toSet());
-    return move(moves, new Namesakes(promised::contains));
+    return move(moves, new NameChooser(promised::contains));
   }
 
   /** Lets go of the waiting moves. Their intents and staged files wait for the next start. */
@@ -126,12 +126,12 @@ final class Mover {
   }
 
   /** Deleted before the ledger knows, the file would pass for published after a crash. */
-  private void settle(Move move, State state, String cause) {
+  private void settle(Move move, FileState state, String cause) {
     when(
         ledger.forgo(move.intent, state, cause),
         () -> {
           StagingAreas.delete(move.staged);
-          if (state == State.LOST) {
+          if (state == FileState.LOST) {
             move.job.refuse();
             listener.refused(move.stream, move.intent.name(), cause);
           }
@@ -161,11 +161,11 @@ final class Mover {
     private final Map<StreamId, IfExists> policies = new HashMap<>();
     private final List<Move> moved = new ArrayList<>();
     private final Deque<Move> left;
-    private final Namesakes namesakes;
+    private final NameChooser names;
 
-    Renames(List<Move> moves, Namesakes namesakes) {
+    Renames(List<Move> moves, NameChooser names) {
       left = new ArrayDeque<>(moves);
-      this.namesakes = namesakes;
+      this.names = names;
     }
 
     CompletableFuture<@Nullable Void> proceed() {
@@ -203,17 +203,17 @@ final class Mover {
         String name =
             ifExists == IfExists.KEEP
                 ? null
-                : namesakes.choose(move.directory, move.plainName, ifExists);
+                : names.choose(move.directory, move.plainName, ifExists);
         if (name == null) {
-          settle(move, State.FILTERED, Causes.EXISTS);
+          settle(move, FileState.FILTERED, CauseTexts.EXISTS);
         }
         return name;
       } catch (Refusal e) {
-        settle(move, State.LOST, e.cause());
+        settle(move, FileState.LOST, e.cause());
       } catch (Obstacle e) {
         troubles.report(move.top, move.target(), e);
         if (!waiting.addBlocked(move)) {
-          settle(move, State.LOST, DiskErrors.describe(move.target(), e));
+          settle(move, FileState.LOST, DiskErrors.describe(move.target(), e));
         }
       } catch (IOException e) {
         troubles.report(move.top, parentOf(move.target()), e);

@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.evencast.client.publish.Verified.Member;
+import org.evencast.client.publish.VerifiedObject.Member;
 
 /** The publishing of one object, which ends when each of its files is accounted for. */
 final class Publication {
-  final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+  final CompletableFuture<PublishOutcome> outcome = new CompletableFuture<>();
 
   /** The files that the ledger has not been told of. Only the publisher's thread uses it. */
   final List<Member> waiting;
@@ -36,7 +36,10 @@ final class Publication {
       failed = true;
     }
     if (open.addAndGet(-files) == 0) {
-      outcome.complete(failed ? Outcome.DISK_ERROR : refused ? Outcome.REFUSED : Outcome.SETTLED);
+      outcome.complete(
+          failed
+              ? PublishOutcome.DISK_ERROR
+              : refused ? PublishOutcome.REFUSED : PublishOutcome.SETTLED);
     }
   }
 

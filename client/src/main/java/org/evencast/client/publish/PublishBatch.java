@@ -15,12 +15,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.evencast.client.ledger.Arrival;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.PathText;
-import org.evencast.client.ledger.State;
 import org.evencast.client.publish.Destinations.Refusal;
-import org.evencast.client.publish.Verified.Member;
+import org.evencast.client.publish.VerifiedObject.Member;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.staging.StagingAreas;
@@ -34,19 +34,19 @@ final class PublishBatch {
   private record Placed(Member member, Arrival arrival, @Nullable Path directory) {}
 
   /** Consecutive files of one object, from index {@code first}. */
-  private record Slice(Verified object, Publication job, int first, List<Placed> files) {}
+  private record Slice(VerifiedObject object, Publication job, int first, List<Placed> files) {}
 
   private final List<Slice> slices = new ArrayList<>();
-  private final Rules rules;
-  private final Namesakes namesakes;
+  private final StreamSubscriptions rules;
+  private final NameChooser names;
   private final Map<Path, String> texts = new HashMap<>();
   private final Instant now;
   private int size;
 
-  PublishBatch(Rules rules, Namesakes namesakes, Instant now) {
+  PublishBatch(StreamSubscriptions rules, NameChooser names, Instant now) {
     this.now = now;
     this.rules = rules;
-    this.namesakes = namesakes;
+    this.names = names;
   }
 
   int size() {
@@ -54,7 +54,7 @@ final class PublishBatch {
   }
 
   /** Takes up to {@code most} of a job's files. */
-  void add(Verified object, Publication job, int most) {
+  void add(VerifiedObject object, Publication job, int most) {
     List<Member> taken = job.waiting.subList(0, Math.min(most, job.waiting.size()));
     List<Placed> files = new ArrayList<>(taken.size());
     Subscription rule = rules.of(object.stream().id()).orElse(null);
@@ -112,12 +112,12 @@ final class PublishBatch {
     return moves;
   }
 
-  private Placed place(Member m, Verified object, @Nullable Subscription rule) {
+  private Placed place(Member m, VerifiedObject object, @Nullable Subscription rule) {
     Path top = object.directory();
     Handling handling = rule == null ? Handling.DEFAULT : rule.handling();
     if (!handling.wants(m.name())) {
       return new Placed(
-          m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), Causes.FILTERED), null);
+          m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), CauseTexts.FILTERED), null);
     }
     if (m.staged() == null) {
       return new Placed(m, Arrival.expired(m.name(), m.size(), m.queuedUs()), null);
@@ -126,10 +126,10 @@ final class PublishBatch {
     Path directory = rule == null ? top : rule.directory(top, object.stream().id(), queued);
     try {
       Destinations.check(m.name());
-      String name = namesakes.choose(directory, m.name(), handling.ifExists());
+      String name = names.choose(directory, m.name(), handling.ifExists());
       if (name == null) {
         return new Placed(
-            m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), Causes.EXISTS), null);
+            m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), CauseTexts.EXISTS), null);
       }
       String text = texts.computeIfAbsent(directory, PathText::of);
       return new Placed(m, Arrival.file(name, m.size(), m.queuedUs(), text), directory);
@@ -146,7 +146,7 @@ final class PublishBatch {
   /** Turns intents into moves. The ledger has settled the slice's other files. */
   private static void sort(
       Slice slice, List<Intent> intents, List<Move> moves, FileListener listener) {
-    Verified object = slice.object;
+    VerifiedObject object = slice.object;
     long firstFile = object.description().position().file() + slice.first;
     boolean[] intended = new boolean[slice.files.size()];
     for (Intent intent : intents) {
@@ -169,7 +169,7 @@ final class PublishBatch {
       if (!intended[i] && file.member.staged() != null) {
         StagingAreas.delete(file.member.staged());
       }
-      if (file.arrival.state() == State.LOST) {
+      if (file.arrival.state() == FileState.LOST) {
         String cause = Objects.requireNonNull(file.arrival.cause());
         slice.job.refuse();
         listener.refused(object.stream().id(), file.member.name(), cause);

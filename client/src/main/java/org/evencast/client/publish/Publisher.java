@@ -17,7 +17,7 @@ import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.PathText;
 import org.evencast.client.ledger.StreamLedger;
-import org.evencast.client.publish.Verified.Member;
+import org.evencast.client.publish.VerifiedObject.Member;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.staging.DiskTroubles;
 import org.evencast.client.staging.ObjectKey;
@@ -53,12 +53,12 @@ public final class Publisher implements AutoCloseable {
     CLOSED
   }
 
-  private record Entry(Verified object, Publication job) {}
+  private record Entry(VerifiedObject object, Publication job) {}
 
   /** An intent of the last run. */
   private record Inherited(Intent intent, Publication job, StreamId stream) {}
 
-  public final Rules rules = new Rules();
+  public final StreamSubscriptions rules = new StreamSubscriptions();
 
   private final Ledger ledger;
   private final StagingAreas areas;
@@ -105,7 +105,7 @@ public final class Publisher implements AutoCloseable {
    *
    * @return for each object that had some, a future that completes once they are dealt with
    */
-  public Map<ObjectKey, CompletableFuture<Outcome>> start(List<Intent> open) {
+  public Map<ObjectKey, CompletableFuture<PublishOutcome>> start(List<Intent> open) {
     Map<Long, StreamId> streams =
         ledger.streams().stream().collect(Collectors.toMap(StreamLedger::key, StreamLedger::id));
     Map<ObjectKey, Long> counts =
@@ -136,7 +136,7 @@ public final class Publisher implements AutoCloseable {
    *
    * @param onRecorded runs once the ledger has been told of each of its files
    */
-  public CompletableFuture<Outcome> publish(Verified object, Runnable onRecorded) {
+  public CompletableFuture<PublishOutcome> publish(VerifiedObject object, Runnable onRecorded) {
     Publication job =
         new Publication(
             object.files(), object.files().size(), object.description().size(), onRecorded);
@@ -254,8 +254,8 @@ public final class Publisher implements AutoCloseable {
     if (due.isEmpty() || phase == Phase.CLOSED) {
       return DONE;
     }
-    Namesakes namesakes = new Namesakes(mover.waiting::hasTarget);
-    PublishBatch batch = new PublishBatch(rules, namesakes, clock.instant());
+    NameChooser names = new NameChooser(mover.waiting::hasTarget);
+    PublishBatch batch = new PublishBatch(rules, names, clock.instant());
     fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.waiting.size())));
     try {
       if (durable) {
@@ -272,7 +272,7 @@ public final class Publisher implements AutoCloseable {
         .thenCompose(
             moves -> {
               CrashPoints.reach("client.intended");
-              return mover.move(moves, namesakes);
+              return mover.move(moves, names);
             });
   }
 

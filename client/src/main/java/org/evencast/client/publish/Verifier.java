@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.evencast.client.publish.Verified.Member;
+import org.evencast.client.publish.VerifiedObject.Member;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagedObject;
 import org.evencast.client.staging.StagingAreas;

@@ -40,7 +40,7 @@ class BoundsTest {
 
       assertThat(rowsRead.join()).isPositive();
       assertThat(largest).isBetween(limit / 4, limit);
-      assertThat(fixture.count(State.DELIVERED)).isEqualTo(100_000);
+      assertThat(fixture.count(FileState.DELIVERED)).isEqualTo(100_000);
     }
   }
 
@@ -54,11 +54,11 @@ class BoundsTest {
       }
 
       assertThat(fixture.deliver(fixture.sent.send("fresh"))).hasSize(1);
-      long lost = fixture.count(State.LOST);
-      assertThat(lost + fixture.count(State.RECEIVING)).isEqualTo(3000);
+      long lost = fixture.count(FileState.LOST);
+      assertThat(lost + fixture.count(FileState.RECEIVING)).isEqualTo(3000);
       assertThat(fixture.lossLines())
           .hasSize((int) lost)
-          .allMatch(line -> line.endsWith(Causes.DATABASE_LIMIT));
+          .allMatch(line -> line.endsWith(CauseTexts.DATABASE_LIMIT));
       assertThat(fixture.lossLines().get(0)).contains(fixture.sent.name(0));
       assertThat(abandoned).hasValue(lost);
       assertThat(bytesOnDisk()).isLessThanOrEqualTo(LedgerFixture.SMALLEST);
@@ -85,7 +85,7 @@ class BoundsTest {
   void foldsTheOldestClosedStreamWhenThereAreTooMany() throws IOException {
     try (LedgerFixture fixture = new LedgerFixture(directory, LedgerFixture.ROOMY)) {
       fixture.deliver(fixture.sent.send(3));
-      for (int i = 1; i < Streams.MAX_STREAMS; i++) {
+      for (int i = 1; i < StreamRegistry.MAX_STREAMS; i++) {
         fixture.ledger.open(new StreamId("server-" + i, "c", 1), Position.START);
       }
       StreamId another = new StreamId("another", "c", 1);
@@ -96,8 +96,8 @@ class BoundsTest {
 
       assertThat(fixture.ledger.open(another, Position.START)).isNotNull();
       assertThat(fixture.rows()).isEmpty();
-      assertThat(fixture.count(State.DELIVERED)).isEqualTo(3);
-      assertThat(fixture.ledger.streams()).hasSize(Streams.MAX_STREAMS);
+      assertThat(fixture.count(FileState.DELIVERED)).isEqualTo(3);
+      assertThat(fixture.ledger.streams()).hasSize(StreamRegistry.MAX_STREAMS);
     }
   }
 

@@ -76,7 +76,7 @@ final class LedgerFixture implements AutoCloseable {
   }
 
   /** The files in the state, pruned ones included. */
-  long count(State state) throws IOException {
+  long count(FileState state) throws IOException {
     long files =
         rows().stream().filter(row -> row.state() == state).mapToLong(LedgerRow::count).sum();
     try (LedgerReader reader = reader()) {

@@ -39,14 +39,14 @@ class LedgerTest {
   void logsAGapOnceThoughItIsNamedLater() throws IOException {
     sent.send("a", "b", "c");
     fixture.deliver(sent.send("d"));
-    fixture.stream.gaveUp(0, 1, Causes.PACKET_LOSS);
+    fixture.stream.gaveUp(0, 1, CauseTexts.PACKET_LOSS);
     assertThat(fixture.summary()).containsExactly("3 LOST", "d DELIVERED");
 
     fixture.stream.listed(sent.list(1, 4));
 
     assertThat(fixture.summary()).containsExactly("1 LOST", "b LOST", "c LOST", "d DELIVERED");
     assertThat(fixture.lossLines())
-        .containsExactly("seviri: missed 3 files (numbers 0 to 2): " + Causes.PACKET_LOSS);
+        .containsExactly("seviri: missed 3 files (numbers 0 to 2): " + CauseTexts.PACKET_LOSS);
   }
 
   @Test
@@ -71,7 +71,10 @@ class LedgerTest {
     fixture.stream.advanced(sent.status(1), 2);
 
     assertThat(fixture.summary()).containsExactly("2 LOST", "2 FETCHING");
-    assertThat(fixture.lossLines()).singleElement().asString().endsWith(Causes.RETENTION_PASSED);
+    assertThat(fixture.lossLines())
+        .singleElement()
+        .asString()
+        .endsWith(CauseTexts.RETENTION_PASSED);
   }
 
   @Test
@@ -104,8 +107,9 @@ class LedgerTest {
     fixture.deliver(sent.send(1));
     Layout layout = new Layout(10_000_000, 1280, 128);
     Map<Integer, BitSet> parked = Map.of(9, BitSet.valueOf(new long[] {5, 1}));
-    fixture.stream.checkpoint(new Partial(1, layout, null, Ranges.of(0, 2), Map.of()));
-    fixture.stream.checkpoint(new Partial(1, layout, new byte[] {1}, Ranges.of(3, 8), parked));
+    fixture.stream.checkpoint(new PartialObject(1, layout, null, Ranges.of(0, 2), Map.of()));
+    fixture.stream.checkpoint(
+        new PartialObject(1, layout, new byte[] {1}, Ranges.of(3, 8), parked));
     long station = fixture.ledger.stationId();
 
     fixture.restart();
@@ -113,7 +117,7 @@ class LedgerTest {
     assertThat(fixture.ledger.stationId()).isEqualTo(station);
     assertThat(fixture.stream.next()).isEqualTo(3);
     assertThat(fixture.stream.wanted()).hasToString("[0,2)");
-    Partial partial = fixture.stream.partials().get(0);
+    PartialObject partial = fixture.stream.partials().get(0);
     assertThat(partial.layout()).isEqualTo(layout);
     assertThat(partial.info()).containsExactly(1);
     assertThat(partial.blocks()).hasToString("[3,8)");
@@ -129,15 +133,15 @@ class LedgerTest {
 
     fixture.ledger.open(new StreamId("centre", "seviri", 8), Position.START);
 
-    assertThat(fixture.lossLines()).containsExactly("seviri: missed a: " + Causes.STREAM_ENDED);
+    assertThat(fixture.lossLines()).containsExactly("seviri: missed a: " + CauseTexts.STREAM_ENDED);
   }
 
   @Test
   void countsTheObjectsOfAStockSenderAsFiles() throws IOException {
     StreamLedger stock = fixture.ledger.open(new StreamId("node-1", "", 0), new Position(5, 5));
 
-    stock.gaveUp(7, 9, Causes.PACKET_LOSS);
-    stock.gaveUp(5, 6, Causes.PACKET_LOSS);
+    stock.gaveUp(7, 9, CauseTexts.PACKET_LOSS);
+    stock.gaveUp(5, 6, CauseTexts.PACKET_LOSS);
 
     assertThat(fixture.summary()).containsExactly("1 LOST", "1 RECEIVING", "2 LOST");
   }
@@ -146,12 +150,12 @@ class LedgerTest {
   void aRefetchThatFailsLeavesEachFileAsItWas() throws IOException {
     fixture.deliver(sent.send("a"));
     fixture.stream.described(sent.description(sent.send("b")));
-    fixture.stream.gaveUp(1, 2, Causes.PACKET_LOSS);
+    fixture.stream.gaveUp(1, 2, CauseTexts.PACKET_LOSS);
 
-    assertThat(fixture.stream.refetch(0, 2, State.LOST).join()).isOne();
-    assertThat(fixture.stream.refetch(0, 2, State.DELIVERED).join()).isOne();
+    assertThat(fixture.stream.refetch(0, 2, FileState.LOST).join()).isOne();
+    assertThat(fixture.stream.refetch(0, 2, FileState.DELIVERED).join()).isOne();
     assertThat(fixture.summary()).containsExactly("a FETCHING", "b FETCHING");
-    fixture.stream.cannotFetch(0, 2, Causes.RETENTION_PASSED);
+    fixture.stream.cannotFetch(0, 2, CauseTexts.RETENTION_PASSED);
 
     assertThat(fixture.summary()).containsExactly("a DELIVERED", "b LOST");
     assertThat(fixture.lossLines()).hasSize(1);

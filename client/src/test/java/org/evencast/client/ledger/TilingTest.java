@@ -43,7 +43,7 @@ class TilingTest {
       assertThat(assertTiled(sent, rows)).isEqualTo(sent.files());
       assertThat(rows).allMatch(row -> row.state().isSettled());
       assertThat(rows).extracting(LedgerRow::cursor).doesNotHaveDuplicates();
-      assertThat(fixture.count(State.DELIVERED)).isEqualTo(published.size());
+      assertThat(fixture.count(FileState.DELIVERED)).isEqualTo(published.size());
       assertThat(fixture.loggedLosses())
           .isEqualTo(rows.stream().filter(LedgerRow::reported).mapToLong(LedgerRow::count).sum())
           .isGreaterThanOrEqualTo(sent.files() - published.size());
@@ -63,13 +63,13 @@ class TilingTest {
         int file = random.nextInt(sent.files());
         stream.listed(sent.list(file, Math.min(sent.files(), file + 1 + random.nextInt(8))));
       }
-      case 8 -> stream.gaveUp(object, end, Causes.PACKET_LOSS);
+      case 8 -> stream.gaveUp(object, end, CauseTexts.PACKET_LOSS);
       case 9, 10 -> publishInSlices(fixture, object, random);
       case 11 -> fixture.ledger.withdraw(fixture.intend(object), "disk").join();
       case 12 -> {
         stream.offerCatchUp(random.nextBoolean());
         stream.wantAgain(object, end);
-        stream.cannotFetch(0, object / 2, Causes.RETENTION_PASSED);
+        stream.cannotFetch(0, object / 2, CauseTexts.RETENTION_PASSED);
       }
       default -> {
         if (random.nextInt(8) == 0) {

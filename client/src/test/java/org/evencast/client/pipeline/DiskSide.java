@@ -17,13 +17,13 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
-import org.evencast.client.ledger.State;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.publish.FileListener;
-import org.evencast.client.publish.Outcome;
+import org.evencast.client.publish.PublishOutcome;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Handling.IfExists;
 import org.evencast.client.settings.Limits;
@@ -126,7 +126,7 @@ final class DiskSide implements AutoCloseable {
     return incoming;
   }
 
-  CompletableFuture<Outcome> receive(Sent sent) {
+  CompletableFuture<PublishOutcome> receive(Sent sent) {
     return stage(sent).finish(sent.description);
   }
 
@@ -136,7 +136,7 @@ final class DiskSide implements AutoCloseable {
     }
   }
 
-  List<LedgerRow> rows(State wanted) throws IOException {
+  List<LedgerRow> rows(FileState wanted) throws IOException {
     List<LedgerRow> rows = new ArrayList<>();
     try (LedgerReader reader = LedgerReader.open(statePath)) {
       reader.forEach((from, row) -> rows.add(row));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.evencast.client.pipeline.DiskSide.Sent;
-import org.evencast.client.publish.Outcome;
+import org.evencast.client.publish.PublishOutcome;
 import org.evencast.client.settings.Handling.IfExists;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,7 +40,7 @@ class HashedBytesTest {
 
     assertThat(incoming.writeWhole(1, changed(sent.block(1))).join()).isTrue();
 
-    assertThat(incoming.finish(sent.description()).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(incoming.finish(sent.description()).join()).isEqualTo(PublishOutcome.SETTLED);
     assertThat(destination.resolve("a")).hasBinaryContent(sent.content());
   }
 
@@ -53,7 +53,7 @@ class HashedBytesTest {
     Incoming later = station.stage(sent);
 
     earlier.writeWhole(1, changed(sent.block(1))).join();
-    assertThat(later.finish(sent.description()).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(later.finish(sent.description()).join()).isEqualTo(PublishOutcome.SETTLED);
     earlier.writeWhole(2, changed(sent.block(2))).join();
 
     assertThat(destination.resolve("a")).hasBinaryContent(sent.content());

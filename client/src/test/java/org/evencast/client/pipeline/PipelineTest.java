@@ -23,10 +23,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.evencast.client.ledger.Ledger;
-import org.evencast.client.ledger.Partial;
+import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.publish.FileListener;
-import org.evencast.client.publish.Outcome;
+import org.evencast.client.publish.PublishOutcome;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
@@ -59,7 +59,7 @@ class PipelineTest {
 
   private final Health health = new Health();
   private final Map<String, String> refusals = new ConcurrentHashMap<>();
-  private final List<Partial> kept = new ArrayList<>();
+  private final List<PartialObject> kept = new ArrayList<>();
   private Position next = Position.START;
   private long limitBytes = 64_000_000;
   private Path destination;
@@ -121,7 +121,7 @@ class PipelineTest {
     int blocks = sent.layout.blocks();
     IntStream.range(0, blocks).map(i -> (i + 2) % blocks).forEach(i -> write(incoming, sent, i));
 
-    assertThat(incoming.finish(sent.description).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(incoming.finish(sent.description).join()).isEqualTo(PublishOutcome.SETTLED);
     Path published = Utf8Paths.resolve(destination, "a/b/é.bin");
     assertThat(published).hasBinaryContent(sent.content);
     assertThat(Files.getLastModifiedTime(published))
@@ -136,7 +136,7 @@ class PipelineTest {
     Sent sent = file("a", random(5000), 1);
     sent.content[4999]++;
 
-    assertThat(receive(sent).join()).isEqualTo(Outcome.MISMATCH);
+    assertThat(receive(sent).join()).isEqualTo(PublishOutcome.MISMATCH);
     assertThat(destination).isEmptyDirectory();
     assertThat(staging()).isEmptyDirectory();
   }
@@ -151,7 +151,7 @@ class PipelineTest {
 
     Files.delete(destination.resolve("a"));
 
-    assertThat(receive(newer).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(receive(newer).join()).isEqualTo(PublishOutcome.SETTLED);
     assertThat(destination).isEmptyDirectory();
     assertThat(staging()).isEmptyDirectory();
   }
@@ -165,11 +165,11 @@ class PipelineTest {
 
     List<String> bad = List.of("../outside/a", outside + "/b", "link/c", "e\n", ".evencast-1/f");
 
-    Outcome outcome =
+    PublishOutcome outcome =
         receive(bundle(Stream.concat(bad.stream(), Stream.of("good", "last", "expired")).toList()))
             .join();
 
-    assertThat(outcome).isEqualTo(Outcome.REFUSED);
+    assertThat(outcome).isEqualTo(PublishOutcome.REFUSED);
     assertThat(refusals).containsOnlyKeys(bad);
     assertThat(refusals.get("link/c")).contains("symbolic link");
     assertThat(destination.resolve("good")).hasContent("good");
@@ -187,7 +187,7 @@ class PipelineTest {
     List<String> names =
         IntStream.range(0, 3 * ledger.batchFiles() + 1).mapToObj(i -> "f" + i).toList();
 
-    assertThat(receive(bundle(names)).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(receive(bundle(names)).join()).isEqualTo(PublishOutcome.SETTLED);
     assertThat(names).allSatisfy(name -> assertThat(destination.resolve(name)).hasContent(name));
   }
 
@@ -208,7 +208,7 @@ class PipelineTest {
         .forEach(block -> write(second, sent, block));
 
     assertThat(kept.get(0).blocks().count()).isEqualTo(2);
-    assertThat(second.finish(sent.description).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(second.finish(sent.description).join()).isEqualTo(PublishOutcome.SETTLED);
     assertThat(destination.resolve("big")).hasBinaryContent(sent.content);
     assertThat(staging()).isEmptyDirectory();
   }
@@ -224,23 +224,24 @@ class PipelineTest {
     stop();
     start();
 
-    assertThat(open(sent, kept.get(0)).finish(sent.description).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(open(sent, kept.get(0)).finish(sent.description).join())
+        .isEqualTo(PublishOutcome.SETTLED);
     assertThat(destination.resolve("big")).hasBinaryContent(sent.content);
   }
 
   @Test
   void holdsAFileWhileItsDestinationIsUnusableAndLetsOthersPass() throws IOException {
     Path blocked = Files.writeString(destination, "a file in the way");
-    CompletableFuture<Outcome> held = receive(file("held", random(10), 1));
+    CompletableFuture<PublishOutcome> held = receive(file("held", random(10), 1));
     await().atMost(PATIENCE).until(() -> !health.reasons().isEmpty());
     destination = root.resolve("other");
-    assertThat(receive(file("passes", random(10), 2)).join()).isEqualTo(Outcome.SETTLED);
+    assertThat(receive(file("passes", random(10), 2)).join()).isEqualTo(PublishOutcome.SETTLED);
     assertThat(held).isNotDone();
     assertThat(health.reasons()).singleElement().asString().contains(blocked.toString());
 
     Files.delete(blocked);
 
-    assertThat(held.join()).isEqualTo(Outcome.SETTLED);
+    assertThat(held.join()).isEqualTo(PublishOutcome.SETTLED);
     assertThat(blocked.resolve("held")).hasSize(10);
     await()
         .atMost(PATIENCE)
@@ -280,12 +281,12 @@ class PipelineTest {
     assumeFalse(StagingAreas.canRename(root, elsewhere), "there is only one filesystem");
     destination = Files.writeString(elsewhere.resolve("in"), "a file in the way");
     Sent sent = file("sub/far", random(30_000), 1);
-    CompletableFuture<Outcome> held = receive(sent);
+    CompletableFuture<PublishOutcome> held = receive(sent);
     await().atMost(PATIENCE).until(() -> staging().toFile().list().length > 0);
 
     Files.delete(destination);
 
-    assertThat(held.join()).isEqualTo(Outcome.SETTLED);
+    assertThat(held.join()).isEqualTo(PublishOutcome.SETTLED);
     assertThat(destination.resolve("sub/far")).hasBinaryContent(sent.content);
     assertThat(staging()).isEmptyDirectory();
   }
@@ -307,13 +308,13 @@ class PipelineTest {
     return state.path().resolve("staging");
   }
 
-  private CompletableFuture<Outcome> receive(Sent sent) {
+  private CompletableFuture<PublishOutcome> receive(Sent sent) {
     Incoming incoming = open(sent, null);
     IntStream.range(0, sent.layout.blocks()).forEach(block -> write(incoming, sent, block));
     return incoming.finish(sent.description);
   }
 
-  private Incoming open(Sent sent, Partial resumed) {
+  private Incoming open(Sent sent, PartialObject resumed) {
     return pipeline.open(
         stream, sent.description.position().object(), sent.layout, destination, resumed);
   }

@@ -7,9 +7,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import org.evencast.client.ledger.Causes;
+import org.evencast.client.ledger.CauseTexts;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerRow;
-import org.evencast.client.ledger.State;
 import org.evencast.client.pipeline.DiskSide.Sent;
 import org.evencast.client.settings.Handling.IfExists;
 import org.junit.jupiter.api.Test;
@@ -31,9 +31,9 @@ class SharedDirectoryTest {
       race(north, south);
 
       assertThat(ownFiles(north, "north") + ownFiles(south, "south")).isEqualTo(NAMES.size());
-      assertThat(north.rows(State.FILTERED))
-          .hasSize(south.rows(State.DELIVERED).size())
-          .allMatch(row -> Causes.EXISTS.equals(row.cause()));
+      assertThat(north.rows(FileState.FILTERED))
+          .hasSize(south.rows(FileState.DELIVERED).size())
+          .allMatch(row -> CauseTexts.EXISTS.equals(row.cause()));
     }
   }
 
@@ -69,7 +69,7 @@ class SharedDirectoryTest {
 
   /** Counts the station's deliveries, each of which must be there with that station's content. */
   private int ownFiles(DiskSide station, String prefix) throws IOException {
-    List<LedgerRow> rows = station.rows(State.DELIVERED);
+    List<LedgerRow> rows = station.rows(FileState.DELIVERED);
     for (LedgerRow row : rows) {
       assertThat(root.resolve("in").resolve(row.name())).content().startsWith(prefix);
     }

@@ -8,9 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.evencast.client.ledger.State;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.pipeline.DiskSide.Sent;
-import org.evencast.client.publish.Outcome;
+import org.evencast.client.publish.PublishOutcome;
 import org.evencast.client.settings.Handling.IfExists;
 import org.evencast.client.settings.Limits;
 import org.evencast.common.units.ByteSize;
@@ -47,16 +47,16 @@ class WaitingFilesTest {
             Files.createDirectory(destination.resolve("taken")));
     List<String> names = List.of("plain/a", "first", "taken", "plain/b/c", "last");
 
-    CompletableFuture<Outcome> outcome = station.receive(station.bundle("", names));
+    CompletableFuture<PublishOutcome> outcome = station.receive(station.bundle("", names));
 
-    until(() -> station.rows(State.DELIVERED).size() == 2);
+    until(() -> station.rows(FileState.DELIVERED).size() == 2);
     station.awaitTrouble("move it away");
-    assertThat(station.receive(station.file("next", 10)).join()).isEqualTo(Outcome.SETTLED);
-    assertThat(station.rows(State.LOST)).isEmpty();
+    assertThat(station.receive(station.file("next", 10)).join()).isEqualTo(PublishOutcome.SETTLED);
+    assertThat(station.rows(FileState.LOST)).isEmpty();
     for (Path obstacle : obstacles) {
       Files.delete(obstacle);
     }
-    assertThat(outcome.join()).isEqualTo(Outcome.SETTLED);
+    assertThat(outcome.join()).isEqualTo(PublishOutcome.SETTLED);
     assertThat(names).allSatisfy(name -> assertThat(destination.resolve(name)).hasContent(name));
 
     assertThat(station.staged()).isEmpty();
@@ -67,7 +67,7 @@ class WaitingFilesTest {
     Files.delete(destination);
     Files.writeString(destination, "in the way");
     Sent sent = station.file("a", 5000);
-    CompletableFuture<Outcome> outcome = station.receive(sent);
+    CompletableFuture<PublishOutcome> outcome = station.receive(sent);
     until(() -> station.staged().toString().contains("1-0-0"));
     station.close();
     assertThat(outcome).isDone();
@@ -75,7 +75,7 @@ class WaitingFilesTest {
     Files.delete(destination);
     station.start();
 
-    until(() -> station.rows(State.DELIVERED).size() == 1);
+    until(() -> station.rows(FileState.DELIVERED).size() == 1);
     assertThat(destination.resolve("a")).hasBinaryContent(sent.content());
   }
 
@@ -87,7 +87,10 @@ class WaitingFilesTest {
 
     Files.delete(obstacle);
 
-    until(() -> station.rows(State.DELIVERED).size() + station.rows(State.SUPERSEDED).size() == 2);
+    until(
+        () ->
+            station.rows(FileState.DELIVERED).size() + station.rows(FileState.SUPERSEDED).size()
+                == 2);
     assertThat(destination.resolve("a")).hasSize(20);
   }
 
@@ -100,11 +103,12 @@ class WaitingFilesTest {
     Path obstacle = Files.writeString(destination.resolve("plain"), "");
     awaitIntent(station.file("plain/a", 6000));
 
-    assertThat(station.receive(station.file("plain/b", 6000)).join()).isEqualTo(Outcome.REFUSED);
+    assertThat(station.receive(station.file("plain/b", 6000)).join())
+        .isEqualTo(PublishOutcome.REFUSED);
     Files.delete(obstacle);
 
-    until(() -> station.rows(State.DELIVERED).size() == 1);
-    assertThat(station.rows(State.LOST))
+    until(() -> station.rows(FileState.DELIVERED).size() == 1);
+    assertThat(station.rows(FileState.LOST))
         .singleElement()
         .matches(row -> row.cause().contains("plain: a file stands"));
     assertThat(destination.resolve("plain/a")).hasSize(6000);
@@ -112,7 +116,7 @@ class WaitingFilesTest {
 
   private void awaitIntent(Sent sent) {
     Incoming incoming = station.stage(sent);
-    CompletableFuture<Outcome> outcome = incoming.finish(sent.description());
+    CompletableFuture<PublishOutcome> outcome = incoming.finish(sent.description());
     incoming.recorded().join();
     assertThat(outcome).isNotDone();
   }

@@ -13,7 +13,7 @@ import org.evencast.common.files.Utf8Paths;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the name for a file under {@code if-exists}. Another program may still take it first. */
-final class Namesakes {
+final class NameChooser {
   private static final int MOST = 10_000;
 
   /** Names that are free on the disk, and promised to files of this station. */
@@ -21,7 +21,7 @@ final class Namesakes {
 
   private final Predicate<Path> isAwaited;
 
-  Namesakes(Predicate<Path> isAwaited) {
+  NameChooser(Predicate<Path> isAwaited) {
     this.isAwaited = isAwaited;
   }
 

@@ -10,7 +10,7 @@ import org.evencast.client.settings.Subscriptions;
 import org.evencast.wire.StreamId;
 
 /** Tells any thread which subscription a stream's files fall under. */
-public final class Rules {
+public final class StreamSubscriptions {
   private record Channel(String server, String name) {}
 
   /** Bounds what stock senders, which have a new name at each start, can leave here. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a stream's rows covering its file numbers exactly once, so that the states add up whatever
  * happens. News of later files adds a gap, and news of a name cuts that file out of its gap.
  */
-final class Tiles {
+final class StreamTiling {
   /**
    * The place before {@code file}.
    *
@@ -36,10 +36,10 @@ final class Tiles {
     void write(LedgerRow row) throws SQLException;
   }
 
-  private final Change change;
+  private final LedgerChange change;
   private final long stream;
 
-  Tiles(Change change, long stream) {
+  StreamTiling(LedgerChange change, long stream) {
     this.change = change;
     this.stream = stream;
   }
@@ -153,14 +153,16 @@ final class Tiles {
           FileList.Entry entry = run.get((int) (row.file() - head.file()));
           if (entry.expired()) {
             change.settle(
-                row.named(entry.name(), entry.size(), 0, 0), State.EXPIRED, Causes.EXPIRED);
-          } else if (entry.unreadable() && row.state() != State.LOST) {
+                row.named(entry.name(), entry.size(), 0, 0), FileState.EXPIRED, CauseTexts.EXPIRED);
+          } else if (entry.unreadable() && row.state() != FileState.LOST) {
             change.abandon(
-                row.named(entry.name(), entry.size(), row.queuedUs(), 0), Causes.UNREADABLE);
-          } else if (entry.unreadable() && !Causes.UNREADABLE.equals(row.cause())) {
+                row.named(entry.name(), entry.size(), row.queuedUs(), 0), CauseTexts.UNREADABLE);
+          } else if (entry.unreadable() && !CauseTexts.UNREADABLE.equals(row.cause())) {
             LedgerRow named = row.named(entry.name(), entry.size(), row.queuedUs(), 0);
             change.put(
-                named.in(State.LOST, Causes.UNREADABLE).stamped(row.timeMs(), change.nextCursor()));
+                named
+                    .in(FileState.LOST, CauseTexts.UNREADABLE)
+                    .stamped(row.timeMs(), change.nextCursor()));
           } else {
             name(row, entry.name(), entry.size(), 0);
           }

@@ -1,7 +1,7 @@
 package org.evencast.client.ledger;
 
 /** Where a file stands. The database stores the ordinal, so a new state goes last. */
-public enum State {
+public enum FileState {
   /** Awaited by multicast. */
   RECEIVING("pending"),
   /** Left to catch-up. */
@@ -16,11 +16,11 @@ public enum State {
   /** Stands for no file, but for a time in which any number may have been sent. */
   UNKNOWN("unknown");
 
-  private static final State[] ALL = values();
+  private static final FileState[] ALL = values();
 
   private final String word;
 
-  State(String word) {
+  FileState(String word) {
     this.word = word;
   }
 
@@ -43,7 +43,7 @@ public enum State {
     return ordinal();
   }
 
-  static State of(int code) {
+  static FileState of(int code) {
     return ALL[code];
   }
 }

@@ -11,11 +11,11 @@ import org.evencast.wire.Status;
 /**
  * What a stream's status means beside the streams of its channel that are on record. Does no I/O.
  */
-final class Succession {
+final class ChannelHistory {
   private final Status status;
   private final List<StreamLedger> known;
 
-  Succession(Status status, Collection<StreamLedger> all) {
+  ChannelHistory(Status status, Collection<StreamLedger> all) {
     this.status = status;
     known =
         all.stream()

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * One piece of work on the state thread. It writes rows and hands out the feed's cursors. Work may
  * be rolled back and run again, so what the world must hear of is collected for after the commit.
  */
-final class Change {
+final class LedgerChange {
   /** How many rows are read at a time. */
   static final int PAGE = 256;
 
@@ -30,12 +30,12 @@ final class Change {
   final long nowMs;
   final List<Loss> losses = new ArrayList<>();
   final List<Abandoned> abandoned = new ArrayList<>();
-  final Map<State, Long> settled = new EnumMap<>(State.class);
+  final Map<FileState, Long> settled = new EnumMap<>(FileState.class);
 
   private long storedCursor = -1;
   private long cursor = -1;
 
-  Change(Sql sql, long nowMs) {
+  LedgerChange(Sql sql, long nowMs) {
     this.sql = sql;
     this.nowMs = nowMs;
   }
@@ -53,24 +53,24 @@ final class Change {
   }
 
   /** Gives the row a final state, as the feed's next event. */
-  void settle(LedgerRow row, State state, @Nullable String cause) throws SQLException {
+  void settle(LedgerRow row, FileState state, @Nullable String cause) throws SQLException {
     LedgerRow done = row.in(state, cause).stamped(nowMs, nextCursor());
     put(done);
-    if (state == State.LOST || state == State.UNKNOWN) {
+    if (state == FileState.LOST || state == FileState.UNKNOWN) {
       noteLoss(done, row.reported());
     }
-    if (state != State.LOST || !row.reported()) {
-      count(state, state == State.UNKNOWN ? 1 : row.count());
+    if (state != FileState.LOST || !row.reported()) {
+      count(state, state == FileState.UNKNOWN ? 1 : row.count());
     }
   }
 
   /** Gives the row up. A delivered file that was asked for again just stays delivered. */
   void lose(LedgerRow row, String cause) throws SQLException {
     if (row.directory() == null) {
-      settle(row, State.LOST, cause);
+      settle(row, FileState.LOST, cause);
     } else {
-      put(row.in(State.DELIVERED, null));
-      noteLoss(row.in(State.DELIVERED, cause), true);
+      put(row.in(FileState.DELIVERED, null));
+      noteLoss(row.in(FileState.DELIVERED, cause), true);
     }
   }
 
@@ -89,7 +89,7 @@ final class Change {
     }
   }
 
-  void count(State state, long files) {
+  void count(FileState state, long files) {
     settled.merge(state, files, Long::sum);
   }
 

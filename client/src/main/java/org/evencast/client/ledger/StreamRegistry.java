@@ -19,11 +19,11 @@ import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** The streams on record: opens each, and settles what one means for the others. Thread-safe. */
-final class Streams {
+final class StreamRegistry {
   /** Beyond this, the stream that has been closed for longest is folded into the totals. */
   static final int MAX_STREAMS = 1000;
 
-  private final Journal journal;
+  private final LedgerWriter writer;
   private final Map<Long, StreamLedger> byKey = new ConcurrentHashMap<>();
 
   /** The least recently opened first. */
@@ -31,14 +31,14 @@ final class Streams {
 
   private long lastKey;
 
-  Streams(Journal journal) {
-    this.journal = journal;
+  StreamRegistry(LedgerWriter writer) {
+    this.writer = writer;
   }
 
   /** Reads those of earlier runs. */
   synchronized void load() {
-    lastKey = journal.call(change -> change.sql.queryLong("SELECT last_stream FROM station"));
-    for (StreamLedger stream : journal.call(this::read)) {
+    lastKey = writer.call(change -> change.sql.queryLong("SELECT last_stream FROM station"));
+    for (StreamLedger stream : writer.call(this::read)) {
       byKey.put(stream.key(), stream);
       byId.put(stream.id(), stream);
     }
@@ -57,7 +57,7 @@ final class Streams {
   }
 
   synchronized boolean isReplayed(Status status) {
-    return new Succession(status, byId.values()).isReplayed();
+    return new ChannelHistory(status, byId.values()).isReplayed();
   }
 
   synchronized @Nullable StreamLedger open(StreamId id, Position start, Encounter encounter) {
@@ -82,7 +82,8 @@ final class Streams {
           .filter(
               other -> !ancestors.contains(other.id().epoch()) && other.id().epoch() < id.epoch())
           .forEach(
-              other -> journal.post(change -> new Awaited(change, other.key(), false).writeOff()));
+              other ->
+                  writer.post(change -> new AwaitedFiles(change, other.key(), false).writeOff()));
     }
     byId.put(id, stream);
     stream.markOpen();
@@ -90,21 +91,21 @@ final class Streams {
   }
 
   synchronized void settleAncestors(Status status) {
-    Succession succession = new Succession(status, byId.values());
+    ChannelHistory history = new ChannelHistory(status, byId.values());
     for (Ancestor ancestor : status.lineage().ancestors()) {
-      succession
+      history
           .find(ancestor.epoch())
-          .ifPresent(stream -> journal.post(change -> settle(change, stream, ancestor)));
+          .ifPresent(stream -> writer.post(change -> settle(change, stream, ancestor)));
     }
   }
 
-  private static void settle(Change change, StreamLedger stream, Ancestor ancestor)
+  private static void settle(LedgerChange change, StreamLedger stream, Ancestor ancestor)
       throws SQLException {
-    Awaited awaited = new Awaited(change, stream.key(), false);
+    AwaitedFiles awaited = new AwaitedFiles(change, stream.key(), false);
     awaited.endAt(ancestor.end());
     // One that is open ends by itself once it falls silent.
     if (!ancestor.served() && !stream.isOpen()) {
-      awaited.writeOff(Causes.RETENTION_PASSED);
+      awaited.writeOff(CauseTexts.RETENTION_PASSED);
     }
   }
 
@@ -112,9 +113,9 @@ final class Streams {
    * A channel that the station has followed goes on with no hole, or with a row that tells of one.
    */
   private StreamLedger begin(Status status, Position start, boolean witnessed) {
-    Succession succession = new Succession(status, byId.values());
+    ChannelHistory history = new ChannelHistory(status, byId.values());
     StreamId id = status.stream();
-    for (Ancestor ancestor : succession.unheardAncestors()) {
+    for (Ancestor ancestor : history.unheardAncestors()) {
       if (makeRoom()) {
         create(
             new StreamId(id.server(), id.channel(), ancestor.epoch()),
@@ -123,34 +124,34 @@ final class Streams {
       }
     }
     StreamLedger stream =
-        create(id, succession.isOwedWhole() ? status.lineage().first() : start, status.runMs());
+        create(id, history.isOwedWhole() ? status.lineage().first() : start, status.runMs());
     if (!witnessed && !status.lineage().replaced()) {
-      succession
+      history
           .predecessor()
           .ifPresent(
               last ->
-                  journal.post(
-                      change -> noteIfUnknown(change, stream, last, succession.vouchedEnd(last))));
+                  writer.post(
+                      change -> noteIfUnknown(change, stream, last, history.vouchedEnd(last))));
     }
     return stream;
   }
 
   private static void noteIfUnknown(
-      Change change, StreamLedger stream, StreamLedger last, Optional<Position> vouchedEnd)
+      LedgerChange change, StreamLedger stream, StreamLedger last, Optional<Position> vouchedEnd)
       throws SQLException {
     if (vouchedEnd.isEmpty()
-        || new Tiles(change, last.key()).frontier().object() > vouchedEnd.get().object()) {
+        || new StreamTiling(change, last.key()).frontier().object() > vouchedEnd.get().object()) {
       Position none = new Position(0, LedgerRow.BEFORE_ALL);
       change.settle(
           LedgerRow.gap(stream.key(), none, none, change.nowMs, 0),
-          State.UNKNOWN,
-          Causes.unknown(last.id().epoch()));
+          FileState.UNKNOWN,
+          CauseTexts.unknown(last.id().epoch()));
     }
   }
 
   private StreamLedger create(StreamId id, Position first, long runMs) {
     long key = ++lastKey;
-    journal.post(
+    writer.post(
         change -> {
           change.sql.update("UPDATE station SET last_stream = ?", key);
           change.sql.update(
@@ -169,7 +170,7 @@ final class Streams {
         });
     StreamLedger stream =
         new StreamLedger(
-            journal,
+            writer,
             key,
             id,
             runMs,
@@ -188,21 +189,21 @@ final class Streams {
       }
       byId.remove(oldest.id());
       Supervisor.follow(
-          journal
-              .edit(change -> Pruner.dropStream(change, oldest.key()))
+          writer
+              .edit(change -> LedgerPruner.dropStream(change, oldest.key()))
               .thenRun(() -> byKey.remove(oldest.key())));
     }
     return true;
   }
 
-  private List<StreamLedger> read(Change change) throws SQLException {
+  private List<StreamLedger> read(LedgerChange change) throws SQLException {
     List<StreamLedger> streams = new ArrayList<>();
     for (Map.Entry<Long, StreamId> stream : LedgerSchema.streams(change.sql).entrySet()) {
       long key = stream.getKey();
       long runMs = change.sql.queryLong("SELECT run_ms FROM streams WHERE key = ?", key);
       streams.add(
           new StreamLedger(
-              journal, key, stream.getValue(), runMs, StreamLedger.Snapshot.load(change, key)));
+              writer, key, stream.getValue(), runMs, StreamLedger.Snapshot.load(change, key)));
     }
     return streams;
   }

@@ -13,27 +13,28 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs changes on the state thread and, once they are committed, tells the log and listeners. */
-final class Journal {
+final class LedgerWriter {
   private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
 
   @FunctionalInterface
   interface Query<T> {
-    T run(Change change) throws SQLException;
+    T run(LedgerChange change) throws SQLException;
   }
 
   @FunctionalInterface
   interface Edit {
-    void run(Change change) throws SQLException;
+    void run(LedgerChange change) throws SQLException;
   }
 
-  private record Outcome<T>(T value, Change change) {}
+  private record Outcome<T>(T value, LedgerChange change) {}
 
   private final Database database;
   private final InstantSource clock;
-  private final Consumer<Change.Abandoned> onAbandoned;
-  private final AtomicLongArray settled = new AtomicLongArray(State.values().length);
+  private final Consumer<LedgerChange.Abandoned> onAbandoned;
+  private final AtomicLongArray settled = new AtomicLongArray(FileState.values().length);
 
-  Journal(Database database, InstantSource clock, Consumer<Change.Abandoned> onAbandoned) {
+  LedgerWriter(
+      Database database, InstantSource clock, Consumer<LedgerChange.Abandoned> onAbandoned) {
     this.clock = clock;
     this.database = database;
     this.onAbandoned = onAbandoned;
@@ -61,29 +62,29 @@ final class Journal {
     CompletableFuture<@Nullable Void> unused = edit(edit);
   }
 
-  long settled(State state) {
+  long settled(FileState state) {
     return settled.get(state.code());
   }
 
   private <T> Outcome<T> run(Query<T> query, Sql sql) throws SQLException {
-    Change change = new Change(sql, clock.millis());
-    Pruner.keepRoom(change);
+    LedgerChange change = new LedgerChange(sql, clock.millis());
+    LedgerPruner.keepRoom(change);
     T value = query.run(change);
     change.finish();
     return new Outcome<>(value, change);
   }
 
   private <T> T announce(Outcome<T> outcome) {
-    Change change = outcome.change;
-    change.losses.forEach(Journal::report);
+    LedgerChange change = outcome.change;
+    change.losses.forEach(LedgerWriter::report);
     change.settled.forEach((state, files) -> settled.addAndGet(state.code(), files));
     change.abandoned.forEach(onAbandoned);
     return outcome.value;
   }
 
-  private static void report(Change.Loss loss) {
+  private static void report(LedgerChange.Loss loss) {
     LedgerRow row = loss.row();
-    if (row.state() == State.UNKNOWN) {
+    if (row.state() == FileState.UNKNOWN) {
       LOG.warn("{}: {}", loss.channel(), row.cause());
       return;
     }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.evencast.common.db.Sql;
 
 /** Keeps the database within its limit, in small steps: history goes first, then pending files. */
-final class Pruner {
+final class LedgerPruner {
   /** A generous size for a row with its index entries. */
   static final int ROW_BYTES = 400;
 
@@ -14,10 +14,10 @@ final class Pruner {
   private static final String ADD_UP =
       " ON CONFLICT DO UPDATE SET files = files + excluded.files, bytes = bytes + excluded.bytes";
 
-  private Pruner() {}
+  private LedgerPruner() {}
 
   /** Frees a quarter of the database for the work that follows. */
-  static void keepRoom(Change change) throws SQLException {
+  static void keepRoom(LedgerChange change) throws SQLException {
     Sql sql = change.sql;
     // Some history stays, so that the feed and the causes of recent losses outlast the pressure.
     long history = sql.capacityBytes() / 8 / ROW_BYTES;
@@ -39,8 +39,8 @@ final class Pruner {
   }
 
   /** Folds all of a stream into the totals of former streams. */
-  static void dropStream(Change change, long stream) throws SQLException {
-    new Awaited(change, stream, false).writeOff();
+  static void dropStream(LedgerChange change, long stream) throws SQLException {
+    new AwaitedFiles(change, stream, false).writeOff();
     long last = change.sql.queryLong("SELECT max(cursor) FROM files WHERE stream = ?", stream);
     change.sql.update(NOTE_PRUNED, last);
     fold(change.sql, "files WHERE stream = ?1", stream);
@@ -88,7 +88,7 @@ final class Pruner {
 
   /** How many rows go at once: a millisecond's work, and a small part of a small database. */
   private static long step(Sql sql) {
-    return Math.min(sql.capacityBytes() / 16 / ROW_BYTES, Change.PAGE);
+    return Math.min(sql.capacityBytes() / 16 / ROW_BYTES, LedgerChange.PAGE);
   }
 
   private static boolean dropOrphans(Sql sql) throws SQLException {
@@ -99,26 +99,26 @@ final class Pruner {
         > 0;
   }
 
-  private static boolean abandonOldest(Change change) throws SQLException {
+  private static boolean abandonOldest(LedgerChange change) throws SQLException {
     Optional<Oldest> oldest = oldestAwaited(change.sql);
     if (oldest.isPresent()) {
       for (LedgerRow row :
           change.rows("WHERE stream = ? AND file = ?", oldest.get().stream, oldest.get().file)) {
-        change.abandon(row, Causes.DATABASE_LIMIT);
+        change.abandon(row, CauseTexts.DATABASE_LIMIT);
       }
     }
     return oldest.isPresent();
   }
 
   /** With no row pending, a checkpoint belongs to an object that nothing has described yet. */
-  private static boolean dropOldestPartial(Change change) throws SQLException {
+  private static boolean dropOldestPartial(LedgerChange change) throws SQLException {
     List<long[]> first =
         change.sql.query(
             "SELECT stream, object FROM partials LIMIT 1",
             row -> new long[] {row.getLong(1), row.getLong(2)});
     for (long[] partial : first) {
       change.sql.update(
-          "UPDATE streams SET cause = ? WHERE key = ?", Causes.DATABASE_LIMIT, partial[0]);
+          "UPDATE streams SET cause = ? WHERE key = ?", CauseTexts.DATABASE_LIMIT, partial[0]);
       change.abandonObjects(partial[0], partial[1], partial[1] + 1);
     }
     return !first.isEmpty();

@@ -8,7 +8,7 @@ import org.evencast.wire.Position;
 import org.evencast.wire.Status;
 
 /** Moves a stream's pending rows between multicast and catch-up, and from there to lost. */
-final class Awaited {
+final class AwaitedFiles {
   private static final String IN_STATE =
       "INDEXED BY awaited WHERE state < 2 AND stream = ? AND state = ? AND end_object > ? ";
 
@@ -20,12 +20,12 @@ final class Awaited {
     void apply(LedgerRow row) throws SQLException;
   }
 
-  private final Change change;
+  private final LedgerChange change;
   private final long stream;
   private final boolean catchUp;
 
   /** With {@code catchUp}, what multicast gives up is not lost while the server retains it. */
-  Awaited(Change change, long stream, boolean catchUp) {
+  AwaitedFiles(LedgerChange change, long stream, boolean catchUp) {
     this.change = change;
     this.stream = stream;
     this.catchUp = catchUp;
@@ -35,23 +35,23 @@ final class Awaited {
   void gaveUp(long from, long to, String cause) throws SQLException {
     change.sql.update("UPDATE streams SET cause = ? WHERE key = ?", cause, stream);
     for (long edge : new long[] {from, to}) {
-      for (LedgerRow gap : splitAt(State.RECEIVING, edge)) {
-        change.put(gap.in(State.RECEIVING, cause));
+      for (LedgerRow gap : splitAt(FileState.RECEIVING, edge)) {
+        change.put(gap.in(FileState.RECEIVING, cause));
       }
     }
-    each(State.RECEIVING, from, to, row -> giveUp(row, cause));
+    each(FileState.RECEIVING, from, to, row -> giveUp(row, cause));
   }
 
   void advanced(Status status, long floor) throws SQLException {
-    Tiles tiles = new Tiles(change, stream);
+    StreamTiling tiling = new StreamTiling(change, stream);
     Position retained = status.retained();
-    tiles.extend(retained, status.passed(), status.next());
+    tiling.extend(retained, status.passed(), status.next());
     change.sql.update(
         "UPDATE streams SET floor = ?, retained = ? WHERE key = ?",
         floor,
         retained.object(),
         stream);
-    tiles.splitAwaited(Tiles.Edge.between(retained));
+    tiling.splitAwaited(StreamTiling.Edge.between(retained));
     if (status.lineage().replaced()) {
       endAt(status.next());
     }
@@ -59,22 +59,22 @@ final class Awaited {
         change
             .sql
             .queryOne("SELECT cause FROM streams WHERE key = ?", row -> row.getString(1), stream)
-            .orElse(Causes.PACKET_LOSS);
+            .orElse(CauseTexts.PACKET_LOSS);
     each(
-        State.RECEIVING,
+        FileState.RECEIVING,
         0,
         floor,
         row -> giveUp(row, Objects.requireNonNullElse(row.cause(), latest)));
-    abandon(State.FETCHING, 0, retained.object(), Causes.RETENTION_PASSED);
+    abandon(FileState.FETCHING, 0, retained.object(), CauseTexts.RETENTION_PASSED);
   }
 
   /** Multicast brings no more of the stream. */
   void ended() throws SQLException {
     each(
-        State.RECEIVING,
+        FileState.RECEIVING,
         0,
         Long.MAX_VALUE,
-        row -> giveUp(row, Objects.requireNonNullElse(row.cause(), Causes.STREAM_ENDED)));
+        row -> giveUp(row, Objects.requireNonNullElse(row.cause(), CauseTexts.STREAM_ENDED)));
     long successors =
         change.sql.queryLong(
             """
@@ -89,23 +89,23 @@ final class Awaited {
 
   /** Nothing more of the stream will come, by any way. */
   void writeOff() throws SQLException {
-    writeOff(Causes.STREAM_ENDED);
+    writeOff(CauseTexts.STREAM_ENDED);
   }
 
   void writeOff(String cause) throws SQLException {
-    abandon(State.RECEIVING, 0, Long.MAX_VALUE, cause);
-    abandon(State.FETCHING, 0, Long.MAX_VALUE, cause);
+    abandon(FileState.RECEIVING, 0, Long.MAX_VALUE, cause);
+    abandon(FileState.FETCHING, 0, Long.MAX_VALUE, cause);
     change.abandonObjects(stream, 0, Long.MAX_VALUE);
     change.sql.update("UPDATE streams SET retained = next_object WHERE key = ?", stream);
   }
 
   /** The stream ends here for its server, which has forgotten whatever it once sent beyond. */
   void endAt(Position end) throws SQLException {
-    Tiles tiles = new Tiles(change, stream);
-    tiles.extend(end);
-    tiles.splitAwaited(Tiles.Edge.between(end));
-    abandon(State.RECEIVING, end.object(), Long.MAX_VALUE, Causes.WENT_BACK);
-    abandon(State.FETCHING, end.object(), Long.MAX_VALUE, Causes.WENT_BACK);
+    StreamTiling tiling = new StreamTiling(change, stream);
+    tiling.extend(end);
+    tiling.splitAwaited(StreamTiling.Edge.between(end));
+    abandon(FileState.RECEIVING, end.object(), Long.MAX_VALUE, CauseTexts.WENT_BACK);
+    abandon(FileState.FETCHING, end.object(), Long.MAX_VALUE, CauseTexts.WENT_BACK);
   }
 
   /** The objects that {@link #revive} would wait for again. */
@@ -117,7 +117,7 @@ final class Awaited {
             "SELECT object, end_object FROM files" + WRITTEN_OFF,
             row -> new long[] {row.getLong(1), row.getLong(2)},
             stream,
-            Causes.STREAM_ENDED)
+            CauseTexts.STREAM_ENDED)
         .forEach(range -> objects.add(range[0], range[1]));
     return objects;
   }
@@ -125,14 +125,16 @@ final class Awaited {
   /** The stream is heard again, as after a spare has stood in, so it had not ended after all. */
   void revive() throws SQLException {
     if (change.sql.update(
-            "UPDATE files SET state = 0, cause = NULL" + WRITTEN_OFF, stream, Causes.STREAM_ENDED)
+            "UPDATE files SET state = 0, cause = NULL" + WRITTEN_OFF,
+            stream,
+            CauseTexts.STREAM_ENDED)
         > 0) {
       change.sql.update(
           "UPDATE streams SET floor = 0, retained = 0, cause = NULL WHERE key = ?", stream);
     }
   }
 
-  void abandon(State state, long from, long to, String cause) throws SQLException {
+  void abandon(FileState state, long from, long to, String cause) throws SQLException {
     splitAt(state, from);
     splitAt(state, to);
     each(state, from, to, row -> change.abandon(row, cause));
@@ -141,20 +143,20 @@ final class Awaited {
   /** Hands rows from catch-up back to multicast, whose floor has dropped to them. */
   void wantAgain(long from, long to) throws SQLException {
     change.sql.update("UPDATE streams SET floor = min(floor, ?) WHERE key = ?", from, stream);
-    each(State.FETCHING, from, to, row -> change.put(row.in(State.RECEIVING, row.cause())));
+    each(FileState.FETCHING, from, to, row -> change.put(row.in(FileState.RECEIVING, row.cause())));
   }
 
   /** Takes back a row whose verified copy is gone. */
   void awaitAgain(LedgerRow row, String cause) throws SQLException {
     if (row.endObject() > change.sql.queryLong("SELECT floor FROM streams WHERE key = ?", stream)) {
-      change.put(row.in(State.RECEIVING, cause));
+      change.put(row.in(FileState.RECEIVING, cause));
     } else {
       giveUp(row, cause);
     }
   }
 
   /** The objects of the first {@code rows} rows in the state that end after {@code after}. */
-  Ranges objects(State state, long after, int rows) throws SQLException {
+  Ranges objects(FileState state, long after, int rows) throws SQLException {
     Ranges objects = new Ranges();
     for (long[] range :
         change.sql.query(
@@ -174,9 +176,9 @@ final class Awaited {
       change.lose(row, cause);
     } else if (row.endObject()
         > change.sql.queryLong("SELECT retained FROM streams WHERE key = ?", stream)) {
-      change.put(row.in(State.FETCHING, cause));
+      change.put(row.in(FileState.FETCHING, cause));
     } else {
-      change.abandon(row, Causes.RETENTION_PASSED);
+      change.abandon(row, CauseTexts.RETENTION_PASSED);
     }
   }
 
@@ -186,7 +188,7 @@ final class Awaited {
    *
    * @return the gap, if it could not be split
    */
-  private List<LedgerRow> splitAt(State state, long object) throws SQLException {
+  private List<LedgerRow> splitAt(FileState state, long object) throws SQLException {
     for (LedgerRow gap :
         change.rows(IN_STATE + "ORDER BY end_object LIMIT 1", stream, state.code(), object)) {
       if (gap.object() < object) {
@@ -194,14 +196,14 @@ final class Awaited {
           return List.of(gap);
         }
         Position edge = new Position(object, gap.file() + object - gap.object());
-        new Tiles(change, stream).splitAwaited(Tiles.Edge.between(edge));
+        new StreamTiling(change, stream).splitAwaited(StreamTiling.Edge.between(edge));
       }
     }
     return List.of();
   }
 
   /** Moves each row in the state that lies wholly within the objects. */
-  private void each(State state, long from, long to, Move move) throws SQLException {
+  private void each(FileState state, long from, long to, Move move) throws SQLException {
     while (true) {
       List<LedgerRow> rows =
           change.rows(
@@ -211,14 +213,14 @@ final class Awaited {
               from,
               from,
               to,
-              Change.PAGE);
+              LedgerChange.PAGE);
       for (LedgerRow row : rows) {
         move.apply(row);
       }
-      if (rows.size() < Change.PAGE) {
+      if (rows.size() < LedgerChange.PAGE) {
         return;
       }
-      Pruner.keepRoom(change);
+      LedgerPruner.keepRoom(change);
     }
   }
 }

@@ -5,7 +5,7 @@ import java.time.temporal.ChronoUnit;
 import org.evencast.client.core.Cause;
 
 /** Why a file was not delivered, in the words that the ledger and the log use. */
-public final class Causes {
+public final class CauseTexts {
   public static final String PACKET_LOSS = "packet loss beyond what parity could mend";
   public static final String RETENTION_PASSED = "retention passed at the server";
   public static final String HASH_MISMATCH = "the content did not match its hash";
@@ -24,7 +24,7 @@ public final class Causes {
   static final String SUPERSEDED = "a version queued later arrived first";
   static final String REFETCH = "asked for again";
 
-  private Causes() {}
+  private CauseTexts() {}
 
   public static String notRunning(Instant from, Instant to) {
     return "the station was not running from %s to %s"

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param parked for other blocks, the ids of the symbols that are stored
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record Partial(
+public record PartialObject(
     long object,
     Layout layout,
     byte @Nullable [] info,
@@ -59,7 +59,7 @@ public record Partial(
         progress.toBytes());
   }
 
-  static Partial read(ResultSet row) throws SQLException {
+  static PartialObject read(ResultSet row) throws SQLException {
     Ranges blocks = new Ranges();
     Map<Integer, BitSet> parked = new HashMap<>();
     try {
@@ -78,6 +78,6 @@ public record Partial(
       // What was read so far holds; the other blocks travel again.
     }
     Layout layout = new Layout(row.getLong(2), row.getInt(3), row.getInt(4), row.getInt(5));
-    return new Partial(row.getLong(1), layout, row.getBytes(6), blocks, parked);
+    return new PartialObject(row.getLong(1), layout, row.getBytes(6), blocks, parked);
   }
 }

@@ -7,7 +7,7 @@ import org.evencast.wire.Description;
 import org.jspecify.annotations.Nullable;
 
 /** An object whose files are staged one by one, and only need to be moved to {@code directory}. */
-public record Verified(
+public record VerifiedObject(
     StreamLedger stream, Description description, Path directory, List<Member> files) {
   /**
    * One file.

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.PathText;
-import org.evencast.client.ledger.State;
-import org.evencast.client.publish.Rules;
+import org.evencast.client.publish.StreamSubscriptions;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Copies deliveries from the ledger's feed, each once, into the lists of work that outlive it. */
-final class Follower {
-  private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
+final class DeliveryCopier {
+  private static final Logger LOG = LoggerFactory.getLogger(DeliveryCopier.class);
 
   /** Commands that may wait: some 300 MB. Past it the rest wait in the ledger, until pruned. */
   private static final long MAX_WAITING = 1_000_000;
@@ -36,11 +36,12 @@ final class Follower {
   private final FileSystem files;
   private final Database database;
   private final LedgerReader ledger;
-  private final Rules rules;
+  private final StreamSubscriptions rules;
   private long cursor;
 
   /** Goes on where the last run stopped; the first time, from now. */
-  Follower(FileSystem files, Database database, LedgerReader ledger, Rules rules)
+  DeliveryCopier(
+      FileSystem files, Database database, LedgerReader ledger, StreamSubscriptions rules)
       throws IOException {
     this.files = files;
     this.database = database;
@@ -68,7 +69,7 @@ final class Follower {
     for (LedgerRow row : page.rows()) {
       StreamId stream = page.streams().get(row.stream());
       Optional<Subscription> rule = stream == null ? Optional.empty() : rules.of(stream);
-      if (stream != null && rule.isPresent() && row.state() == State.DELIVERED) {
+      if (stream != null && rule.isPresent() && row.state() == FileState.DELIVERED) {
         String path = row.directory() + "/" + row.name();
         String identity = rule.get().handling().retains() ? identity(path, row) : null;
         deliveries.add(new Delivered(row, rule.get(), rule.get().nameOf(stream), path, identity));

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Runs each object's steps in order, and different objects' steps side by side. The order holds
  * across attempts, so removing a spoiled copy cannot overtake the writing of the next.
  */
-final class Lanes {
+final class ObjectQueues {
   private static final CompletableFuture<?> IDLE = CompletableFuture.completedFuture(null);
 
   private final Map<ObjectKey, CompletableFuture<?>> tails = new ConcurrentHashMap<>();
