@@ -17,7 +17,7 @@ import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Durations;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.Protection;
-import org.evencast.server.intake.Sources;
+import org.evencast.server.intake.FileArguments;
 import org.evencast.server.oneoff.OneOff;
 import org.evencast.server.oneoff.Receivers;
 import org.evencast.server.settings.Coding;
@@ -135,7 +135,7 @@ final class SendCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Coding coding = coding();
     LinkConfig link = LinkConfig.of(interfaceName, rate, !noOffload);
-    Sources sources = Sources.find(paths);
+    FileArguments sources = FileArguments.find(paths);
     PrintWriter err = spec.commandLine().getErr();
     sources.skipped().forEach(line -> err.println("Skipping " + line));
     err.flush();

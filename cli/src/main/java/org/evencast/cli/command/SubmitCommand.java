@@ -9,7 +9,7 @@ import java.util.concurrent.Callable;
 import org.evencast.api.Inbox;
 import org.evencast.api.Settings;
 import org.evencast.cli.process.ConfigOption;
-import org.evencast.server.intake.Sources;
+import org.evencast.server.intake.FileArguments;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,12 +48,12 @@ final class SubmitCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Inbox target = inbox(Settings.fromFile(config.file()));
-    Sources sources = Sources.find(paths);
+    FileArguments sources = FileArguments.find(paths);
     PrintWriter err = spec.commandLine().getErr();
     sources.skipped().forEach(line -> err.println("Skipping " + line));
     List<String> failures = new ArrayList<>(sources.refused());
     int queued = 0;
-    for (Sources.File source : sources.files()) {
+    for (FileArguments.File source : sources.files()) {
       String refusal = submit(target, source);
       if (refusal == null) {
         queued++;
@@ -87,7 +87,7 @@ final class SubmitCommand implements Callable<Integer> {
   }
 
   /** Returns why the file is not queued, or null. */
-  private static @Nullable String submit(Inbox inbox, Sources.File source) {
+  private static @Nullable String submit(Inbox inbox, FileArguments.File source) {
     try {
       inbox.queue(source.name(), source.path());
       return null;

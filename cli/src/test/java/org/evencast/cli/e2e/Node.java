@@ -18,7 +18,7 @@ import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
 import org.evencast.server.settings.ServerConfig;
-import org.evencast.server.store.Shelf;
+import org.evencast.server.store.ContentDirectory;
 
 /**
  * The settings and directories of one daemon, which may be started many times. Settings are lines
@@ -141,7 +141,7 @@ final class Node {
 
   /** Puts the copy back. */
   void restore() throws IOException {
-    Shelf.deleteTree(directory("state"));
+    ContentDirectory.deleteTree(directory("state"));
     Testbed.copy(directory("backup"), directory("").resolve("state"));
   }
 

@@ -57,7 +57,7 @@ public final class Restriction {
   // Confined to the packet loop.
   private final byte[] sealed = new byte[PacketSealer.room(PacketWriter.MAX_PACKET)];
   private final NackGate nacks = new NackGate();
-  private final Reporters reporters = new Reporters();
+  private final StationKeyIds reporters = new StationKeyIds();
   private PacketSealer sealer;
 
   /** {@code roster} is as it was when the channel started. */

@@ -24,7 +24,7 @@ import org.evencast.server.core.Outgoing;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.ObjectRow;
-import org.evencast.server.store.Stage;
+import org.evencast.server.store.ObjectStage;
 import org.evencast.server.store.StoredContent;
 import org.evencast.server.store.StreamHistory.Span;
 import org.evencast.wire.BundleIndex;
@@ -151,7 +151,7 @@ final class CatchUpRoutes implements HttpHandler {
     ObjectRow row =
         catalogue.numbered(stream.channel, number, number + 1, 1).stream().findFirst().orElse(null);
     if (row == null
-        || row.stage() == Stage.RELEASED
+        || row.stage() == ObjectStage.RELEASED
         || number >= stream.span.end().object()
         || (info && number < stream.span.first().object())) {
       return absent(stream, number);
@@ -159,7 +159,7 @@ final class CatchUpRoutes implements HttpHandler {
     if (info) {
       return HttpReply.of(200, HttpReply.BINARY, HttpReply.IMMUTABLE, row.bound().info());
     }
-    StoredContent content = stream.channel.shelf().content(row.object());
+    StoredContent content = stream.channel.contents().content(row.object());
     HttpReply.Body body =
         (offset, buffer, length) -> {
           try {

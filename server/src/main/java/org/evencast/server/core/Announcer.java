@@ -11,7 +11,7 @@ final class Announcer {
   private static final long CYCLE_NS = 500_000_000;
 
   private final PacketOutlet outlet;
-  private final Emitter emitter;
+  private final PacketEmitter emitter;
   private final List<byte[]> pages;
   private int nextPage;
   private long dueNs;
@@ -21,12 +21,12 @@ final class Announcer {
       List<byte[]> pages,
       PacketOutlet outlet,
       int overhead,
-      LinkBudget commons,
+      LinkBudget budget,
       long nowNs) {
     this.outlet = outlet;
     this.pages = List.copyOf(pages);
     StreamId id = new StreamId(server, "", 1);
-    emitter = new Emitter(id, commons.packet, outlet, new Counters<>(ServerCounter.class));
+    emitter = new PacketEmitter(id, budget.packet, outlet, new Counters<>(ServerCounter.class));
     emitter.overheadBytes = overhead;
     dueNs = nowNs;
   }

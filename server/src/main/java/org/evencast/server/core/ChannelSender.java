@@ -37,16 +37,16 @@ public final class ChannelSender {
   /** The sender of the channel's current stream, whose rates and hold all of its streams share. */
   private final ChannelSender current;
 
-  private final LinkBudget commons;
+  private final LinkBudget budget;
   private final Counters<ServerCounter> counters;
   private final ParityPolicy policy = new ParityPolicy();
-  private final Emitter emitter;
-  private final KnownObjects objects;
+  private final PacketEmitter emitter;
+  private final RepairableObjects objects;
   private final PassSender passes;
   private final Repairs repairs;
   private final Stations stations;
   private final StatusKeeper status;
-  private final Beacon beacon;
+  private final HeartbeatSender heartbeats;
   private final FileLists lists;
   private final KeyCarousel keys;
   private final TokenBucket guaranteed;
@@ -61,7 +61,7 @@ public final class ChannelSender {
       Position next,
       ChannelPort port,
       Counters<ServerCounter> counters,
-      LinkBudget commons,
+      LinkBudget budget,
       @Nullable ChannelSender successor,
       long nowNs) {
     this.id = id;
@@ -69,16 +69,16 @@ public final class ChannelSender {
     this.settings = settings;
     this.port = port;
     this.counters = counters;
-    this.commons = commons;
-    emitter = new Emitter(id, commons.packet, port, counters);
-    objects = new KnownObjects(port, commons);
-    repairs = new Repairs(port, commons, emitter, policy);
-    stations = new Stations(commons, policy, nowNs);
-    status = new StatusKeeper(id, next, port, commons.wake);
+    this.budget = budget;
+    emitter = new PacketEmitter(id, budget.packet, port, counters);
+    objects = new RepairableObjects(port, budget);
+    repairs = new Repairs(port, budget, emitter, policy);
+    stations = new Stations(budget, policy, nowNs);
+    status = new StatusKeeper(id, next, port, budget.wake);
     lists = new FileLists(id, port, counters, nowNs);
-    keys = new KeyCarousel(emitter, commons);
-    passes = new PassSender(port, commons, emitter, policy, this::endPass);
-    beacon = new Beacon(emitter, passes, stations, status, commons, nowNs);
+    keys = new KeyCarousel(emitter, budget);
+    passes = new PassSender(port, budget, emitter, policy, this::endPass);
+    heartbeats = new HeartbeatSender(emitter, passes, stations, status, budget, nowNs);
     guaranteed = successor == null ? new TokenBucket(0, 0, nowNs) : successor.guaranteed;
     cap = successor == null ? new TokenBucket(0, 0, nowNs) : successor.cap;
     settledNs = nowNs + settings.settleNs();
@@ -91,15 +91,15 @@ public final class ChannelSender {
     emitter.overheadBytes = wanted.overheadBytes();
     emitter.writer.useChecksums(wanted.checksums());
     policy.configure(wanted.protection());
-    double most = Math.min(wanted.maxBitsPerSecond(), commons.link.bitsPerSecond()) / 8.0;
+    double most = Math.min(wanted.maxBitsPerSecond(), budget.link.bitsPerSecond()) / 8.0;
     double least = wanted.minBitsPerSecond() / 8.0;
     passes.setRate(most);
     stations.setRate(most);
     // Without a cap of its own, only the pacer may hold the channel back.
-    double ceiling = Math.min(wanted.maxBitsPerSecond() / 8.0, 2 * commons.link.bytesPerSecond());
+    double ceiling = Math.min(wanted.maxBitsPerSecond() / 8.0, 2 * budget.link.bytesPerSecond());
     cap.resize(ceiling, Math.max(MIN_BUCKET_BYTES, ceiling * BUCKET_SECONDS), nowNs);
     guaranteed.resize(least, Math.max(MIN_BUCKET_BYTES, least * 10 * BUCKET_SECONDS), nowNs);
-    commons.wake.run();
+    budget.wake.run();
   }
 
   /** While this many bytes are above 0, one more object of any size may be admitted. */
@@ -110,10 +110,10 @@ public final class ChannelSender {
   /** Queues a pass. First passes must come in the order of their numbers. */
   public void admit(Pass pass, long nowNs) {
     Outgoing object = pass.object();
-    Known known;
+    RepairableObject known;
     if (pass.lane() == Lane.REPEAT) {
-      Known found = objects.find(object.number());
-      known = found != null ? found : new Known(object, object.layout().blocks());
+      RepairableObject found = objects.find(object.number());
+      known = found != null ? found : new RepairableObject(object, object.layout().blocks());
     } else {
       known = objects.beginFirstPass(pass);
       long files = Math.max(1, pass.files().size());
@@ -124,15 +124,15 @@ public final class ChannelSender {
     int header = Norm.DATA_HEADER + (settings.checksums() ? Checksum.BYTES : 0);
     packetBytes = Math.max(packetBytes, header + segment + settings.overheadBytes());
     passes.add(new PassState(pass, known, nowNs));
-    beacon.quicken();
-    commons.wake.run();
+    heartbeats.quicken();
+    budget.wake.run();
   }
 
   /** Sets the floors that the channel's status declares. */
   public void floors(Position passed, Position retained) {
     if (!passed.equals(status.passed)) {
-      beacon.quicken();
-      commons.wake.run();
+      heartbeats.quicken();
+      budget.wake.run();
     }
     status.passed = passed;
     status.retained = retained;
@@ -145,33 +145,33 @@ public final class ChannelSender {
 
   /** From now on its heartbeats are of the kind that release 1 skips. */
   public void hideFromReleaseOne() {
-    beacon.hideFromReleaseOne();
+    heartbeats.hideFromReleaseOne();
   }
 
   /** Names these files in the file lists once more. */
   public void list(List<FileList.Entry> files, long nowNs) {
     lists.add(files, nowNs);
-    commons.wake.run();
+    budget.wake.run();
   }
 
   /** Asks the stations to report as often as their number allows. */
   public void hurryReports() {
     stations.hurryReports();
-    beacon.quicken();
-    commons.wake.run();
+    heartbeats.quicken();
+    budget.wake.run();
   }
 
   /** Declares that no more objects will come. */
   public void finish() {
     status.finished = true;
-    beacon.quicken();
-    commons.wake.run();
+    heartbeats.quicken();
+    budget.wake.run();
   }
 
   /** Repeats these key pages from now on. */
   public void repeatKeys(List<byte[]> pages, long nowNs) {
     keys.repeat(pages, nowNs);
-    commons.wake.run();
+    budget.wake.run();
   }
 
   /** How often each of those pages has been sent. */
@@ -182,13 +182,13 @@ public final class ChannelSender {
   /** Holds back files and repairs, as while no station can have the channel's first key. */
   public void hold(boolean hold) {
     held = hold;
-    beacon.quicken();
-    commons.wake.run();
+    heartbeats.quicken();
+    budget.wake.run();
   }
 
   /** The clock that heartbeats carry and NACKs echo. */
   public long clockUs(long nowNs) {
-    return commons.clockUs(nowNs);
+    return budget.clockUs(nowNs);
   }
 
   /** Answers {@link ChannelPort#recall}. */
@@ -227,7 +227,7 @@ public final class ChannelSender {
   }
 
   private boolean answer(Nack nack, HeardStation station, long nowNs) {
-    long clockUs = commons.clockUs(nowNs);
+    long clockUs = budget.clockUs(nowNs);
     long seenUs =
         nack.echoUs() == 0 || nack.echoUs() > clockUs
             ? clockUs - stations.roundTripNs() / 1000
@@ -243,10 +243,10 @@ public final class ChannelSender {
             nowNs);
     boolean whole = reader.read(nack);
     if (reader.askedTooOld && settings.stock()) {
-      beacon.squelch(nowNs);
+      heartbeats.squelch(nowNs);
     }
     activeNs = nowNs;
-    commons.wake.run();
+    budget.wake.run();
     return whole;
   }
 
@@ -254,32 +254,32 @@ public final class ChannelSender {
     if (state.pass.lane() != Lane.REPEAT) {
       objects.endFirstPass(state.known);
       lists.add(state.pass.files(), nowNs);
-      beacon.passed(state.pass.object());
+      heartbeats.passed(state.pass.object());
     }
     port.passed(state.pass, !state.broken);
   }
 
   /** When a heartbeat, command or file list may next be sent. */
   long controlDueAt(long nowNs) {
-    long beatNs = Math.max(beacon.dueAt(), commons.control.readyAt(0, nowNs));
-    long listNs = Math.max(lists.dueAt(), commons.lists.readyAt(0, nowNs));
+    long beatNs = Math.max(heartbeats.dueAt(), budget.control.readyAt(0, nowNs));
+    long listNs = Math.max(lists.dueAt(), budget.lists.readyAt(0, nowNs));
     return Math.min(keys.dueAt(), Math.min(beatNs, listNs));
   }
 
   int sendControl(long nowNs) {
     int bytes;
-    if (beacon.dueAt() <= nowNs && commons.control.available(nowNs) >= 0) {
-      bytes = beacon.send(settings, nowNs);
-      commons.control.take(bytes);
+    if (heartbeats.dueAt() <= nowNs && budget.control.available(nowNs) >= 0) {
+      bytes = heartbeats.send(settings, nowNs);
+      budget.control.take(bytes);
       if (nowNs < settledNs) {
-        beacon.quicken();
+        heartbeats.quicken();
       }
     } else if (keys.dueAt() <= nowNs) {
       bytes = keys.send(settings.maxBitsPerSecond(), nowNs);
     } else {
       byte[] page = lists.poll(nowNs);
       bytes = page == null ? 0 : emitter.message(Packet.Kind.FILE_LIST, page);
-      commons.lists.take(bytes);
+      budget.lists.take(bytes);
     }
     cap.take(bytes);
     return bytes;
@@ -292,7 +292,7 @@ public final class ChannelSender {
     }
     long dueNs = nowNs < settledNs ? settledNs : passes.dueAt(nowNs);
     if (dueNs > nowNs && (repairs.isUrgent(nowNs) || (spare && repairs.isSpareReady()))) {
-      dueNs = Math.min(dueNs, commons.repair.readyAt(0, nowNs));
+      dueNs = Math.min(dueNs, budget.repair.readyAt(0, nowNs));
     }
     // A capped channel waits for a part of its bucket, so that it too sends in batches.
     return cap.available(nowNs) >= 0 ? dueNs : Math.max(dueNs, cap.readyAt(cap.depth() / 8, nowNs));
@@ -305,10 +305,10 @@ public final class ChannelSender {
   /** Sends one packet that is due, a repair first; returns its bytes on the link. */
   int send(boolean spare, long nowNs) {
     int bytes;
-    if (commons.repair.available(nowNs) >= 0
+    if (budget.repair.available(nowNs) >= 0
         && (repairs.isUrgent(nowNs) || (spare && repairs.isSpareReady()))) {
       bytes = repairs.send(nowNs);
-      commons.repair.take(bytes);
+      budget.repair.take(bytes);
     } else {
       bytes = passes.send(nowNs);
     }

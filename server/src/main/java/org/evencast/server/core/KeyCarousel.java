@@ -14,19 +14,19 @@ final class KeyCarousel {
   /** A station that starts waits this long for its key, if the share allows so short a round. */
   private static final long ROUND_NS = 250_000_000;
 
-  private final Emitter emitter;
-  private final LinkBudget commons;
+  private final PacketEmitter emitter;
+  private final LinkBudget budget;
   private List<byte[]> pages = List.of();
   private long sent;
   private long dueNs = Transmitter.NEVER;
 
-  KeyCarousel(Emitter emitter, LinkBudget commons) {
+  KeyCarousel(PacketEmitter emitter, LinkBudget budget) {
     this.emitter = emitter;
-    this.commons = commons;
+    this.budget = budget;
   }
 
   void repeat(List<byte[]> edition, long nowNs) {
-    commons.carousels += (edition.isEmpty() ? 0 : 1) - (pages.isEmpty() ? 0 : 1);
+    budget.carousels += (edition.isEmpty() ? 0 : 1) - (pages.isEmpty() ? 0 : 1);
     dueNs = edition.isEmpty() ? Transmitter.NEVER : pages.isEmpty() ? nowNs : dueNs;
     pages = List.copyOf(edition);
     sent = 0;
@@ -46,7 +46,7 @@ final class KeyCarousel {
     int bytes = emitter.message(Packet.Kind.KEYS, pages.get((int) (sent++ % pages.size())));
     double bytesPerSecond =
         Math.min(
-            LINK_SHARE * commons.link.bytesPerSecond() / commons.carousels,
+            LINK_SHARE * budget.link.bytesPerSecond() / budget.carousels,
             CHANNEL_SHARE * channelBitsPerSecond / 8);
     dueNs = nowNs + Math.max(ROUND_NS / pages.size(), (long) (1e9 * bytes / bytesPerSecond));
     return bytes;

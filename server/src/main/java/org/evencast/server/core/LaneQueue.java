@@ -22,15 +22,15 @@ final class LaneQueue {
   private final ArrayDeque<PassState> unread = new ArrayDeque<>();
   private final ArrayDeque<BlockRead> reads = new ArrayDeque<>();
   private final ChannelPort port;
-  private final LinkBudget commons;
+  private final LinkBudget budget;
   private final ParityPolicy policy;
   private final Runnable onRead;
   private long unopenedBytes;
   private long readBytes;
 
-  LaneQueue(ChannelPort port, LinkBudget commons, ParityPolicy policy, Runnable onRead) {
+  LaneQueue(ChannelPort port, LinkBudget budget, ParityPolicy policy, Runnable onRead) {
     this.port = port;
-    this.commons = commons;
+    this.budget = budget;
     this.policy = policy;
     this.onRead = onRead;
   }
@@ -69,7 +69,7 @@ final class LaneQueue {
     BlockRead read = null;
     if (head.begun) {
       read = reads.remove();
-      commons.taken(read);
+      budget.taken(read);
       readBytes -= read.length();
       unopenedBytes -= read.length();
       head.nextOpen++;
@@ -88,7 +88,7 @@ final class LaneQueue {
   void readAhead(double bytesPerSecond) {
     double window = Math.min(MAX_READ_AHEAD_BYTES, bytesPerSecond * READ_AHEAD_SECONDS);
     while (!unread.isEmpty()
-        && (reads.isEmpty() || (readBytes < window && commons.mayReadAhead()))) {
+        && (reads.isEmpty() || (readBytes < window && budget.mayReadAhead()))) {
       PassState state = unread.element();
       Layout layout = state.pass.object().layout();
       int block = state.nextRead++;
@@ -97,7 +97,7 @@ final class LaneQueue {
       }
       int parity = Math.min(layout.maxParity(), policy.unasked(layout.blockLength(block)));
       state.known.useParityUpTo(block, parity);
-      byte[] buffer = commons.takeBuffer(layout, block, parity);
+      byte[] buffer = budget.takeBuffer(layout, block, parity);
       BlockRead read = new BlockRead(state.pass.object(), block, 0, parity, buffer, onRead);
       reads.add(read);
       readBytes += read.length();
@@ -106,7 +106,7 @@ final class LaneQueue {
   }
 
   void close() {
-    reads.forEach(commons::taken);
+    reads.forEach(budget::taken);
   }
 
   private void cutShort(PassState state) {

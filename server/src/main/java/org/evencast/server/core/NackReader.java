@@ -16,7 +16,7 @@ final class NackReader {
   /** Whether it named an object that is no longer retained, or never existed. */
   boolean askedTooOld;
 
-  private final KnownObjects objects;
+  private final RepairableObjects objects;
   private final Repairs repairs;
   private final HeardStation station;
   private final long retained;
@@ -28,7 +28,7 @@ final class NackReader {
   private boolean refused;
 
   NackReader(
-      KnownObjects objects,
+      RepairableObjects objects,
       Repairs repairs,
       HeardStation station,
       long retained,
@@ -69,36 +69,36 @@ final class NackReader {
   private void walk(Request request, long from, long to) {
     askedTooOld |= from < retained;
     for (long number = Math.max(from, retained); number < to && step(); number++) {
-      Known known = objects.find(number);
+      RepairableObject known = objects.find(number);
       if (known == null) {
         objects.recall(number, to);
         return;
       }
       switch (request.scope()) {
-        case INFOS -> askWhole(known, Need.INFO);
+        case INFOS -> askWhole(known, BlockRepair.INFO);
         case BLOCKS -> askBlocks(known, request.first(), request.last() + 1);
         case SYMBOLS -> askSymbols(known, request.block());
         case OBJECTS -> {
-          askWhole(known, Need.INFO);
+          askWhole(known, BlockRepair.INFO);
           askBlocks(known, 0, Layout.MAX_BLOCKS);
         }
       }
     }
   }
 
-  private void askBlocks(Known known, long from, long to) {
+  private void askBlocks(RepairableObject known, long from, long to) {
     for (long block = from; block < Math.min(to, known.blocksSent) && step(); block++) {
       askWhole(known, (int) block);
     }
   }
 
-  private void askWhole(Known known, int block) {
+  private void askWhole(RepairableObject known, int block) {
     asked.clear();
-    asked.set(0, block == Need.INFO ? 1 : known.object.layout().blockLength(block));
+    asked.set(0, block == BlockRepair.INFO ? 1 : known.object.layout().blockLength(block));
     refused |= !repairs.ask(station, known, block, asked, seenUs, nowNs);
   }
 
-  private void askSymbols(Known known, int block) {
+  private void askSymbols(RepairableObject known, int block) {
     if (block < known.blocksSent) {
       Layout layout = known.object.layout();
       asked.clear(layout.blockLength(block) + layout.maxParity(), Norm.MAX_SYMBOLS + 1);

@@ -50,8 +50,8 @@ final class PassSender {
       new PriorityQueue<>((a, b) -> Long.signum(a.dueNs - b.dueNs));
   private final Set<PassState> firstPasses = new LinkedHashSet<>();
   private final ChannelPort port;
-  private final LinkBudget commons;
-  private final Emitter emitter;
+  private final LinkBudget budget;
+  private final PacketEmitter emitter;
   private final ParityPolicy policy;
   private final ObjLongConsumer<PassState> onEnd;
   private double bytesPerSecond;
@@ -61,17 +61,17 @@ final class PassSender {
 
   PassSender(
       ChannelPort port,
-      LinkBudget commons,
-      Emitter emitter,
+      LinkBudget budget,
+      PacketEmitter emitter,
       ParityPolicy policy,
       ObjLongConsumer<PassState> onEnd) {
     this.port = port;
-    this.commons = commons;
+    this.budget = budget;
     this.emitter = emitter;
     this.policy = policy;
     this.onEnd = onEnd;
     for (int i = 0; i < Lane.values().length; i++) {
-      lanes.add(new LaneQueue(port, commons, policy, commons.wake));
+      lanes.add(new LaneQueue(port, budget, policy, budget.wake));
     }
   }
 
@@ -164,7 +164,7 @@ final class PassSender {
       return new Flight(state, null, copies, Math.max(INFO_SPACING_NS, policy.spreadNs() / copies));
     }
     if (state.broken) {
-      commons.giveBuffer(read);
+      budget.giveBuffer(read);
       land(state, nowNs);
       return null;
     }
@@ -197,7 +197,7 @@ final class PassSender {
     if (read != null) {
       flight.state.sent.add(read.block);
       bytesPassed += read.length();
-      commons.giveBuffer(read);
+      budget.giveBuffer(read);
     }
     land(flight.state, nowNs);
     return bytes;

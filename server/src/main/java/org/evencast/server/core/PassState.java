@@ -5,7 +5,7 @@ import org.evencast.common.util.Ranges;
 /** How far a pass has come. */
 final class PassState {
   final Pass pass;
-  final Known known;
+  final RepairableObject known;
   final int blocks;
 
   /** Blocks whose source and parity are out. Interleaved blocks may end out of order. */
@@ -21,7 +21,7 @@ final class PassState {
   boolean broken;
   long reportedNs;
 
-  PassState(Pass pass, Known known, long nowNs) {
+  PassState(Pass pass, RepairableObject known, long nowNs) {
     this.pass = pass;
     this.known = known;
     blocks = pass.object().layout().blocks();

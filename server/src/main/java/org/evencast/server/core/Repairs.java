@@ -5,7 +5,7 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.evencast.server.core.Need.Place;
+import org.evencast.server.core.BlockRepair.Place;
 import org.evencast.wire.Layout;
 import org.jspecify.annotations.Nullable;
 
@@ -22,16 +22,16 @@ final class Repairs {
   private record Key(long object, int block) {}
 
   /** A round that is being read or sent. An INFO needs no read. */
-  private record Job(Need need, int round, BitSet symbols, @Nullable BlockRead read) {
+  private record Job(BlockRepair repair, int round, BitSet symbols, @Nullable BlockRead read) {
     boolean isReady() {
       return read == null || read.state != BlockRead.State.READING;
     }
   }
 
-  /** Rounds of one urgency. A need that has moved to the other queue is skipped here. */
+  /** Rounds of one urgency. A repair that has moved to the other queue is skipped here. */
   private static final class Queue {
     final Place place;
-    final ArrayDeque<Need> needs = new ArrayDeque<>();
+    final ArrayDeque<BlockRepair> waiting = new ArrayDeque<>();
     final ArrayDeque<Job> jobs = new ArrayDeque<>();
 
     Queue(Place place) {
@@ -39,17 +39,17 @@ final class Repairs {
     }
   }
 
-  private final Map<Key, Need> needs = new LinkedHashMap<>();
+  private final Map<Key, BlockRepair> byBlock = new LinkedHashMap<>();
   private final Queue normal = new Queue(Place.NORMAL);
   private final Queue spare = new Queue(Place.SPARE);
   private final ChannelPort port;
-  private final LinkBudget commons;
-  private final Emitter emitter;
+  private final LinkBudget budget;
+  private final PacketEmitter emitter;
   private final ParityPolicy policy;
 
-  Repairs(ChannelPort port, LinkBudget commons, Emitter emitter, ParityPolicy policy) {
+  Repairs(ChannelPort port, LinkBudget budget, PacketEmitter emitter, ParityPolicy policy) {
     this.port = port;
-    this.commons = commons;
+    this.budget = budget;
     this.emitter = emitter;
     this.policy = policy;
   }
@@ -58,42 +58,49 @@ final class Repairs {
    * A station asks for as many symbols of a block as it lacks. Returns false if its budget or the
    * queue does not reach.
    */
-  boolean ask(HeardStation station, Known known, int block, BitSet asked, long seenUs, long nowNs) {
-    Need need = need(known, block);
-    if (need == null) {
+  boolean ask(
+      HeardStation station,
+      RepairableObject known,
+      int block,
+      BitSet asked,
+      long seenUs,
+      long nowNs) {
+    BlockRepair repair = repair(known, block);
+    if (repair == null) {
       return false;
     }
-    boolean whole = block != Need.INFO && asked.nextClearBit(0) >= need.blockLength();
-    int shortfall = need.shortfall(asked, seenUs);
-    if (need.fresh > 0 || shortfall > 0) {
-      need.replacedByFresh.or(asked);
+    boolean whole = block != BlockRepair.INFO && asked.nextClearBit(0) >= repair.blockLength();
+    int shortfall = repair.shortfall(asked, seenUs);
+    if (repair.fresh > 0 || shortfall > 0) {
+      repair.replacedByFresh.or(asked);
     }
     if (shortfall > 0) {
       if (!station.mayAdd(nowNs)) {
         return false;
       }
-      owe(need, asked, shortfall, whole);
-      int owed = need.fresh + need.named.cardinality();
-      station.charge((long) Math.max(0, owed - need.charged) * known.object.layout().segmentSize());
-      need.charged = owed;
+      owe(repair, asked, shortfall, whole);
+      int owed = repair.fresh + repair.named.cardinality();
+      station.charge(
+          (long) Math.max(0, owed - repair.charged) * known.object.layout().segmentSize());
+      repair.charged = owed;
     }
     Queue queue = station.isLimited() ? spare : normal;
-    if (need.charged > 0 && need.place.compareTo(queue.place) < 0) {
-      need.place = queue.place;
-      need.queuedNs = nowNs;
-      queue.needs.add(need);
+    if (repair.charged > 0 && repair.place.compareTo(queue.place) < 0) {
+      repair.place = queue.place;
+      repair.queuedNs = nowNs;
+      queue.waiting.add(repair);
     }
     return true;
   }
 
   boolean isIdle() {
-    return normal.needs.isEmpty() && normal.jobs.isEmpty() && !hasSpare();
+    return normal.waiting.isEmpty() && normal.jobs.isEmpty() && !hasSpare();
   }
 
   /** Whether a repair can be sent that goes ahead of new data. */
   boolean isUrgent(long nowNs) {
     return isReady(normal)
-        || (isSpareReady() && nowNs - spare.jobs.element().need.queuedNs > SPARE_PATIENCE_NS);
+        || (isSpareReady() && nowNs - spare.jobs.element().repair.queuedNs > SPARE_PATIENCE_NS);
   }
 
   boolean isSpareReady() {
@@ -108,17 +115,17 @@ final class Repairs {
     int symbol = job.symbols.nextSetBit(0);
     int bytes = 0;
     if (read == null) {
-      bytes = emitter.info(job.need.known.object, true);
+      bytes = emitter.info(job.repair.known.object, true);
     } else if (read.state == BlockRead.State.READY) {
       bytes = emitter.symbol(read, symbol, true);
     }
     job.symbols.clear(symbol);
     if (job.symbols.isEmpty()) {
-      job.need.sent(job.round, commons.clockUs(nowNs));
+      job.repair.sent(job.round, budget.clockUs(nowNs));
       queue.jobs.remove();
       if (read != null) {
-        commons.taken(read);
-        commons.giveBuffer(read);
+        budget.taken(read);
+        budget.giveBuffer(read);
       }
     }
     return bytes;
@@ -128,80 +135,80 @@ final class Repairs {
     for (Queue queue : new Queue[] {normal, spare}) {
       for (Job job : queue.jobs) {
         if (job.read != null) {
-          commons.taken(job.read);
+          budget.taken(job.read);
         }
       }
     }
   }
 
   private boolean hasSpare() {
-    return !spare.needs.isEmpty() || !spare.jobs.isEmpty();
+    return !spare.waiting.isEmpty() || !spare.jobs.isEmpty();
   }
 
-  private void owe(Need need, BitSet asked, int shortfall, boolean whole) {
+  private void owe(BlockRepair repair, BitSet asked, int shortfall, boolean whole) {
     int withMargin = shortfall + policy.margin(shortfall);
-    if (whole && shortfall > need.blockLength() / 2) {
+    if (whole && shortfall > repair.blockLength() / 2) {
       // The source costs no coding, and covers every other station's loss as well.
-      need.named.set(0, need.blockLength());
-      need.fresh = Math.min(need.freshLeft(), policy.margin(need.blockLength()));
-    } else if (need.fresh + shortfall <= need.freshLeft()) {
+      repair.named.set(0, repair.blockLength());
+      repair.fresh = Math.min(repair.freshLeft(), policy.margin(repair.blockLength()));
+    } else if (repair.fresh + shortfall <= repair.freshLeft()) {
       // Fresh parity mends a different loss at each station, so the worst deficit serves them all.
-      need.fresh = Math.min(need.freshLeft(), need.fresh + withMargin);
+      repair.fresh = Math.min(repair.freshLeft(), repair.fresh + withMargin);
     } else {
-      need.named.or(asked);
+      repair.named.or(asked);
     }
   }
 
-  private @Nullable Need need(Known known, int block) {
+  private @Nullable BlockRepair repair(RepairableObject known, int block) {
     Key key = new Key(known.object.number(), block);
-    Need need = needs.get(key);
-    if (need != null) {
-      return need;
+    BlockRepair repair = byBlock.get(key);
+    if (repair != null) {
+      return repair;
     }
-    if (needs.size() == MAX_NEEDS) {
-      Iterator<Map.Entry<Key, Need>> oldest = needs.entrySet().iterator();
-      Map.Entry<Key, Need> entry = oldest.next();
+    if (byBlock.size() == MAX_NEEDS) {
+      Iterator<Map.Entry<Key, BlockRepair>> oldest = byBlock.entrySet().iterator();
+      Map.Entry<Key, BlockRepair> entry = oldest.next();
       oldest.remove();
       if (entry.getValue().place != Place.NONE) {
-        needs.put(entry.getKey(), entry.getValue());
+        byBlock.put(entry.getKey(), entry.getValue());
         return null;
       }
     }
-    need = new Need(known, block);
-    needs.put(key, need);
-    return need;
+    repair = new BlockRepair(known, block);
+    byBlock.put(key, repair);
+    return repair;
   }
 
   private boolean isReady(Queue queue) {
-    while (!queue.needs.isEmpty()
-        && (queue.jobs.isEmpty() || (queue.jobs.size() < READ_AHEAD && commons.mayReadAhead()))) {
-      Need need = queue.needs.remove();
-      if (need.place == queue.place) {
-        queue.jobs.add(begin(need));
+    while (!queue.waiting.isEmpty()
+        && (queue.jobs.isEmpty() || (queue.jobs.size() < READ_AHEAD && budget.mayReadAhead()))) {
+      BlockRepair repair = queue.waiting.remove();
+      if (repair.place == queue.place) {
+        queue.jobs.add(begin(repair));
       }
     }
     Job first = queue.jobs.peek();
     return first != null && first.isReady();
   }
 
-  private Job begin(Need need) {
-    need.fallBackIfParityIsGone();
-    BitSet symbols = (BitSet) need.named.clone();
-    if (need.block == Need.INFO) {
-      symbols.set(0, need.fresh);
-      return new Job(need, need.beginRound(), symbols, null);
+  private Job begin(BlockRepair repair) {
+    repair.fallBackIfParityIsGone();
+    BitSet symbols = (BitSet) repair.named.clone();
+    if (repair.block == BlockRepair.INFO) {
+      symbols.set(0, repair.fresh);
+      return new Job(repair, repair.beginRound(), symbols, null);
     }
-    int length = need.blockLength();
-    int firstFresh = need.known.freshParity(need.block);
-    symbols.set(length + firstFresh, length + firstFresh + need.fresh);
-    need.known.useParityUpTo(need.block, firstFresh + need.fresh);
+    int length = repair.blockLength();
+    int firstFresh = repair.known.freshParity(repair.block);
+    symbols.set(length + firstFresh, length + firstFresh + repair.fresh);
+    repair.known.useParityUpTo(repair.block, firstFresh + repair.fresh);
     int firstParity = Math.max(0, symbols.nextSetBit(length) - length);
     int parity = Math.max(0, symbols.length() - length - firstParity);
-    Layout layout = need.known.object.layout();
-    byte[] buffer = commons.takeBuffer(layout, need.block, parity);
+    Layout layout = repair.known.object.layout();
+    byte[] buffer = budget.takeBuffer(layout, repair.block, parity);
     BlockRead read =
-        new BlockRead(need.known.object, need.block, firstParity, parity, buffer, commons.wake);
+        new BlockRead(repair.known.object, repair.block, firstParity, parity, buffer, budget.wake);
     port.read(read);
-    return new Job(need, need.beginRound(), symbols, read);
+    return new Job(repair, repair.beginRound(), symbols, read);
   }
 }

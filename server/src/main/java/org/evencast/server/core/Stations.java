@@ -43,7 +43,7 @@ final class Stations {
 
   private final Map<Key, HeardStation> stations = new LinkedHashMap<>(16, 0.75f, true);
   private final List<Integer> limited = new ArrayList<>();
-  private final LinkBudget commons;
+  private final LinkBudget budget;
   private final ParityPolicy policy;
   private double bytesPerSecond;
   private int active;
@@ -53,8 +53,8 @@ final class Stations {
   private long reviewedNs;
   private long reviewedBytes;
 
-  Stations(LinkBudget commons, ParityPolicy policy, long nowNs) {
-    this.commons = commons;
+  Stations(LinkBudget budget, ParityPolicy policy, long nowNs) {
+    this.budget = budget;
     this.policy = policy;
     reviewedNs = nowNs;
   }
@@ -81,7 +81,7 @@ final class Stations {
     if (nack.report() != null) {
       station.report = nack.report();
     }
-    long sampleNs = (commons.clockUs(nowNs) - nack.echoUs()) * 1000;
+    long sampleNs = (budget.clockUs(nowNs) - nack.echoUs()) * 1000;
     if (nack.echoUs() != 0 && sampleNs >= 0 && sampleNs < MAX_ROUND_TRIP_NS) {
       station.roundTripNs = fresh ? sampleNs : (3 * station.roundTripNs + sampleNs) / 4;
     }
@@ -100,7 +100,7 @@ final class Stations {
   }
 
   int reportIntervalMs() {
-    long reports = (long) active * commons.channels;
+    long reports = (long) active * budget.channels;
     return (int)
         Math.min(60_000, Math.max(leastReportIntervalMs, reports * 1000 / REPORTS_PER_SECOND));
   }
@@ -156,16 +156,16 @@ final class Stations {
   }
 
   private void setBudget(HeardStation station, double traffic, long nowNs) {
-    double share = Math.max(MIN_BUDGET_SHARE, commons.link.repairShare() / Math.max(1, active));
+    double share = Math.max(MIN_BUDGET_SHARE, budget.link.repairShare() / Math.max(1, active));
     double rate = share * bytesPerSecond;
     double burst = burstBytes();
     if (station.isLimited() && share == MIN_BUDGET_SHARE) {
       // Among many, it may not add much to a channel that carries little either.
       rate = Math.min(rate, 0.05 * traffic + 0.002 * bytesPerSecond);
     }
-    Long cap = commons.stationCaps.get(station.name());
-    if (cap == null && !commons.stationCaps.isEmpty()) {
-      cap = commons.stationCaps.get(station.address.getAddress().getHostAddress());
+    Long cap = budget.stationCaps.get(station.name());
+    if (cap == null && !budget.stationCaps.isEmpty()) {
+      cap = budget.stationCaps.get(station.address.getAddress().getHostAddress());
     }
     if (cap != null) {
       rate = Math.min(rate, cap / 8.0);

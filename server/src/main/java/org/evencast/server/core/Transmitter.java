@@ -32,7 +32,7 @@ public final class Transmitter {
   private static final double STINT_SECONDS = 0.004;
 
   private final List<ChannelSender> channels = new ArrayList<>();
-  private final LinkBudget commons;
+  private final LinkBudget budget;
   private final Pacer pacer;
   private @Nullable Announcer announcer;
   private int packetBytes = USUAL_PACKET_BYTES;
@@ -42,13 +42,13 @@ public final class Transmitter {
 
   /** {@code wake} asks the driver to poll soon; it must not poll before it returns. */
   public Transmitter(LinkSettings link, Buffers buffers, Runnable wake, long nowNs) {
-    commons = new LinkBudget(link, buffers, wake, nowNs);
+    budget = new LinkBudget(link, buffers, wake, nowNs);
     pacer = new Pacer(link.bytesPerSecond(), packetBytes, nowNs);
     stintBits = stintBits(link);
   }
 
   public void configure(LinkSettings link, long nowNs) {
-    commons.configure(link, nowNs);
+    budget.configure(link, nowNs);
     stintBits = stintBits(link);
     pacer.configure(link.bytesPerSecond(), packetBytes, nowNs);
     channels.forEach(channel -> channel.configure(channel.settings, nowNs));
@@ -56,14 +56,14 @@ public final class Transmitter {
 
   /** Tells the time of day, which heartbeats carry so that stations can judge their latency. */
   public void setWallClock(long epochMs, long nowNs) {
-    commons.wallOffsetMs = epochMs - commons.clockUs(nowNs) / 1000;
+    budget.wallOffsetMs = epochMs - budget.clockUs(nowNs) / 1000;
   }
 
   /** Repeats these encoded announcements from now on. */
   public void announce(
       String server, List<byte[]> pages, PacketOutlet outlet, int overhead, long nowNs) {
-    announcer = new Announcer(server, pages, outlet, overhead, commons, nowNs);
-    commons.wake.run();
+    announcer = new Announcer(server, pages, outlet, overhead, budget, nowNs);
+    budget.wake.run();
   }
 
   /** Adds a channel whose next new object will be at {@code next}. */
@@ -75,9 +75,9 @@ public final class Transmitter {
       Counters<ServerCounter> counters,
       long nowNs) {
     ChannelSender channel =
-        new ChannelSender(id, settings, next, port, counters, commons, null, nowNs);
+        new ChannelSender(id, settings, next, port, counters, budget, null, nowNs);
     channels.add(channel);
-    commons.channels = channels.size();
+    budget.channels = channels.size();
     return channel;
   }
 
@@ -93,26 +93,26 @@ public final class Transmitter {
       Counters<ServerCounter> counters,
       long nowNs) {
     ChannelSender earlier =
-        new ChannelSender(id, current.settings, end, port, counters, commons, current, nowNs);
+        new ChannelSender(id, current.settings, end, port, counters, budget, current, nowNs);
     channels.add(channels.indexOf(current), earlier);
-    commons.channels = channels.size();
+    budget.channels = channels.size();
     return earlier;
   }
 
   public void remove(ChannelSender channel) {
     if (channels.remove(channel)) {
       channel.close();
-      commons.channels = channels.size();
+      budget.channels = channels.size();
     }
   }
 
   /** Caps, on each channel, the repairs for a station's name or address; 0 refuses them. */
   public void capStation(String nameOrAddress, long bitsPerSecond) {
-    commons.stationCaps.put(nameOrAddress, bitsPerSecond);
+    budget.stationCaps.put(nameOrAddress, bitsPerSecond);
   }
 
   public void clearStationCaps() {
-    commons.stationCaps.clear();
+    budget.stationCaps.clear();
   }
 
   /** Sends one batch, if its time has come. */
@@ -146,13 +146,13 @@ public final class Transmitter {
   private long announcementDueAt(long nowNs) {
     return announcer == null
         ? NEVER
-        : Math.max(announcer.dueAt(), commons.control.readyAt(0, nowNs));
+        : Math.max(announcer.dueAt(), budget.control.readyAt(0, nowNs));
   }
 
   private void sendControl(long nowNs) {
     if (announcer != null && announcementDueAt(nowNs) <= nowNs) {
       int bytes = announcer.send(nowNs);
-      commons.control.take(bytes);
+      budget.control.take(bytes);
       pacer.spend(bytes);
     }
     for (int left = channels.size(); left > 0 && hasAllowance(nowNs); left--) {
@@ -160,7 +160,7 @@ public final class Transmitter {
       ChannelSender channel = channels.get(index);
       if (channel.controlDueAt(nowNs) <= nowNs && channel.port.isWritable()) {
         pacer.spend(channel.sendControl(nowNs));
-        if (commons.control.available(nowNs) < 0 || !hasAllowance(nowNs)) {
+        if (budget.control.available(nowNs) < 0 || !hasAllowance(nowNs)) {
           controlCursor = index + 1;
           return;
         }
@@ -175,7 +175,7 @@ public final class Transmitter {
     }
     if (channel.packetBytes > packetBytes) {
       packetBytes = channel.packetBytes;
-      pacer.configure(commons.link.bytesPerSecond(), packetBytes, nowNs);
+      pacer.configure(budget.link.bytesPerSecond(), packetBytes, nowNs);
     }
     boolean guaranteed = channel.isBelowGuarantee(nowNs);
     int sent = 0;

@@ -10,20 +10,23 @@ import org.evencast.wire.Statement;
 
 /** Keeps the announced list of channels up to date. Thread-safe. */
 final class Announcements {
-  private final Engine engine;
+  private final SendingRuntime runtime;
   private final String server;
   private final Destination destination;
-  private final Wire.Socket socket;
+  private final LinkSockets.Socket socket;
   private long revision;
   private List<Channel> channels = List.of();
   private List<Announcement.Channel> announced = List.of();
 
   Announcements(
-      Engine engine, String server, Destination destination, Counters<ServerCounter> strays) {
-    this.engine = engine;
+      SendingRuntime runtime,
+      String server,
+      Destination destination,
+      Counters<ServerCounter> strays) {
+    this.runtime = runtime;
     this.server = server;
     this.destination = destination;
-    socket = engine.loop.call(() -> engine.wire.open(engine.link(), destination, strays));
+    socket = runtime.loop.call(() -> runtime.sockets.open(runtime.link(), destination, strays));
   }
 
   /** Announces these channels from now on. Stations take the list for complete. */
@@ -39,19 +42,20 @@ final class Announcements {
       return;
     }
     announced = list;
-    // Stamps are kept only with files, so the runs must outrank a clock that was once ahead.
+    // A revision must outrank those from a clock that was once ahead. Ids remember such a clock
+    // only while files are stored, so the times of the channels' runs count too.
     long latestRunMs =
         channels.stream().mapToLong(channel -> channel.store.history().runMs()).max().orElse(0);
-    revision = Math.max(Math.max(revision + 1, engine.store.stamps().next()), latestRunMs * 1000);
+    revision = Math.max(Math.max(revision + 1, runtime.store.ids().next()), latestRunMs * 1000);
     List<byte[]> pages =
         Announcement.paginate(server, revision, list).stream()
-            .map(page -> engine.signer.sign(Statement.ANNOUNCEMENT, page.encode()))
+            .map(page -> runtime.signer.sign(Statement.ANNOUNCEMENT, page.encode()))
             .toList();
-    int overhead = engine.link().overheadBytes(destination);
-    engine.loop.execute(
+    int overhead = runtime.link().overheadBytes(destination);
+    runtime.loop.execute(
         () ->
-            engine.wire.transmitter.announce(
-                server, pages, socket, overhead, engine.clock.nanos()));
+            runtime.sockets.transmitter.announce(
+                server, pages, socket, overhead, runtime.clock.nanos()));
   }
 
   Optional<String> problem() {

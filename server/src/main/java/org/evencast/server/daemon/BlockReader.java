@@ -62,7 +62,7 @@ final class BlockReader {
   private void attempt(
       ChannelStore store, BlockRead read, Consumer<ObjectRow> unreadable, long firstNs) {
     long id = read.object().stored();
-    Path file = store.shelf().files(id);
+    Path file = store.contents().files(id);
     try {
       StoredContent content = content(store, id);
       file = content.file();
@@ -97,7 +97,7 @@ final class BlockReader {
           try {
             found.addAll(catalogue.retained(store, from, to, MOST_RECALLED));
           } catch (IOException e) {
-            complain(store.shelf().directory(), e);
+            complain(store.contents().directory(), e);
           }
           loop.execute(() -> then.accept(found));
         });
@@ -113,8 +113,8 @@ final class BlockReader {
     ObjectRow row =
         catalogue
             .byId(id)
-            .orElseThrow(() -> new NoSuchFileException(store.shelf().files(id).toString()));
-    StoredContent content = store.shelf().content(row.object());
+            .orElseThrow(() -> new NoSuchFileException(store.contents().files(id).toString()));
+    StoredContent content = store.contents().content(row.object());
     synchronized (recent) {
       recent.put(id, content);
       if (recent.size() > REMEMBERED) {

@@ -22,10 +22,10 @@ import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.intake.Intake;
 import org.evencast.server.settings.ChannelConfig;
-import org.evencast.server.status.Stalls;
+import org.evencast.server.status.StalledChannels;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.QueueState;
-import org.evencast.server.store.Sealed;
+import org.evencast.server.store.SealedObject;
 import org.evencast.server.store.Signer;
 import org.evencast.wire.Announcement;
 import org.evencast.wire.Nack;
@@ -39,19 +39,19 @@ public final class Channel implements Intake.Sink {
   public final Counters<ServerCounter> packets = new Counters<>(ServerCounter.class);
   public final Counters<QueueCounter> files = new Counters<>(QueueCounter.class);
 
-  final Unreadables unreadables;
+  final UnreadableReporter unreadables;
 
   /** That of the current stream. Confined to the packet loop, as is the feeder. */
   final ChannelSender sender;
 
-  final Feeder feeder;
+  final LaneFeeder feeder;
 
   /** Null for an open channel. */
   final @Nullable Restriction restriction;
 
-  private final Engine engine;
-  private final Senders senders;
-  private final Wire.Socket socket;
+  private final SendingRuntime runtime;
+  private final StreamSenders senders;
+  private final LinkSockets.Socket socket;
   private final List<MulticastReceiver> groupNacks;
   private volatile ChannelConfig config;
   private volatile @Nullable InetSocketAddress nackAddress;
@@ -59,56 +59,63 @@ public final class Channel implements Intake.Sink {
 
   /** Runs on the packet loop, so that no poll comes before the resumed passes. */
   private Channel(
-      Engine engine,
+      SendingRuntime runtime,
       ChannelStore store,
       ChannelConfig config,
       ChannelStore.Resumption resumed,
       @Nullable Restriction restriction) {
-    this.engine = engine;
+    this.runtime = runtime;
     this.restriction = restriction;
     this.store = store;
     this.config = config;
-    socket = engine.wire.open(engine.link(), config.destination(), packets);
+    socket = runtime.sockets.open(runtime.link(), config.destination(), packets);
     groupNacks =
         config.coding().stock()
-            ? engine.link().interfaces().stream()
-                .map(name -> joinForNacks(engine, name, config, packets))
+            ? runtime.link().interfaces().stream()
+                .map(name -> joinForNacks(runtime, name, config, packets))
                 .toList()
             : List.of();
-    nackAddress = engine.nackAddress(socket);
-    Senders onAir =
-        new Senders(
-            engine.clock,
-            engine.wire.transmitter,
+    nackAddress = runtime.nackAddress(socket);
+    StreamSenders onAir =
+        new StreamSenders(
+            runtime.clock,
+            runtime.sockets.transmitter,
             store.history(),
             resumed.state(),
-            engine.settings(config, nackAddress),
+            runtime.settings(config, nackAddress),
             Port::new,
             packets);
     senders = onAir;
     sender = onAir.current;
     unreadables =
-        new Unreadables(
-            engine.clock, store, files, list -> engine.loop.execute(() -> onAir.list(list)));
+        new UnreadableReporter(
+            runtime.clock, store, files, list -> runtime.loop.execute(() -> onAir.list(list)));
     if (restriction != null) {
-      restriction.attach(sender, engine.clock.nanos());
+      restriction.attach(sender, runtime.clock.nanos());
     }
-    engine.wire.route(store.stream(), this::onNack);
-    feeder = new Feeder(engine, store, senders, resumed, files, this::config, () -> onCommit.run());
+    runtime.sockets.route(store.stream(), this::onNack);
+    feeder =
+        new LaneFeeder(runtime, store, senders, resumed, files, this::config, () -> onCommit.run());
     feeder.poke();
   }
 
   public static Channel open(
-      Engine engine, ChannelStore store, ChannelConfig config, @Nullable Restriction restriction) {
+      SendingRuntime runtime,
+      ChannelStore store,
+      ChannelConfig config,
+      @Nullable Restriction restriction) {
     ChannelStore.Resumption resumed = store.resume(config.coding().stock());
-    return engine.loop.call(() -> new Channel(engine, store, config, resumed, restriction));
+    return runtime.loop.call(() -> new Channel(runtime, store, config, resumed, restriction));
   }
 
   /** Stock receivers send NACKs to the group, where the channel's own packets come back too. */
   private static MulticastReceiver joinForNacks(
-      Engine engine, String interfaceName, ChannelConfig config, Counters<ServerCounter> packets) {
-    DatagramHandler nacks = engine.wire.nacks(packets);
-    return engine.loop.join(
+      SendingRuntime runtime,
+      String interfaceName,
+      ChannelConfig config,
+      Counters<ServerCounter> packets) {
+    DatagramHandler nacks = runtime.sockets.nacks(packets);
+    return runtime.loop.join(
         new GroupAddress(config.destination().address().group(), null),
         interfaceName,
         (data, offset, length, from, nowNs) -> {
@@ -129,8 +136,8 @@ public final class Channel implements Intake.Sink {
   }
 
   @Override
-  public void enqueue(List<Sealed> objects) {
-    engine.loop.execute(() -> feeder.enqueue(objects));
+  public void enqueue(List<SealedObject> objects) {
+    runtime.loop.execute(() -> feeder.enqueue(objects));
   }
 
   @Override
@@ -145,7 +152,7 @@ public final class Channel implements Intake.Sink {
 
   void configure(ChannelConfig wanted) {
     config = wanted;
-    engine.loop.run(
+    runtime.loop.run(
         () -> {
           reconfigure();
           feeder.refresh();
@@ -153,17 +160,17 @@ public final class Channel implements Intake.Sink {
   }
 
   private void reconfigure() {
-    nackAddress = engine.nackAddress(socket);
-    senders.configure(engine.settings(config, nackAddress));
+    nackAddress = runtime.nackAddress(socket);
+    senders.configure(runtime.settings(config, nackAddress));
   }
 
   /** About once a second. */
   void tick() {
-    engine.loop.execute(() -> senders.tick(engine.signer != Signer.NONE));
+    runtime.loop.execute(() -> senders.tick(runtime.signer != Signer.NONE));
     // The signed address for NACKs must stay true, when the socket opens late or the host's
     // changes.
-    if (!Objects.equals(nackAddress, engine.nackAddress(socket))) {
-      engine.loop.execute(this::reconfigure);
+    if (!Objects.equals(nackAddress, runtime.nackAddress(socket))) {
+      runtime.loop.execute(this::reconfigure);
     }
   }
 
@@ -184,9 +191,9 @@ public final class Channel implements Intake.Sink {
   }
 
   public List<StationView> stations() {
-    return engine.loop.call(
+    return runtime.loop.call(
         () -> {
-          List<StationView> heard = sender.stations(engine.clock.nanos());
+          List<StationView> heard = sender.stations(runtime.clock.nanos());
           return restriction == null ? heard : restriction.markRemoved(heard);
         });
   }
@@ -195,13 +202,13 @@ public final class Channel implements Intake.Sink {
   List<String> unheardStations() {
     return restriction == null
         ? List.of()
-        : restriction.stationsWithout(engine.loop.call(restriction::heardKeys));
+        : restriction.stationsWithout(runtime.loop.call(restriction::heardKeys));
   }
 
   public boolean hasBeenQuietFor(Duration linger) {
     return store.unrecorded().count() == 0
         && feeder.state().queued().objects() == 0
-        && Duration.ofNanos(engine.loop.call(senders::quietNs)).compareTo(linger) >= 0;
+        && Duration.ofNanos(runtime.loop.call(senders::quietNs)).compareTo(linger) >= 0;
   }
 
   public QueueState queueState() {
@@ -210,22 +217,22 @@ public final class Channel implements Intake.Sink {
 
   /** How long the oldest file has waited for its first pass. */
   Duration queueAge() {
-    return queueState().age(engine.clock.micros());
+    return queueState().age(runtime.clock.micros());
   }
 
   /** Asks something of the current stream's sender, and waits for the answer. */
   public <T> T ask(Function<ChannelSender, T> question) {
-    return engine.loop.call(() -> question.apply(sender));
+    return runtime.loop.call(() -> question.apply(sender));
   }
 
   /** Tells the current stream's sender something, and waits until it has heard. */
   public void tell(Consumer<ChannelSender> order) {
-    engine.loop.run(() -> order.accept(sender));
+    runtime.loop.run(() -> order.accept(sender));
   }
 
   /** Declares that the stream has ended, and that nothing can be repaired any more. */
   public void withdraw() {
-    engine.loop.run(
+    runtime.loop.run(
         () -> {
           feeder.withdraw();
           sender.finish();
@@ -233,7 +240,7 @@ public final class Channel implements Intake.Sink {
   }
 
   /** How far it has come, and whether it has reason to come further. */
-  Stalls.Progress progress(Duration settle) {
+  StalledChannels.Progress progress(Duration settle) {
     QueueState queue = feeder.state();
     boolean hasWork =
         queue.oldestUs() != QueueState.NONE
@@ -241,10 +248,10 @@ public final class Channel implements Intake.Sink {
     boolean held = restriction != null && restriction.isHolding();
     long bitsPerSecond =
         Math.min(
-            engine.link().rate().bitsPerSecond(),
+            runtime.link().rate().bitsPerSecond(),
             config.maxRate() == null ? Long.MAX_VALUE : config.maxRate().bitsPerSecond());
     Duration packetTime = Duration.ofMillis(8_000L * config.coding().segmentSize() / bitsPerSecond);
-    return new Stalls.Progress(
+    return new StalledChannels.Progress(
         config.name(),
         hasWork && !held && problem().isEmpty(),
         packets.get(ServerCounter.SOURCE_PACKETS)
@@ -287,10 +294,10 @@ public final class Channel implements Intake.Sink {
   }
 
   public void close() {
-    engine.loop.run(
+    runtime.loop.run(
         () -> {
           feeder.close();
-          engine.wire.unroute(store.stream());
+          runtime.sockets.unroute(store.stream());
           senders.close();
         });
     store.witness().close();
@@ -321,7 +328,7 @@ public final class Channel implements Intake.Sink {
 
     @Override
     public void read(BlockRead read) {
-      engine.reader.read(store, read, row -> unreadables.report(row));
+      runtime.reader.read(store, read, row -> unreadables.report(row));
     }
 
     @Override
@@ -341,12 +348,12 @@ public final class Channel implements Intake.Sink {
 
     @Override
     public void recall(long from, long to) {
-      engine.reader.recall(store, from, to, recalled);
+      runtime.reader.recall(store, from, to, recalled);
     }
 
     @Override
     public void sign(Statement kind, byte[] statement, Consumer<byte[]> then) {
-      engine.sign(kind, statement, then);
+      runtime.sign(kind, statement, then);
     }
   }
 }

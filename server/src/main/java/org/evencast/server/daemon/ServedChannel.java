@@ -25,8 +25,8 @@ import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.LossAlertConfig;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.ContentDirectory;
 import org.evencast.server.store.QueueState;
-import org.evencast.server.store.Shelf;
 import org.evencast.server.store.StoreRetention;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,7 +47,7 @@ final class ServedChannel {
   final Channel channel;
   final StationWatch stations;
 
-  private final Engine engine;
+  private final SendingRuntime runtime;
   private final Intake intake;
   private final StoreRetention retention;
   private final Health health;
@@ -59,7 +59,7 @@ final class ServedChannel {
 
   /** What all of a daemon's channels are given. */
   record Context(
-      Engine engine,
+      SendingRuntime runtime,
       String server,
       InboxWatcher watcher,
       Catalogue catalogue,
@@ -71,13 +71,13 @@ final class ServedChannel {
   record Recovered(
       ChannelConfig config,
       ChannelStore store,
-      List<Shelf.Entry> unrecorded,
+      List<ContentDirectory.Entry> unrecorded,
       @Nullable Restriction restriction) {
     static Recovered of(Context context, ChannelConfig config) throws IOException {
       Roster roster = roster(config);
       try {
         ChannelStore store =
-            context.engine.store.channel(context.server, config.name(), config.coding().stock());
+            context.runtime.store.channel(context.server, config.name(), config.coding().stock());
         return new Recovered(
             config,
             store,
@@ -88,7 +88,7 @@ final class ServedChannel {
             "Cannot open the store of channel "
                 + config.name()
                 + ": "
-                + DiskErrors.describe(context.engine.store.directory(), e),
+                + DiskErrors.describe(context.runtime.store.directory(), e),
             e);
       }
     }
@@ -96,19 +96,19 @@ final class ServedChannel {
 
   ServedChannel(Context context, Recovered recovered) throws IOException {
     ChannelConfig config = recovered.config;
-    engine = context.engine;
+    runtime = context.runtime;
     health = context.health;
-    expiredLoggedNs = engine.clock.nanos() - EXPIRY_LOG_NS;
-    channel = Channel.open(engine, recovered.store, config, recovered.restriction);
+    expiredLoggedNs = runtime.clock.nanos() - EXPIRY_LOG_NS;
+    channel = Channel.open(runtime, recovered.store, config, recovered.restriction);
     try {
       intake =
           Intake.start(
-              engine.clock,
+              runtime.clock,
               channel.store,
               recovered.unrecorded,
               channel,
               context.watcher,
-              engine.workers.intake,
+              runtime.workers.intake,
               health);
     } catch (IOException | RuntimeException e) {
       channel.close();
@@ -117,11 +117,11 @@ final class ServedChannel {
     channel.onCommit(intake::queueChanged);
     intake.queueChanged();
     retention = new StoreRetention(channel.store, context.catalogue);
-    stations = new StationWatch(engine.clock, channel, context.metrics);
+    stations = new StationWatch(runtime.clock, channel, context.metrics);
     exported = ChannelMetrics.export(context.metrics, channel, intake, stations);
     if (channel.restriction != null) {
       channel.restriction.keepKeys(
-          () -> channel.config().access(), channel.sender, engine.loop, engine.workers.keys);
+          () -> channel.config().access(), channel.sender, runtime.loop, runtime.workers.keys);
     }
   }
 
@@ -141,16 +141,16 @@ final class ServedChannel {
   private static Restriction restrict(Context context, ChannelStore store, Roster roster)
       throws IOException {
     WarmUp.cipher();
-    Path keys = Files.createDirectories(context.engine.store.directory().resolve("keys"));
+    Path keys = Files.createDirectories(context.runtime.store.directory().resolve("keys"));
     return new Restriction(
-        context.engine.clock,
+        context.runtime.clock,
         new KeyKeeper(
             store.stream(),
             store.history().runMs(),
             keys,
-            context.engine.signer,
+            context.runtime.signer,
             context.pairings,
-            context.engine.clock.millis()),
+            context.runtime.clock.millis()),
         roster);
   }
 
@@ -164,7 +164,7 @@ final class ServedChannel {
   void checkDeadlines() {
     QueueState queue = channel.feeder.state();
     if (queue.restingSinceUs() != QueueState.NONE || queue.oldestUs() != QueueState.NONE) {
-      engine.loop.execute(channel.feeder::poke);
+      runtime.loop.execute(channel.feeder::poke);
     }
   }
 
@@ -190,25 +190,26 @@ final class ServedChannel {
               commit ->
                   Supervisor.follow(
                       commit
-                          .thenRunAsync(channel.feeder::refresh, engine.loop)
+                          .thenRunAsync(channel.feeder::refresh, runtime.loop)
                           .thenRunAsync(
-                              () -> release(history, diskLow, steps - 1), engine.workers.janitor)));
+                              () -> release(history, diskLow, steps - 1),
+                              runtime.workers.janitor)));
       retention.mark(channel.queueState());
       health.clear(subject());
     } catch (IOException e) {
-      health.report(subject(), DiskErrors.describe(channel.store.shelf().directory(), e));
+      health.report(subject(), DiskErrors.describe(channel.store.contents().directory(), e));
     }
   }
 
   private void logExpiry() {
     long expired = channel.files.get(QueueCounter.FILES_EXPIRED);
-    if (expired > expiredLogged && engine.clock.nanos() - expiredLoggedNs >= EXPIRY_LOG_NS) {
+    if (expired > expiredLogged && runtime.clock.nanos() - expiredLoggedNs >= EXPIRY_LOG_NS) {
       LOG.warn(
           "Channel {}: {} files expired at max-age; 'evencast files --state expired' names them",
           channel.config().name(),
           expired - expiredLogged);
       expiredLogged = expired;
-      expiredLoggedNs = engine.clock.nanos();
+      expiredLoggedNs = runtime.clock.nanos();
     }
   }
 
@@ -241,7 +242,7 @@ final class ServedChannel {
     if (channel.restriction != null) {
       channel.restriction.close();
     }
-    engine.host.await(intake.stop(), STOP_PATIENCE);
+    runtime.host.await(intake.stop(), STOP_PATIENCE);
     channel.close();
     stations.close();
     exported.forEach(Metrics.Registration::close);

@@ -39,12 +39,12 @@ import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.inbox.WatchSettings;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.ServerConfig;
-import org.evencast.server.status.Stalls;
+import org.evencast.server.status.StalledChannels;
 import org.evencast.server.store.Catalogue;
+import org.evencast.server.store.RestartWitness;
 import org.evencast.server.store.Signer;
 import org.evencast.server.store.StateDisk;
 import org.evencast.server.store.Store;
-import org.evencast.server.store.Witness;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,12 +66,12 @@ public final class Server implements AutoCloseable {
   private final Metrics metrics = new Metrics("evencast_server_");
   private final Supervisor supervisor = Supervisor.current();
   private final Health health;
-  private final Witness witness;
-  private final Stalls stalls = new Stalls();
+  private final RestartWitness witness;
+  private final StalledChannels stalls = new StalledChannels();
   private final Map<String, ServedChannel> services = new ConcurrentSkipListMap<>();
   private final Parts parts;
   private final ServedChannel.Context context;
-  private final Engine engine;
+  private final SendingRuntime runtime;
   private final StateDisk disk;
   private final @Nullable UnicastSocket nacks;
   private final @Nullable Announcements announcements;
@@ -90,7 +90,7 @@ public final class Server implements AutoCloseable {
   private Server(Host host, ServerConfig config, Signer signer, Parts parts, Health health)
       throws IOException {
     started = host.clock().instant();
-    witness = Witness.inSharedMemory(host);
+    witness = RestartWitness.inSharedMemory(host);
     this.health = health;
     this.config = config;
     this.parts = parts;
@@ -104,24 +104,24 @@ public final class Server implements AutoCloseable {
     disk = store.disk();
     String name = config.name() != null ? config.name() : store.keptName();
     Catalogue catalogue = parts.own(Catalogue.open(store.directory()));
-    engine = parts.own(new Engine(host, store, config.link(), signer, config.settle()));
-    engine.workers.timer.every(Duration.ofSeconds(1), witness::tick);
+    runtime = parts.own(new SendingRuntime(host, store, config.link(), signer, config.settle()));
+    runtime.workers.timer.every(Duration.ofSeconds(1), witness::tick);
     InboxWatcher watcher = new InboxWatcher(host, WatchSettings.DEFAULT);
     parts.onClose(() -> host.await(watcher.ended(), Duration.ofSeconds(5)));
     context =
         new ServedChannel.Context(
-            engine, name, parts.own(watcher), catalogue, metrics, health, new Pairings());
+            runtime, name, parts.own(watcher), catalogue, metrics, health, new Pairings());
     Counters<ServerCounter> strays = new Counters<>(ServerCounter.class);
     metrics.counter(
         "stray_packets",
         "Datagrams for no channel, at the announcements' port or nack-address.",
         () -> strays.get(ServerCounter.BAD_PACKETS));
     InetSocketAddress listen = config.link().nackListen();
-    nacks = listen == null ? null : engine.loop.openUnicast(listen, engine.wire.nacks(strays));
+    nacks = listen == null ? null : runtime.loop.openUnicast(listen, runtime.sockets.nacks(strays));
     announcements =
         config.announce() == null
             ? null
-            : new Announcements(engine, name, config.announce(), strays);
+            : new Announcements(runtime, name, config.announce(), strays);
     catchUp =
         config.catchUp() == null
             ? null
@@ -159,7 +159,7 @@ public final class Server implements AutoCloseable {
 
   private synchronized void run() throws IOException {
     LOG.info("FEC kernel: {}", ReedSolomon.kernelName());
-    try (Worker once = engine.host.newWorker("warm-up", 1)) {
+    try (Worker once = runtime.host.newWorker("warm-up", 1)) {
       once.execute(ReedSolomon::warmUp);
     }
     metrics.gauge(
@@ -172,29 +172,29 @@ public final class Server implements AutoCloseable {
     metrics.gauge(
         "healthy", "1 while /health has nothing to report.", () -> problems().isEmpty() ? 1 : 0);
     if (config.http() != null) {
-      Path state = engine.store.directory();
+      Path state = runtime.store.directory();
       http =
           parts.own(
               new StatusSite(
                   config.http(),
                   state,
                   metrics,
-                  new ServerPage(engine.clock, this, services, state)));
+                  new ServerPage(runtime.clock, this, services, state)));
     }
     parts.onClose(() -> List.copyOf(services.keySet()).forEach(this::removeChannel));
     applyLive(config);
-    for (String known : engine.store.channelNames()) {
+    for (String known : runtime.store.channelNames()) {
       if (!services.containsKey(known)) {
         LOG.warn(
             "Channel {} is no longer configured; its files stay in {} until it is, or until they are removed",
             known,
-            engine.store.directory().resolve("store"));
+            runtime.store.directory().resolve("store"));
       }
     }
-    engine.workers.timer.every(
+    runtime.workers.timer.every(
         Duration.ofMillis(250), () -> services.values().forEach(ServedChannel::checkDeadlines));
-    engine.workers.timer.every(Duration.ofSeconds(1), this::tick);
-    engine.workers.janitor.every(Duration.ofSeconds(1), this::tidy);
+    runtime.workers.timer.every(Duration.ofSeconds(1), this::tick);
+    runtime.workers.janitor.every(Duration.ofSeconds(1), this::tidy);
     LOG.info(
         "Server {} is ready: {} at {} on {}{}{}",
         context.server(),
@@ -232,7 +232,7 @@ public final class Server implements AutoCloseable {
     if (catchUp != null) {
       catchUp.configure(requireNonNull(wanted.catchUp()));
     }
-    engine.configure(wanted.link(), catchUp == null ? null : catchUp.url(), wanted.stations());
+    runtime.configure(wanted.link(), catchUp == null ? null : catchUp.url(), wanted.stations());
     for (ServedChannel service : List.copyOf(services.values())) {
       ChannelConfig old = service.channel.config();
       if (service.channel.store.witness().hasLapsed()

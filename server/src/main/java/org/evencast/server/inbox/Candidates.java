@@ -24,17 +24,17 @@ final class Candidates {
   /**
    * What earlier looks have shown.
    *
-   * @param sinceNs when the stamp was first seen
+   * @param sinceNs when the version was first seen
    * @param offered whether the consumer has been given the file as it is now
    */
-  record Sighting(Stamp stamp, long sinceNs, boolean offered) {}
+  record Sighting(FileVersion version, long sinceNs, boolean offered) {}
 
   /** One turn of a candidate, to be ended by {@link #drop} or {@link #hold}. */
-  record Turn(Path path, Evidence evidence, @Nullable Sighting sighting, long serial) {}
+  record Turn(Path path, FileEvents evidence, @Nullable Sighting sighting, long serial) {}
 
   private static final class Entry {
     final Path path;
-    Evidence evidence = Evidence.NONE;
+    FileEvents evidence = FileEvents.NONE;
     @Nullable Sighting sighting;
     long dueNs;
 
@@ -73,10 +73,10 @@ final class Candidates {
   }
 
   /** Applies an event to what is known of a name, and returns the result. */
-  synchronized Evidence notice(Path path, UnaryOperator<Evidence> event, long nowNs) {
+  synchronized FileEvents notice(Path path, UnaryOperator<FileEvents> event, long nowNs) {
     Entry entry = entries.get(path);
     boolean wasOpen = entry != null && entry.evidence.isOpen();
-    Evidence evidence = event.apply(entry == null ? Evidence.NONE : entry.evidence);
+    FileEvents evidence = event.apply(entry == null ? FileEvents.NONE : entry.evidence);
     if (evidence.isOpen()) {
       if (entry == null && entries.size() < limit + EXTRA_WRITERS) {
         entry = add(path);
@@ -105,9 +105,9 @@ final class Candidates {
       if (!entries.containsKey(found.path())) {
         Entry entry = add(found.path());
         if (found.movedIn()) {
-          entry.evidence = Evidence.of(Evidence.Arrival.RENAMED, nowNs);
+          entry.evidence = FileEvents.of(FileEvents.Arrival.RENAMED, nowNs);
         }
-        entry.sighting = new Sighting(found.stamp(), nowNs, false);
+        entry.sighting = new Sighting(found.version(), nowNs, false);
         enqueue(entry);
       }
     }
@@ -148,7 +148,7 @@ final class Candidates {
   /** Events were lost, so what they said may no longer hold. */
   synchronized void distrustEvents() {
     for (Entry entry : entries.values()) {
-      entry.evidence = Evidence.NONE;
+      entry.evidence = FileEvents.NONE;
       enqueue(entry);
     }
   }
@@ -207,24 +207,24 @@ final class Candidates {
     entry.sighting = sighting;
     if (sighting.offered()) {
       // The event vouched for this file, not for whatever has its name at the next look.
-      entry.evidence = Evidence.NONE;
+      entry.evidence = FileEvents.NONE;
     }
     setTimer(entry, dueNs);
     return true;
   }
 
-  /** Takes back an offered file, to be looked at again. Returns its stamp when it was offered. */
-  synchronized @Nullable Stamp takeBack(Path path, long dueNs) {
+  /** Takes back an offered file, to be looked at again. Returns its version when it was offered. */
+  synchronized @Nullable FileVersion takeBack(Path path, long dueNs) {
     Entry entry = entries.get(path);
     Sighting sighting = entry == null ? null : entry.sighting;
     if (entry == null || sighting == null || !sighting.offered()) {
       return null;
     }
-    entry.sighting = new Sighting(sighting.stamp(), sighting.sinceNs(), false);
+    entry.sighting = new Sighting(sighting.version(), sighting.sinceNs(), false);
     if (!line.contains(entry)) {
       setTimer(entry, dueNs);
     }
-    return sighting.stamp();
+    return sighting.version();
   }
 
   private Entry add(Path path) {

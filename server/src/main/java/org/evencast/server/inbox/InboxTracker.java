@@ -31,7 +31,7 @@ final class InboxTracker implements Scan.Guide {
   final WatchedInbox inbox;
   private final @Nullable Inotify inotify;
   private final WatchSettings settings;
-  private final Litter litter;
+  private final EmptyDirectorySweeper sweeper;
   private final Set<Path> newDirectories = new LinkedHashSet<>();
 
   /** When directories were renamed into place, until the scans that follow have ended. */
@@ -53,20 +53,20 @@ final class InboxTracker implements Scan.Guide {
     this.inbox = inbox;
     this.inotify = inotify;
     this.settings = settings;
-    litter = new Litter(inbox.uptime, settings);
+    sweeper = new EmptyDirectorySweeper(inbox.uptime, settings);
   }
 
   void onActivity(long nowNs) {
-    litter.noteActivity(nowNs);
+    sweeper.noteActivity(nowNs);
   }
 
-  void onRenamed(Path path, boolean isDirectory, Evidence.Arrival arrival, long nowNs) {
+  void onRenamed(Path path, boolean isDirectory, FileEvents.Arrival arrival, long nowNs) {
     if (inbox.ignores(path)) {
       return;
     }
     inbox.refusals.forget(path);
     if (!isDirectory) {
-      inbox.candidates.notice(path, earlier -> Evidence.of(arrival, nowNs), nowNs);
+      inbox.candidates.notice(path, earlier -> FileEvents.of(arrival, nowNs), nowNs);
       return;
     }
     if (movedIn.size() < MOST_NEW_DIRECTORIES) {
@@ -90,14 +90,14 @@ final class InboxTracker implements Scan.Guide {
     Candidates candidates = inbox.candidates;
     if ((mask & (Inotify.MODIFY | Inotify.CLOSE_WRITE)) != 0) {
       boolean closed = (mask & Inotify.CLOSE_WRITE) != 0;
-      Evidence evidence =
+      FileEvents evidence =
           candidates.notice(path, seen -> closed ? seen.closed(nowNs) : seen.written(nowNs), nowNs);
       if (!evidence.wasRenamed() && inbox.rules().complete() == Complete.RENAME) {
         // Evidence is lost in a flood, and this must not be.
-        inbox.refusals.foresee(path, Examiner.WRITTEN_IN_PLACE);
+        inbox.refusals.foresee(path, CandidateExaminer.WRITTEN_IN_PLACE);
       }
     } else if ((mask & Inotify.CREATE) != 0) {
-      candidates.notice(path, earlier -> Evidence.of(Evidence.Arrival.CREATED, nowNs), nowNs);
+      candidates.notice(path, earlier -> FileEvents.of(FileEvents.Arrival.CREATED, nowNs), nowNs);
     } else if (!candidates.contains(path)) {
       // A new owner or mode may end a refusal, or be the mark of a complete file.
       candidates.notice(path, unknown -> unknown, nowNs);
@@ -135,7 +135,7 @@ final class InboxTracker implements Scan.Guide {
 
   /** Watches are kept, because a scan renews those that still matter. */
   void onEventsLost() {
-    litter.noteActivity(inbox.uptime.nowNs());
+    sweeper.noteActivity(inbox.uptime.nowNs());
     inbox.candidates.distrustEvents();
     fullScanNeeded = true;
   }
@@ -258,7 +258,8 @@ final class InboxTracker implements Scan.Guide {
     // Refusals past their limit are forgotten and found again, which must not become a busy loop.
     scanIsFull =
         fullScanNeeded
-            || ((nowNs >= nextFullScanNs || litter.wantsScan(nowNs)) && inbox.candidates.room() > 0)
+            || ((nowNs >= nextFullScanNs || sweeper.wantsScan(nowNs))
+                && inbox.candidates.room() > 0)
             || (inbox.candidates.wantsScan() && !inbox.refusals.isFull());
     if (!scanIsFull && newDirectories.isEmpty()) {
       return null;
@@ -267,7 +268,7 @@ final class InboxTracker implements Scan.Guide {
       fullScanNeeded = false;
       inbox.candidates.beginFullScan();
       inbox.refusals.beginFullScan();
-      litter.beginFullScan(nowNs);
+      sweeper.beginFullScan(nowNs);
       outOfWatches = false;
     }
     Scan next = new Scan(inbox, scanIsFull ? Set.of(inbox.root().path()) : newDirectories, this);
@@ -282,8 +283,8 @@ final class InboxTracker implements Scan.Guide {
   }
 
   @Override
-  public boolean sweep(Litter.Empty directory) throws IOException {
-    return scanIsFull && litter.sweep(directory, isWatched());
+  public boolean sweep(EmptyDirectorySweeper.Empty directory) throws IOException {
+    return scanIsFull && sweeper.sweep(directory, isWatched());
   }
 
   @Override

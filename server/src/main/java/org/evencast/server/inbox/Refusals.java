@@ -9,18 +9,19 @@ import org.jspecify.annotations.Nullable;
 final class Refusals {
   static final int LIMIT = 10_000;
 
-  /** Has no stamp if the path is to be examined again, whether or not it changes. */
-  private record Refusal(@Nullable Stamp stamp, String reason, boolean reported, long scan) {}
+  /** Has no version if the path is to be examined again, whether or not it changes. */
+  private record Refusal(
+      @Nullable FileVersion version, String reason, boolean reported, long scan) {}
 
   private final Map<Path, Refusal> refusals = new HashMap<>();
   private long scan;
 
   /** Returns whether this is news. Past the limit nothing is. */
-  synchronized boolean add(Path path, @Nullable Stamp stamp, String reason) {
+  synchronized boolean add(Path path, @Nullable FileVersion version, String reason) {
     if (isFull() && !refusals.containsKey(path)) {
       return false;
     }
-    Refusal earlier = refusals.put(path, new Refusal(stamp, reason, true, scan));
+    Refusal earlier = refusals.put(path, new Refusal(version, reason, true, scan));
     return earlier == null || !earlier.reported() || !earlier.reason().equals(reason);
   }
 
@@ -46,13 +47,13 @@ final class Refusals {
   }
 
   /** Whether the file was refused just as it is now. Also notes that it is still there. */
-  synchronized boolean stands(Path path, Stamp stamp) {
+  synchronized boolean stands(Path path, FileVersion version) {
     Refusal refusal = refusals.get(path);
     if (refusal == null) {
       return false;
     }
-    refusals.put(path, new Refusal(refusal.stamp(), refusal.reason(), refusal.reported(), scan));
-    return stamp.equals(refusal.stamp());
+    refusals.put(path, new Refusal(refusal.version(), refusal.reason(), refusal.reported(), scan));
+    return version.equals(refusal.version());
   }
 
   synchronized boolean contains(Path path) {

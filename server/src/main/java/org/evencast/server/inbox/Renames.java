@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import org.evencast.common.files.FileNames;
-import org.evencast.server.inbox.Evidence.Arrival;
+import org.evencast.server.inbox.FileEvents.Arrival;
 
 /** Pairs the two events of a rename by their cookie, where the old name tells of the producer. */
 final class Renames {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Scan {
   private static final Comparator<Found> OLDEST_FIRST =
-      Comparator.<Found, Instant>comparing(found -> found.stamp().modified())
+      Comparator.<Found, Instant>comparing(found -> found.version().modified())
           .thenComparing(Found::path);
 
   /** What a scan needs from its inbox's tracker. */
@@ -41,7 +41,7 @@ final class Scan {
     @Nullable Instant movedInAt(Path directory);
 
     /** Is told of each empty subdirectory, innermost first. Returns whether it has removed it. */
-    boolean sweep(Litter.Empty directory) throws IOException;
+    boolean sweep(EmptyDirectorySweeper.Empty directory) throws IOException;
   }
 
   /**
@@ -49,12 +49,12 @@ final class Scan {
    *
    * @param movedIn whether its times prove that a rename brought it here, complete
    */
-  record Found(Path path, Stamp stamp, boolean movedIn) {}
+  record Found(Path path, FileVersion version, boolean movedIn) {}
 
   /** A directory that is being read. */
   private static final class Listing {
     final Path directory;
-    final Stamp stamp;
+    final FileVersion version;
     final @Nullable Instant born;
 
     /** When this directory came to be where it is, or earlier. */
@@ -66,10 +66,10 @@ final class Scan {
     int removed;
 
     @SuppressWarnings("StreamResourceLeak") // It stays open across steps, until it is popped.
-    Listing(Path directory, Stamp stamp, @Nullable Instant born, Instant arrived)
+    Listing(Path directory, FileVersion version, @Nullable Instant born, Instant arrived)
         throws IOException {
       this.directory = directory;
-      this.stamp = stamp;
+      this.version = version;
       this.born = born;
       this.arrived = arrived;
       stream = Files.newDirectoryStream(directory);
@@ -78,7 +78,7 @@ final class Scan {
   }
 
   private final WatchedInbox inbox;
-  private final Completion completion;
+  private final CompletionPolicy completion;
   private final Guide guide;
   private final Deque<Path> tops;
   private final Deque<Listing> open = new ArrayDeque<>();
@@ -138,7 +138,8 @@ final class Scan {
     try {
       return !completion.rules().keepsDirectory(name)
           && guide.sweep(
-              new Litter.Empty(empty.directory, name, empty.stamp, empty.born, empty.removed > 0));
+              new EmptyDirectorySweeper.Empty(
+                  empty.directory, name, empty.version, empty.born, empty.removed > 0));
     } catch (IOException e) {
       return false; // It has gone, or stays until the next scan.
     }
@@ -149,13 +150,14 @@ final class Scan {
       return;
     }
     try {
-      Stamp stamp = Stamp.of(path);
-      if (stamp.kind() == Stamp.Kind.DIRECTORY) {
-        enter(path, stamp);
-      } else if (!inbox.refusals.stands(path, stamp)
+      FileVersion version = FileVersion.of(path);
+      if (version.kind() == FileVersion.Kind.DIRECTORY) {
+        enter(path, version);
+      } else if (!inbox.refusals.stands(path, version)
           && !inbox.candidates.contains(path)
-          && !completion.isLeftToALaterScan(inbox.nameOf(path), stamp, inbox.uptime.timeOfDay())) {
-        kept.add(new Found(path, stamp, wasMovedIn(path, stamp)));
+          && !completion.isLeftToALaterScan(
+              inbox.nameOf(path), version, inbox.uptime.timeOfDay())) {
+        kept.add(new Found(path, version, wasMovedIn(path, version)));
       }
     } catch (NoSuchFileException gone) {
       inbox.refusals.forget(path);
@@ -164,7 +166,7 @@ final class Scan {
     }
   }
 
-  private void enter(Path directory, Stamp stamp) throws IOException {
+  private void enter(Path directory, FileVersion version) throws IOException {
     guide.watch(directory);
     Instant born = Disk.of(directory).birthTime(directory);
     Listing parent = open.peek();
@@ -173,22 +175,23 @@ final class Scan {
             .filter(Objects::nonNull)
             .max(Comparator.naturalOrder())
             .orElse(Instant.MIN);
-    open.push(new Listing(directory, stamp, born, arrived));
+    open.push(new Listing(directory, version, born, arrived));
   }
 
   /**
    * A new directory fills before it has a watch. A file that was written before its directory was
    * here has come by a rename, its own or the directory's.
    */
-  private boolean wasMovedIn(Path file, Stamp stamp) {
+  private boolean wasMovedIn(Path file, FileVersion version) {
     Listing listing = open.peek();
     if (listing == null || !completion.local()) {
       return false;
     }
-    if (stamp.changed().isBefore(listing.arrived)) {
+    if (version.changed().isBefore(listing.arrived)) {
       return true;
     }
-    Instant born = stamp.modified().isAfter(listing.arrived) ? null : Disk.of(file).birthTime(file);
+    Instant born =
+        version.modified().isAfter(listing.arrived) ? null : Disk.of(file).birthTime(file);
     return born != null && born.isBefore(listing.arrived);
   }
 

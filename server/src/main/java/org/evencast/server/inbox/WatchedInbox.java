@@ -1,6 +1,6 @@
 package org.evencast.server.inbox;
 
-import static org.evencast.server.inbox.Examiner.LONGEST_PAUSE_NS;
+import static org.evencast.server.inbox.CandidateExaminer.LONGEST_PAUSE_NS;
 import static org.evencast.server.inbox.Uptime.SECOND_NS;
 
 import java.io.IOException;
@@ -93,7 +93,7 @@ public final class WatchedInbox implements AutoCloseable {
    */
   public List<InboxFile> poll(int max) {
     List<InboxFile> files = new ArrayList<>();
-    Examiner examiner = new Examiner(this);
+    CandidateExaminer examiner = new CandidateExaminer(this);
     while (files.size() < max && !closed) {
       Turn turn = candidates.next();
       if (turn == null) {
@@ -124,7 +124,7 @@ public final class WatchedInbox implements AutoCloseable {
 
   /** Leaves the file where it is, reports it once, and does not offer it again until it changes. */
   public void refuse(InboxFile file, String reason) {
-    Stamp offered = candidates.takeBack(file.path(), uptime.nowNs() + LONGEST_PAUSE_NS);
+    FileVersion offered = candidates.takeBack(file.path(), uptime.nowNs() + LONGEST_PAUSE_NS);
     report(file.path(), offered, reason);
   }
 
@@ -159,8 +159,8 @@ public final class WatchedInbox implements AutoCloseable {
     return settings.leases() && root.local() ? Disk.of(file).lease(file) : Lease.UNKNOWN;
   }
 
-  Completion completion() {
-    return new Completion(rules, settings, root.local());
+  CompletionPolicy completion() {
+    return new CompletionPolicy(rules, settings, root.local());
   }
 
   InboxRules rules() {
@@ -209,8 +209,8 @@ public final class WatchedInbox implements AutoCloseable {
     wakeWatcher.run();
   }
 
-  void report(Path path, @Nullable Stamp stamp, String reason) {
-    if (refusals.add(path, stamp, reason)) {
+  void report(Path path, @Nullable FileVersion version, String reason) {
+    if (refusals.add(path, version, reason)) {
       String name = FileNames.printable(nameOf(path));
       LOG.warn("Leaving {} in the inbox {}: {}", name, directory, reason);
       listener.refused(name, reason);

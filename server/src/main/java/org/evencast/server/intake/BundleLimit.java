@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import org.evencast.common.units.Rate;
 import org.evencast.server.settings.ChannelConfig;
-import org.evencast.server.store.Sealed;
+import org.evencast.server.store.SealedObject;
 import org.evencast.wire.BundleIndex;
 
 /**
@@ -35,7 +35,7 @@ public record BundleLimit(long bytes) {
 
   /** About what a file bears of its bundle's charge against the queue's size. */
   long shareOfOverhead(long size) {
-    return Sealed.DISK_OVERHEAD * Math.min(size, bytes) / bytes;
+    return SealedObject.DISK_OVERHEAD * Math.min(size, bytes) / bytes;
   }
 
   /** Cuts a row of small files into bundles. One that is over the limit by itself is alone. */

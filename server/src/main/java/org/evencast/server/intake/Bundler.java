@@ -12,8 +12,8 @@ import java.util.List;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.Durability;
 import org.evencast.server.inbox.SmallFiles;
-import org.evencast.server.store.Sealed;
-import org.evencast.server.store.Shelf;
+import org.evencast.server.store.ContentDirectory;
+import org.evencast.server.store.SealedObject;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.WireException;
 
@@ -65,34 +65,34 @@ public final class Bundler {
   }
 
   /** Writes the bundle under a temporary name, and gives it its own once it is whole. */
-  public Sealed write(Shelf shelf, boolean durably) throws IOException {
+  public SealedObject write(ContentDirectory contents, boolean durably) throws IOException {
     byte[] index = new BundleIndex(entries).encode();
     byte[] content = Arrays.copyOf(index, index.length + length);
     System.arraycopy(body, 0, content, index.length, length);
-    Path part = shelf.part(id);
+    Path part = contents.part(id);
     try {
       Files.write(part, content);
       if (durably) {
         Durability.flushFile(part);
       }
       CrashPoints.reach("server.written");
-      Files.move(part, shelf.bundle(id), ATOMIC_MOVE);
+      Files.move(part, contents.bundle(id), ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(part);
     }
-    return Sealed.bundle(id, content, content.length, entries.size(), index);
+    return SealedObject.bundle(id, content, content.length, entries.size(), index);
   }
 
   /** Describes a bundle that an earlier run wrote. */
-  static Sealed reread(Shelf shelf, long id) throws IOException {
-    if (Files.size(shelf.bundle(id)) > BundleIndex.MAX_BYTES) {
+  static SealedObject reread(ContentDirectory contents, long id) throws IOException {
+    if (Files.size(contents.bundle(id)) > BundleIndex.MAX_BYTES) {
       throw new IOException("it is too large to be a bundle; move it away");
     }
-    byte[] content = Files.readAllBytes(shelf.bundle(id));
+    byte[] content = Files.readAllBytes(contents.bundle(id));
     try {
       BundleIndex index = BundleIndex.decode(content, content.length);
       byte[] head = Arrays.copyOf(content, content.length - (int) index.bodyBytes());
-      return Sealed.bundle(id, content, content.length, index.entries().size(), head);
+      return SealedObject.bundle(id, content, content.length, index.entries().size(), head);
     } catch (WireException e) {
       throw new IOException(e.getMessage() + "; move it away", e);
     }

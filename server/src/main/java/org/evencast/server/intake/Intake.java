@@ -29,9 +29,9 @@ import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.Sealed;
-import org.evencast.server.store.Shelf;
-import org.evencast.server.store.Unrecorded;
+import org.evencast.server.store.ContentDirectory;
+import org.evencast.server.store.SealedObject;
+import org.evencast.server.store.UnrecordedObjects;
 import org.evencast.wire.BundleIndex;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -81,7 +81,7 @@ public final class Intake {
     /** What the recorded queue counts against its limit. */
     long queuedBytes();
 
-    void enqueue(List<Sealed> objects);
+    void enqueue(List<SealedObject> objects);
 
     /** A file stays in the inbox. */
     void refused();
@@ -92,11 +92,11 @@ public final class Intake {
   private final Sink sink;
   private final Health health;
   private final Worker timer;
-  private final Strand small;
-  private final Strand medium;
-  private final Strand large;
+  private final SerialExecutor small;
+  private final SerialExecutor medium;
+  private final SerialExecutor large;
   private final WatchedInbox inbox;
-  private final Taker taker;
+  private final FileTaker taker;
   private final Packer packer;
 
   /** Whether a turn is scheduled. It starts true, to hold off the inbox until all is set up. */
@@ -114,7 +114,7 @@ public final class Intake {
   // Confined to the strand for small files.
   private final TreeMap<Long, Path> retries = new TreeMap<>();
   private final Deque<InboxFile> offered = new ArrayDeque<>();
-  private final List<Take> group = new ArrayList<>();
+  private final List<TakenFiles> group = new ArrayList<>();
   private ChannelConfig applied;
   private @Nullable String storeTrouble;
   private long takenNs;
@@ -135,12 +135,12 @@ public final class Intake {
     this.sink = sink;
     this.health = health;
     timer = pools.timer();
-    small = new Strand(pools.small());
-    medium = new Strand(pools.medium());
-    large = new Strand(pools.large());
+    small = new SerialExecutor(pools.small());
+    medium = new SerialExecutor(pools.medium());
+    large = new SerialExecutor(pools.large());
     applied = sink.config();
     inbox = watcher.add(applied.inbox(), applied.inboxRules(), new Listener());
-    taker = new Taker(inbox, store);
+    taker = new FileTaker(inbox, store);
     packer = new Packer(store, inbox, sink::enqueue, () -> closed);
   }
 
@@ -148,7 +148,7 @@ public final class Intake {
   public static Intake start(
       HostClock clock,
       ChannelStore store,
-      List<Shelf.Entry> unrecorded,
+      List<ContentDirectory.Entry> unrecorded,
       Sink sink,
       InboxWatcher watcher,
       IntakePools pools,
@@ -166,11 +166,11 @@ public final class Intake {
     return intake;
   }
 
-  private void recover(List<Shelf.Entry> unrecorded) throws IOException {
-    unrecorded.forEach(entry -> retries.put(entry.id(), store.shelf().files(entry.id())));
-    for (Map.Entry<Long, Path> hidden : Take.hiddenIn(inbox.directory()).entrySet()) {
+  private void recover(List<ContentDirectory.Entry> unrecorded) throws IOException {
+    unrecorded.forEach(entry -> retries.put(entry.id(), store.contents().files(entry.id())));
+    for (Map.Entry<Long, Path> hidden : TakenFiles.hiddenIn(inbox.directory()).entrySet()) {
       if (store.holds(hidden.getKey())) {
-        Shelf.deleteTree(hidden.getValue());
+        ContentDirectory.deleteTree(hidden.getValue());
       } else {
         store.unrecorded().resume(hidden.getKey(), 0);
         retries.put(hidden.getKey(), hidden.getValue());
@@ -178,7 +178,7 @@ public final class Intake {
     }
     if (!retries.isEmpty()) {
       // The ids that follow a take's own are kept for the files that may be set apart from it.
-      store.stamps().raiseAbove(retries.lastKey() + BundleIndex.MAX_FILES);
+      store.ids().raiseAbove(retries.lastKey() + BundleIndex.MAX_FILES);
     }
   }
 
@@ -256,7 +256,7 @@ public final class Intake {
     for (int i = 0; i < GROUP_OBJECTS && !retries.isEmpty(); i++) {
       Map.Entry<Long, Path> next = retries.pollFirstEntry();
       try {
-        Take take = Take.find(next.getKey(), next.getValue());
+        TakenFiles take = TakenFiles.find(next.getKey(), next.getValue());
         store.unrecorded().resume(take.id(), take.bytes());
         route(take);
       } catch (IOException e) {
@@ -286,7 +286,7 @@ public final class Intake {
         inbox.retryLater(file);
       } else if (coding.stock() || file.size() > Bundler.LARGEST_FILE) {
         singles.add(file);
-        room -= file.size() + Sealed.DISK_OVERHEAD;
+        room -= file.size() + SealedObject.DISK_OVERHEAD;
       } else {
         smalls.add(file);
         room -= file.size() + limit.shareOfOverhead(file.size());
@@ -304,7 +304,7 @@ public final class Intake {
   }
 
   private long room() {
-    Unrecorded unrecorded = store.unrecorded();
+    UnrecordedObjects unrecorded = store.unrecorded();
     return unrecorded.count() >= MOST_UNRECORDED
         ? 0
         : sink.config().policy().queueSize().bytes() - unrecorded.bytes() - sink.queuedBytes();
@@ -335,13 +335,13 @@ public final class Intake {
   private void take(List<InboxFile> files) {
     storeTrouble = null;
     takenNs = clock.nanos();
-    Take take = taker.take(files, reason -> storeTrouble = reason);
+    TakenFiles take = taker.take(files, reason -> storeTrouble = reason);
     if (take != null) {
       route(take);
     }
   }
 
-  private void route(Take take) {
+  private void route(TakenFiles take) {
     switch (Lane.of(take.bytes())) {
       case LARGE -> large.execute(() -> packer.pack(List.of(take)));
       case MEDIUM -> medium.execute(() -> packer.pack(List.of(take)));
@@ -356,7 +356,7 @@ public final class Intake {
         }
         group.add(take);
         if (group.size() >= GROUP_OBJECTS
-            || group.stream().mapToLong(Take::bytes).sum() >= GROUP_BYTES) {
+            || group.stream().mapToLong(TakenFiles::bytes).sum() >= GROUP_BYTES) {
           packGroup();
         }
       }

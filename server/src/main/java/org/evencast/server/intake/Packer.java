@@ -25,8 +25,8 @@ import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.core.Lane;
 import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.Sealed;
-import org.evencast.server.store.Shelf;
+import org.evencast.server.store.ContentDirectory;
+import org.evencast.server.store.SealedObject;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +43,7 @@ final class Packer {
 
   private final ChannelStore store;
   private final WatchedInbox inbox;
-  private final Consumer<List<Sealed>> sink;
+  private final Consumer<List<SealedObject>> sink;
   private final BooleanSupplier stopped;
 
   /** The directories to try again, by id. */
@@ -54,7 +54,7 @@ final class Packer {
   Packer(
       ChannelStore store,
       WatchedInbox inbox,
-      Consumer<List<Sealed>> sink,
+      Consumer<List<SealedObject>> sink,
       BooleanSupplier stopped) {
     this.store = store;
     this.inbox = inbox;
@@ -83,19 +83,19 @@ final class Packer {
   }
 
   /** Seals the takes, flushes them together and queues them. */
-  void pack(List<Take> takes) {
-    Map<Take, Sealed> sealed = new LinkedHashMap<>();
-    Map<Take, Set<Path>> unflushed = new LinkedHashMap<>();
-    for (Take take : takes) {
+  void pack(List<TakenFiles> takes) {
+    Map<TakenFiles, SealedObject> sealed = new LinkedHashMap<>();
+    Map<TakenFiles, Set<Path>> unflushed = new LinkedHashMap<>();
+    for (TakenFiles take : takes) {
       try {
         Set<Path> paths = new LinkedHashSet<>();
-        Sealed object = seal(take, paths);
+        SealedObject object = seal(take, paths);
         if (object != null) {
           sealed.put(take, object);
-          paths.add(store.shelf().directory());
+          paths.add(store.contents().directory());
           unflushed.put(take, paths);
         } else {
-          Shelf.deleteTree(take.directory());
+          ContentDirectory.deleteTree(take.directory());
           reasons.remove(take.id());
           store.unrecorded().end(take.id());
         }
@@ -118,14 +118,14 @@ final class Packer {
   }
 
   /** Files that someone has removed from the store will not come back, so they are named. */
-  private void failOrMourn(Take take, IOException error) {
+  private void failOrMourn(TakenFiles take, IOException error) {
     if (error instanceof NoSuchFileException && Files.notExists(take.directory())) {
       take.names().forEach(name -> logRemoved(take, name));
     }
     fail(take.id(), take.directory(), error);
   }
 
-  private static void logRemoved(Take take, String name) {
+  private static void logRemoved(TakenFiles take, String name) {
     LOG.error(
         "{} cannot be sent: it was removed from {} before it was queued",
         FileNames.printable(name),
@@ -133,16 +133,16 @@ final class Packer {
   }
 
   /** Returns the takes that are safe. One that cannot be flushed does not fail the others. */
-  private Set<Take> flushTogether(Map<Take, Set<Path>> unflushed) {
+  private Set<TakenFiles> flushTogether(Map<TakenFiles, Set<Path>> unflushed) {
     Set<Path> all = new LinkedHashSet<>();
     unflushed.values().forEach(all::addAll);
-    Set<Take> safe = new LinkedHashSet<>(unflushed.keySet());
+    Set<TakenFiles> safe = new LinkedHashSet<>(unflushed.keySet());
     try {
       flush(all, unflushed.size());
     } catch (IOException together) {
       // A failed write is reported once only, so a second flush is no proof for the one it hit.
       boolean anyFailsAlone = false;
-      for (Map.Entry<Take, Set<Path>> take : unflushed.entrySet()) {
+      for (Map.Entry<TakenFiles, Set<Path>> take : unflushed.entrySet()) {
         try {
           flush(take.getValue(), 1);
         } catch (IOException alone) {
@@ -170,13 +170,13 @@ final class Packer {
   }
 
   /** Returns null if the take holds nothing. */
-  private @Nullable Sealed seal(Take take, Set<Path> unflushed) throws IOException {
-    Shelf shelf = store.shelf();
-    if (Files.exists(shelf.bundle(take.id()))) {
-      return Bundler.reread(shelf, take.id());
+  private @Nullable SealedObject seal(TakenFiles take, Set<Path> unflushed) throws IOException {
+    ContentDirectory contents = store.contents();
+    if (Files.exists(contents.bundle(take.id()))) {
+      return Bundler.reread(contents, take.id());
     }
     if (!isStored(take)) {
-      shelf.restore();
+      contents.restore();
       store.disk().requireRoom(take.bytes());
     }
     if (take.names().size() != 1) {
@@ -191,12 +191,12 @@ final class Packer {
     if (Lane.of(take.bytes()) != Lane.SMALL) {
       Disk.of(file).startWriteBack(file, 0, take.bytes());
     }
-    Sealed object = Sealer.seal(take.id(), name, file, null, stopped);
+    SealedObject object = Sealer.seal(take.id(), name, file, null, stopped);
     unflushed.addAll(upTo(take.directory(), file));
     return object;
   }
 
-  private @Nullable Sealed bundle(Take take) throws IOException {
+  private @Nullable SealedObject bundle(TakenFiles take) throws IOException {
     Bundler bundler = new Bundler(take.id(), take.bytes());
     long lastApart = take.id();
     for (String name : take.names()) {
@@ -206,21 +206,21 @@ final class Packer {
       } catch (NoSuchFileException e) {
         logRemoved(take, name);
       } catch (IOException e) {
-        if (Taker.concernsAll(e)) {
+        if (FileTaker.concernsAll(e)) {
           throw e;
         }
         lastApart = setApart(take, name, lastApart);
       }
     }
-    return bundler.isEmpty() ? null : bundler.write(store.shelf(), true);
+    return bundler.isEmpty() ? null : bundler.write(store.contents(), true);
   }
 
   /**
    * Gives a file a take of its own, so that it does not hold up the others, and returns its id.
-   * That is one of those which the {@link Taker} has kept free behind the take's: a new id would
-   * outrank a later version of the name that has been taken meanwhile.
+   * That is one of those which the {@link FileTaker} has kept free behind the take's: a new id
+   * would outrank a later version of the name that has been taken meanwhile.
    */
-  private long setApart(Take take, String name, long after) throws IOException {
+  private long setApart(TakenFiles take, String name, long after) throws IOException {
     long id = after + 1;
     while (Files.exists(sibling(take, id)) || store.holds(id)) {
       id++; // An earlier attempt has used it.
@@ -231,7 +231,7 @@ final class Packer {
       Files.createDirectories(target.getParent());
       Files.move(take.pathOf(name), target, ATOMIC_MOVE);
     } catch (IOException e) {
-      Shelf.deleteTree(directory);
+      ContentDirectory.deleteTree(directory);
       throw e;
     }
     store.unrecorded().resume(id, 0);
@@ -239,28 +239,28 @@ final class Packer {
     return id;
   }
 
-  private Path sibling(Take take, long id) {
-    return take.directory().resolveSibling((isStored(take) ? "" : Take.HIDDEN_PREFIX) + id);
+  private Path sibling(TakenFiles take, long id) {
+    return take.directory().resolveSibling((isStored(take) ? "" : TakenFiles.HIDDEN_PREFIX) + id);
   }
 
-  private Sealed copy(Take take, String name) throws IOException {
-    Path part = store.shelf().part(take.id());
+  private SealedObject copy(TakenFiles take, String name) throws IOException {
+    Path part = store.contents().part(take.id());
     Path copy = Utf8Paths.resolve(part, name);
     try {
       Files.createDirectories(copy.getParent());
-      Sealed object = Sealer.seal(take.id(), name, take.pathOf(name), copy, stopped);
+      SealedObject object = Sealer.seal(take.id(), name, take.pathOf(name), copy, stopped);
       flush(upTo(part, copy), 1);
       CrashPoints.reach("server.written");
-      Shelf.deleteTree(store.shelf().files(take.id()));
-      Files.move(part, store.shelf().files(take.id()), ATOMIC_MOVE);
+      ContentDirectory.deleteTree(store.contents().files(take.id()));
+      Files.move(part, store.contents().files(take.id()), ATOMIC_MOVE);
       return object;
     } finally {
-      Shelf.deleteTree(part);
+      ContentDirectory.deleteTree(part);
     }
   }
 
-  private boolean isStored(Take take) {
-    return take.directory().equals(store.shelf().files(take.id()));
+  private boolean isStored(TakenFiles take) {
+    return take.directory().equals(store.contents().files(take.id()));
   }
 
   /** A program may have opened the file between the inbox's offer and the rename. */
@@ -270,13 +270,13 @@ final class Packer {
     }
   }
 
-  private void removeOriginals(Take take, Sealed object) {
+  private void removeOriginals(TakenFiles take, SealedObject object) {
     if (object.index() == null && isStored(take)) {
       return;
     }
     unlinkQuickly(take);
     try {
-      Shelf.deleteTree(take.directory());
+      ContentDirectory.deleteTree(take.directory());
       CrashPoints.reach("server.unlinked");
     } catch (IOException e) {
       LOG.warn("Leaving until the next start {}", DiskErrors.describe(take.directory(), e));
@@ -284,7 +284,7 @@ final class Packer {
   }
 
   /** Spares a listing, and the look that {@link Files#delete} takes at each file before it goes. */
-  private static void unlinkQuickly(Take take) {
+  private static void unlinkQuickly(TakenFiles take) {
     try (DirectoryStream<Path> directory = Files.newDirectoryStream(take.directory())) {
       if (directory instanceof SecureDirectoryStream<Path> open) {
         for (String name : take.names()) {

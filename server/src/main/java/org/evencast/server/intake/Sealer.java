@@ -14,7 +14,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.security.MessageDigest;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.evencast.server.store.Sealed;
+import org.evencast.server.store.SealedObject;
 import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 
@@ -30,10 +30,11 @@ public final class Sealer {
   private Sealer() {}
 
   /** Describes a file that is to be sent from where it lies. */
-  public static Sealed inPlace(long id, String name, Path file, BooleanSupplier stopped)
+  public static SealedObject inPlace(long id, String name, Path file, BooleanSupplier stopped)
       throws IOException {
-    Sealed read = seal(id, name, file, null, stopped);
-    return new Sealed(id, name, read.size(), read.hash(), read.modifiedNs(), 1, null, file.toUri());
+    SealedObject read = seal(id, name, file, null, stopped);
+    return new SealedObject(
+        id, name, read.size(), read.hash(), read.modifiedNs(), 1, null, file.toUri());
   }
 
   /**
@@ -41,7 +42,8 @@ public final class Sealer {
    *
    * @param stopped ends the work early, with an exception
    */
-  static Sealed seal(long id, String name, Path file, @Nullable Path copy, BooleanSupplier stopped)
+  static SealedObject seal(
+      long id, String name, Path file, @Nullable Path copy, BooleanSupplier stopped)
       throws IOException {
     BasicFileAttributes before = regularFile(file);
     MessageDigest digest = Sha256.newDigest();
@@ -61,8 +63,9 @@ public final class Sealer {
         }
       }
     }
-    Sealed sealed =
-        new Sealed(id, name, size, Sha256.of(digest.digest()), modifiedNs(before), 1, null, null);
+    SealedObject sealed =
+        new SealedObject(
+            id, name, size, Sha256.of(digest.digest()), modifiedNs(before), 1, null, null);
     if (!isUnchanged(sealed, file)) {
       throw new IOException("it changed while it was read");
     }
@@ -73,7 +76,7 @@ public final class Sealer {
   }
 
   /** Whether a file still has the size and time with which it was sealed. */
-  public static boolean isUnchanged(Sealed sealed, Path file) throws IOException {
+  public static boolean isUnchanged(SealedObject sealed, Path file) throws IOException {
     BasicFileAttributes now = regularFile(file);
     return now.size() == sealed.size() && modifiedNs(now) == sealed.modifiedNs();
   }

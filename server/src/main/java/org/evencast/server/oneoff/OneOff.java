@@ -24,12 +24,12 @@ import org.evencast.common.units.Rate;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Channel;
-import org.evencast.server.daemon.Engine;
 import org.evencast.server.daemon.QueueCounter;
+import org.evencast.server.daemon.SendingRuntime;
 import org.evencast.server.intake.BundleLimit;
 import org.evencast.server.intake.Bundler;
+import org.evencast.server.intake.FileArguments;
 import org.evencast.server.intake.Sealer;
-import org.evencast.server.intake.Sources;
 import org.evencast.server.settings.ChannelAccess;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
@@ -38,10 +38,10 @@ import org.evencast.server.settings.InboxRules;
 import org.evencast.server.settings.LinkConfig;
 import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.Sealed;
+import org.evencast.server.store.RestartWitness;
+import org.evencast.server.store.SealedObject;
 import org.evencast.server.store.Signer;
 import org.evencast.server.store.Store;
-import org.evencast.server.store.Witness;
 
 /**
  * Sends some files once, from where they lie. Its queue, and the bundles that it makes of small
@@ -69,9 +69,9 @@ public final class OneOff implements Closeable {
   private final long startedNs = System.nanoTime();
   private final Receivers receivers = new Receivers();
   private final Store store;
-  private final Engine engine;
+  private final SendingRuntime runtime;
   private final Channel channel;
-  private final List<Sealed> inPlace = new ArrayList<>();
+  private final List<SealedObject> inPlace = new ArrayList<>();
   private final List<String> failures = new ArrayList<>();
   private long lookedNs = startedNs;
 
@@ -88,10 +88,10 @@ public final class OneOff implements Closeable {
       List<String> failures,
       List<Receivers.Result> receivers) {}
 
-  private OneOff(Store store, Engine engine, Channel channel) {
+  private OneOff(Store store, SendingRuntime runtime, Channel channel) {
 
     this.store = store;
-    this.engine = engine;
+    this.runtime = runtime;
     this.channel = channel;
   }
 
@@ -119,13 +119,14 @@ public final class OneOff implements Closeable {
     link.checkMtu(config);
     Host host = SystemHost.INSTANCE;
     Store store =
-        Store.open(host, scratch, new DatabaseOptions().durable(false), Witness.none(host.clock()));
+        Store.open(
+            host, scratch, new DatabaseOptions().durable(false), RestartWitness.none(host.clock()));
     try {
       // Two senders on one host must not pass for one that has restarted.
       String name = HostName.withSuffix("sender", Long.toString(ProcessHandle.current().pid()));
       ChannelStore queue = store.channel(name, CHANNEL, coding.stock());
-      Engine engine = new Engine(host, store, link, Signer.NONE, SETTLE);
-      return new OneOff(store, engine, Channel.open(engine, queue, config, null));
+      SendingRuntime runtime = new SendingRuntime(host, store, link, Signer.NONE, SETTLE);
+      return new OneOff(store, runtime, Channel.open(runtime, queue, config, null));
     } catch (IOException | RuntimeException e) {
       store.close();
       throw e;
@@ -142,7 +143,7 @@ public final class OneOff implements Closeable {
    *
    * @param stopped is asked often, on the calling thread; it ends the transfer with an exception
    */
-  public Outcome send(List<Sources.File> files, Duration linger, BooleanSupplier stopped)
+  public Outcome send(List<FileArguments.File> files, Duration linger, BooleanSupplier stopped)
       throws IOException {
     queue(files, stopped);
     waitFor(() -> channel.hasBeenQuietFor(Duration.ZERO), stopped);
@@ -197,10 +198,10 @@ public final class OneOff implements Closeable {
     receivers.update(channel.stations());
   }
 
-  private void queue(List<Sources.File> files, BooleanSupplier stopped) throws IOException {
+  private void queue(List<FileArguments.File> files, BooleanSupplier stopped) throws IOException {
     Coding coding = channel.config().coding();
-    List<Sources.File> small = new ArrayList<>();
-    for (Sources.File file : files) {
+    List<FileArguments.File> small = new ArrayList<>();
+    for (FileArguments.File file : files) {
       check(stopped);
       String refusal = coding.refusal(file.name(), file.size());
       if (refusal != null) {
@@ -211,18 +212,18 @@ public final class OneOff implements Closeable {
         small.add(file);
       }
     }
-    BundleLimit limit = BundleLimit.of(engine.link().rate(), channel.config());
-    for (List<Sources.File> bundle :
+    BundleLimit limit = BundleLimit.of(runtime.link().rate(), channel.config());
+    for (List<FileArguments.File> bundle :
         limit.split(small, file -> BundleLimit.weight(file.name(), file.size()))) {
       check(stopped);
       queueBundle(bundle);
     }
   }
 
-  private void queueInPlace(Sources.File file, BooleanSupplier stopped) {
+  private void queueInPlace(FileArguments.File file, BooleanSupplier stopped) {
     long id = channel.store.unrecorded().begin(0);
     try {
-      Sealed object = Sealer.inPlace(id, file.name(), file.path(), stopped);
+      SealedObject object = Sealer.inPlace(id, file.name(), file.path(), stopped);
       inPlace.add(object);
       channel.enqueue(List.of(object));
     } catch (IOException e) {
@@ -231,10 +232,10 @@ public final class OneOff implements Closeable {
     }
   }
 
-  private void queueBundle(List<Sources.File> files) throws IOException {
+  private void queueBundle(List<FileArguments.File> files) throws IOException {
     long id = channel.store.unrecorded().begin(0);
-    Bundler bundler = new Bundler(id, files.stream().mapToLong(Sources.File::size).sum());
-    for (Sources.File file : files) {
+    Bundler bundler = new Bundler(id, files.stream().mapToLong(FileArguments.File::size).sum());
+    for (FileArguments.File file : files) {
       try {
         bundler.add(file.name(), file.path());
       } catch (IOException e) {
@@ -246,7 +247,7 @@ public final class OneOff implements Closeable {
       return;
     }
     try {
-      channel.enqueue(List.of(bundler.write(channel.store.shelf(), false)));
+      channel.enqueue(List.of(bundler.write(channel.store.contents(), false)));
     } catch (IOException e) {
       throw new IOException(
           "cannot bundle small files in " + DiskErrors.describe(store.directory(), e), e);
@@ -254,7 +255,7 @@ public final class OneOff implements Closeable {
   }
 
   private void checkSources() {
-    for (Sealed object : inPlace) {
+    for (SealedObject object : inPlace) {
       Path source = Path.of(requireNonNull(object.source()));
       try {
         if (!Sealer.isUnchanged(object, source)) {
@@ -289,7 +290,7 @@ public final class OneOff implements Closeable {
   @Override
   public void close() throws IOException {
     try (store;
-        engine) {
+        runtime) {
       channel.close();
     }
   }

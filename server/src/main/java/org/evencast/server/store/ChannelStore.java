@@ -24,10 +24,10 @@ import org.evencast.wire.StreamId;
 public record ChannelStore(
     long key,
     StreamHistory history,
-    Witness.Entry witness,
-    Shelf shelf,
-    Unrecorded unrecorded,
-    Stamps stamps,
+    RestartWitness.Entry witness,
+    ContentDirectory contents,
+    UnrecordedObjects unrecorded,
+    ObjectIds ids,
     AtomicLong releasedBelow,
     Database database,
     StateDisk disk) {
@@ -64,37 +64,37 @@ public record ChannelStore(
 
   /** Whether the object is safely in the store, or has been. */
   public boolean holds(long id) {
-    return Files.exists(shelf.bundle(id))
-        || Files.exists(shelf.files(id))
+    return Files.exists(contents.bundle(id))
+        || Files.exists(contents.files(id))
         || database.call(sql -> isRecorded(sql, id));
   }
 
   /** Clears away what a crash has left, and returns the entries that still have to be recorded. */
-  public List<Shelf.Entry> recover() throws IOException {
-    long sentBelow = shelf.watermark().sentBelow();
-    List<Shelf.Entry> entries = shelf.list();
+  public List<ContentDirectory.Entry> recover() throws IOException {
+    long sentBelow = contents.watermark().sentBelow();
+    List<ContentDirectory.Entry> entries = contents.list();
     Set<Long> bundles =
         entries.stream()
-            .filter(entry -> entry.kind() == Shelf.Kind.BUNDLE)
-            .map(Shelf.Entry::id)
+            .filter(entry -> entry.kind() == ContentDirectory.Kind.BUNDLE)
+            .map(ContentDirectory.Entry::id)
             .collect(Collectors.toSet());
-    List<Shelf.Entry> whole = new ArrayList<>();
-    for (Shelf.Entry entry : entries) {
-      stamps.raiseAbove(entry.id());
-      if (entry.kind() == Shelf.Kind.PART) {
-        Shelf.deleteTree(shelf.part(entry.id()));
-      } else if (entry.kind() == Shelf.Kind.FILES && bundles.contains(entry.id())) {
-        Shelf.deleteTree(shelf.files(entry.id()));
+    List<ContentDirectory.Entry> whole = new ArrayList<>();
+    for (ContentDirectory.Entry entry : entries) {
+      ids.raiseAbove(entry.id());
+      if (entry.kind() == ContentDirectory.Kind.PART) {
+        ContentDirectory.deleteTree(contents.part(entry.id()));
+      } else if (entry.kind() == ContentDirectory.Kind.FILES && bundles.contains(entry.id())) {
+        ContentDirectory.deleteTree(contents.files(entry.id()));
       } else {
         whole.add(entry);
       }
     }
-    List<Shelf.Entry> unsent = new ArrayList<>();
+    List<ContentDirectory.Entry> unsent = new ArrayList<>();
     for (int i = 0; i < whole.size(); i += LOOK_UPS) {
-      List<Shelf.Entry> page = whole.subList(i, Math.min(whole.size(), i + LOOK_UPS));
-      for (Shelf.Entry entry : database.call(sql -> withoutRows(sql, page))) {
+      List<ContentDirectory.Entry> page = whole.subList(i, Math.min(whole.size(), i + LOOK_UPS));
+      for (ContentDirectory.Entry entry : database.call(sql -> withoutRows(sql, page))) {
         if (entry.id() < sentBelow) {
-          shelf.remove(entry.id());
+          contents.remove(entry.id());
         } else {
           unrecorded.resume(entry.id(), 0);
           unsent.add(entry);
@@ -104,10 +104,10 @@ public record ChannelStore(
     return unsent;
   }
 
-  private static List<Shelf.Entry> withoutRows(Sql sql, List<Shelf.Entry> entries)
-      throws SQLException {
-    List<Shelf.Entry> without = new ArrayList<>();
-    for (Shelf.Entry entry : entries) {
+  private static List<ContentDirectory.Entry> withoutRows(
+      Sql sql, List<ContentDirectory.Entry> entries) throws SQLException {
+    List<ContentDirectory.Entry> without = new ArrayList<>();
+    for (ContentDirectory.Entry entry : entries) {
       if (!isRecorded(sql, entry.id())) {
         without.add(entry);
       }

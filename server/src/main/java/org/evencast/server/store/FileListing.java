@@ -97,7 +97,9 @@ public final class FileListing {
             before);
     for (int i = 0; i < rows.size(); i++) {
       List<File> files =
-          rows.get(i).stage() == Stage.DROPPED ? List.of() : filesOf(channels.get(i), rows.get(i));
+          rows.get(i).stage() == ObjectStage.DROPPED
+              ? List.of()
+              : filesOf(channels.get(i), rows.get(i));
       for (int last = files.size() - 1; last >= 0; last--) {
         File file = files.get(last);
         long timeMs = requireNonNullElse(file.sent, file.queued).toEpochMilli();
@@ -168,9 +170,9 @@ public final class FileListing {
     String stage =
         row.unreadable()
             ? "unreadable"
-            : row.stage() == Stage.QUEUED
+            : row.stage() == ObjectStage.QUEUED
                 ? "queued"
-                : row.stage() == Stage.SENDING ? "sending" : "sent";
+                : row.stage() == ObjectStage.SENDING ? "sending" : "sent";
     String cause = row.unreadable() ? "the stored copy could not be read" : null;
     Position at = row.binding() == null ? null : row.binding().position();
     List<File> files = new ArrayList<>();
@@ -186,7 +188,7 @@ public final class FileListing {
               row.passes() == 0 || entry.expired() ? null : instant(row.passedUs()),
               at == null ? null : at.object(),
               at == null ? null : at.file() + files.size(),
-              at != null && row.stage() != Stage.RELEASED && !entry.expired()));
+              at != null && row.stage() != ObjectStage.RELEASED && !entry.expired()));
     }
     return files;
   }

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * @param aheadUs by how much its id is ahead of the time of day at which it was queued
  */
 public record ObjectRow(
-    Sealed object,
-    Stage stage,
+    SealedObject object,
+    ObjectStage stage,
     @Nullable Binding binding,
     int progress,
     int passes,
@@ -51,8 +51,8 @@ public record ObjectRow(
   @SuppressWarnings("EnumOrdinal") // The order is part of the schema.
   static ObjectRow read(ResultSet row) throws SQLException {
     String source = row.getString("source");
-    Sealed object =
-        new Sealed(
+    SealedObject object =
+        new SealedObject(
             row.getLong("id"),
             row.getString("name"),
             row.getLong("size"),
@@ -71,7 +71,7 @@ public record ObjectRow(
                 info);
     return new ObjectRow(
         object,
-        Stage.values()[row.getInt("stage")],
+        ObjectStage.values()[row.getInt("stage")],
         binding,
         row.getInt("progress"),
         row.getInt("passes"),

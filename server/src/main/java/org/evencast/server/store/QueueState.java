@@ -35,7 +35,7 @@ public record QueueState(
   public record Amount(long objects, long files, long bytes) {
     /** What counts against a limit. */
     public long footprint() {
-      return bytes + objects * Sealed.DISK_OVERHEAD;
+      return bytes + objects * SealedObject.DISK_OVERHEAD;
     }
   }
 
@@ -70,9 +70,9 @@ public record QueueState(
         ends.get(0),
         passed,
         ends.get(1),
-        amount(sql, channel, Stage.QUEUED, Stage.REPEATING),
-        amount(sql, channel, Stage.SENT, Stage.SENT),
-        amount(sql, channel, Stage.DROPPED, Stage.DROPPED).objects,
+        amount(sql, channel, ObjectStage.QUEUED, ObjectStage.REPEATING),
+        amount(sql, channel, ObjectStage.SENT, ObjectStage.SENT),
+        amount(sql, channel, ObjectStage.DROPPED, ObjectStage.DROPPED).objects,
         List.copyOf(heads),
         first(
             sql,
@@ -85,7 +85,8 @@ public record QueueState(
   }
 
   @SuppressWarnings("EnumOrdinal") // The order is part of the schema.
-  private static Amount amount(Sql sql, long channel, Stage from, Stage to) throws SQLException {
+  private static Amount amount(Sql sql, long channel, ObjectStage from, ObjectStage to)
+      throws SQLException {
     return sql.queryOne(
             "SELECT sum(objects), sum(files), sum(bytes) FROM totals WHERE channel = ? AND stage BETWEEN ? AND ?",
             row -> new Amount(row.getLong(1), row.getLong(2), row.getLong(3)),

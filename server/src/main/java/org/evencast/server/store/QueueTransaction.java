@@ -43,7 +43,7 @@ public final class QueueTransaction {
 
   /** What has happened on a channel and is not in the database yet. */
   public static final class News {
-    public final List<Sealed> sealed = new ArrayList<>();
+    public final List<SealedObject> sealed = new ArrayList<>();
 
     /** By object id, the leading blocks that are out. */
     public final Map<Long, Integer> progress = new HashMap<>();
@@ -78,7 +78,7 @@ public final class QueueTransaction {
     this.coding = config.coding();
     this.policy = config.policy();
     this.room = room;
-    nowUs = store.stamps().nowUs();
+    nowUs = store.ids().nowUs();
   }
 
   /** Whether the round would do anything if there were no news. */
@@ -113,7 +113,7 @@ public final class QueueTransaction {
   }
 
   private boolean hasFutureTimes() {
-    return state.heads().stream().anyMatch(queuedUs -> Stamps.isAhead(queuedUs, nowUs));
+    return state.heads().stream().anyMatch(queuedUs -> ObjectIds.isAhead(queuedUs, nowUs));
   }
 
   /** What was queued while the clock was ahead ages from now. */
@@ -125,7 +125,7 @@ public final class QueueTransaction {
   }
 
   private void record(Sql sql, News news) throws SQLException {
-    for (Sealed object : news.sealed) {
+    for (SealedObject object : news.sealed) {
       insert(sql, object, LANES.indexOf(Lane.of(object.size())));
     }
     for (Map.Entry<Long, Integer> pass : news.progress.entrySet()) {
@@ -144,7 +144,7 @@ public final class QueueTransaction {
     }
   }
 
-  private void insert(Sql sql, Sealed object, int line) throws SQLException {
+  private void insert(Sql sql, SealedObject object, int line) throws SQLException {
     sql.update(
         """
         INSERT INTO objects (id, channel, line, size, files, modified_ns, name, hash, source, bundle_index, ahead_us)
@@ -160,7 +160,7 @@ public final class QueueTransaction {
         object.hash().bytes(),
         object.source() == null ? null : object.source().toString(),
         object.index(),
-        Stamps.isAhead(object.id(), store.stamps().nowUs()) ? object.id() - nowUs : 0);
+        ObjectIds.isAhead(object.id(), store.ids().nowUs()) ? object.id() - nowUs : 0);
   }
 
   /** Puts one bundle of names in the place of objects that are too old, and counts its files. */
@@ -172,7 +172,7 @@ public final class QueueTransaction {
     List<BundleIndex.Entry> names = new ArrayList<>();
     long bytes = 0;
     for (Waiting waiting : old) {
-      Sealed object = Catalogue.byId(sql, waiting.id).orElseThrow().object();
+      SealedObject object = Catalogue.byId(sql, waiting.id).orElseThrow().object();
       if (names.size() + object.files() > BundleIndex.MAX_FILES || bytes > EXPIRED_INDEX_BYTES) {
         break;
       }
@@ -188,7 +188,7 @@ public final class QueueTransaction {
       byte[] index = new BundleIndex(names).encode();
       insert(
           sql,
-          Sealed.bundle(store.stamps().next(), index, index.length, names.size(), index),
+          SealedObject.bundle(store.ids().next(), index, index.length, names.size(), index),
           EXPIRED_LINE);
     }
     return names.size();
@@ -235,7 +235,7 @@ public final class QueueTransaction {
   }
 
   private ObjectRow bind(Sql sql, ObjectRow queued, Signer signer) throws SQLException {
-    Sealed object = queued.object();
+    SealedObject object = queued.object();
     Position at =
         sql.queryOne(
                 "SELECT next_object, next_file FROM channels WHERE id = ?",
@@ -272,7 +272,7 @@ public final class QueueTransaction {
         store.key());
     return new ObjectRow(
         object,
-        Stage.SENDING,
+        ObjectStage.SENDING,
         new ObjectRow.Binding(at, layout, info),
         0,
         0,

@@ -17,28 +17,36 @@ import org.evencast.common.host.HostClock;
 import org.evencast.common.net.HostName;
 import org.evencast.wire.StreamId;
 
-/** A server's state directory: its name, its database and a {@link Shelf} for each channel. */
+/**
+ * A server's state directory: its name, its database and a {@link ContentDirectory} for each
+ * channel.
+ */
 public final class Store implements Closeable {
 
   private final HostClock clock;
   private final StateDirectory state;
   private final StateDisk disk;
   private final Database database;
-  private final Witness witness;
-  private final Stamps stamps;
+  private final RestartWitness witness;
+  private final ObjectIds ids;
 
   private Store(
-      HostClock clock, StateDirectory state, StateDisk disk, Database database, Witness witness) {
+      HostClock clock,
+      StateDirectory state,
+      StateDisk disk,
+      Database database,
+      RestartWitness witness) {
     this.clock = clock;
     this.witness = witness;
-    stamps = new Stamps(clock);
+    ids = new ObjectIds(clock);
     this.disk = disk;
     this.state = state;
     this.database = database;
   }
 
   /** Locks the directory and opens the database, or throws a message for the operator. */
-  public static Store open(Host host, Path directory, DatabaseOptions options, Witness witness)
+  public static Store open(
+      Host host, Path directory, DatabaseOptions options, RestartWitness witness)
       throws IOException {
     StateDirectory state = StateDirectory.open(directory);
     try {
@@ -62,8 +70,8 @@ public final class Store implements Closeable {
     return disk;
   }
 
-  public Stamps stamps() {
-    return stamps;
+  public ObjectIds ids() {
+    return ids;
   }
 
   /** The name made at the first start: stations must not see a new server after a move. */
@@ -76,30 +84,38 @@ public final class Store implements Closeable {
     // Two servers on one host must differ, and one whose state was wiped should stay the same.
     int place = state.path().toRealPath().toString().hashCode();
     String name = HostName.withSuffix("server", "%04x".formatted((place ^ place >>> 16) & 0xffff));
-    Shelf.replace(file, name + "\n", true);
+    ContentDirectory.replace(file, name + "\n", true);
     return name;
   }
 
   /** Takes up a channel, in its last stream or in a new one. {@code stock} is as in its coding. */
   public ChannelStore channel(String server, String name, boolean stock) throws IOException {
-    Shelf shelf =
-        new Shelf(Files.createDirectories(Utf8Paths.resolve(state.subdirectory("store"), name)));
-    stamps.raiseAbove(
+    ContentDirectory contents =
+        new ContentDirectory(
+            Files.createDirectories(Utf8Paths.resolve(state.subdirectory("store"), name)));
+    ids.raiseAbove(
         Math.max(
-            shelf.watermark().sentBelow(),
+            contents.watermark().sentBelow(),
             database.call(sql -> sql.queryLong("SELECT max(id) FROM objects"))));
-    Witness.Entry entry = witness.open(state.path(), new StreamId(server, name, 0).channelId());
+    RestartWitness.Entry entry =
+        witness.open(state.path(), new StreamId(server, name, 0).channelId());
     StreamStart.Started started =
         new StreamStart(
-                clock, database, state.path().resolve(StoreSchema.FILE), shelf, entry, server, name)
+                clock,
+                database,
+                state.path().resolve(StoreSchema.FILE),
+                contents,
+                entry,
+                server,
+                name)
             .run(stock);
     return new ChannelStore(
         started.key(),
         started.history(),
         entry,
-        shelf,
-        new Unrecorded(stamps),
-        stamps,
+        contents,
+        new UnrecordedObjects(ids),
+        ids,
         new AtomicLong(),
         database,
         disk);

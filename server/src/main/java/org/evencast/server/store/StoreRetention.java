@@ -51,13 +51,13 @@ public final class StoreRetention {
       QueueState seen, QueuePolicy policy, int history, boolean diskLow) throws IOException {
     long keepUs =
         Math.min(policy.retain().toNanos() / 1000, diskLow ? SHORTEST_US : Long.MAX_VALUE);
-    long nowUs = store.stamps().nowUs();
+    long nowUs = store.ids().nowUs();
     long cutoffUs = nowUs - keepUs;
     long limit = policy.retainSize().bytes();
     boolean due =
         !seen.retained().equals(seen.passed())
             && (oldestPassedUs <= cutoffUs
-                || Stamps.isAhead(oldestPassedUs, nowUs)
+                || ObjectIds.isAhead(oldestPassedUs, nowUs)
                 || seen.sent().footprint() > limit);
     if (!commit.isDone() || (!due && seen.dropped() == 0)) {
       return Optional.empty();
@@ -76,12 +76,12 @@ public final class StoreRetention {
     long newer = state.sent().footprint();
     for (Kept kept : oldest(state)) {
       oldestPassedUs = kept.passedUs;
-      if (Stamps.isAhead(kept.passedUs, nowUs)) {
+      if (ObjectIds.isAhead(kept.passedUs, nowUs)) {
         commit = store.database().submit(sql -> restartAges(sql, state.retained(), nowUs));
         return Optional.of(commit);
       }
       // Only newer objects push one out, so that a file above the limit can be repaired too.
-      newer -= kept.size + Sealed.DISK_OVERHEAD;
+      newer -= kept.size + SealedObject.DISK_OVERHEAD;
       if (kept.passedUs > cutoffUs && newer < limit) {
         break;
       }
@@ -93,7 +93,7 @@ public final class StoreRetention {
     }
     store.releasedBelow().set(floor.object());
     for (long id : gone) {
-      store.shelf().remove(id);
+      store.contents().remove(id);
     }
     CrashPoints.reach("server.removed");
     Position retained = floor;
@@ -170,11 +170,11 @@ public final class StoreRetention {
                     sql,
                     "SELECT id FROM objects INDEXED BY unfinished WHERE channel = ? AND stage < 4 ORDER BY id LIMIT 1",
                     store.key()));
-    store.shelf().restore();
+    store.contents().restore();
     store
-        .shelf()
+        .contents()
         .setWatermark(
-            new Shelf.Watermark(
+            new ContentDirectory.Watermark(
                 Math.min(unrecorded, unfinished), store.stream().epoch(), seen.next().object()));
     marked = seen;
   }

@@ -5,7 +5,8 @@ import org.evencast.common.db.Schema;
 
 /**
  * The server's database. Each query has an index that leads straight to its rows, and triggers keep
- * the totals, so nothing costs more for a longer queue. The stages are those of {@link Stage}.
+ * the totals, so nothing costs more for a longer queue. The stages are those of {@link
+ * ObjectStage}.
  */
 final class StoreSchema {
   static final String FILE = "server.db";

@@ -20,10 +20,10 @@ public final class StoredContent {
     }
   }
 
-  private final Sealed object;
+  private final SealedObject object;
   private final Path file;
 
-  StoredContent(Sealed object, Path file) {
+  StoredContent(SealedObject object, Path file) {
     this.object = object;
     this.file = file;
   }

@@ -33,7 +33,7 @@ final class StreamStart {
   private static final long SHORT_PAUSE_MS = 60_000;
 
   /** A channel's row. Release 1 leaves its run at 0. */
-  private record Known(
+  private record ChannelRow(
       long key, String server, long epoch, long runMs, Position next, Position retained) {}
 
   record Started(long key, StreamHistory history) {}
@@ -41,8 +41,8 @@ final class StreamStart {
   private final HostClock clock;
   private final Database database;
   private final Path databaseFile;
-  private final Shelf shelf;
-  private final Witness.Entry witness;
+  private final ContentDirectory contents;
+  private final RestartWitness.Entry witness;
   private final String server;
   private final String channel;
 
@@ -50,14 +50,14 @@ final class StreamStart {
       HostClock clock,
       Database database,
       Path databaseFile,
-      Shelf shelf,
-      Witness.Entry witness,
+      ContentDirectory contents,
+      RestartWitness.Entry witness,
       String server,
       String channel) {
     this.clock = clock;
     this.database = database;
     this.databaseFile = databaseFile;
-    this.shelf = shelf;
+    this.contents = contents;
     this.witness = witness;
     this.server = server;
     this.channel = channel;
@@ -68,49 +68,49 @@ final class StreamStart {
    * receivers.
    */
   Started run(boolean stock) throws IOException {
-    Known known = database.call(this::find).orElse(null);
-    Witness.Testimony seen = witness.testimony();
-    Shelf.Watermark mark = shelf.watermark();
-    long shelved = Math.max(shelf.epoch(), mark.epoch());
+    ChannelRow stored = database.call(this::find).orElse(null);
+    RestartWitness.Testimony seen = witness.testimony();
+    ContentDirectory.Watermark mark = contents.watermark();
+    long epochOnDisk = Math.max(contents.epoch(), mark.epoch());
     long highest =
         Math.max(
-            Math.max(shelved, seen.epoch()),
-            known == null ? 0 : Math.max(known.epoch, known.runMs));
+            Math.max(epochOnDisk, seen.epoch()),
+            stored == null ? 0 : Math.max(stored.epoch, stored.runMs));
     long runMs = timeAfter(highest);
-    if (known == null
-        || !known.server.equals(server)
-        || known.epoch < shelved
-        || (known.epoch == mark.epoch() && known.next.object() < mark.numbered())) {
+    if (stored == null
+        || !stored.server.equals(server)
+        || stored.epoch < epochOnDisk
+        || (stored.epoch == mark.epoch() && stored.next.object() < mark.numbered())) {
       rebuild(runMs, highest > 0);
-    } else if (isPlainRestart(known, seen)) {
+    } else if (isPlainRestart(stored, seen)) {
       // Not waited for, so that a full disk does not keep the channel from starting.
       Supervisor.follow(
           database.submit(
-              sql -> sql.update("UPDATE channels SET run_ms = ? WHERE id = ?", runMs, known.key)));
-      return started(known, runMs);
+              sql -> sql.update("UPDATE channels SET run_ms = ? WHERE id = ?", runMs, stored.key)));
+      return started(stored, runMs);
     } else {
       Origin origin =
-          agrees(known, seen) && seen.ageMs() < SHORT_PAUSE_MS ? Origin.PAUSE : Origin.GAP;
+          agrees(stored, seen) && seen.ageMs() < SHORT_PAUSE_MS ? Origin.PAUSE : Origin.GAP;
       LOG.info(
           "Channel {} goes on in a new stream, in case its state was restored or a spare has stood in",
           channel);
-      database.call(sql -> succeed(sql, known, runMs, origin, stock));
-      shelf.setEpoch(runMs);
+      database.call(sql -> succeed(sql, stored, runMs, origin, stock));
+      contents.setEpoch(runMs);
     }
     return started(database.call(this::find).orElseThrow(), runMs);
   }
 
-  private boolean isPlainRestart(Known known, Witness.Testimony seen) {
-    if (known.runMs == 0 && seen.epoch() == 0) {
+  private boolean isPlainRestart(ChannelRow stored, RestartWitness.Testimony seen) {
+    if (stored.runMs == 0 && seen.epoch() == 0) {
       // Release 1 had no witness. At least the database is no copy, if it is as old as its stream.
       Instant born = Disk.of(databaseFile).birthTime(databaseFile);
-      return born != null && born.toEpochMilli() <= known.epoch;
+      return born != null && born.toEpochMilli() <= stored.epoch;
     }
-    return agrees(known, seen) && seen.ageMs() <= Witness.LONGEST_ABSENCE_MS;
+    return agrees(stored, seen) && seen.ageMs() <= RestartWitness.LONGEST_ABSENCE_MS;
   }
 
-  private static boolean agrees(Known known, Witness.Testimony seen) {
-    return seen.epoch() == known.epoch && seen.numbered() <= known.next.object();
+  private static boolean agrees(ChannelRow stored, RestartWitness.Testimony seen) {
+    return seen.epoch() == stored.epoch && seen.numbered() <= stored.next.object();
   }
 
   /**
@@ -131,8 +131,8 @@ final class StreamStart {
           "Channel {} starts a new stream, because the database or the server's name has changed; its queue is rebuilt from the store",
           channel);
     }
-    shelf.setEpoch(epoch);
-    Durability.flushDirectory(shelf.directory().resolve(".."));
+    contents.setEpoch(epoch);
+    Durability.flushDirectory(contents.directory().resolve(".."));
     database.call(
         sql -> {
           for (String table : List.of("objects", "totals", "streams")) {
@@ -153,9 +153,9 @@ final class StreamStart {
         });
   }
 
-  private static int succeed(Sql sql, Known known, long epoch, Origin origin, boolean stock)
+  private static int succeed(Sql sql, ChannelRow stored, long epoch, Origin origin, boolean stock)
       throws SQLException {
-    sql.update("UPDATE channels SET epoch = ?1, run_ms = ?1 WHERE id = ?2", epoch, known.key);
+    sql.update("UPDATE channels SET epoch = ?1, run_ms = ?1 WHERE id = ?2", epoch, stored.key);
     // Those before the last few go once nothing of them is retained.
     sql.update(
         """
@@ -163,8 +163,8 @@ final class StreamStart {
           AND epoch < (SELECT max(epoch) FROM streams WHERE channel = ?1 AND first_object <= ?2)
           AND epoch NOT IN (SELECT epoch FROM streams WHERE channel = ?1 ORDER BY epoch DESC LIMIT ?3)
         """,
-        known.key,
-        known.retained.object(),
+        stored.key,
+        stored.retained.object(),
         Lineage.MAX_ANCESTORS);
     if (stock) {
       // What has not had all of its passes is queued again.
@@ -174,9 +174,9 @@ final class StreamStart {
           SET stage = 0, number = NULL, first_file = NULL, info = NULL, progress = 0, passes = 0
           WHERE channel = ? AND stage IN (1, 2, 3)
           """,
-          known.key);
+          stored.key);
     }
-    return addStream(sql, known.key, epoch, known.next, origin);
+    return addStream(sql, stored.key, epoch, stored.next, origin);
   }
 
   private static int addStream(Sql sql, long key, long epoch, Position first, Origin origin)
@@ -190,7 +190,7 @@ final class StreamStart {
         origin.name());
   }
 
-  private Started started(Known known, long runMs) {
+  private Started started(ChannelRow stored, long runMs) {
     List<Span> newestFirst =
         database.call(
             sql ->
@@ -202,7 +202,7 @@ final class StreamStart {
                             Origin.valueOf(row.getString(2)),
                             new Position(row.getLong(3), row.getLong(4)),
                             Span.OPEN),
-                    known.key));
+                    stored.key));
     List<Span> spans = new ArrayList<>();
     for (Span span : newestFirst) {
       spans.add(
@@ -213,15 +213,15 @@ final class StreamStart {
               span.first(),
               spans.isEmpty() ? Span.OPEN : spans.get(0).first()));
     }
-    witness.begin(known.epoch, known.next.object());
-    return new Started(known.key, new StreamHistory(runMs, List.copyOf(spans)));
+    witness.begin(stored.epoch, stored.next.object());
+    return new Started(stored.key, new StreamHistory(runMs, List.copyOf(spans)));
   }
 
-  private Optional<Known> find(Sql sql) throws SQLException {
+  private Optional<ChannelRow> find(Sql sql) throws SQLException {
     return sql.queryOne(
         "SELECT id, server, epoch, run_ms, next_object, next_file, retained_object, retained_file FROM channels WHERE name = ?",
         row ->
-            new Known(
+            new ChannelRow(
                 row.getLong(1),
                 row.getString(2),
                 row.getLong(3),

@@ -14,7 +14,7 @@ import org.evencast.common.files.CrashPoints;
 import org.evencast.common.host.SystemHost;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.settings.ServerConfig;
-import org.evencast.server.store.Shelf;
+import org.evencast.server.store.ContentDirectory;
 import org.evencast.wire.Description;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -39,7 +39,7 @@ class CrashTest extends Site {
   void removeForeignInbox() throws IOException {
     stop();
     if (foreign != null) {
-      Shelf.deleteTree(foreign);
+      ContentDirectory.deleteTree(foreign);
     }
   }
 

@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.Protection;
-import org.evencast.server.intake.Sources;
+import org.evencast.server.intake.FileArguments;
 import org.evencast.server.oneoff.OneOff;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
@@ -33,7 +33,7 @@ class OneOffTest extends Site {
     offer("a/empty", 0);
     offer("a/large.tmp", 200_000);
     Files.createSymbolicLink(inbox.resolve("link"), inbox.resolve(".hidden"));
-    Sources sources = Sources.find(List.of(inbox.resolve(".")));
+    FileArguments sources = FileArguments.find(List.of(inbox.resolve(".")));
     assertThat(sources.skipped()).singleElement().asString().contains("link", "symbolic");
     try (OneOff sender = open()) {
       OneOff.Outcome outcome = sender.send(sources.files(), Duration.ofMillis(50), () -> false);
@@ -55,9 +55,9 @@ class OneOffTest extends Site {
   void namesFilesThatVanishOrChange() throws Exception {
     offer("gone", 10);
     offer("changed", 200_000);
-    Sources sources = Sources.find(List.of(inbox));
+    FileArguments sources = FileArguments.find(List.of(inbox));
     assertThat(sources.files())
-        .extracting(Sources.File::name)
+        .extracting(FileArguments.File::name)
         .containsExactly("inbox/changed", "inbox/gone");
     Files.delete(inbox.resolve("gone"));
     try (OneOff sender = open()) {
@@ -75,7 +75,8 @@ class OneOffTest extends Site {
   void refusesTwoFilesUnderOneName() throws Exception {
     offer("a/x", 1);
     offer("b/x", 1);
-    assertThatThrownBy(() -> Sources.find(List.of(inbox.resolve("a/x"), inbox.resolve("b/x"))))
+    assertThatThrownBy(
+            () -> FileArguments.find(List.of(inbox.resolve("a/x"), inbox.resolve("b/x"))))
         .hasMessageContaining("would both arrive as x");
   }
 }

@@ -18,14 +18,14 @@ import org.evencast.server.inbox.WatchSettings;
 import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.settings.InboxRules;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.Sealed;
+import org.evencast.server.store.RestartWitness;
+import org.evencast.server.store.SealedObject;
 import org.evencast.server.store.Store;
-import org.evencast.server.store.Witness;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class PackerTest {
-  private final List<Sealed> queued = new ArrayList<>();
+  private final List<SealedObject> queued = new ArrayList<>();
 
   @Test
   void aFileWithAWriterWaitsAloneWhileItsBundleGoes(@TempDir Path directory) throws Exception {
@@ -34,20 +34,20 @@ class PackerTest {
                 SystemHost.INSTANCE,
                 directory.resolve("state"),
                 new DatabaseOptions(),
-                Witness.none(SystemHost.INSTANCE.clock()));
+                RestartWitness.none(SystemHost.INSTANCE.clock()));
         InboxWatcher watcher = new InboxWatcher(SystemHost.INSTANCE, WatchSettings.DEFAULT)) {
       ChannelStore channel = store.channel("hub", "data", false);
       WatchedInbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
       Packer packer = new Packer(channel, inbox, queued::addAll, () -> false);
       long id = channel.unrecorded().begin(0, 2);
-      long successor = channel.stamps().next();
-      Path taken = Files.createDirectory(channel.shelf().files(id));
+      long successor = channel.ids().next();
+      Path taken = Files.createDirectory(channel.contents().files(id));
       Files.writeString(taken.resolve("done"), "whole");
 
       try (OutputStream writer = Files.newOutputStream(taken.resolve("open"))) {
         writer.write(1);
         assumeTrue(inbox.isBeingWritten(taken.resolve("open")), "this filesystem has no leases");
-        packer.pack(List.of(Take.find(id, taken)));
+        packer.pack(List.of(TakenFiles.find(id, taken)));
         retry(packer);
         assertThat(names()).containsExactly("done 5");
         assertThat(packer.trouble()).contains("open for writing");
@@ -64,7 +64,7 @@ class PackerTest {
     Map<Long, Path> failed = new TreeMap<>();
     packer.drainFailed(failed);
     for (Map.Entry<Long, Path> take : failed.entrySet()) {
-      packer.pack(List.of(Take.find(take.getKey(), take.getValue())));
+      packer.pack(List.of(TakenFiles.find(take.getKey(), take.getValue())));
     }
   }
 

@@ -7,11 +7,11 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class StallsTest {
-  private final Stalls stalls = new Stalls();
+  private final StalledChannels stalls = new StalledChannels();
 
   @Test
   void aChannelThatHasFilesAndSendsNoneIsAProblemUntilItSends() {
-    look(Stalls.PATIENT_LOOKS, channel(true, 7, 0));
+    look(StalledChannels.PATIENT_LOOKS, channel(true, 7, 0));
     assertThat(stalls.problems()).isEmpty();
     look(1, channel(true, 7, 0));
     assertThat(stalls.problems())
@@ -34,19 +34,21 @@ class StallsTest {
   void aChannelThatOthersCrowdOutIsOnlyAWarning() {
     for (int second = 1; second <= 60; second++) {
       stalls.look(
-          List.of(channel(true, 0, 0), new Stalls.Progress("urgent", true, second, Duration.ZERO)));
+          List.of(
+              channel(true, 0, 0),
+              new StalledChannels.Progress("urgent", true, second, Duration.ZERO)));
     }
     assertThat(stalls.problems()).isEmpty();
     assertThat(stalls.warnings()).singleElement().asString().contains("channel data", "min-rate");
   }
 
-  private void look(int seconds, Stalls.Progress channel) {
+  private void look(int seconds, StalledChannels.Progress channel) {
     for (int i = 0; i < seconds; i++) {
       stalls.look(List.of(channel));
     }
   }
 
-  private static Stalls.Progress channel(boolean hasWork, long packets, int gapSeconds) {
-    return new Stalls.Progress("data", hasWork, packets, Duration.ofSeconds(gapSeconds));
+  private static StalledChannels.Progress channel(boolean hasWork, long packets, int gapSeconds) {
+    return new StalledChannels.Progress("data", hasWork, packets, Duration.ofSeconds(gapSeconds));
   }
 }

@@ -20,7 +20,7 @@ import org.evencast.wire.Nack;
 import org.evencast.wire.StreamId;
 
 /** Connects the transmitter to the clock and the sockets. Confined to the packet loop. */
-final class Wire {
+final class LinkSockets {
   private static final long IDLE_BUFFER_BYTES = 16 << 20;
 
   final Transmitter transmitter;
@@ -30,7 +30,7 @@ final class Wire {
   private final List<Socket> unflushed = new ArrayList<>();
   private final IntObjectMap<DatagramHandler> bySourceId = new IntObjectHashMap<>();
 
-  Wire(PacketLoop loop, LinkConfig link) {
+  LinkSockets(PacketLoop loop, LinkConfig link) {
     this.loop = loop;
     alarm = loop.newAlarm(this::poll);
     transmitter =

@@ -11,7 +11,7 @@ import org.evencast.common.metrics.Counters;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.ObjectRow;
-import org.evencast.server.store.Stage;
+import org.evencast.server.store.ObjectStage;
 import org.evencast.wire.FileList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
  * Tells stations of a channel's objects that cannot be read, so that they stop waiting for them. It
  * does so again, less and less often, while they are asked for. Any thread may call.
  */
-final class Unreadables {
-  private static final Logger LOG = LoggerFactory.getLogger(Unreadables.class);
+final class UnreadableReporter {
+  private static final Logger LOG = LoggerFactory.getLogger(UnreadableReporter.class);
 
   private static final int REMEMBERED = 4096;
   private static final long FIRST_PAUSE_NS = Duration.ofSeconds(2).toNanos();
@@ -35,7 +35,7 @@ final class Unreadables {
   private final Consumer<List<FileList.Entry>> list;
   private final Map<Long, Told> told = new LinkedHashMap<>();
 
-  Unreadables(
+  UnreadableReporter(
       HostClock clock,
       ChannelStore store,
       Counters<QueueCounter> counters,
@@ -48,7 +48,7 @@ final class Unreadables {
 
   void report(ObjectRow row) {
     boolean released =
-        row.stage() == Stage.RELEASED
+        row.stage() == ObjectStage.RELEASED
             || row.bound().position().object() < store.releasedBelow().get();
     if (released || !isDue(row.object().id())) {
       return;
@@ -56,7 +56,7 @@ final class Unreadables {
     List<FileList.Entry> files = row.listed();
     list.accept(files.stream().map(FileList.Entry::asUnreadable).toList());
     // A first pass that is cut short has its own record.
-    if (row.stage() != Stage.SENDING && !row.unreadable()) {
+    if (row.stage() != ObjectStage.SENDING && !row.unreadable()) {
       Supervisor.follow(store.markUnreadable(row.object().id()));
       counters.add(QueueCounter.FILES_UNREADABLE, files.size());
       for (FileList.Entry file : files) {

@@ -3,7 +3,7 @@ package org.evencast.server.core;
 import java.util.Arrays;
 
 /** An object that can be repaired without asking the driver, and how far its parity is used up. */
-final class Known {
+final class RepairableObject {
   final Outgoing object;
 
   /** How many leading blocks have been sent in full, and may therefore be repaired. */
@@ -15,7 +15,7 @@ final class Known {
   private byte[] usedParity = new byte[0];
 
   /** Of the blocks before {@code firstTracked} it is not known what parity has been sent. */
-  Known(Outgoing object, int firstTracked) {
+  RepairableObject(Outgoing object, int firstTracked) {
     this.object = object;
     this.firstTracked = firstTracked;
     blocksSent = firstTracked;

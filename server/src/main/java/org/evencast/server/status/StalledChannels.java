@@ -16,8 +16,8 @@ import org.slf4j.LoggerFactory;
  * Notices channels that have files to send and send none, whatever the cause. One thread looks,
  * once a second; any may read.
  */
-public final class Stalls {
-  private static final Logger LOG = LoggerFactory.getLogger(Stalls.class);
+public final class StalledChannels {
+  private static final Logger LOG = LoggerFactory.getLogger(StalledChannels.class);
 
   /** Time is counted in looks, so that a pause of the whole process is taken for no stall. */
   static final int PATIENT_LOOKS = 15;

@@ -6,7 +6,7 @@ import java.util.BitSet;
  * The repairs of one block, or of an INFO: those that are owed, and those sent so lately that a
  * NACK may have crossed them.
  */
-final class Need {
+final class BlockRepair {
   /** The block number that stands for an object's INFO. */
   static final int INFO = -1;
 
@@ -28,7 +28,7 @@ final class Need {
     NORMAL
   }
 
-  final Known known;
+  final RepairableObject known;
   final int block;
   Place place = Place.NONE;
   long queuedNs;
@@ -48,7 +48,7 @@ final class Need {
   private final Round[] rounds = new Round[ROUNDS];
   private int roundCount;
 
-  Need(Known known, int block) {
+  BlockRepair(RepairableObject known, int block) {
     this.known = known;
     this.block = block;
   }

@@ -9,7 +9,7 @@ import java.util.concurrent.Executor;
  * Runs tasks one after another on a shared pool, and goes to the back of the pool's queue after
  * each, so that channels take turns.
  */
-final class Strand {
+final class SerialExecutor {
   private enum Phase {
     IDLE,
     SCHEDULED,
@@ -22,7 +22,7 @@ final class Strand {
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private Phase phase = Phase.IDLE;
 
-  Strand(Executor pool) {
+  SerialExecutor(Executor pool) {
     this.pool = pool;
   }
 

@@ -14,13 +14,13 @@ import java.time.temporal.ChronoUnit;
 import java.util.Map;
 
 /**
- * What a name stands for at one moment. Any change to the file gives a different stamp.
+ * What a name stands for at one moment. Any change to the file gives a different version.
  *
  * @param changed the kernel's own time of the last change, which no program can set back
  * @param linked whether the file has other names too
  * @param marked whether it has the {@link CompleteMark}
  */
-record Stamp(
+record FileVersion(
     Kind kind,
     long inode,
     long size,
@@ -42,7 +42,7 @@ record Stamp(
   }
 
   /** Does not follow a final symbolic link. */
-  static Stamp of(Path path) throws IOException {
+  static FileVersion of(Path path) throws IOException {
     if (!path.getFileSystem().supportedFileAttributeViews().contains("unix")) {
       return portable(Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS));
     }
@@ -58,7 +58,7 @@ record Stamp(
           case 0xa000 -> Kind.LINK;
           default -> Kind.SPECIAL;
         };
-    return new Stamp(
+    return new FileVersion(
         kind,
         (long) requireNonNull(stat.get("ino")),
         (long) requireNonNull(stat.get("size")),
@@ -78,18 +78,18 @@ record Stamp(
   }
 
   /** Whether nothing has happened since, but for other names of the file coming and going. */
-  boolean hasRestedSince(Stamp earlier) {
+  boolean hasRestedSince(FileVersion earlier) {
     return inode == earlier.inode
         && size == earlier.size
         && modified.equals(earlier.modified)
         && (changed.equals(earlier.changed) || linked || earlier.linked);
   }
 
-  private static Stamp portable(BasicFileAttributes stat) {
+  private static FileVersion portable(BasicFileAttributes stat) {
     Kind other = stat.isSymbolicLink() ? Kind.LINK : Kind.SPECIAL;
     Kind kind = stat.isRegularFile() ? Kind.FILE : stat.isDirectory() ? Kind.DIRECTORY : other;
     Instant modified = stat.lastModifiedTime().toInstant();
-    return new Stamp(
+    return new FileVersion(
         kind, stat.creationTime().toMillis(), stat.size(), modified, modified, false, false);
   }
 }

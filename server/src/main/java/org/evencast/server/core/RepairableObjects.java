@@ -7,32 +7,32 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The objects that a channel is sending or has lately sent; older ones are recalled on demand. */
-final class KnownObjects {
+final class RepairableObjects {
   private static final int RECALL_BATCH = 256;
 
-  private final Map<Long, Known> objects = new HashMap<>();
+  private final Map<Long, RepairableObject> objects = new HashMap<>();
   private final ArrayDeque<Long> evictable = new ArrayDeque<>();
   private final ChannelPort port;
-  private final LinkBudget commons;
+  private final LinkBudget budget;
   private boolean recalling;
 
-  KnownObjects(ChannelPort port, LinkBudget commons) {
+  RepairableObjects(ChannelPort port, LinkBudget budget) {
     this.port = port;
-    this.commons = commons;
+    this.budget = budget;
   }
 
-  @Nullable Known find(long number) {
+  @Nullable RepairableObject find(long number) {
     return objects.get(number);
   }
 
-  Known beginFirstPass(Pass pass) {
-    Known known = new Known(pass.object(), pass.firstBlock());
+  RepairableObject beginFirstPass(Pass pass) {
+    RepairableObject known = new RepairableObject(pass.object(), pass.firstBlock());
     known.inFirstPass = true;
     objects.put(pass.object().number(), known);
     return known;
   }
 
-  void endFirstPass(Known known) {
+  void endFirstPass(RepairableObject known) {
     known.inFirstPass = false;
     known.blocksSent = known.object.layout().blocks();
     keep(known);
@@ -50,15 +50,15 @@ final class KnownObjects {
     recalling = false;
     for (Outgoing object : found) {
       if (!objects.containsKey(object.number())) {
-        keep(new Known(object, object.layout().blocks()));
+        keep(new RepairableObject(object, object.layout().blocks()));
       }
     }
   }
 
-  private void keep(Known known) {
+  private void keep(RepairableObject known) {
     objects.put(known.object.number(), known);
     evictable.add(known.object.number());
-    while (evictable.size() > commons.knownObjectsPerChannel()) {
+    while (evictable.size() > budget.knownObjectsPerChannel()) {
       objects.remove(evictable.remove());
     }
   }

@@ -7,7 +7,7 @@ import org.evencast.wire.PacketWriter;
 import org.evencast.wire.StreamId;
 
 /** Writes, sends and counts one channel's packets. Each method returns the bytes on the link. */
-final class Emitter {
+final class PacketEmitter {
   final PacketWriter writer;
   int overheadBytes;
 
@@ -15,7 +15,7 @@ final class Emitter {
   private final PacketOutlet outlet;
   private final Counters<ServerCounter> counters;
 
-  Emitter(StreamId id, byte[] packet, PacketOutlet outlet, Counters<ServerCounter> counters) {
+  PacketEmitter(StreamId id, byte[] packet, PacketOutlet outlet, Counters<ServerCounter> counters) {
     this.writer = new PacketWriter(id);
     this.packet = packet;
     this.outlet = outlet;

@@ -1,7 +1,7 @@
 package org.evencast.server.store;
 
 /** How far an object has come. The database holds the ordinals. */
-public enum Stage {
+public enum ObjectStage {
   /** It has no number yet. */
   QUEUED,
   SENDING,

@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the channels of a daemon, or of a one-off sender, share: the store, threads and the link.
  */
-public final class Engine implements Closeable {
+public final class SendingRuntime implements Closeable {
   final Host host;
   final HostClock clock;
   final Store store;
   final Signer signer;
   final ServerWorkers workers;
   final PacketLoop loop;
-  final Wire wire;
+  final LinkSockets sockets;
   final BlockReader reader;
 
   private final Catalogue catalogue;
@@ -42,7 +42,7 @@ public final class Engine implements Closeable {
    *
    * @param settle how long a new channel waits before its first file
    */
-  public Engine(Host host, Store store, LinkConfig link, Signer signer, Duration settle)
+  public SendingRuntime(Host host, Store store, LinkConfig link, Signer signer, Duration settle)
       throws IOException {
     this.host = host;
     clock = host.clock();
@@ -54,9 +54,9 @@ public final class Engine implements Closeable {
     workers = new ServerWorkers(host);
     PacketLoop started = host.newLoop("packets");
     loop = started;
-    wire = loop.call(() -> new Wire(started, link));
+    sockets = loop.call(() -> new LinkSockets(started, link));
     reader = new BlockReader(clock, catalogue, workers.readers, loop);
-    workers.timer.every(Duration.ofSeconds(1), () -> loop.execute(wire::setWallClock));
+    workers.timer.every(Duration.ofSeconds(1), () -> loop.execute(sockets::setWallClock));
   }
 
   public LinkConfig link() {
@@ -69,16 +69,17 @@ public final class Engine implements Closeable {
     catchUpUrl = url;
     loop.run(
         () -> {
-          wire.transmitter.configure(wanted.settings(), clock.nanos());
-          wire.transmitter.clearStationCaps();
+          sockets.transmitter.configure(wanted.settings(), clock.nanos());
+          sockets.transmitter.clearStationCaps();
           stations.forEach(
               rule ->
-                  wire.transmitter.capStation(rule.station(), rule.repairRate().bitsPerSecond()));
+                  sockets.transmitter.capStation(
+                      rule.station(), rule.repairRate().bitsPerSecond()));
         });
   }
 
   /** A signing server always names where NACKs go: by default, the channel's own socket. */
-  @Nullable InetSocketAddress nackAddress(Wire.Socket socket) {
+  @Nullable InetSocketAddress nackAddress(LinkSockets.Socket socket) {
     return link.nackAddress() != null || signer == Signer.NONE
         ? link.nackAddress()
         : socket.sender.localAddress().orElse(null);

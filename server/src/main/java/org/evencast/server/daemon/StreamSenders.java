@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * A channel's streams on the air: the current one, and earlier ones for as long as they have
  * objects to complete or repair. Confined to the packet loop.
  */
-final class Senders {
+final class StreamSenders {
   /** Stations follow only so many streams on a group. Those with passes to finish come on top. */
   private static final int MOST_EARLIER = 8;
 
@@ -65,7 +65,7 @@ final class Senders {
   private final List<OnAir> all = new ArrayList<>();
   private Position retained;
 
-  Senders(
+  StreamSenders(
       HostClock clock,
       Transmitter transmitter,
       StreamHistory history,

@@ -13,7 +13,7 @@ import org.evencast.wire.Nack;
  * Remembers under which key each station of a restricted channel reports. Confined to the packet
  * loop.
  */
-final class Reporters {
+final class StationKeyIds {
   private record Reporter(long keyId, String name) {}
 
   /** By the station's id in its NACKs; the one that was heard longest ago comes first. */

@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Looks at candidates during one poll, and offers, holds, refuses or drops each. */
-final class Examiner {
+final class CandidateExaminer {
   static final String WRITTEN_IN_PLACE =
       "it was not renamed to a final name, as the channel's complete = \"rename\" demands";
 
@@ -36,10 +36,10 @@ final class Examiner {
   private final WatchedInbox inbox;
   private final Candidates candidates;
   private final Path top;
-  private final Completion completion;
+  private final CompletionPolicy completion;
   private final Set<Path> realDirectories = new HashSet<>();
 
-  Examiner(WatchedInbox inbox) {
+  CandidateExaminer(WatchedInbox inbox) {
     this.inbox = inbox;
     candidates = inbox.candidates;
     top = inbox.root().path();
@@ -51,9 +51,9 @@ final class Examiner {
     Path path = turn.path();
     try {
       if (path.startsWith(top) && isReal(path.getParent()) && !inbox.ignores(path)) {
-        Stamp stamp = freshStamp(path);
-        if (stamp.kind() != Stamp.Kind.DIRECTORY && !inbox.refusals.stands(path, stamp)) {
-          return judge(turn, stamp);
+        FileVersion version = freshVersion(path);
+        if (version.kind() != FileVersion.Kind.DIRECTORY && !inbox.refusals.stands(path, version)) {
+          return judge(turn, version);
         }
       }
     } catch (NoSuchFileException gone) {
@@ -76,46 +76,46 @@ final class Examiner {
   }
 
   /** An NFS client answers from its cache for up to a minute, but asks its server at an open. */
-  private Stamp freshStamp(Path path) throws IOException {
-    Stamp stamp = Stamp.of(path);
-    if (completion.local() || stamp.kind() != Stamp.Kind.FILE) {
-      return stamp;
+  private FileVersion freshVersion(Path path) throws IOException {
+    FileVersion version = FileVersion.of(path);
+    if (completion.local() || version.kind() != FileVersion.Kind.FILE) {
+      return version;
     }
     Disk.of(path).revalidate(path);
-    return Stamp.of(path);
+    return FileVersion.of(path);
   }
 
-  private @Nullable InboxFile judge(Turn turn, Stamp stamp) throws IOException {
+  private @Nullable InboxFile judge(Turn turn, FileVersion version) throws IOException {
     Path path = turn.path();
-    if (stamp.kind() != Stamp.Kind.FILE) {
+    if (version.kind() != FileVersion.Kind.FILE) {
       String kind =
-          stamp.kind() == Stamp.Kind.LINK ? "a symbolic link" : "a pipe, socket or device";
-      return reject(turn, stamp, "it is " + kind + ", and only regular files are sent");
+          version.kind() == FileVersion.Kind.LINK ? "a symbolic link" : "a pipe, socket or device";
+      return reject(turn, version, "it is " + kind + ", and only regular files are sent");
     }
     String name = Utf8Paths.relativeName(top, path);
     if (name == null) {
-      return reject(turn, stamp, "the name is not UTF-8");
+      return reject(turn, version, "the name is not UTF-8");
     }
-    if (completion.isLeftToALaterScan(name, stamp, inbox.uptime.timeOfDay())) {
+    if (completion.isLeftToALaterScan(name, version, inbox.uptime.timeOfDay())) {
       candidates.drop(turn);
       return null;
     }
     long nowNs = inbox.uptime.nowNs();
     Sighting earlier = turn.sighting();
-    if (earlier != null && earlier.offered() && earlier.stamp().equals(stamp)) {
+    if (earlier != null && earlier.offered() && earlier.version().equals(version)) {
       candidates.hold(turn, earlier, nowNs + LONGEST_PAUSE_NS);
       return null;
     }
-    boolean rests = earlier != null && stamp.hasRestedSince(earlier.stamp());
+    boolean rests = earlier != null && version.hasRestedSince(earlier.version());
     Sighting sighting =
-        new Sighting(stamp, earlier != null && rests ? earlier.sinceNs() : nowNs, false);
-    noticeRewrite(turn, name, stamp, nowNs);
+        new Sighting(version, earlier != null && rests ? earlier.sinceNs() : nowNs, false);
+    noticeRewrite(turn, name, version, nowNs);
     long restedNs = restedNs(sighting, turn.evidence(), nowNs);
-    long pauseNs = completion.restNs(name, stamp, turn.evidence()) - restedNs;
+    long pauseNs = completion.restNs(name, version, turn.evidence()) - restedNs;
     // A lease makes a writer's open wait or fail, so none is taken while one may still come.
     Lease lease = pauseNs > 0 ? null : inbox.lease(path);
     if (lease != null) {
-      pauseNs = pauseForWriterNs(turn, stamp, lease, restedNs);
+      pauseNs = pauseForWriterNs(turn, version, lease, restedNs);
     }
     if (pauseNs > 0) {
       if (lease != null && restedNs > STALLED_WRITER_NS && nowNs - sighting.sinceNs() > SECOND_NS) {
@@ -127,23 +127,23 @@ final class Examiner {
       }
       return null;
     }
-    String refusal = refusal(turn, name, stamp, lease == Lease.UNKNOWN);
-    return refusal != null ? reject(turn, stamp, refusal) : offer(turn, name, sighting, nowNs);
+    String refusal = refusal(turn, name, version, lease == Lease.UNKNOWN);
+    return refusal != null ? reject(turn, version, refusal) : offer(turn, name, sighting, nowNs);
   }
 
   /** Only a local disk's times are by this host's clock. Elsewhere a rest must have been seen. */
-  private long restedNs(Sighting sighting, Evidence evidence, long nowNs) {
+  private long restedNs(Sighting sighting, FileEvents evidence, long nowNs) {
     long unchangedNs =
         Math.max(
             nowNs - sighting.sinceNs(),
-            completion.local() ? sighting.stamp().ageNs(inbox.uptime.timeOfDay()) : 0);
+            completion.local() ? sighting.version().ageNs(inbox.uptime.timeOfDay()) : 0);
     return Math.min(unchangedNs, nowNs - evidence.atNs());
   }
 
   /** Returns how long to wait before the next look, or at most zero if no writer is at work. */
-  private long pauseForWriterNs(Turn turn, Stamp stamp, Lease lease, long restedNs)
+  private long pauseForWriterNs(Turn turn, FileVersion version, Lease lease, long restedNs)
       throws IOException {
-    Evidence evidence = turn.evidence();
+    FileEvents evidence = turn.evidence();
     // The kernel reports a close just before it counts the writer out, so look again soon at first.
     long backOffNs = evidence.isOpen() ? LONGEST_PAUSE_NS : Math.max(restedNs, MILLISECOND_NS);
     return switch (lease) {
@@ -154,17 +154,20 @@ final class Examiner {
         }
         // A new name appears just before its creator counts as a writer, with the file still empty.
         boolean maybeOpening =
-            stamp.size() == 0 && !evidence.wasWritten() && !stamp.marked() && restedNs < SECOND_NS;
-        yield maybeOpening || !Stamp.of(turn.path()).hasRestedSince(stamp) ? backOffNs : 0;
+            version.size() == 0
+                && !evidence.wasWritten()
+                && !version.marked()
+                && restedNs < SECOND_NS;
+        yield maybeOpening || !FileVersion.of(turn.path()).hasRestedSince(version) ? backOffNs : 0;
       }
-      case UNKNOWN -> completion.restWithoutLeaseNs(stamp, evidence) - restedNs;
+      case UNKNOWN -> completion.restWithoutLeaseNs(version, evidence) - restedNs;
     };
   }
 
-  private void noticeRewrite(Turn turn, String name, Stamp stamp, long nowNs) {
-    Evidence evidence = turn.evidence();
+  private void noticeRewrite(Turn turn, String name, FileVersion version, long nowNs) {
+    FileEvents evidence = turn.evidence();
     boolean inPlace =
-        evidence.wasWritten() || !(completion.local() || evidence.wasRenamed() || stamp.marked());
+        evidence.wasWritten() || !(completion.local() || evidence.wasRenamed() || version.marked());
     if (inPlace && completion.rules().complete() != Complete.RENAME) {
       Duration gap = inbox.recentTakes.firstReturn(turn.path(), nowNs);
       if (gap != null && inbox.warnings.allows(nowNs)) {
@@ -180,9 +183,9 @@ final class Examiner {
     }
   }
 
-  private @Nullable String refusal(Turn turn, String name, Stamp stamp, boolean unopened) {
+  private @Nullable String refusal(Turn turn, String name, FileVersion version, boolean unopened) {
     Path path = turn.path();
-    if (completion.rules().complete() == Complete.RENAME && lacksRename(turn, name, stamp)) {
+    if (completion.rules().complete() == Complete.RENAME && lacksRename(turn, name, version)) {
       return WRITTEN_IN_PLACE;
     }
     if (unopened && !Files.isReadable(path) && Files.exists(path)) {
@@ -192,12 +195,12 @@ final class Examiner {
   }
 
   /** A file that a scan has found gets the benefit of the doubt, while all others are known. */
-  private boolean lacksRename(Turn turn, String name, Stamp stamp) {
-    Evidence evidence = turn.evidence();
-    if (stamp.marked()) {
+  private boolean lacksRename(Turn turn, String name, FileVersion version) {
+    FileEvents evidence = turn.evidence();
+    if (version.marked()) {
       return false;
     }
-    return Completion.looksUnfinished(name, stamp, evidence)
+    return CompletionPolicy.looksUnfinished(name, version, evidence)
         || (!evidence.wasRenamed()
             && (evidence.wasWritten()
                 || inbox.refusals.has(turn.path(), WRITTEN_IN_PLACE)
@@ -205,12 +208,13 @@ final class Examiner {
   }
 
   private @Nullable InboxFile offer(Turn turn, String name, Sighting sighting, long nowNs) {
-    Stamp stamp = sighting.stamp();
-    Sighting offered = new Sighting(stamp, sighting.sinceNs(), true);
+    FileVersion version = sighting.version();
+    Sighting offered = new Sighting(version, sighting.sinceNs(), true);
     if (!candidates.hold(turn, offered, nowNs + LONGEST_PAUSE_NS)) {
       return null;
     }
-    if (Completion.looksUnfinished(name, stamp, turn.evidence()) && inbox.warnings.allows(nowNs)) {
+    if (CompletionPolicy.looksUnfinished(name, version, turn.evidence())
+        && inbox.warnings.allows(nowNs)) {
       Duration waited = completion.settings().slow().temporaryName();
       LOG.warn(
           "Sending {} from the inbox {}: it looks unfinished, but has not changed for {}. The"
@@ -219,11 +223,11 @@ final class Examiner {
           inbox.directory(),
           Durations.format(waited));
     }
-    return new InboxFile(name, turn.path(), stamp.size(), stamp.modified());
+    return new InboxFile(name, turn.path(), version.size(), version.modified());
   }
 
-  private @Nullable InboxFile reject(Turn turn, Stamp stamp, String reason) {
-    inbox.report(turn.path(), stamp, reason);
+  private @Nullable InboxFile reject(Turn turn, FileVersion version, String reason) {
+    inbox.report(turn.path(), version, reason);
     candidates.drop(turn);
     return null;
   }

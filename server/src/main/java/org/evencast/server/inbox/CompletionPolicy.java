@@ -4,7 +4,7 @@ import static org.evencast.server.inbox.Uptime.MILLISECOND_NS;
 import static org.evencast.server.inbox.Uptime.SECOND_NS;
 
 import java.time.Instant;
-import org.evencast.server.inbox.Evidence.Arrival;
+import org.evencast.server.inbox.FileEvents.Arrival;
 import org.evencast.server.settings.InboxRules;
 import org.evencast.server.settings.InboxRules.Complete;
 
@@ -13,7 +13,7 @@ import org.evencast.server.settings.InboxRules.Complete;
  *
  * @param local whether the inbox is on a disk of this host
  */
-record Completion(InboxRules rules, WatchSettings settings, boolean local) {
+record CompletionPolicy(InboxRules rules, WatchSettings settings, boolean local) {
   /** Nothing short of a further event ends this wait. */
   static final long UNTIL_CLOSED = Long.MAX_VALUE;
 
@@ -24,30 +24,30 @@ record Completion(InboxRules rules, WatchSettings settings, boolean local) {
   private static final long CACHED_ELSEWHERE_NS = 60 * SECOND_NS;
 
   /** The rest that the file needs in any case. */
-  long restNs(String name, Stamp stamp, Evidence evidence) {
+  long restNs(String name, FileVersion version, FileEvents evidence) {
     long quietNs = rules.quiet().toNanos();
-    if (isMarked(stamp, evidence)) {
+    if (isMarked(version, evidence)) {
       return 0;
     }
-    if (looksUnfinished(name, stamp, evidence)) {
+    if (looksUnfinished(name, version, evidence)) {
       return Math.max(quietNs, settings.slow().temporaryName().toNanos());
     }
-    if (rules.complete() != Complete.QUIET && isPlaced(stamp, evidence)) {
+    if (rules.complete() != Complete.QUIET && isPlaced(version, evidence)) {
       return evidence.arrival() == Arrival.RENAMED_FROM_TEMPORARY ? LAST_LOOK_NS : 0;
     }
-    return local || stamp.size() > 0 ? quietNs : Math.max(quietNs, CACHED_ELSEWHERE_NS);
+    return local || version.size() > 0 ? quietNs : Math.max(quietNs, CACHED_ELSEWHERE_NS);
   }
 
   /** The rest that it needs if no lease can show whether a program has it open. */
-  long restWithoutLeaseNs(Stamp stamp, Evidence evidence) {
-    if (rules.complete() == Complete.QUIET || isMarked(stamp, evidence)) {
+  long restWithoutLeaseNs(FileVersion version, FileEvents evidence) {
+    if (rules.complete() == Complete.QUIET || isMarked(version, evidence)) {
       return 0;
     }
     boolean justOpened =
         evidence.arrival() == Arrival.CREATED
             && !evidence.wasWritten()
-            && stamp.size() == 0
-            && !stamp.linked();
+            && version.size() == 0
+            && !version.linked();
     if (evidence.isOpen() || justOpened) {
       return UNTIL_CLOSED;
     }
@@ -58,33 +58,33 @@ record Completion(InboxRules rules, WatchSettings settings, boolean local) {
    * Whether it has a temporary name, or is what an interrupted {@code rsync -a --partial} leaves:
    * that gives the piece its final name, and a time in the first second of 1970.
    */
-  static boolean looksUnfinished(String name, Stamp stamp, Evidence evidence) {
+  static boolean looksUnfinished(String name, FileVersion version, FileEvents evidence) {
     boolean cut =
-        evidence.arrival() == Arrival.RENAMED_BY_RSYNC && stamp.modified().getEpochSecond() == 0;
-    return !isMarked(stamp, evidence) && (cut || TemporaryNames.matches(name));
+        evidence.arrival() == Arrival.RENAMED_BY_RSYNC && version.modified().getEpochSecond() == 0;
+    return !isMarked(version, evidence) && (cut || TemporaryNames.matches(name));
   }
 
   /**
    * Whether a temporary name has so long to wait that a later scan finds it in time. Until then it
    * takes no place among the candidates, where thousands of them would hold up the other files.
    */
-  boolean isLeftToALaterScan(String name, Stamp stamp, Instant now) {
-    if (!local || stamp.marked() || !TemporaryNames.matches(name)) {
+  boolean isLeftToALaterScan(String name, FileVersion version, Instant now) {
+    if (!local || version.marked() || !TemporaryNames.matches(name)) {
       return false;
     }
     WatchSettings.Slow slow = settings.slow();
-    long ageNs = stamp.ageNs(now);
+    long ageNs = version.ageNs(now);
     return ageNs > 0
         && ageNs < slow.temporaryName().minus(slow.safetyScan().multipliedBy(2)).toNanos();
   }
 
-  static boolean isMarked(Stamp stamp, Evidence evidence) {
-    return stamp.marked() && !evidence.wasWritten();
+  static boolean isMarked(FileVersion version, FileEvents evidence) {
+    return version.marked() && !evidence.wasWritten();
   }
 
   /** Whether the name appeared with all of its content: by a rename, or as a hard link. */
-  private static boolean isPlaced(Stamp stamp, Evidence evidence) {
+  private static boolean isPlaced(FileVersion version, FileEvents evidence) {
     return !evidence.wasWritten()
-        && (evidence.wasRenamed() || (evidence.arrival() == Arrival.CREATED && stamp.linked()));
+        && (evidence.wasRenamed() || (evidence.arrival() == Arrival.CREATED && version.linked()));
   }
 }

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.TreeMap;
 
 /** The objects that a channel has taken and its database does not hold yet. Thread-safe. */
-public final class Unrecorded {
-  private final Stamps stamps;
+public final class UnrecordedObjects {
+  private final ObjectIds ids;
   private final TreeMap<Long, Long> footprints = new TreeMap<>();
   private long bytes;
 
-  Unrecorded(Stamps stamps) {
-    this.stamps = stamps;
+  UnrecordedObjects(ObjectIds ids) {
+    this.ids = ids;
   }
 
   /** Gives a new object its id. */
@@ -21,17 +21,17 @@ public final class Unrecorded {
 
   /** Also keeps free the {@code spare} ids that follow, for parts that may be split off. */
   public synchronized long begin(long size, int spare) {
-    long id = stamps.next(spare);
+    long id = ids.next(spare);
     resume(id, size);
     return id;
   }
 
   /** Notes an object that already has an id, or corrects its size. */
   public synchronized void resume(long id, long size) {
-    stamps.raiseAbove(id);
+    ids.raiseAbove(id);
     end(id);
-    footprints.put(id, size + Sealed.DISK_OVERHEAD);
-    bytes += size + Sealed.DISK_OVERHEAD;
+    footprints.put(id, size + SealedObject.DISK_OVERHEAD);
+    bytes += size + SealedObject.DISK_OVERHEAD;
   }
 
   public synchronized void end(long id) {
@@ -48,6 +48,6 @@ public final class Unrecorded {
 
   /** No object below this id is unrecorded, or ever will be. */
   synchronized long lowest() {
-    return footprints.isEmpty() ? stamps.last() + 1 : footprints.firstKey();
+    return footprints.isEmpty() ? ids.last() + 1 : footprints.firstKey();
   }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * a few directories cost nothing. So only names that come in endless series go: dates, and other
  * numbers once there is a crowd of them. "bulletins" and "Band13" stay.
  */
-final class Litter {
+final class EmptyDirectorySweeper {
   private static final int CROWD = 1000;
 
   /** The waits, as multiples of the shortest, which is a minute. */
@@ -40,14 +40,14 @@ final class Litter {
   /**
    * An empty directory.
    *
-   * @param stamp from before the scan removed anything in it
+   * @param version from before the scan removed anything in it
    * @param born null if that is unknown
    * @param swept whether the scan has just removed the last directory in it
    */
-  record Empty(Path path, String name, Stamp stamp, @Nullable Instant born, boolean swept) {
+  record Empty(Path path, String name, FileVersion version, @Nullable Instant born, boolean swept) {
     /** Whether anything was ever put into it. If not, its producer has yet to begin. */
     boolean wasUsed() {
-      return born != null && !born.equals(stamp.modified());
+      return born != null && !born.equals(version.modified());
     }
   }
 
@@ -74,7 +74,7 @@ final class Litter {
   private long activeNs;
   private boolean sweptWhileStill;
 
-  Litter(Uptime uptime, WatchSettings settings) {
+  EmptyDirectorySweeper(Uptime uptime, WatchSettings settings) {
     this.uptime = uptime;
     activeNs = uptime.nowNs();
     presentDates = presentDates();
@@ -115,12 +115,12 @@ final class Litter {
       return false;
     }
     if (isPresent(name, crowded)
-        || directory.stamp().ageNs(uptime.timeOfDay())
+        || directory.version().ageNs(uptime.timeOfDay())
             < shortestWaitNs * waitFactor(directory, watched, crowded)) {
       return false;
     }
     Path path = directory.path();
-    return (directory.swept() || Stamp.of(path).equals(directory.stamp()))
+    return (directory.swept() || FileVersion.of(path).equals(directory.version()))
         && path.toRealPath().equals(path)
         && Disk.of(path).removeEmptyDirectory(path);
   }
@@ -153,7 +153,7 @@ final class Litter {
     LocalDate today = LocalDate.ofInstant(uptime.timeOfDay(), ZoneOffset.UTC);
     return Pattern.compile(
         Stream.of(today.minusDays(1), today, today.plusDays(1))
-            .map(Litter::spellings)
+            .map(EmptyDirectorySweeper::spellings)
             .collect(Collectors.joining("|")));
   }
 

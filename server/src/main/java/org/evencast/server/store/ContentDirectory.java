@@ -32,7 +32,7 @@ import org.evencast.common.files.Utf8Paths;
  * watermark   the id below which all was sent, and the count of numbers given
  * </pre>
  */
-public final class Shelf {
+public final class ContentDirectory {
   private static final Pattern ENTRY = Pattern.compile("(\\d{1,18})(\\.bundle|\\.part|)");
   private static final Pattern NUMBERS = Pattern.compile("\\d{1,18}( \\d{1,18})*\n");
 
@@ -56,7 +56,7 @@ public final class Shelf {
 
   private final Path directory;
 
-  Shelf(Path directory) {
+  ContentDirectory(Path directory) {
     this.directory = directory;
   }
 
@@ -76,7 +76,7 @@ public final class Shelf {
     return directory.resolve(id + ".part");
   }
 
-  public StoredContent content(Sealed object) {
+  public StoredContent content(SealedObject object) {
     Path stored =
         object.index() != null
             ? bundle(object.id())

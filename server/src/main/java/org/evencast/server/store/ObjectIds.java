@@ -6,7 +6,7 @@ import org.evencast.common.host.HostClock;
 /**
  * Microseconds since 1970 that rise strictly, whatever the clock does. They name stored objects.
  */
-public final class Stamps {
+public final class ObjectIds {
   /** A time that lies further ahead than this was taken by a clock that has since been set back. */
   private static final long SLACK_US = 1_000_000;
 
@@ -14,7 +14,7 @@ public final class Stamps {
 
   private final HostClock clock;
 
-  Stamps(HostClock clock) {
+  ObjectIds(HostClock clock) {
     this.clock = clock;
   }
 
@@ -31,15 +31,15 @@ public final class Stamps {
     return next(0);
   }
 
-  /** A stamp whose {@code spare} successors are the caller's too. */
+  /** An id whose {@code spare} successors are the caller's too. */
   long next(int spare) {
     return last.accumulateAndGet(nowUs(), (before, now) -> Math.max(before + 1, now) + spare)
         - spare;
   }
 
-  /** Keeps all later stamps above one from an earlier run. */
-  public void raiseAbove(long stamp) {
-    last.accumulateAndGet(stamp, Math::max);
+  /** Keeps all later ids above one from an earlier run. */
+  public void raiseAbove(long id) {
+    last.accumulateAndGet(id, Math::max);
   }
 
   long last() {

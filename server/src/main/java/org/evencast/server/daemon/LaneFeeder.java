@@ -14,7 +14,7 @@ import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.QueueState;
 import org.evencast.server.store.QueueTransaction;
-import org.evencast.server.store.Sealed;
+import org.evencast.server.store.SealedObject;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
  * Keeps a channel's lanes filled from its queue. One {@link QueueTransaction} is under way at a
  * time, and whatever happens meanwhile goes into the next. Confined to the packet loop.
  */
-final class Feeder {
-  private static final Logger LOG = LoggerFactory.getLogger(Feeder.class);
+final class LaneFeeder {
+  private static final Logger LOG = LoggerFactory.getLogger(LaneFeeder.class);
   private static final Lane[] LANES = Lane.values();
 
   private enum Phase {
@@ -35,9 +35,9 @@ final class Feeder {
     CLOSED
   }
 
-  private final Engine engine;
+  private final SendingRuntime runtime;
   private final ChannelStore store;
-  private final Senders senders;
+  private final StreamSenders senders;
   private final Counters<QueueCounter> counters;
   private final Supplier<ChannelConfig> config;
   private final Runnable onCommit;
@@ -47,15 +47,15 @@ final class Feeder {
   private boolean withdrawn;
   private volatile QueueState state;
 
-  Feeder(
-      Engine engine,
+  LaneFeeder(
+      SendingRuntime runtime,
       ChannelStore store,
-      Senders senders,
+      StreamSenders senders,
       ChannelStore.Resumption resumed,
       Counters<QueueCounter> counters,
       Supplier<ChannelConfig> config,
       Runnable onCommit) {
-    this.engine = engine;
+    this.runtime = runtime;
     this.store = store;
     this.senders = senders;
     this.counters = counters;
@@ -70,7 +70,7 @@ final class Feeder {
     return state;
   }
 
-  void enqueue(List<Sealed> objects) {
+  void enqueue(List<SealedObject> objects) {
     news.sealed.addAll(objects);
     poke();
   }
@@ -118,7 +118,7 @@ final class Feeder {
   void poke() {
     if (phase == Phase.IDLE) {
       phase = Phase.SCHEDULED;
-      engine.loop.execute(this::startRound);
+      runtime.loop.execute(this::startRound);
     }
   }
 
@@ -127,7 +127,7 @@ final class Feeder {
     phase = Phase.CLOSED;
     if (!news.isEmpty()) {
       Supervisor.follow(
-          new QueueTransaction(store, config.get(), state, Map.of()).commit(news, engine.signer));
+          new QueueTransaction(store, config.get(), state, Map.of()).commit(news, runtime.signer));
     }
   }
 
@@ -153,10 +153,10 @@ final class Feeder {
     // As a task of the loop's own, whose exceptions reach the supervisor; a future would hide them.
     Supervisor.follow(
         round
-            .commit(told, engine.signer)
+            .commit(told, runtime.signer)
             .handle(
                 (result, error) -> {
-                  engine.loop.execute(() -> endRound(told, result, error));
+                  runtime.loop.execute(() -> endRound(told, result, error));
                   return true;
                 }));
   }
@@ -177,7 +177,7 @@ final class Feeder {
     }
     state = result.state();
     store.witness().noteNumbered(state.next().object());
-    for (Sealed object : told.sealed) {
+    for (SealedObject object : told.sealed) {
       store.unrecorded().end(object.id());
       counters.add(QueueCounter.FILES_QUEUED, object.files());
     }
@@ -192,7 +192,7 @@ final class Feeder {
   }
 
   private void admit(List<Pass> passes) {
-    long nowNs = engine.clock.nanos();
+    long nowNs = runtime.clock.nanos();
     passes.forEach(pass -> senders.admit(pass, nowNs));
     senders.floors(state.passed(), withdrawn ? state.next() : state.retained());
   }

@@ -9,7 +9,7 @@ import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a channel's heartbeats, and the commands by which stock receivers follow it. */
-final class Beacon {
+final class HeartbeatSender {
   /** Stations ask only for what a heartbeat has marked as sent, so this delays every repair. */
   private static final long BUSY_NS = 50_000_000;
 
@@ -33,11 +33,11 @@ final class Beacon {
   }
 
   private final ArrayDeque<Command> commands = new ArrayDeque<>();
-  private final Emitter emitter;
+  private final PacketEmitter emitter;
   private final PassSender passes;
   private final Stations stations;
   private final StatusKeeper status;
-  private final LinkBudget commons;
+  private final LinkBudget budget;
   private @Nullable Outgoing lastPassed;
   private Packet.Kind kind = Packet.Kind.HEARTBEAT;
   private long intervalNs = BUSY_NS;
@@ -46,18 +46,18 @@ final class Beacon {
   private long beatNs;
   private long squelchNs;
 
-  Beacon(
-      Emitter emitter,
+  HeartbeatSender(
+      PacketEmitter emitter,
       PassSender passes,
       Stations stations,
       StatusKeeper status,
-      LinkBudget commons,
+      LinkBudget budget,
       long nowNs) {
     this.emitter = emitter;
     this.passes = passes;
     this.stations = stations;
     this.status = status;
-    this.commons = commons;
+    this.budget = budget;
     beatNs = nowNs - IDLE_NS;
     squelchNs = beatNs;
   }
@@ -100,13 +100,13 @@ final class Beacon {
     }
     return switch (command) {
       case FLUSH -> lastPassed != null && passes.isIdle() ? emitter.flush(lastPassed) : 0;
-      case PROBE -> emitter.probe(commons.clockUs(nowNs));
+      case PROBE -> emitter.probe(budget.clockUs(nowNs));
       case SQUELCH -> emitter.squelch(status.retained.object());
     };
   }
 
   private int beat(ChannelSettings settings, long nowNs) {
-    long clockUs = commons.clockUs(nowNs);
+    long clockUs = budget.clockUs(nowNs);
     status.refresh(settings, firstUnsent(), clockUs / 1000, nowNs);
     byte[] encoded = status.encoded();
     if (encoded == null) {
@@ -127,7 +127,7 @@ final class Beacon {
     Heartbeat heartbeat =
         new Heartbeat(
             clockUs,
-            commons.wallMs(nowNs),
+            budget.wallMs(nowNs),
             emitter.writer.packets(),
             stations.active(),
             stations.reportIntervalMs(),

@@ -22,7 +22,7 @@ import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.inbox.InboxFile;
 import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.Shelf;
+import org.evencast.server.store.ContentDirectory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -30,14 +30,14 @@ import org.slf4j.LoggerFactory;
  * Renames files out of an inbox. A rename claims exactly one version of a name, so whatever is
  * written under that name afterwards is safe. Confined to the intake's first strand.
  */
-final class Taker {
+final class FileTaker {
   private final WatchedInbox inbox;
   private final ChannelStore store;
 
   /** Whether a rename into the store has failed for crossing filesystems. */
   private boolean foreign;
 
-  Taker(WatchedInbox inbox, ChannelStore store) {
+  FileTaker(WatchedInbox inbox, ChannelStore store) {
     this.inbox = inbox;
     this.store = store;
   }
@@ -48,11 +48,13 @@ final class Taker {
    * @param trouble is told why the store takes no more; the files stay and are offered again
    * @return null if none was taken
    */
-  @Nullable Take take(List<InboxFile> files, Consumer<String> trouble) {
+  @Nullable TakenFiles take(List<InboxFile> files, Consumer<String> trouble) {
     long bytes = files.stream().mapToLong(InboxFile::size).sum();
     long id = store.unrecorded().begin(bytes, files.size() > 1 ? files.size() : 0);
     Path directory =
-        foreign ? inbox.directory().resolve(Take.HIDDEN_PREFIX + id) : store.shelf().files(id);
+        foreign
+            ? inbox.directory().resolve(TakenFiles.HIDDEN_PREFIX + id)
+            : store.contents().files(id);
     Set<String> names = new LinkedHashSet<>();
     Set<Path> made = new HashSet<>();
     int next = 0;
@@ -91,7 +93,7 @@ final class Taker {
       return null;
     }
     CrashPoints.reach("server.taken");
-    return new Take(id, directory, List.copyOf(names), bytes);
+    return new TakenFiles(id, directory, List.copyOf(names), bytes);
   }
 
   /** Whether an error is the disk's or the process's, so that the next file would meet it too. */
@@ -110,7 +112,7 @@ final class Taker {
       if (foreign) {
         throw e;
       }
-      store.shelf().restore();
+      store.contents().restore();
       return Files.createDirectory(directory);
     }
   }
@@ -142,9 +144,9 @@ final class Taker {
   private void discard(long id, Path directory) {
     store.unrecorded().end(id);
     try {
-      Shelf.deleteTree(directory);
+      ContentDirectory.deleteTree(directory);
     } catch (IOException e) {
-      LoggerFactory.getLogger(Taker.class)
+      LoggerFactory.getLogger(FileTaker.class)
           .debug("An empty directory stays until the next start", e);
     }
   }

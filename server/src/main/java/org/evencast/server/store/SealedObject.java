@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param source where a file lies that is sent in place; null for one in the store
  */
 @SuppressWarnings("ArrayRecordComponent") // Stored as it is, and never compared.
-public record Sealed(
+public record SealedObject(
     long id,
     String name,
     long size,
@@ -33,10 +33,10 @@ public record Sealed(
    */
   public static final int DISK_OVERHEAD = 4096;
 
-  public static Sealed bundle(long id, byte[] content, int length, int files, byte[] index) {
+  public static SealedObject bundle(long id, byte[] content, int length, int files, byte[] index) {
     MessageDigest digest = Sha256.newDigest();
     digest.update(content, 0, length);
-    return new Sealed(id, "", length, Sha256.of(digest.digest()), 0, files, index, null);
+    return new SealedObject(id, "", length, Sha256.of(digest.digest()), 0, files, index, null);
   }
 
   /** Its files, in the order of their numbers. */

@@ -23,14 +23,15 @@ import org.evencast.common.files.Utf8Paths;
  * @param skipped a line for each link or special file inside a directory
  * @param refused a line for each file that should be sent and cannot
  */
-public record Sources(List<File> files, List<String> skipped, List<String> refused) {
+public record FileArguments(List<File> files, List<String> skipped, List<String> refused) {
 
   /** A file, and the name that it travels under. */
   public record File(String name, Path path, long size) {}
 
   /** Finds the files, or throws if an argument does not exist or two files would have one name. */
-  public static Sources find(List<Path> arguments) throws IOException {
-    Sources sources = new Sources(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+  public static FileArguments find(List<Path> arguments) throws IOException {
+    FileArguments sources =
+        new FileArguments(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     for (Path argument : arguments) {
       try {
         sources.add(argument);
@@ -46,7 +47,7 @@ public record Sources(List<File> files, List<String> skipped, List<String> refus
             "%s and %s would both arrive as %s".formatted(other.path, file.path, file.name));
       }
     }
-    return new Sources(List.copyOf(byName.values()), sources.skipped, sources.refused);
+    return new FileArguments(List.copyOf(byName.values()), sources.skipped, sources.refused);
   }
 
   public long bytes() {

@@ -24,7 +24,7 @@ import org.evencast.common.files.Utf8Paths;
  *     on another filesystem; then it is a hidden one in the inbox
  * @param bytes their sizes together, when they were found
  */
-record Take(long id, Path directory, List<String> names, long bytes) {
+record TakenFiles(long id, Path directory, List<String> names, long bytes) {
   static final String HIDDEN_PREFIX = ".evencast-";
 
   Path pathOf(String name) {
@@ -32,7 +32,7 @@ record Take(long id, Path directory, List<String> names, long bytes) {
   }
 
   /** Finds what an earlier attempt, or an earlier run, left in a directory. */
-  static Take find(long id, Path directory) throws IOException {
+  static TakenFiles find(long id, Path directory) throws IOException {
     List<String> names = new ArrayList<>();
     long[] bytes = {0};
     if (Files.exists(directory, NOFOLLOW_LINKS)) {
@@ -53,7 +53,7 @@ record Take(long id, Path directory, List<String> names, long bytes) {
           });
     }
     names.sort(null);
-    return new Take(id, directory, names, bytes[0]);
+    return new TakenFiles(id, directory, names, bytes[0]);
   }
 
   /** The hidden directories in an inbox, by id. */
@@ -62,7 +62,7 @@ record Take(long id, Path directory, List<String> names, long bytes) {
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(inbox, HIDDEN_PREFIX + "*")) {
       for (Path entry : entries) {
         String id = entry.getFileName().toString().substring(HIDDEN_PREFIX.length());
-        // Stamps have 16 digits until the year 2286; a longer number would push all later ones up.
+        // Ids have 16 digits until the year 2286; a longer number would push all later ones up.
         if (id.matches("\\d{1,16}") && Files.isDirectory(entry, NOFOLLOW_LINKS)) {
           found.put(Long.parseLong(id), entry);
         }

@@ -5,8 +5,8 @@ package org.evencast.server.inbox;
  *
  * @param atNs when the last of them came
  */
-record Evidence(Arrival arrival, Writing writing, long atNs) {
-  static final Evidence NONE = of(Arrival.UNKNOWN, Long.MIN_VALUE / 2);
+record FileEvents(Arrival arrival, Writing writing, long atNs) {
+  static final FileEvents NONE = of(Arrival.UNKNOWN, Long.MIN_VALUE / 2);
 
   /** How the name came to be. */
   enum Arrival {
@@ -27,17 +27,17 @@ record Evidence(Arrival arrival, Writing writing, long atNs) {
     CLOSED
   }
 
-  static Evidence of(Arrival arrival, long nowNs) {
-    return new Evidence(arrival, Writing.NONE, nowNs);
+  static FileEvents of(Arrival arrival, long nowNs) {
+    return new FileEvents(arrival, Writing.NONE, nowNs);
   }
 
-  Evidence written(long nowNs) {
-    return new Evidence(arrival, Writing.OPEN, nowNs);
+  FileEvents written(long nowNs) {
+    return new FileEvents(arrival, Writing.OPEN, nowNs);
   }
 
   /** A producer may rename its file first and close it then, which is no writing in place. */
-  Evidence closed(long nowNs) {
-    return new Evidence(arrival, wasRenamed() && !wasWritten() ? writing : Writing.CLOSED, nowNs);
+  FileEvents closed(long nowNs) {
+    return new FileEvents(arrival, wasRenamed() && !wasWritten() ? writing : Writing.CLOSED, nowNs);
   }
 
   boolean wasRenamed() {

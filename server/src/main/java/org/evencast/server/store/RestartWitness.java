@@ -29,14 +29,14 @@ import org.slf4j.LoggerFactory;
  * restored, so what each channel has numbered, and when it last ran, is also kept in shared memory,
  * which no backup or snapshot of a disk holds and which outlasts the process. Thread-safe.
  */
-public final class Witness {
+public final class RestartWitness {
   /**
    * After a longer absence a spare may have stood in. Stations keep a silent stream open for 10 s,
    * so within this they go on with it whatever they have heard meanwhile.
    */
   static final long LONGEST_ABSENCE_MS = 8000;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Witness.class);
+  private static final Logger LOG = LoggerFactory.getLogger(RestartWitness.class);
   private static final long STALE_MS = Duration.ofMinutes(10).toMillis();
   private static final int EPOCH = 0;
   private static final int NUMBERED = 8;
@@ -53,7 +53,7 @@ public final class Witness {
   private long tickNs;
   private boolean ticking;
 
-  private Witness(HostClock clock, @Nullable Path directory) {
+  private RestartWitness(HostClock clock, @Nullable Path directory) {
     this.clock = clock;
     tickMs = clock.millis();
     tickNs = clock.nanos();
@@ -61,15 +61,15 @@ public final class Witness {
   }
 
   /** One that remembers nothing, so that every start begins new streams. */
-  public static Witness none(HostClock clock) {
-    return new Witness(clock, null);
+  public static RestartWitness none(HostClock clock) {
+    return new RestartWitness(clock, null);
   }
 
-  public static Witness inSharedMemory(Host host) {
+  public static RestartWitness inSharedMemory(Host host) {
     try {
       Path directory = host.sharedMemory();
       sweep(directory, host.clock().millis() - STALE_MS);
-      return new Witness(host.clock(), directory);
+      return new RestartWitness(host.clock(), directory);
     } catch (IOException | UnsupportedOperationException e) {
       LOG.info("Cannot use shared memory, so each start begins new streams: {}", e.toString());
       return none(host.clock());
@@ -150,7 +150,7 @@ public final class Witness {
     }
 
     void begin(long epoch, long numbered) {
-      synchronized (Witness.this) {
+      synchronized (RestartWitness.this) {
         notePause();
         memory.putLong(EPOCH, epoch).putLong(NUMBERED, numbered).putLong(TIME, tickMs);
         entries.add(this);
@@ -164,14 +164,14 @@ public final class Witness {
 
     /** If so, the stream must give no more numbers. */
     public boolean hasLapsed() {
-      synchronized (Witness.this) {
+      synchronized (RestartWitness.this) {
         notePause();
         return !entries.contains(this);
       }
     }
 
     public void close() {
-      synchronized (Witness.this) {
+      synchronized (RestartWitness.this) {
         entries.remove(this);
       }
     }
