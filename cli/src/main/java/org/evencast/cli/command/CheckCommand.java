@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.evencast.cli.process.ConfigOption;
 import org.evencast.client.settings.ClientSettings;
-import org.evencast.client.settings.Summary;
+import org.evencast.client.settings.StationSummary;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.config.Section;
 import org.evencast.relay.settings.RelaySettings;
@@ -60,7 +60,7 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private static List<String> report(ClientSettings client) {
-    return Stream.concat(Summary.of(client).stream(), KeySummary.of(client.keys()).stream())
+    return Stream.concat(StationSummary.of(client).stream(), KeySummary.of(client.keys()).stream())
         .toList();
   }
 }

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.evencast.client.settings.ClientSettings;
-import org.evencast.client.settings.Pitfalls;
+import org.evencast.client.settings.SettingsWarnings;
 import org.evencast.common.config.TomlText;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.GroupAddress;
@@ -96,7 +96,7 @@ public final class Doctor {
     DropCheck drops =
         new DropCheck(settings.interfaces().stream().map(InterfaceCheck::deviceName).toList());
     List<Finding> findings = new ArrayList<>();
-    Pitfalls.of(settings)
+    SettingsWarnings.of(settings)
         .forEach(
             pitfall -> findings.add(Finding.warn(pitfall.topic(), pitfall.text(), pitfall.fix())));
     findings.addAll(routes());

@@ -32,7 +32,7 @@ final class Assembly {
   long symbols;
   long contradictions;
 
-  private final Room room;
+  private final StagingLimits room;
   private final BlockMemory memory;
   private final IntObjectMap<Block> filling = new IntObjectHashMap<>(2);
   private final IntObjectMap<BitSet> parked = new IntObjectHashMap<>(2);

@@ -22,10 +22,10 @@ final class PacketSorter {
   private final long epoch;
   private final Assemblies assemblies;
   private final GiveUpPolicy patience;
-  private final Feedback feedback;
+  private final NackScheduler feedback;
   private final StreamPort port;
   private final SessionPort session;
-  private final Room room;
+  private final StagingLimits room;
   private final Counters<ClientCounter> counters;
   private boolean closed;
 
@@ -33,10 +33,10 @@ final class PacketSorter {
       StreamId id,
       Assemblies assemblies,
       GiveUpPolicy patience,
-      Feedback feedback,
+      NackScheduler feedback,
       StreamPort port,
       SessionPort session,
-      Room room,
+      StagingLimits room,
       Counters<ClientCounter> counters) {
     this.channelId = id.channelId();
     this.epoch = id.epoch();

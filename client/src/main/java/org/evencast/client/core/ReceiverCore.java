@@ -26,7 +26,7 @@ public final class ReceiverCore {
     commons =
         new ReceiverResources(
             settings,
-            new Room(settings.maxIncomplete(), settings.maxStagingBytes()),
+            new StagingLimits(settings.maxIncomplete(), settings.maxStagingBytes()),
             new BlockMemory(buffers, settings.maxMemoryBytes()),
             new TokenBucket(1, 1, Long.MIN_VALUE / 2),
             random,

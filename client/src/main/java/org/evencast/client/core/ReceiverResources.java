@@ -11,7 +11,7 @@ import org.evencast.common.util.TokenBucket;
  */
 record ReceiverResources(
     ReceiverSettings settings,
-    Room room,
+    StagingLimits room,
     BlockMemory memory,
     TokenBucket nacks,
     RandomGenerator random,

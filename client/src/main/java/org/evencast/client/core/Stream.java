@@ -38,7 +38,7 @@ public final class Stream {
       StreamPort port,
       Assemblies assemblies,
       GiveUpPolicy patience,
-      Feedback feedback,
+      NackScheduler feedback,
       PacketSorter intake) {}
 
   final StreamId id;
@@ -149,7 +149,7 @@ public final class Stream {
     Resume resume = port.resume();
     Assemblies assemblies = new Assemblies(resume, port, new Prospects(), commons, counters);
     GiveUpPolicy patience = new GiveUpPolicy(assemblies, port, commons.settings().nack());
-    Feedback feedback = new Feedback(assemblies, commons, id.epoch() == 0, this::sendNack, nowNs);
+    NackScheduler feedback = new NackScheduler(assemblies, commons, id.epoch() == 0, this::sendNack, nowNs);
     PacketSorter intake =
         new PacketSorter(
             id, assemblies, patience, feedback, port, session, commons.room(), counters);
@@ -355,7 +355,7 @@ public final class Stream {
 
   /** Returns when it next has something to do. */
   long poll(long nowNs) {
-    Feedback feedback = parts().feedback;
+    NackScheduler feedback = parts().feedback;
     if (feedback.dueAt() <= nowNs) {
       feedback.poll(nowNs);
     }

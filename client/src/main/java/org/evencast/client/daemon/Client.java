@@ -11,7 +11,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
-import org.evencast.client.access.Access;
+import org.evencast.client.access.StationKeys;
 import org.evencast.client.catchup.CatchUp;
 import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.core.ReceiverSettings;
@@ -46,7 +46,7 @@ import org.slf4j.LoggerFactory;
  * A running station. Any thread may use it.
  *
  * <pre>
- * announcements -> {@link Groups} -> a socket and a session for each channel
+ * announcements -> {@link JoinedChannels} -> a socket and a session for each channel
  * session -> blocks -> {@link Pipeline}: stage, verify, publish -> destination
  *    |-> NACKs                  |-> {@link Ledger}
  * </pre>
@@ -73,9 +73,9 @@ public final class Client implements AutoCloseable {
   private final Parts parts;
   private final Metrics metrics = new Metrics("evencast_client_");
   private final Latencies latencies;
-  private final Listeners listeners;
+  private final FileEvents listeners;
   private final Station station;
-  private final Groups groups;
+  private final JoinedChannels groups;
   private final Handoff handoff;
   private final Alarm poll;
   private final Alarm tick;
@@ -116,10 +116,10 @@ public final class Client implements AutoCloseable {
     clock = host.clock();
     startedNs = clock.nanos();
     latencies = new Latencies(metrics, clock);
-    Access access = parts.own(new Access(host, settings.keys().trust(), settings.keys().loadKey()));
+    StationKeys access = parts.own(new StationKeys(host, settings.keys().trust(), settings.keys().loadKey()));
     handoff = new Handoff(host, settings.state(), health);
     listeners =
-        new Listeners(
+        new FileEvents(
             Stream.concat(Stream.of(latencies, handoff), options.listeners.stream()).toList());
     StateDirectory state = parts.own(StateDirectory.open(settings.state()));
     Limits limits = settings.limits();
@@ -149,7 +149,7 @@ public final class Client implements AutoCloseable {
             receiver,
             ledger,
             pipeline,
-            new Leftovers(receiver, pipeline, clock),
+            new PausedObjects(receiver, pipeline, clock),
             new Downtime(state.path(), clock, startedNs),
             parts.own(new CatchUp(host, settings, access.isTrusting(), ledger, health)),
             new ReturnPath(loop, settings),
@@ -158,7 +158,7 @@ public final class Client implements AutoCloseable {
             health,
             metrics);
     parts.onClose(() -> host.await(station.catchUp().stop(), CATCH_UP_PATIENCE));
-    groups = new Groups(station);
+    groups = new JoinedChannels(station);
   }
 
   /** Completes once the station has logged that it is ready. */
@@ -311,7 +311,7 @@ public final class Client implements AutoCloseable {
   }
 
   private static ReceiverSettings receiverSettings(
-      ClientSettings settings, Access access, Ledger ledger) {
+      ClientSettings settings, StationKeys access, Ledger ledger) {
     Limits limits = settings.limits();
     return new ReceiverSettings(
         1 + (int) (ledger.stationId() % (Integer.MAX_VALUE - 1)),

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LossCauses {
   /** A server that is first heard later than this after the start was also out of reach. */
-  private static final long PROMPT_NS = Membership.SILENCE.toNanos();
+  private static final long PROMPT_NS = GroupSocket.SILENCE.toNanos();
 
   interface Sink {
     void gaveUp(long from, long to, String cause);

@@ -1,6 +1,6 @@
 package org.evencast.client.daemon;
 
-import org.evencast.client.access.Access;
+import org.evencast.client.access.StationKeys;
 import org.evencast.client.catchup.CatchUp;
 import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.ledger.Ledger;
@@ -21,11 +21,11 @@ record Station(
     ReceiverCore receiver,
     Ledger ledger,
     Pipeline pipeline,
-    Leftovers leftovers,
+    PausedObjects leftovers,
     Downtime downtime,
     CatchUp catchUp,
     ReturnPath returnPath,
-    Access access,
+    StationKeys access,
     FileListener listener,
     Health health,
     Metrics metrics) {}

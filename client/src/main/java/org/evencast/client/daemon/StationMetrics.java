@@ -17,7 +17,7 @@ final class StationMetrics {
 
   private StationMetrics() {}
 
-  static void export(Station station, Listeners listeners, Groups groups, DiskReads disk) {
+  static void export(Station station, FileEvents listeners, JoinedChannels groups, DiskReads disk) {
     Metrics metrics = station.metrics();
     for (FileState state :
         Arrays.stream(FileState.values()).filter(FileState::isSettled).toList()) {

@@ -67,7 +67,7 @@ final class StreamDriver implements StreamPort {
     this.causes = causes;
     this.directory = directory;
     this.onEnd = onEnd;
-    fetcher = station.catchUp().attach(ledger, new CatchUpAccess(station, this));
+    fetcher = station.catchUp().attach(ledger, new CatchUpLink(station, this));
     station.pipeline().prepare(directory);
   }
 

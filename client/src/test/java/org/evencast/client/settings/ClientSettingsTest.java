@@ -61,7 +61,7 @@ class ClientSettingsTest {
 
   @Test
   void theSummaryShowsADirectoryWithAllItsFields() {
-    assertThat(Summary.of(parse(HEAD + subscription("*", "/in/{channel}/{year}/raw"))))
+    assertThat(StationSummary.of(parse(HEAD + subscription("*", "/in/{channel}/{year}/raw"))))
         .contains("  * -> /in/{channel}/{year}/raw");
   }
 

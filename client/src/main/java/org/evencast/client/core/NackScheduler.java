@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Decides when a stream asks for repair, and when it reports. Each round asks for all that is
  * lacking: the server leaves out what is already on its way.
  */
-final class Feedback {
+final class NackScheduler {
   /** NACKs a second from all stations together, which with their reports stays under 2,000. */
   private static final double GROUP_NACKS_PER_SECOND = 900;
 
@@ -45,7 +45,7 @@ final class Feedback {
   private int fruitlessRounds;
 
   /** {@code send} takes a datagram's requests, none for a report, and the time. */
-  Feedback(
+  NackScheduler(
       Assemblies assemblies,
       ReceiverResources commons,
       boolean stock,
@@ -75,7 +75,7 @@ final class Feedback {
       reportNs = nowNs + jitter(reportIntervalNs(latest));
     }
     if (askNs > nowNs + spreadNs(latest)) {
-      Shortfall shortfall = shortfall(latest, 1);
+      RepairRequests shortfall = shortfall(latest, 1);
       if (shortfall.nacks.isEmpty()) {
         onRepair();
       } else {
@@ -169,8 +169,8 @@ final class Feedback {
         * 1_000_000L;
   }
 
-  private Shortfall shortfall(Heartbeat latest, int maxNacks) {
-    return new Shortfall(assemblies, latest, maxNacks, commons.room().roomToAsk());
+  private RepairRequests shortfall(Heartbeat latest, int maxNacks) {
+    return new RepairRequests(assemblies, latest, maxNacks, commons.room().roomToAsk());
   }
 
   private long retryNs() {

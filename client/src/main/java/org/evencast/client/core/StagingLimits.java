@@ -5,7 +5,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps incomplete objects within their count and their staging space, evicting where it may. */
-final class Room {
+final class StagingLimits {
   /** Each parked block keeps some 100 bytes in memory. */
   private static final int MAX_PARKED_BLOCKS = 100_000;
 
@@ -19,7 +19,7 @@ final class Room {
   private long bytes;
   private int parkedBlocks;
 
-  Room(int maxCount, long maxBytes) {
+  StagingLimits(int maxCount, long maxBytes) {
     this.maxCount = maxCount;
     this.maxBytes = maxBytes;
   }

@@ -4,19 +4,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs when a station begins or ceases to hear a server, in the words that scripts look for. */
-final class Activity {
-  private static final Logger LOG = LoggerFactory.getLogger(Activity.class);
+final class ActivityLog {
+  private static final Logger LOG = LoggerFactory.getLogger(ActivityLog.class);
 
   private long announcedUntilNs;
   private boolean active;
 
-  Activity(long nowNs) {
+  ActivityLog(long nowNs) {
     announcedUntilNs = nowNs;
   }
 
   /** An announcement came that the station believes. */
   void announced(long nowNs) {
-    announcedUntilNs = nowNs + Membership.SILENCE.toNanos();
+    announcedUntilNs = nowNs + GroupSocket.SILENCE.toNanos();
     tick(nowNs, false);
   }
 

@@ -10,7 +10,7 @@ import org.evencast.common.net.DatagramHandler;
  * Datagrams that wait for a key or a signature check. Without it a station with no return path
  * would lose what is sent just after it joins. Confined to the packet loop.
  */
-final class Backlog {
+final class HeldDatagrams {
   /** What all of a station's backlogs may hold: half a second at 250 Mb/s. */
   static final class Budget {
     private long bytes = 16 << 20;
@@ -25,7 +25,7 @@ final class Backlog {
   private final Budget budget;
   private List<Held> held = new ArrayList<>();
 
-  Backlog(Budget budget) {
+  HeldDatagrams(Budget budget) {
     this.budget = budget;
   }
 

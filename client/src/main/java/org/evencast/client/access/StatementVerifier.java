@@ -11,7 +11,7 @@ import org.evencast.wire.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** Has the statements heard on one group verified, each once. Confined to the packet loop. */
-final class Statements {
+final class StatementVerifier {
   /** Every page of the announcements of several large servers. */
   private static final int MAX_REMEMBERED = 512;
 
@@ -22,7 +22,7 @@ final class Statements {
   private final Set<Seen> verified = new LinkedHashSet<>();
   private final Set<Seen> pending = new HashSet<>();
   private final Set<InetSocketAddress> proven = new LinkedHashSet<>();
-  private final Access access;
+  private final StationKeys access;
   private final Executor loop;
   private final Runnable onBad;
   private final Runnable onVerdict;
@@ -31,7 +31,7 @@ final class Statements {
   private long refusedNs;
 
   /** {@code onVerdict} follows each check that was queued. */
-  Statements(Access access, Executor loop, Runnable onBad, Runnable onVerdict) {
+  StatementVerifier(StationKeys access, Executor loop, Runnable onBad, Runnable onVerdict) {
     this.access = access;
     this.loop = loop;
     this.onBad = onBad;

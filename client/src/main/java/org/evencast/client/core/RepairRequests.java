@@ -11,7 +11,7 @@ import org.evencast.wire.Norm;
 import org.evencast.wire.Request;
 
 /** What a stream lacks of what has been sent, as the requests of a few NACKs. */
-final class Shortfall {
+final class RepairRequests {
   /** What a NACK's requests may take, beside its header and report. */
   private static final int ROOM = Norm.MAX_CONTROL - 100;
 
@@ -28,7 +28,7 @@ final class Shortfall {
   private boolean full;
 
   /** Begun objects come first, since they hold memory and are nearest to being useful. */
-  Shortfall(Assemblies assemblies, Heartbeat marks, int maxNacks, int roomForObjects) {
+  RepairRequests(Assemblies assemblies, Heartbeat marks, int maxNacks, int roomForObjects) {
     this.maxNacks = maxNacks;
     List<Request> unbegun = new ArrayList<>();
     long left = Math.min(MAX_OBJECTS, roomForObjects);

@@ -13,7 +13,7 @@ import org.evencast.wire.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** Carries catch-up's calls for one stream to the packet loop, which owns the limits. */
-final class CatchUpAccess implements StreamAccess {
+final class CatchUpLink implements StreamAccess {
   // Blocks of 256 kB, for an object of which multicast brought nothing.
   private static final int SEGMENT = 8192;
   private static final int BLOCK = 32;
@@ -22,7 +22,7 @@ final class CatchUpAccess implements StreamAccess {
   private final StreamDriver driver;
   private final StreamLedger ledger;
 
-  CatchUpAccess(Station station, StreamDriver driver) {
+  CatchUpLink(Station station, StreamDriver driver) {
     this.station = station;
     this.driver = driver;
     this.ledger = driver.ledger();

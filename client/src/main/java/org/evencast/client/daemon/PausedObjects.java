@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Objects that are partly in staging while nothing receives them. They count against the limits,
  * and wait for their stream or for catch-up. Confined to the packet loop.
  */
-final class Leftovers {
+final class PausedObjects {
   /** Longer than a server's restart or a usual outage. After it, an object starts afresh. */
   private static final long PATIENCE_NS = Duration.ofHours(1).toNanos();
 
@@ -29,7 +29,7 @@ final class Leftovers {
   private final HostClock clock;
   private final NavigableMap<ObjectKey, Entry> entries = new TreeMap<>();
 
-  Leftovers(ReceiverCore receiver, Pipeline pipeline, HostClock clock) {
+  PausedObjects(ReceiverCore receiver, Pipeline pipeline, HostClock clock) {
     this.clock = clock;
     this.receiver = receiver;
     this.pipeline = pipeline;

@@ -7,7 +7,7 @@ import org.evencast.common.config.TomlText;
 import org.evencast.common.net.GroupAddress;
 
 /** Finds settings that are valid, and will not do what their author meant. */
-public final class Pitfalls {
+public final class SettingsWarnings {
   /**
    * One of them.
    *
@@ -16,7 +16,7 @@ public final class Pitfalls {
    */
   public record Pitfall(String topic, String text, String fix) {}
 
-  private Pitfalls() {}
+  private SettingsWarnings() {}
 
   public static List<Pitfall> of(ClientSettings settings) {
     List<Pitfall> found = new ArrayList<>();

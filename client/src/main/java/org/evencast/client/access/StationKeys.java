@@ -15,11 +15,11 @@ import org.evencast.wire.Statement;
 import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
-/** A station's keys, and what its {@link Gate}s share. Any thread may call. */
-public final class Access implements AutoCloseable {
+/** A station's keys, and what its {@link PacketGate}s share. Any thread may call. */
+public final class StationKeys implements AutoCloseable {
   final HostClock clock;
   final SignatureChecks checks;
-  final Backlog.Budget backlogs = new Backlog.Budget();
+  final HeldDatagrams.Budget backlogs = new HeldDatagrams.Budget();
   final @Nullable OwnKey key;
 
   /** By channel id, the key that each restricted channel was last heard to use. */
@@ -28,7 +28,7 @@ public final class Access implements AutoCloseable {
   private final Map<Long, Identity> trusted = new HashMap<>();
 
   /** {@code key} is the station's own, if it has one. */
-  public Access(Host host, List<Identity> trust, @Nullable OwnKey key) {
+  public StationKeys(Host host, List<Identity> trust, @Nullable OwnKey key) {
     clock = host.clock();
     checks = new SignatureChecks(host);
     this.key = key;

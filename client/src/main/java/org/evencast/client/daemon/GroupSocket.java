@@ -4,7 +4,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import org.evencast.client.access.Gate;
+import org.evencast.client.access.PacketGate;
 import org.evencast.client.status.ClientAnswers;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.net.DatagramHandler;
@@ -15,13 +15,13 @@ import org.evencast.wire.Packet;
 import org.evencast.wire.WireException;
 
 /** One group's socket: parses what arrives, and raises the alarm when nothing does. */
-final class Membership implements DatagramHandler {
+final class GroupSocket implements DatagramHandler {
   /** Several heartbeats or announcements, so that loss alone does not raise the alarm. */
   static final Duration SILENCE = Duration.ofSeconds(10);
 
   /** Takes what the group carries, on the packet loop. */
   interface Handler {
-    void onPacket(Gate gate, Packet packet, InetSocketAddress from, long nowNs);
+    void onPacket(PacketGate gate, Packet packet, InetSocketAddress from, long nowNs);
 
     void onBadPacket();
   }
@@ -32,7 +32,7 @@ final class Membership implements DatagramHandler {
   private final BooleanSupplier losesPacket;
   private final Handler handler;
   private final Packet packet = new Packet();
-  private final Gate gate;
+  private final PacketGate gate;
   private final GroupFeed socket;
   private long heardNs;
   private long joinedNs;
@@ -40,7 +40,7 @@ final class Membership implements DatagramHandler {
   private boolean locked;
 
   /** On the packet loop. The group is joined now, or as soon as the interface allows. */
-  Membership(
+  GroupSocket(
       Station station,
       String subject,
       GroupAddress address,
@@ -54,7 +54,7 @@ final class Membership implements DatagramHandler {
     health = station.health();
     heardNs = station.loop().clock().nanos();
     joinedNs = heardNs;
-    gate = new Gate(station.access(), station.loop(), this::parse, handler::onBadPacket);
+    gate = new PacketGate(station.access(), station.loop(), this::parse, handler::onBadPacket);
     socket = station.reception().join(address, announcements, this);
   }
 
@@ -66,7 +66,7 @@ final class Membership implements DatagramHandler {
     return socket;
   }
 
-  Gate gate() {
+  PacketGate gate() {
     return gate;
   }
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import org.evencast.client.access.Gate;
+import org.evencast.client.access.PacketGate;
 import org.evencast.client.core.ClientCounter;
 import org.evencast.client.core.Encounter;
 import org.evencast.client.core.Session;
@@ -33,8 +33,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A joined channel: its socket, its session and its streams. Confined to the packet loop. */
-final class Group implements SessionPort, Membership.Handler {
-  private static final Logger LOG = LoggerFactory.getLogger(Group.class);
+final class JoinedChannel implements SessionPort, GroupSocket.Handler {
+  private static final Logger LOG = LoggerFactory.getLogger(JoinedChannel.class);
 
   private final Station station;
   private final String channel;
@@ -44,7 +44,7 @@ final class Group implements SessionPort, Membership.Handler {
   private final List<Metrics.Registration> metrics = new ArrayList<>();
   private final long sinceNs;
   private final Session session;
-  private final Membership membership;
+  private final GroupSocket membership;
   private long kernelDrops;
   private boolean heardHeartbeat;
   private boolean heardStockSender;
@@ -59,7 +59,7 @@ final class Group implements SessionPort, Membership.Handler {
    * @param directories where each stream's files go; empty for one that is not wanted
    * @param sinceNs files sent after this are the station's to receive
    */
-  Group(
+  JoinedChannel(
       Station station,
       String channel,
       GroupAddress address,
@@ -73,7 +73,7 @@ final class Group implements SessionPort, Membership.Handler {
     boolean fromOldest = station.settings().start() == ClientSettings.Start.OLDEST;
     session = station.receiver().join(this, counters, sinceNs, fromOldest);
     membership =
-        new Membership(
+        new GroupSocket(
             station, "channel " + channel, address, false, station.options().losesPacket, this);
     exportMetrics(station.metrics(), "channel", channel, "group", address.toString());
     LOG.info("Joined channel {} on {}", channel, address);
@@ -92,7 +92,7 @@ final class Group implements SessionPort, Membership.Handler {
   }
 
   @Override
-  public void onPacket(Gate gate, Packet packet, InetSocketAddress from, long nowNs) {
+  public void onPacket(PacketGate gate, Packet packet, InetSocketAddress from, long nowNs) {
     if (packet.kind() != Packet.Kind.ANNOUNCEMENT) {
       if (packet.kind() == Packet.Kind.HEARTBEAT) {
         heardHeartbeat = true;
@@ -171,10 +171,10 @@ final class Group implements SessionPort, Membership.Handler {
     return allWanted;
   }
 
-  /** About once a second. {@code mayBeLocked} is as for {@link Membership#watch}. */
+  /** About once a second. {@code mayBeLocked} is as for {@link GroupSocket#watch}. */
   void tick(long nowNs, BooleanSupplier mayBeLocked) {
     membership.watch(nowNs, heardStockSender && !heardHeartbeat, mayBeLocked);
-    if (nowNs - replayedNs > Membership.SILENCE.toNanos()) {
+    if (nowNs - replayedNs > GroupSocket.SILENCE.toNanos()) {
       station.health().clear(replaySubject());
     }
     if (!membership.isSilent() && streams.stream().anyMatch(StreamDriver::losesLongPackets)) {

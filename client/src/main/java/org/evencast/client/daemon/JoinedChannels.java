@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import org.evencast.client.access.Gate;
+import org.evencast.client.access.PacketGate;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
@@ -23,11 +23,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the joined groups in step with announcements and subscriptions, on the packet loop. */
-final class Groups implements Membership.Handler {
+final class JoinedChannels implements GroupSocket.Handler {
   /** Each takes a descriptor, and announcements must not be able to use them all up. */
   static final int MAX_JOINED = 1000;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Groups.class);
+  private static final Logger LOG = LoggerFactory.getLogger(JoinedChannels.class);
   private static final String TOO_MANY = "subscriptions";
 
   final AtomicLong badAnnouncements = new AtomicLong();
@@ -35,10 +35,10 @@ final class Groups implements Membership.Handler {
   private record Wanted(String channel, Subscription subscription) {}
 
   private final Station station;
-  private final Activity activity;
+  private final ActivityLog activity;
   private final ChannelDirectory directory;
-  private final List<Membership> announcements = new ArrayList<>();
-  private final Map<GroupAddress, Group> joined = new LinkedHashMap<>();
+  private final List<GroupSocket> announcements = new ArrayList<>();
+  private final Map<GroupAddress, JoinedChannel> joined = new LinkedHashMap<>();
   private final Map<Subscription, Long> subscribedNs = new HashMap<>();
   private Subscriptions subscriptions = new Subscriptions(List.of());
   private List<AnnouncedChannel> offers = List.of();
@@ -46,17 +46,17 @@ final class Groups implements Membership.Handler {
   private long reviewedNs;
   private boolean closed;
 
-  Groups(Station station) {
+  JoinedChannels(Station station) {
     this.station = station;
     reviewedNs = station.loop().clock().nanos();
-    activity = new Activity(reviewedNs);
+    activity = new ActivityLog(reviewedNs);
     directory = new ChannelDirectory(station.access().isTrusting());
   }
 
   /** Joins the announcement groups and those that subscriptions name. */
   void start(long sinceNs) {
     for (GroupAddress address : station.settings().announce()) {
-      announcements.add(new Membership(station, "announcements", address, true, () -> false, this));
+      announcements.add(new GroupSocket(station, "announcements", address, true, () -> false, this));
     }
     subscribe(station.settings().subscriptions(), sinceNs);
   }
@@ -74,7 +74,7 @@ final class Groups implements Membership.Handler {
   boolean isSettled() {
     return announcements.isEmpty()
         || (directory.hasWholeList()
-            && joined.values().stream().allMatch(Group::hasHeardHeartbeat));
+            && joined.values().stream().allMatch(JoinedChannel::hasHeardHeartbeat));
   }
 
   Subscriptions subscriptions() {
@@ -104,7 +104,7 @@ final class Groups implements Membership.Handler {
             () -> station.health().clear("servers"));
     announcements.forEach(membership -> membership.watch(nowNs, false, () -> false));
     joined.forEach((address, group) -> group.tick(nowNs, () -> isTakenByChance(address)));
-    activity.tick(nowNs, joined.values().stream().anyMatch(Group::isLive));
+    activity.tick(nowNs, joined.values().stream().anyMatch(JoinedChannel::isLive));
     if (nowNs - reviewedNs > ChannelDirectory.GONE_NS) {
       reviewedNs = nowNs;
       endAbsentStreams();
@@ -124,14 +124,14 @@ final class Groups implements Membership.Handler {
   /** Leaves every group, and keeps what is incomplete for the next run. */
   void close() {
     closed = true;
-    announcements.forEach(Membership::close);
+    announcements.forEach(GroupSocket::close);
     joined.values().forEach(group -> group.leave(true));
     announcements.clear();
     joined.clear();
   }
 
   @Override
-  public void onPacket(Gate gate, Packet packet, InetSocketAddress from, long nowNs) {
+  public void onPacket(PacketGate gate, Packet packet, InetSocketAddress from, long nowNs) {
     if (packet.kind() != Packet.Kind.ANNOUNCEMENT) {
       return;
     }
@@ -177,9 +177,9 @@ final class Groups implements Membership.Handler {
       return;
     }
     Map<GroupAddress, Wanted> wanted = wanted();
-    for (Map.Entry<GroupAddress, Group> entry : List.copyOf(joined.entrySet())) {
+    for (Map.Entry<GroupAddress, JoinedChannel> entry : List.copyOf(joined.entrySet())) {
       GroupAddress address = entry.getKey();
-      Group group = entry.getValue();
+      JoinedChannel group = entry.getValue();
       // A group that has lost one of its streams is joined afresh for the others.
       if (!group.redirect() || !wanted.containsKey(address)) {
         group.leave(group.streams().stream().anyMatch(stream -> mayWant(stream.ledger().id())));
@@ -216,7 +216,7 @@ final class Groups implements Membership.Handler {
     if (!joined.containsKey(address) && joined.size() < MAX_JOINED) {
       long sinceNs = subscribedNs.getOrDefault(wanted.subscription, station.loop().clock().nanos());
       joined.put(
-          address, new Group(station, wanted.channel, address, id -> place(address, id), sinceNs));
+          address, new JoinedChannel(station, wanted.channel, address, id -> place(address, id), sinceNs));
     }
   }
 
@@ -264,7 +264,7 @@ final class Groups implements Membership.Handler {
 
   /** Which channel a named group carries is known only once the group has been heard. */
   private boolean takesDirectly(Subscription subscription, StreamId id) {
-    Group group = subscription.address() == null ? null : joined.get(subscription.address());
+    JoinedChannel group = subscription.address() == null ? null : joined.get(subscription.address());
     return subscription.address() != null
         && (group == null
             || group.streams().isEmpty()

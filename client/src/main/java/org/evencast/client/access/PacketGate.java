@@ -24,7 +24,7 @@ import org.evencast.wire.WireException;
  * Guards one joined group: opens sealed datagrams before they are parsed, learns keys from the key
  * pages, and has statements verified. Confined to the packet loop.
  */
-public final class Gate implements DatagramHandler {
+public final class PacketGate implements DatagramHandler {
   /** A refusal must last this long to be a trouble, and a trouble outlasts its cause as long. */
   private static final long TROUBLE_NS = 3_000_000_000L;
 
@@ -39,12 +39,12 @@ public final class Gate implements DatagramHandler {
   private final Map<Long, KeyRing> byChannel = new HashMap<>();
   private final List<KeyRing> rings = new ArrayList<>();
   private final Packet packet = new Packet();
-  private final Access access;
+  private final StationKeys access;
   private final DatagramHandler next;
   private final Runnable onBad;
-  private final Statements statements;
-  private final Backlog awaitingKey;
-  private final Backlog awaitingStatus;
+  private final StatementVerifier statements;
+  private final HeldDatagrams awaitingKey;
+  private final HeldDatagrams awaitingStatus;
   private final long joinedNs;
   private byte[] plain = new byte[0];
   private InetSocketAddress sender = new InetSocketAddress(0);
@@ -59,16 +59,16 @@ public final class Gate implements DatagramHandler {
    * @param next takes the datagrams that pass, in the clear
    * @param onBad counts one that is forged, replayed or not for this station
    */
-  public Gate(Access access, Executor loop, DatagramHandler next, Runnable onBad) {
+  public PacketGate(StationKeys access, Executor loop, DatagramHandler next, Runnable onBad) {
     this.access = access;
     this.next = next;
     this.onBad = onBad;
     joinedNs = access.clock.nanos();
     passedNs = joinedNs;
     lockedNs = joinedNs;
-    statements = new Statements(access, loop, onBad, this::releaseIfDecided);
-    awaitingKey = new Backlog(access.backlogs);
-    awaitingStatus = new Backlog(access.backlogs);
+    statements = new StatementVerifier(access, loop, onBad, this::releaseIfDecided);
+    awaitingKey = new HeldDatagrams(access.backlogs);
+    awaitingStatus = new HeldDatagrams(access.backlogs);
   }
 
   @Override

@@ -13,10 +13,10 @@ import org.evencast.common.units.Rate;
 import org.evencast.reception.via.Via;
 
 /** What a station's settings amount to, for {@code evencast check}. It changes nothing on disk. */
-public final class Summary {
+public final class StationSummary {
   private static final Rate USUAL_RATE = Rate.parse("300 Mb/s");
 
-  private Summary() {}
+  private StationSummary() {}
 
   public static List<String> of(ClientSettings settings) {
     List<String> lines = new ArrayList<>();
@@ -58,7 +58,7 @@ public final class Summary {
                       .collect(Collectors.joining("/"))));
       warnUnlessWritable(subscription.base(), lines);
     }
-    for (Pitfalls.Pitfall pitfall : Pitfalls.of(settings)) {
+    for (SettingsWarnings.Pitfall pitfall : SettingsWarnings.of(settings)) {
       lines.add("  warning: " + pitfall.text());
       lines.add("      fix: " + pitfall.fix());
     }
