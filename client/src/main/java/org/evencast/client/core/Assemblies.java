@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.Ranges;
 import org.evencast.wire.Layout;
@@ -14,13 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects that one stream waits for: which they are, which are begun, and how each ends. */
 final class Assemblies {
-  /** What the stream knows about an object that the limits would like to evict. */
-  interface Prospects {
-    boolean isExpendable(Assembly assembly, long nowNs);
-
-    /** Whether nothing of it will come again unless it is asked for. */
-    boolean isPassed(long object);
-  }
+  private static final long SECOND_NS = 1_000_000_000;
 
   /** A set of numbers that serves only as a hint forgets its oldest runs past this. */
   private static final int MAX_HINT_RUNS = 4096;
@@ -30,34 +25,39 @@ final class Assemblies {
   /** Objects that are neither settled nor given up, up to infinity. */
   final Ranges open;
 
-  /** Those, and the ones given up: the objects that a file list may have news of. */
-  final Ranges unnamed;
-
   long completed;
   long abandoned;
+
+  /** The open objects and those given up, which a file list may have news of. */
+  private final Ranges unsettled;
 
   private final LongObjectMap<Assembly> begun = new LongObjectHashMap<>();
   private final LongObjectMap<Integer> mismatches = new LongObjectHashMap<>();
   private final Map<Cause, Ranges> setbacks = new EnumMap<>(Cause.class);
   private final StreamPort port;
-  private final Prospects prospects;
-  private final ReceiverResources commons;
+  private final SenderState sender;
+  private final LongPredicate nacksAreAnswered;
+  private final ReceiverResources resources;
   private final Counters<ClientCounter> counters;
   private @Nullable Assembly latest;
+  private boolean closed;
 
+  /** {@code nacksAreAnswered} is given the time. */
   Assemblies(
       Resume resume,
       StreamPort port,
-      Prospects prospects,
-      ReceiverResources commons,
+      SenderState sender,
+      LongPredicate nacksAreAnswered,
+      ReceiverResources resources,
       Counters<ClientCounter> counters) {
     this.port = port;
-    this.prospects = prospects;
-    this.commons = commons;
+    this.sender = sender;
+    this.nacksAreAnswered = nacksAreAnswered;
+    this.resources = resources;
     this.counters = counters;
     open = resume.wanted().copy();
     open.add(resume.next(), WireReader.MAX_NUMBER);
-    unnamed = open.copy();
+    unsettled = open.copy();
   }
 
   @Nullable Assembly find(long number) {
@@ -71,10 +71,18 @@ final class Assemblies {
     return List.copyOf(begun.values());
   }
 
+  boolean isUnsettled(long number) {
+    return unsettled.contains(number);
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
   /** Begins an object, if the limits allow. */
   @Nullable Assembly begin(long number, Layout layout, long nowNs) {
     Cause obstacle =
-        port.isCongested() ? Cause.DISK_ERROR : commons.room().makeRoom(layout.size(), nowNs);
+        port.isCongested() ? Cause.DISK_ERROR : resources.staging().makeRoom(layout.size(), nowNs);
     if (obstacle != null) {
       setBack(number, obstacle);
       return null;
@@ -84,7 +92,7 @@ final class Assemblies {
 
   Assembly resume(Resume.Partial partial, long nowNs) {
     ObjectSink sink = port.stage(partial.object(), partial.layout());
-    Assembly assembly = new Assembly(this, partial, sink, commons, nowNs);
+    Assembly assembly = new Assembly(this, partial, sink, resources, nowNs);
     begun.put(assembly.number, assembly);
     return assembly;
   }
@@ -110,14 +118,14 @@ final class Assemblies {
 
   private void conclude(long number) {
     Assembly assembly = remove(number);
-    if (assembly != null && assembly.finishing) {
+    if (assembly != null && assembly.isFinishing()) {
       assembly.free();
     } else if (assembly != null) {
       assembly.discard();
     }
-    close(number, number + 1);
-    unnamed.remove(number);
-    trim(unnamed);
+    stopAwaiting(number, number + 1);
+    unsettled.remove(number);
+    trim(unsettled);
   }
 
   /** What was staged is of no use. The object stays open, unless it keeps failing its hash. */
@@ -130,7 +138,7 @@ final class Assemblies {
     setBack(number, cause);
     if (cause == Cause.HASH_MISMATCH
         && mismatches.merge(number, 1, Integer::sum) >= MAX_MISMATCHES
-        && prospects.isPassed(number)) {
+        && number < sender.passed()) {
       giveUp(number, number + 1, cause);
     }
   }
@@ -150,13 +158,13 @@ final class Assemblies {
 
   /** Called by the limits. Returns false if the object must stay. */
   boolean evict(Assembly assembly, Cause limit, long nowNs) {
-    if (!prospects.isExpendable(assembly, nowNs)) {
+    if (!isExpendable(assembly, nowNs)) {
       return false;
     }
     counters.increment(ClientCounter.EVICTIONS);
     reset(assembly.number);
     setBack(assembly.number, limit);
-    if (prospects.isPassed(assembly.number)) {
+    if (assembly.number < sender.passed()) {
       giveUp(assembly.number, assembly.number + 1, limit);
     }
     return true;
@@ -167,11 +175,12 @@ final class Assemblies {
     for (long number = open.next(from); number < to; number = open.next(number)) {
       long end = Math.min(to, open.nextAbsent(number));
       Assembly assembly = begun.get(number);
-      if (assembly != null && assembly.finishing) {
+      if (assembly != null && assembly.isFinishing()) {
         number++;
         continue;
       }
       end = assembly != null ? number + 1 : Math.min(end, nextBegun(number, end));
+      // A run ends where its cause changes, and an earlier setback is the truer cause.
       Cause actual = cause;
       for (Map.Entry<Cause, Ranges> setback : setbacks.entrySet()) {
         boolean applies = setback.getValue().contains(number);
@@ -180,7 +189,7 @@ final class Assemblies {
         end = Math.min(end, applies ? numbers.nextAbsent(number) : numbers.next(number));
       }
       release(number, port.canCatchUp());
-      close(number, end);
+      stopAwaiting(number, end);
       abandoned += end - number;
       port.gaveUp(number, end, actual);
     }
@@ -189,14 +198,20 @@ final class Assemblies {
   /** Stops waiting for a range without telling the ledger. */
   void forget(long from, long to) {
     for (Assembly assembly : all()) {
-      if (assembly.number >= from && assembly.number < to && !assembly.finishing) {
+      if (assembly.number >= from && assembly.number < to && !assembly.isFinishing()) {
         reset(assembly.number);
       }
     }
-    close(from, to);
+    stopAwaiting(from, to);
   }
 
-  void releaseAll(boolean keep) {
+  void reopen(long from, long to) {
+    open.add(from, to);
+  }
+
+  /** Lets go of every object. With {@code keep}, what has arrived stays in staging. */
+  void close(boolean keep) {
+    closed = true;
     all().forEach(assembly -> release(assembly.number, keep));
   }
 
@@ -225,12 +240,22 @@ final class Assemblies {
     return count;
   }
 
+  /** An object that is still arriving, or being repaired, is worth more than a new one. */
+  private boolean isExpendable(Assembly assembly, long nowNs) {
+    if (assembly.number < sender.next() && nacksAreAnswered.test(nowNs)) {
+      return assembly.idleNs(nowNs) > 10 * SECOND_NS;
+    }
+    return assembly.idleNs(nowNs) > 2 * SECOND_NS
+        || (!assembly.isDescribed() && nowNs - assembly.begunNs > SECOND_NS)
+        || sender.blocksSent(assembly.number) == Integer.MAX_VALUE;
+  }
+
   private void release(long number, boolean keep) {
     Assembly assembly = remove(number);
     if (assembly == null) {
       return;
     }
-    if (assembly.finishing) {
+    if (assembly.isFinishing()) {
       assembly.free();
     } else if (keep) {
       assembly.leave();
@@ -244,7 +269,7 @@ final class Assemblies {
     return begun.remove(number);
   }
 
-  private void close(long from, long to) {
+  private void stopAwaiting(long from, long to) {
     open.remove(from, to);
     setbacks.values().forEach(numbers -> numbers.remove(from, to));
     if (!mismatches.isEmpty()) {

@@ -1,5 +1,7 @@
 package org.evencast.client.core;
 
+import org.evencast.wire.Description;
+
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import java.util.BitSet;
@@ -17,44 +19,51 @@ final class Assembly {
     NO_MEMORY
   }
 
+  private enum Phase {
+    /** Its INFO has not come, or is still being verified. */
+    UNDESCRIBED,
+    DESCRIBED,
+    /** It is with the driver, to be verified and published. */
+    FINISHING
+  }
+
   final Assemblies owner;
   final long number;
   final Layout layout;
-  final ObjectSink sink;
+
+  /** The blocks that have been handed to the sink with enough symbols. */
   final Ranges whole;
+
   final long begunNs;
-  boolean described;
 
-  /** Whether it is with the driver, to be verified and published. */
-  boolean finishing;
-
-  long progressNs;
-  long symbols;
-  long contradictions;
-
-  private final StagingLimits room;
+  private final ObjectSink sink;
+  private final StagingLimits staging;
   private final BlockMemory memory;
   private final IntObjectMap<Block> filling = new IntObjectHashMap<>(2);
   private final IntObjectMap<BitSet> parked = new IntObjectHashMap<>(2);
   private @Nullable Block latest;
   private long parkedBytes;
+  private Phase phase;
+  private long progressNs;
+  private long symbols;
+  private long contradictions;
 
   Assembly(
       Assemblies owner,
       Resume.Partial from,
       ObjectSink sink,
-      ReceiverResources commons,
+      ReceiverResources resources,
       long nowNs) {
     this.owner = owner;
     this.sink = sink;
     number = from.object();
     layout = from.layout();
     whole = from.blocks().copy();
-    described = from.description() != null;
+    phase = from.description() == null ? Phase.UNDESCRIBED : Phase.DESCRIBED;
     begunNs = nowNs;
     progressNs = nowNs;
-    room = commons.room();
-    memory = commons.memory();
+    staging = resources.staging();
+    memory = resources.memory();
     symbols = whole.count() * layout.blockLength(layout.blocks());
     from.parked()
         .forEach(
@@ -65,8 +74,8 @@ final class Assembly {
                 parkedBytes += (long) ids.get(length, 256).cardinality() * layout.segmentSize();
               }
             });
-    room.charge(1, layout.size() + parkedBytes, parked.size());
-    room.setEvictable(this, true);
+    staging.charge(1, layout.size() + parkedBytes, parked.size());
+    staging.setEvictable(this, true);
   }
 
   /** Takes a DATA packet that fits the layout. */
@@ -88,8 +97,7 @@ final class Assembly {
       return Outcome.UNNEEDED;
     }
     latest = block;
-    block.put(packet);
-    block.touchedNs = nowNs;
+    block.put(packet, nowNs);
     progressNs = nowNs;
     symbols++;
     if (block.isDecodable()) {
@@ -100,8 +108,45 @@ final class Assembly {
     return Outcome.USED;
   }
 
-  boolean isComplete() {
-    return described && latest == null && whole.covers(0, layout.blocks());
+  /**
+   * Counts a packet that does not fit the layout. If the packet that began the object was the false
+   * one, the true ones soon outvote it.
+   *
+   * @return whether the layout is outvoted
+   */
+  boolean contradict() {
+    return ++contradictions > symbols && !isFinishing();
+  }
+
+  void describe(Description description, byte[] info) {
+    phase = Phase.DESCRIBED;
+    sink.describe(description, info);
+    finishIfComplete();
+  }
+
+  void finishIfComplete() {
+    if (phase == Phase.DESCRIBED && latest == null && whole.covers(0, layout.blocks())) {
+      phase = Phase.FINISHING;
+      staging.setEvictable(this, false);
+      sink.finish();
+    }
+  }
+
+  boolean isDescribed() {
+    return phase != Phase.UNDESCRIBED;
+  }
+
+  boolean isFinishing() {
+    return phase == Phase.FINISHING;
+  }
+
+  /** The time since its last useful symbol. */
+  long idleNs(long nowNs) {
+    return nowNs - progressNs;
+  }
+
+  long receivedBytes() {
+    return Math.min(layout.size(), symbols * layout.segmentSize());
   }
 
   /** The ids of the symbols that an incomplete block has, or null if it has none. */
@@ -114,9 +159,9 @@ final class Assembly {
   void park(Block block) {
     detach(block);
     BitSet stored = (BitSet) block.all.clone();
-    if (room.mayPark(block.parityBytes())) {
+    if (staging.mayPark(block.parityBytes())) {
       parkedBytes += block.parityBytes();
-      room.charge(0, block.parityBytes(), 0);
+      staging.charge(0, block.parityBytes(), 0);
       sink.write(block);
     } else {
       stored.andNot(block.held());
@@ -124,7 +169,7 @@ final class Assembly {
     }
     if (!stored.isEmpty()) {
       parked.put(block.index(), stored);
-      room.charge(0, 0, 1);
+      staging.charge(0, 0, 1);
     }
   }
 
@@ -144,19 +189,14 @@ final class Assembly {
     free();
   }
 
-  void finish() {
-    finishing = true;
-    room.setEvictable(this, false);
-    sink.finish();
-  }
-
+  /** Gives its place in the limits back. */
   void free() {
-    room.setEvictable(this, false);
-    room.charge(-1, -layout.size() - parkedBytes, -parked.size());
+    staging.setEvictable(this, false);
+    staging.charge(-1, -layout.size() - parkedBytes, -parked.size());
   }
 
   private BitSet unpark(int index) {
-    room.charge(0, 0, -1);
+    staging.charge(0, 0, -1);
     return parked.remove(index);
   }
 

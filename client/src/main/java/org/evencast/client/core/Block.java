@@ -21,8 +21,10 @@ public final class Block {
   private static final int FIRST_PARITY_ROOM = 8;
 
   final Assembly assembly;
+
+  /** The ids of the symbols that it has, in memory or parked. */
   final BitSet all;
-  int count;
+
   long touchedNs;
 
   private final BlockMemory memory;
@@ -33,6 +35,7 @@ public final class Block {
   private final byte[] source;
   private byte[] parity = NONE;
   private byte[] parityIds = NONE;
+  private int count;
   private int parityCount;
   private int charged;
 
@@ -133,7 +136,8 @@ public final class Block {
   }
 
   /** Copies in a symbol that the block lacks. */
-  void put(Packet packet) {
+  void put(Packet packet, long nowNs) {
+    touchedNs = nowNs;
     int symbol = packet.symbol();
     int offset = symbol < length ? symbol * segment : addParity(symbol);
     byte[] target = symbol < length ? source : parity;

@@ -16,32 +16,33 @@ final class GiveUpPolicy {
   /** A limited station drops a begun object that its budget has not reached for this long. */
   private static final long LIMITED_NS = 30 * SECOND_NS;
 
-  /** A station that comes back to more than this has a loss of its own, so it fetches. */
+  /** A station that comes back to more objects than this is alone in lacking them, and fetches. */
   private static final int BACKLOG = 16;
 
+  /** Where {@link SenderState#passed} stood at some time. */
   private record Sample(long atNs, long passed) {}
 
-  /** The stream's positions, as object numbers: see the status. */
-  long next;
-
-  long passed;
-  long retained;
-
   private final ArrayDeque<Sample> samples = new ArrayDeque<>();
+  private final SenderState sender;
   private final Assemblies assemblies;
   private final StreamPort port;
   private final boolean nack;
+
+  /** Only what is missing when the stream is first heard can be a backlog. */
   private boolean backlogJudged;
 
-  GiveUpPolicy(Assemblies assemblies, StreamPort port, boolean nack) {
+  GiveUpPolicy(SenderState sender, Assemblies assemblies, StreamPort port, boolean nack) {
+    this.sender = sender;
     this.assemblies = assemblies;
     this.port = port;
     this.nack = nack;
   }
 
-  void review(Heartbeat marks, boolean limited, long nowNs) {
+  /** Gives up what can no longer come, or would come more cheaply by catch-up. */
+  void review(Heartbeat latest, long nowNs) {
+    boolean limited = sender.limitsStation(nowNs);
     if (samples.isEmpty() || nowNs - samples.getLast().atNs >= SECOND_NS / 2) {
-      samples.add(new Sample(nowNs, passed));
+      samples.add(new Sample(nowNs, sender.passed()));
       if (nowNs - samples.getFirst().atNs > 2 * CATCH_UP_NS) {
         samples.remove();
       }
@@ -49,27 +50,27 @@ final class GiveUpPolicy {
         dropStarved(nowNs);
       }
     }
-    if (assemblies.open.next(0) >= next || port.isCongested()) {
-      backlogJudged |= next > 0;
+    if (assemblies.open.next(0) >= sender.next() || port.isCongested()) {
+      backlogJudged |= sender.next() > 0;
       return;
     }
     Cause tooOld = limited ? Cause.REPAIR_BUDGET : Cause.RETENTION_PASSED;
-    assemblies.giveUp(0, retained, nack ? tooOld : Cause.PACKET_LOSS);
+    assemblies.giveUp(0, sender.retained(), nack ? tooOld : Cause.PACKET_LOSS);
     if (!nack) {
       assemblies.giveUp(0, passedBy(nowNs - ONE_WAY_NS), Cause.PACKET_LOSS);
     } else if (port.canCatchUp()) {
-      long sent = marks.open().isEmpty() ? marks.horizon() : marks.open().get(0).from();
-      sent = Math.min(sent, next);
-      boolean away = !backlogJudged && assemblies.openBefore(sent) > BACKLOG;
+      long sent = latest.open().isEmpty() ? latest.horizon() : latest.open().get(0).from();
+      sent = Math.min(sent, sender.next());
+      boolean wasAway = !backlogJudged && assemblies.openBefore(sent) > BACKLOG;
       backlogJudged = true;
-      long end = away || limited ? sent : passedBy(nowNs - CATCH_UP_NS);
+      long end = wasAway || limited ? sent : passedBy(nowNs - CATCH_UP_NS);
       assemblies.giveUp(0, end, limited ? Cause.REPAIR_BUDGET : Cause.BEHIND);
     }
   }
 
   private void dropStarved(long nowNs) {
     for (Assembly assembly : assemblies.all()) {
-      if (assembly.number < passed && nowNs - assembly.progressNs > LIMITED_NS) {
+      if (assembly.number < sender.passed() && assembly.idleNs(nowNs) > LIMITED_NS) {
         assemblies.giveUp(assembly.number, assembly.number + 1, Cause.REPAIR_BUDGET);
       }
     }

@@ -1,7 +1,6 @@
 package org.evencast.client.core;
 
 import java.util.List;
-import java.util.function.BiConsumer;
 import org.evencast.wire.Heartbeat;
 import org.evencast.wire.Request;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +29,11 @@ final class NackScheduler {
   private static final long UNANSWERED_NS = 3_000_000_000L;
 
   private final Assemblies assemblies;
-  private final ReceiverResources commons;
+  private final ReceiverResources resources;
   private final boolean stock;
-  private final BiConsumer<List<Request>, Long> send;
-  private @Nullable Heartbeat marks;
-  private @Nullable Heartbeat askedMarks;
+  private final NackSender out;
+  private @Nullable Heartbeat heartbeat;
+  private @Nullable Heartbeat heartbeatAtAsking;
   private long roundTripNs;
   private long heardNs;
   private long askNs = ReceiverCore.NEVER;
@@ -44,27 +43,26 @@ final class NackScheduler {
   private long unansweredSinceNs = ReceiverCore.NEVER;
   private int fruitlessRounds;
 
-  /** {@code send} takes a datagram's requests, none for a report, and the time. */
   NackScheduler(
+      SenderState sender,
       Assemblies assemblies,
-      ReceiverResources commons,
-      boolean stock,
-      BiConsumer<List<Request>, Long> send,
+      ReceiverResources resources,
+      NackSender out,
       long nowNs) {
     this.assemblies = assemblies;
-    this.commons = commons;
-    this.stock = stock;
-    this.send = send;
+    this.resources = resources;
+    this.out = out;
+    stock = sender.isStock();
     holdUntilNs = nowNs;
     askedNs = nowNs - MAX_RETRY_NS;
   }
 
-  /** The sender has marked more as sent. */
-  void onMarks(Heartbeat latest, long advertisedRoundTripNs, long nowNs) {
-    marks = latest;
+  /** The sender has said how far it has sent. */
+  void onHeartbeat(Heartbeat latest, long advertisedRoundTripNs, long nowNs) {
+    heartbeat = latest;
     heardNs = nowNs;
     roundTripNs = Math.min(MAX_RETRY_NS, advertisedRoundTripNs);
-    if (!commons.settings().nack()) {
+    if (!resources.settings().nack()) {
       return;
     }
     long dueNs = dueAt();
@@ -75,25 +73,26 @@ final class NackScheduler {
       reportNs = nowNs + jitter(reportIntervalNs(latest));
     }
     if (askNs > nowNs + spreadNs(latest)) {
-      RepairRequests shortfall = shortfall(latest, 1);
-      if (shortfall.nacks.isEmpty()) {
+      RepairRequests lacking = requests(latest, 1);
+      if (lacking.nacks.isEmpty()) {
         onRepair();
       } else {
         // A stock sender does not allow for repairs in flight, so it gets a full round's time.
-        boolean isNew = !stock && (askedMarks == null || shortfall.goesBeyond(askedMarks));
+        boolean isNew =
+            !stock && (heartbeatAtAsking == null || lacking.goesBeyond(heartbeatAtAsking));
         long soonNs = nowNs + jitter(spreadNs(latest));
         askNs = Math.min(askNs, isNew ? soonNs : Math.max(soonNs, askedNs + retryNs()));
       }
     }
     if (dueAt() < dueNs) {
-      commons.wake().run();
+      resources.wake().run();
     }
   }
 
   /** Sends a report now, if the station may and the sender has been heard. */
   void report(long nowNs) {
-    if (commons.settings().nack() && !stock && marks != null) {
-      transmit(List.of(), marks, nowNs);
+    if (resources.settings().nack() && !stock && heartbeat != null) {
+      transmit(List.of(), heartbeat, nowNs);
     }
   }
 
@@ -110,19 +109,20 @@ final class NackScheduler {
 
   /** Whether asking has been working, or has not been tried. */
   boolean isAnswered(long nowNs) {
-    return commons.settings().nack() && unansweredSinceNs > nowNs - UNANSWERED_NS - 2 * roundTripNs;
+    return resources.settings().nack()
+        && unansweredSinceNs > nowNs - UNANSWERED_NS - 2 * roundTripNs;
   }
 
-  long dueAt() {
-    return Math.min(askNs, reportNs);
-  }
-
-  void poll(long nowNs) {
-    Heartbeat latest = marks;
+  /** Sends what is due, and returns when more will be. */
+  long poll(long nowNs) {
+    Heartbeat latest = heartbeat;
+    if (dueAt() > nowNs) {
+      return dueAt();
+    }
     if (latest == null || nowNs - heardNs > SILENCE_NS) {
       askNs = ReceiverCore.NEVER;
       reportNs = ReceiverCore.NEVER;
-      return;
+      return ReceiverCore.NEVER;
     }
     if (askNs <= nowNs) {
       ask(latest, nowNs);
@@ -130,25 +130,30 @@ final class NackScheduler {
     if (reportNs <= nowNs) {
       transmit(List.of(), latest, nowNs);
     }
+    return dueAt();
+  }
+
+  private long dueAt() {
+    return Math.min(askNs, reportNs);
   }
 
   private void ask(Heartbeat latest, long nowNs) {
     double rate = GROUP_NACKS_PER_SECOND / Math.max(1, latest.stations());
     rate = Math.max(0.05, Math.min(MAX_NACKS_PER_SECOND, rate));
-    commons.nacks().resize(rate, 1 + rate / 5, nowNs);
-    askNs = Math.max(holdUntilNs, commons.nacks().readyAt(1, nowNs));
+    resources.nackBudget().resize(rate, 1 + rate / 5, nowNs);
+    askNs = Math.max(holdUntilNs, resources.nackBudget().readyAt(1, nowNs));
     if (askNs > nowNs) {
       return;
     }
     askNs = ReceiverCore.NEVER;
-    int most = (int) Math.min(MAX_NACKS_PER_ROUND, commons.nacks().available(nowNs));
-    List<List<Request>> nacks = shortfall(latest, most).nacks;
+    int most = (int) Math.min(MAX_NACKS_PER_ROUND, resources.nackBudget().available(nowNs));
+    List<List<Request>> nacks = requests(latest, most).nacks;
     if (nacks.isEmpty()) {
       return;
     }
-    commons.nacks().take(nacks.size());
+    resources.nackBudget().take(nacks.size());
     nacks.forEach(requests -> transmit(requests, latest, nowNs));
-    askedMarks = latest;
+    heartbeatAtAsking = latest;
     askedNs = nowNs;
     unansweredSinceNs = Math.min(unansweredSinceNs, nowNs);
     fruitlessRounds = Math.min(16, fruitlessRounds + 1);
@@ -156,7 +161,7 @@ final class NackScheduler {
   }
 
   private void transmit(List<Request> requests, Heartbeat latest, long nowNs) {
-    send.accept(requests, nowNs);
+    out.send(requests, nowNs);
     if (!stock) {
       long intervalNs = reportIntervalNs(latest);
       reportNs = nowNs + intervalNs / 2 + jitter(intervalNs);
@@ -169,10 +174,11 @@ final class NackScheduler {
         * 1_000_000L;
   }
 
-  private RepairRequests shortfall(Heartbeat latest, int maxNacks) {
-    return new RepairRequests(assemblies, latest, maxNacks, commons.room().roomToAsk());
+  private RepairRequests requests(Heartbeat latest, int maxNacks) {
+    return new RepairRequests(assemblies, latest, maxNacks, resources.staging().roomToAsk());
   }
 
+  /** A round trip and some slack, doubled for each fruitless round after the second. */
   private long retryNs() {
     // A stock sender gathers NACKs for five round trips before it answers.
     long onceNs = (stock ? 7 * roundTripNs : roundTripNs * 5 / 4) + RETRY_SLACK_NS;
@@ -184,6 +190,6 @@ final class NackScheduler {
   }
 
   private long jitter(long mostNs) {
-    return commons.random().nextLong(mostNs);
+    return resources.random().nextLong(mostNs);
   }
 }

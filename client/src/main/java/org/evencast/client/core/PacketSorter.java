@@ -1,5 +1,7 @@
 package org.evencast.client.core;
 
+import org.evencast.wire.FileList;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import org.evencast.common.metrics.Counters;
@@ -7,50 +9,46 @@ import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Description;
 import org.evencast.wire.Packet;
 import org.evencast.wire.Statement;
-import org.evencast.wire.StreamId;
 import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
-/** Puts one stream's INFO and DATA packets into their objects. */
+/** Puts one stream's INFO and DATA packets into their objects, and passes its file lists on. */
 final class PacketSorter {
   /** How far past the last status an object's number may lie. */
   private static final long WINDOW = 1 << 16;
 
+  /** The same for a file list. */
+  private static final long LIST_WINDOW = 4096;
+
   private static final long OVERRUN_HOLD_NS = 500_000_000;
 
   private final long channelId;
-  private final long epoch;
+  private final SenderState sender;
   private final Assemblies assemblies;
-  private final GiveUpPolicy patience;
-  private final NackScheduler feedback;
+
+  private final NackScheduler nacks;
   private final StreamPort port;
   private final SessionPort session;
-  private final StagingLimits room;
+  private final StagingLimits staging;
   private final Counters<ClientCounter> counters;
-  private boolean closed;
 
   PacketSorter(
-      StreamId id,
+      SenderState sender,
       Assemblies assemblies,
-      GiveUpPolicy patience,
-      NackScheduler feedback,
+      NackScheduler nacks,
       StreamPort port,
       SessionPort session,
-      StagingLimits room,
+      StagingLimits staging,
       Counters<ClientCounter> counters) {
-    this.channelId = id.channelId();
-    this.epoch = id.epoch();
+    this.channelId = sender.id.channelId();
+    this.sender = sender;
     this.assemblies = assemblies;
-    this.patience = patience;
-    this.feedback = feedback;
+
+    this.nacks = nacks;
     this.port = port;
     this.session = session;
-    this.room = room;
+    this.staging = staging;
     this.counters = counters;
-  }
-
-  void close() {
-    closed = true;
   }
 
   void onPacket(Packet packet, long number, boolean repair, long nowNs) throws WireException {
@@ -58,8 +56,8 @@ final class PacketSorter {
     if (assembly == null) {
       assembly = begin(packet, number, nowNs);
     } else if (!packet.fits(assembly.layout)) {
-      // If the packet that began the object was the false one, the true ones soon outvote it.
-      if (++assembly.contradictions > assembly.symbols && !assembly.finishing) {
+
+      if (assembly.contradict()) {
         assemblies.reset(number);
       }
       throw new WireException("a packet contradicts its object");
@@ -69,19 +67,33 @@ final class PacketSorter {
     }
     if (packet.kind() == Packet.Kind.DATA) {
       onSymbol(assembly, packet, repair, nowNs);
-    } else if (assembly.described) {
+    } else if (assembly.isDescribed()) {
       counters.addConfined(ClientCounter.PACKETS_UNNEEDED, 1);
     } else {
       if (repair) {
-        feedback.onRepair();
+        nacks.onRepair();
       }
       onInfo(packet, number);
     }
   }
 
-  void finishIfComplete(Assembly assembly) {
-    if (!assembly.finishing && assembly.isComplete()) {
-      assembly.finish();
+  void onFileList(byte[] bytes) throws WireException {
+    FileList page = FileList.decode(bytes);
+    if (page.epoch() != sender.id.epoch() || page.channelId() != channelId) {
+      throw new WireException("a file list does not belong to its packet");
+    }
+    // A page of objects that no status has reached yet will be shown again.
+    if (!port.isCongested()
+        && page.entries().stream().allMatch(entry -> entry.object() < sender.next() + LIST_WINDOW)
+        && page.entries().stream().anyMatch(entry -> assemblies.isUnsettled(entry.object()))) {
+      session.authenticate(
+          Statement.FILE_LIST,
+          bytes,
+          () -> {
+            if (!assemblies.isClosed()) {
+              port.listed(page);
+            }
+          });
     }
   }
 
@@ -90,16 +102,16 @@ final class PacketSorter {
       counters.addConfined(ClientCounter.PACKETS_UNNEEDED, 1);
       return null;
     }
-    if (number > patience.next + WINDOW || !packet.fits(packet.layout())) {
+    if (number > sender.next() + WINDOW || !packet.fits(packet.layout())) {
       throw new WireException("a packet is out of range");
     }
     Assembly assembly = assemblies.begin(number, packet.layout(), nowNs);
     if (assembly == null) {
       counters.addConfined(ClientCounter.PACKETS_DROPPED, 1);
-      if (packet.kind() == Packet.Kind.INFO && !room.couldEverHold(packet.layout().size())) {
+      if (packet.kind() == Packet.Kind.INFO && !staging.couldEverHold(packet.layout().size())) {
         onInfo(packet, number);
       }
-    } else if (epoch == 0 && !packet.hasInfo()) {
+    } else if (sender.isStock() && !packet.hasInfo()) {
       describe(Description.ofStock(unnamed(number), assembly.layout.size(), number), Block.NONE);
       return assemblies.find(number);
     }
@@ -111,24 +123,24 @@ final class PacketSorter {
       case USED -> {
         if (repair) {
           counters.addConfined(ClientCounter.SYMBOLS_FROM_REPAIR, 1);
-          feedback.onRepair();
+          nacks.onRepair();
         } else if (packet.symbol() >= assembly.layout.blockLength((int) packet.block())) {
           counters.addConfined(ClientCounter.SYMBOLS_FROM_PARITY, 1);
         }
-        finishIfComplete(assembly);
+        assembly.finishIfComplete();
       }
       case UNNEEDED -> counters.addConfined(ClientCounter.PACKETS_UNNEEDED, 1);
       case NO_MEMORY -> {
         counters.addConfined(ClientCounter.PACKETS_DROPPED, 1);
         assemblies.setBack(assembly.number, Cause.MEMORY_LIMIT);
-        feedback.holdOff(nowNs + OVERRUN_HOLD_NS);
+        nacks.holdOff(nowNs + OVERRUN_HOLD_NS);
       }
     }
   }
 
   private void onInfo(Packet packet, long number) throws WireException {
     byte[] info = packet.content();
-    if (epoch == 0) {
+    if (sender.isStock()) {
       Assembly assembly = assemblies.find(number);
       long size = assembly != null ? assembly.layout.size() : packet.layout().size();
       describe(Description.ofStock(info, size, number), info);
@@ -136,7 +148,7 @@ final class PacketSorter {
     }
     Description description = Description.decode(info);
     if (description.channelId() != channelId
-        || description.epoch() != epoch
+        || description.epoch() != sender.id.epoch()
         || description.position().object() != number
         || description.position().file() < number
         || description.hash() == null
@@ -149,22 +161,22 @@ final class PacketSorter {
   private void describe(Description description, byte[] info) {
     long number = description.position().object();
     Assembly assembly = assemblies.find(number);
-    if (closed || !assemblies.open.contains(number) || (assembly != null && assembly.described)) {
+    if (assemblies.isClosed()
+        || !assemblies.open.contains(number)
+        || (assembly != null && assembly.isDescribed())) {
       return;
     }
     if (!port.accepts(description)) {
       assemblies.settle(number);
     } else if (assembly == null) {
-      if (!room.couldEverHold(description.size()) && number < patience.next) {
+      if (!staging.couldEverHold(description.size()) && number < sender.next()) {
         assemblies.giveUp(number, number + 1, Cause.STAGING_LIMIT);
       }
     } else if (assembly.layout.size() != description.size()) {
       counters.increment(ClientCounter.BAD_PACKETS);
       assemblies.reset(number);
     } else {
-      assembly.described = true;
-      assembly.sink.describe(description, info);
-      finishIfComplete(assembly);
+      assembly.describe(description, info);
     }
   }
 

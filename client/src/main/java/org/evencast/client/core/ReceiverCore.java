@@ -17,13 +17,13 @@ public final class ReceiverCore {
   private static final long TIDY_NS = 250_000_000;
 
   private final List<Session> sessions = new ArrayList<>();
-  private final ReceiverResources commons;
+  private final ReceiverResources resources;
   private long tidyNs = Long.MIN_VALUE;
 
   /** {@code wake} asks the driver to poll soon; it must not poll before it returns. */
   public ReceiverCore(
       ReceiverSettings settings, Buffers buffers, RandomGenerator random, Runnable wake) {
-    commons =
+    resources =
         new ReceiverResources(
             settings,
             new StagingLimits(settings.maxIncomplete(), settings.maxStagingBytes()),
@@ -41,9 +41,9 @@ public final class ReceiverCore {
    */
   public Session join(
       SessionPort port, Counters<ClientCounter> counters, long sinceNs, boolean fromOldest) {
-    Session session = new Session(port, commons, counters, sinceNs, fromOldest);
+    Session session = new Session(port, resources, counters, sinceNs, fromOldest);
     sessions.add(session);
-    commons.wake().run();
+    resources.wake().run();
     return session;
   }
 
@@ -57,7 +57,7 @@ public final class ReceiverCore {
   public long poll(long nowNs) {
     if (nowNs >= tidyNs) {
       tidyNs = nowNs + TIDY_NS;
-      commons.memory().stale(nowNs).forEach(block -> block.assembly.owner.park(block));
+      resources.memory().stale(nowNs).forEach(block -> block.assembly.owner.park(block));
       sessions.forEach(session -> session.tidy(nowNs));
     }
     long dueNs = tidyNs;
@@ -69,26 +69,31 @@ public final class ReceiverCore {
 
   /** Takes a place in the limits for an object that is staged outside the core, if there is one. */
   public boolean reserve(long bytes) {
-    boolean fits = commons.room().obstacle(bytes) == null;
+    boolean fits = resources.staging().obstacle(bytes) == null;
     if (fits) {
-      commons.room().charge(1, bytes, 0);
+      resources.staging().charge(1, bytes, 0);
     }
     return fits;
   }
 
+  /** Whether an object of this size would fit into empty staging. */
+  public boolean couldEverHold(long bytes) {
+    return resources.staging().couldEverHold(bytes);
+  }
+
   public void unreserve(long bytes) {
-    commons.room().charge(-1, -bytes, 0);
+    resources.staging().charge(-1, -bytes, 0);
   }
 
   public int incomplete() {
-    return commons.room().count();
+    return resources.staging().count();
   }
 
   public long stagingBytes() {
-    return commons.room().bytes();
+    return resources.staging().bytes();
   }
 
   public long memoryBytes() {
-    return commons.memory().used();
+    return resources.memory().used();
   }
 }

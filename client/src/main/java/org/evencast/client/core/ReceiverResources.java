@@ -6,13 +6,13 @@ import org.evencast.common.util.TokenBucket;
 /**
  * What the streams of one client draw on together.
  *
- * @param nacks limits the NACKs of all streams
+ * @param nackBudget limits the NACKs of all streams
  * @param wake asks the driver to poll soon
  */
 record ReceiverResources(
     ReceiverSettings settings,
-    StagingLimits room,
+    StagingLimits staging,
     BlockMemory memory,
-    TokenBucket nacks,
+    TokenBucket nackBudget,
     RandomGenerator random,
     Runnable wake) {}

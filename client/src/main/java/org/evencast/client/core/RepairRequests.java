@@ -28,19 +28,19 @@ final class RepairRequests {
   private boolean full;
 
   /** Begun objects come first, since they hold memory and are nearest to being useful. */
-  RepairRequests(Assemblies assemblies, Heartbeat marks, int maxNacks, int roomForObjects) {
+  RepairRequests(Assemblies assemblies, Heartbeat heartbeat, int maxNacks, int roomForObjects) {
     this.maxNacks = maxNacks;
     List<Request> unbegun = new ArrayList<>();
     long left = Math.min(MAX_OBJECTS, roomForObjects);
     Ranges open = assemblies.open;
-    for (long number = open.next(0); number < marks.horizon() && !full; ) {
+    for (long number = open.next(0); number < heartbeat.horizon() && !full; ) {
       Assembly assembly = assemblies.find(number);
-      int blocksSent = marks.blocksSent(number);
+      int blocksSent = heartbeat.blocksSent(number);
       long end = number + 1;
       if (assembly != null) {
         addBegun(assembly, blocksSent);
       } else if (blocksSent > 0) {
-        end = Math.max(end, assemblies.nextBegun(number, sentRunEnd(open, marks, number)));
+        end = Math.max(end, assemblies.nextBegun(number, sentRunEnd(open, heartbeat, number)));
         if (left > 0) {
           unbegun.add(Request.objects(number, Math.min(end, number + left) - 1));
           left -= end - number;
@@ -71,19 +71,19 @@ final class RepairRequests {
   }
 
   /** The end of the run of open and fully sent objects that starts at {@code number}. */
-  private static long sentRunEnd(Ranges open, Heartbeat marks, long number) {
-    long end = Math.min(open.nextAbsent(number), marks.horizon());
-    for (Heartbeat.Open run : marks.open()) {
+  private static long sentRunEnd(Ranges open, Heartbeat heartbeat, long number) {
+    long end = Math.min(open.nextAbsent(number), heartbeat.horizon());
+    for (Heartbeat.Open run : heartbeat.open()) {
       end = run.to() > number ? Math.min(end, Math.max(number, run.from())) : end;
     }
     return end;
   }
 
   private void addBegun(Assembly assembly, int blocksSent) {
-    if (assembly.finishing || blocksSent == 0) {
+    if (assembly.isFinishing() || blocksSent == 0) {
       return;
     }
-    if (!assembly.described) {
+    if (!assembly.isDescribed()) {
       add(List.of(Request.infos(assembly.number, assembly.number)));
     }
     long end = Math.min(blocksSent, assembly.layout.blocks());

@@ -31,7 +31,7 @@ public final class Session {
   private final long[] strangers = new long[1024];
 
   private final SessionPort port;
-  private final ReceiverResources commons;
+  private final ReceiverResources resources;
   private final Counters<ClientCounter> counters;
   private final long sinceNs;
   private final boolean fromOldest;
@@ -44,12 +44,12 @@ public final class Session {
 
   Session(
       SessionPort port,
-      ReceiverResources commons,
+      ReceiverResources resources,
       Counters<ClientCounter> counters,
       long sinceNs,
       boolean fromOldest) {
     this.port = port;
-    this.commons = commons;
+    this.resources = resources;
     this.counters = counters;
     this.sinceNs = sinceNs;
     this.fromOldest = fromOldest;
@@ -102,7 +102,7 @@ public final class Session {
     for (int i = streams.size() - 1; i >= 0; i--) {
       Stream stream = streams.get(i);
       long silentNs = nowNs - stream.heardNs;
-      if (stream.id.epoch() == 0
+      if (stream.sender.isStock()
           ? silentNs > STOCK_GONE_NS
           : silentNs > REPLACED_NS && hasSuccessor(stream)) {
         streams.remove(i).end();
@@ -120,15 +120,16 @@ public final class Session {
 
   private boolean hasSuccessor(Stream old) {
     return streams.stream()
-        .anyMatch(s -> s.sourceId == old.sourceId && s.heardNs - old.heardNs > REPLACED_NS);
+        .anyMatch(
+            s -> s.sender.sourceId == old.sender.sourceId && s.heardNs - old.heardNs > REPLACED_NS);
   }
 
   private @Nullable Stream find(int sourceId, int instanceId, long epoch) {
     for (int i = 0; i < streams.size(); i++) {
       Stream stream = streams.get(i);
-      if (stream.sourceId == sourceId
-          && stream.instanceId == instanceId
-          && stream.id.epoch() == epoch) {
+      if (stream.sender.sourceId == sourceId
+          && stream.sender.instanceId == instanceId
+          && stream.sender.id.epoch() == epoch) {
         return stream;
       }
     }
@@ -139,7 +140,7 @@ public final class Session {
   private boolean isStockObject(Packet packet, InetSocketAddress from) {
     return packet.epoch() == 0
         && packet.hasLayout()
-        && !commons.settings().trusting()
+        && !resources.settings().trusting()
         && (checkedSender == null
             || (packet.sourceId() != checkedSourceId && !from.equals(checkedSender)));
   }
@@ -165,7 +166,7 @@ public final class Session {
     }
     long sinceMs = heartbeat.clockUs() / 1000 - (nowNs - sinceNs) / 1_000_000;
     Position start = fromOldest ? status.retained() : status.positionAt(sinceMs);
-    Stream stream = newStream(id, packet, from, nowNs);
+    Stream stream = newStream(id, packet, from, status.next().object(), nowNs);
     Encounter encounter = new Encounter(status, isWitnessed(status, heartbeat, nowNs));
     long roundTripNs = packet.grttNs();
     port.authenticate(
@@ -173,7 +174,7 @@ public final class Session {
         heartbeat.status(),
         () -> {
           try {
-            if (adopt(stream, start, encounter, status.next().object(), nowNs)) {
+            if (adopt(stream, start, encounter, nowNs)) {
               stream.onHeartbeat(heartbeat, roundTripNs, from, nowNs);
             }
           } catch (WireException e) {
@@ -182,7 +183,9 @@ public final class Session {
         });
   }
 
-  /** The oldest mark is from the start of the server's run. */
+  /**
+   * See {@link Encounter#witnessed}. A status's oldest mark is from the start of the server's run.
+   */
   private boolean isWitnessed(Status status, Heartbeat heartbeat, long nowNs) {
     if (status.marks().isEmpty()) {
       return false;
@@ -192,31 +195,31 @@ public final class Session {
         && streams.stream()
             .anyMatch(
                 old ->
-                    old.sourceId == status.stream().sourceId()
+                    old.sender.sourceId == status.stream().sourceId()
                         && (nowNs - old.openedNs) / 1_000_000 > runningMs);
   }
 
   private void meetStock(Packet packet, InetSocketAddress from, long nowNs) throws WireException {
     String name = String.format("norm-%08x-%04x", packet.sourceId(), packet.instanceId());
-    Stream stream = newStream(new StreamId(name, "", 0), packet, from, nowNs);
+    Stream stream = newStream(new StreamId(name, "", 0), packet, from, packet.object() + 1, nowNs);
     // A sender that has only just begun is followed from its first object.
     long first = packet.sequence() < 256 && packet.object() < 256 ? 0 : packet.object();
-    if (adopt(
-        stream,
-        new Position(first, first),
-        new Encounter(null, false),
-        packet.object() + 1,
-        nowNs)) {
+    if (adopt(stream, new Position(first, first), new Encounter(null, false), nowNs)) {
       stream.onPacket(packet, from, nowNs);
     }
   }
 
-  private Stream newStream(StreamId id, Packet packet, InetSocketAddress from, long nowNs) {
-    return new Stream(id, packet, from, port, commons, counters, nowNs);
+  private Stream newStream(
+      StreamId id, Packet packet, InetSocketAddress from, long next, long nowNs) {
+    SenderState sender = new SenderState(id, packet, from, next, resources.settings(), nowNs);
+    return new Stream(sender, packet, port, resources, counters, nowNs);
   }
 
-  private boolean adopt(Stream stream, Position start, Encounter encounter, long next, long nowNs) {
-    if (closed || find(stream.sourceId, stream.instanceId, stream.id.epoch()) != null) {
+  /** Offers a stream to the driver, and starts it if that wants it. */
+  private boolean adopt(Stream stream, Position start, Encounter encounter, long nowNs) {
+    if (closed
+        || find(stream.sender.sourceId, stream.sender.instanceId, stream.sender.id.epoch())
+            != null) {
       return false;
     }
     if (streams.size() == MAX_STREAMS) {
@@ -227,12 +230,12 @@ public final class Session {
       streams.remove(quietest);
       quietest.end();
     }
-    StreamPort accepted = port.open(stream.id, start, encounter, stream);
+    StreamPort accepted = port.open(stream.sender.id, start, encounter, stream);
     if (accepted == null) {
       counters.addConfined(ClientCounter.FOREIGN_PACKETS, 1);
       return false;
     }
-    stream.start(accepted, next, nowNs);
+    stream.start(accepted, nowNs);
     streams.add(stream);
     return true;
   }

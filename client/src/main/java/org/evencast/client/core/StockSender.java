@@ -15,11 +15,13 @@ final class StockSender {
   private int blocks;
   private long probeUs;
   private long probeNs;
+  private int fecId = Norm.FEC_SMALL_BLOCK;
 
   StockSender(long firstObject) {
     object = firstObject;
   }
 
+  /** The whole number of the object whose low 16 bits the packet carries. */
   long widen(Packet packet) {
     return Norm.widen((int) packet.object(), object);
   }
@@ -40,6 +42,15 @@ final class StockSender {
     return true;
   }
 
+  /** NACKs must name symbols in the form that the sender's packets have. */
+  void useFecId(int latest) {
+    fecId = latest;
+  }
+
+  int fecId() {
+    return fecId;
+  }
+
   void onProbe(Packet probe, long nowNs) {
     probeUs = probe.probeUs();
     probeNs = nowNs;
@@ -50,7 +61,7 @@ final class StockSender {
   }
 
   /** What a heartbeat would have said. */
-  Heartbeat marks() {
+  Heartbeat impliedHeartbeat() {
     List<Heartbeat.Open> open = List.of(new Heartbeat.Open(object, object + 1, blocks));
     return new Heartbeat(0, 0, 0, 1, 0, object + 1, open, List.of(), Block.NONE);
   }

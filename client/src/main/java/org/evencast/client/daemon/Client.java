@@ -116,7 +116,8 @@ public final class Client implements AutoCloseable {
     clock = host.clock();
     startedNs = clock.nanos();
     latencies = new Latencies(metrics, clock);
-    StationKeys access = parts.own(new StationKeys(host, settings.keys().trust(), settings.keys().loadKey()));
+    StationKeys access =
+        parts.own(new StationKeys(host, settings.keys().trust(), settings.keys().loadKey()));
     handoff = new Handoff(host, settings.state(), health);
     listeners =
         new FileEvents(

@@ -56,7 +56,8 @@ final class JoinedChannels implements GroupSocket.Handler {
   /** Joins the announcement groups and those that subscriptions name. */
   void start(long sinceNs) {
     for (GroupAddress address : station.settings().announce()) {
-      announcements.add(new GroupSocket(station, "announcements", address, true, () -> false, this));
+      announcements.add(
+          new GroupSocket(station, "announcements", address, true, () -> false, this));
     }
     subscribe(station.settings().subscriptions(), sinceNs);
   }
@@ -216,7 +217,8 @@ final class JoinedChannels implements GroupSocket.Handler {
     if (!joined.containsKey(address) && joined.size() < MAX_JOINED) {
       long sinceNs = subscribedNs.getOrDefault(wanted.subscription, station.loop().clock().nanos());
       joined.put(
-          address, new JoinedChannel(station, wanted.channel, address, id -> place(address, id), sinceNs));
+          address,
+          new JoinedChannel(station, wanted.channel, address, id -> place(address, id), sinceNs));
     }
   }
 
@@ -264,7 +266,8 @@ final class JoinedChannels implements GroupSocket.Handler {
 
   /** Which channel a named group carries is known only once the group has been heard. */
   private boolean takesDirectly(Subscription subscription, StreamId id) {
-    JoinedChannel group = subscription.address() == null ? null : joined.get(subscription.address());
+    JoinedChannel group =
+        subscription.address() == null ? null : joined.get(subscription.address());
     return subscription.address() != null
         && (group == null
             || group.streams().isEmpty()

@@ -214,7 +214,7 @@ final class StreamDriver implements StreamPort {
       InetSocketAddress signed = station.access().isTrusting() ? status.nackAddress() : null;
       fetcher.onStatus(
           status.catchUpUrl(),
-          (signed != null ? signed : stream.sender()).getAddress(),
+          (signed != null ? signed : stream.senderAddress()).getAddress(),
           status.retained().object());
     }
   }
