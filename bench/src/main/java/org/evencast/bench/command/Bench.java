@@ -12,6 +12,7 @@ import org.evencast.bench.delivery.WireCase;
 import org.evencast.bench.delivery.WorkloadCase;
 import org.evencast.bench.fec.FecBench;
 import org.evencast.bench.kills.KillsCommand;
+import org.evencast.bench.kills.PowerCutsCommand;
 import org.evencast.bench.peers.PeersCommand;
 import org.evencast.bench.recovery.LedgerRate;
 import org.evencast.bench.recovery.TimeAway;
@@ -54,6 +55,7 @@ import picocli.CommandLine.Parameters;
       PeersCommand.class,
       RelaysCase.class,
       KillsCommand.class,
+      PowerCutsCommand.class,
       StationsCase.class,
       NackLoadCase.class,
       BadStationCase.class,

@@ -1,43 +1,50 @@
 package org.evencast.bench.kills;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import static org.evencast.bench.lab.LabException.attempt;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.evencast.bench.lab.Trees;
 import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.WorkloadFile;
 
-/** Takes each file away as it appears, so that one which is published again shows up twice. */
+/**
+ * Checks each file as it appears and deletes it, with a flush. So one that is there a second time
+ * was published again, even after a power cut.
+ */
 final class Consumer {
   final Set<String> taken = new HashSet<>();
-  int twice;
-  int wrong;
+  final List<String> twice = new ArrayList<>();
+  final List<String> wrong = new ArrayList<>();
 
   private final Path incoming;
-  private final Path hand;
   private final Map<String, WorkloadFile> sent;
 
-  Consumer(Path incoming, Path scratch, Map<String, WorkloadFile> sent) {
+  Consumer(Path incoming, Map<String, WorkloadFile> sent) {
     this.incoming = incoming;
     this.sent = sent;
-    hand = scratch.resolve("taken");
   }
 
   void takeAll() {
-    try {
-      for (Path name : Trees.list(incoming)) {
-        Files.move(incoming.resolve(name), hand, StandardCopyOption.ATOMIC_MOVE);
-        WorkloadFile file = sent.get(name.toString());
-        wrong += file != null && GeneratedContent.matches(file, hand) ? 0 : 1;
-        twice += taken.add(name.toString()) ? 0 : 1;
+    Set<Path> changed = new HashSet<>();
+    for (Path relative : Trees.list(incoming)) {
+      String name = relative.toString();
+      Path path = incoming.resolve(relative);
+      WorkloadFile file = sent.get(name);
+      if (file == null || !attempt(() -> GeneratedContent.matches(file, path))) {
+        wrong.add(name);
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      if (!taken.add(name)) {
+        twice.add(name);
+      }
+      attempt(() -> Files.deleteIfExists(path));
+      changed.add(path.getParent());
     }
+    changed.forEach(Trees::flush);
   }
 }

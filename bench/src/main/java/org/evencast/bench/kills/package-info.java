@@ -1,4 +1,7 @@
-/** Kills both daemons at random under load, and checks that every file arrives exactly once. */
+/**
+ * Kills both daemons or cuts their power, at random and under load, and checks that every file
+ * arrives exactly once.
+ */
 @NullMarked
 package org.evencast.bench.kills;
 

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A network namespace with a directory of its own, in which its commands start. */
 public final class Host {
@@ -17,6 +18,9 @@ public final class Host {
   private final int number;
   private final Path directory;
   private final List<Nic> nics = new ArrayList<>();
+
+  /** An idle process that keeps a mount namespace alive until the lab ends. */
+  private @Nullable Job mountKeeper;
 
   Host(Lab lab, String name, String namespace, int number) {
     this.lab = lab;
@@ -48,6 +52,27 @@ public final class Host {
   /** A directory below the host's own. It is made if need be. */
   public Path directory(String child) {
     return lab.directory(name + "/" + child);
+  }
+
+  /**
+   * Makes all later commands share one mount namespace, which nothing outside the host sees.
+   * Otherwise each command has its own, and what it mounts ends with it.
+   */
+  public Host keepMounts() {
+    if (mountKeeper == null) {
+      Job keeper = start("sh", "-c", "echo open; exec sleep infinity");
+      keeper.awaitLine("open");
+      mountKeeper = keeper;
+    }
+    return this;
+  }
+
+  /** A path by which this JVM sees what the host does, among the mounts that it keeps. */
+  public Path seen(String path) {
+    Path absolute = directory.resolve(path);
+    return mountKeeper == null
+        ? absolute
+        : Path.of("/proc/" + mountKeeper.pid() + "/root" + absolute);
   }
 
   public Nic eth0() {
@@ -108,7 +133,11 @@ public final class Host {
   }
 
   private ProcessBuilder inside(Object... command) {
-    List<String> words = new ArrayList<>(List.of("ip", "netns", "exec", namespace));
+    List<String> words =
+        new ArrayList<>(
+            mountKeeper == null
+                ? List.of("ip", "netns", "exec", namespace)
+                : List.of("nsenter", "--net", "--mount", "--wd", "--target=" + mountKeeper.pid()));
     Arrays.stream(command).map(Object::toString).forEach(words::add);
     ProcessBuilder builder = new ProcessBuilder(words).directory(directory.toFile());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));

@@ -119,6 +119,11 @@ public final class Job {
             String.join("\n", lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size())));
   }
 
+  /** Sends SIGKILL to it alone, and returns at once. */
+  void sendKill() {
+    process.toHandle().destroyForcibly();
+  }
+
   private Optional<String> find(Pattern pattern) {
     return log().lines().filter(pattern.asPredicate()).findFirst();
   }

@@ -134,6 +134,11 @@ public final class Lab implements AutoCloseable {
     quickCompiler = false;
   }
 
+  /** For processes that end before the optimising compiler has paid off. */
+  public void useQuickCompiler() {
+    quickCompiler = true;
+  }
+
   /**
    * Spares a small machine the optimising compilers of dozens of JVMs, which would take minutes.
    */

@@ -4,6 +4,7 @@ import static org.evencast.bench.lab.LabException.attempt;
 
 import java.io.File;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -68,6 +69,17 @@ public final class Trees {
   /** When a file was last written or renamed, by the kernel's clock, to within 10 ms. */
   public static Instant changed(Path file) {
     return ((FileTime) attempt(() -> Files.getAttribute(file, "unix:ctime"))).toInstant();
+  }
+
+  /** Makes a file's content, or a directory's names, survive a power cut. */
+  public static void flush(Path path) {
+    attempt(
+        () -> {
+          try (FileChannel channel = FileChannel.open(path)) {
+            channel.force(true);
+            return path;
+          }
+        });
   }
 
   /** Deletes all that is below a directory. */

@@ -9,6 +9,8 @@ import org.junit.jupiter.api.Test;
 class KillsTest {
   @Test
   void deliversEveryFileOnceThroughRandomKills() {
-    assertThat(KillsCommand.run(5, 1).unmet()).isEmpty();
+    KillsCommand command = new KillsCommand();
+    command.kills = 5;
+    assertThat(command.run().unmet()).isEmpty();
   }
 }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A station's disks fail and recover. Only the client sees the mounts, and they end with it. */
+/** A station's disks fail and recover. Only its host sees the mounts. */
 @Tag("lab")
 class DestinationDiskTest {
   private final Lab lab = Lab.open();
@@ -22,7 +22,7 @@ class DestinationDiskTest {
   @BeforeEach
   void start() {
     server = Daemon.server(lab.host("hub"), "rate = '100 Mb/s'").channel("data").launch();
-    client = Daemon.client(lab.host("site")).start();
+    client = Daemon.client(lab.host("site").keepMounts()).start();
     server.awaitReady();
     incoming = client.incoming("data");
   }
@@ -71,10 +71,10 @@ class DestinationDiskTest {
   }
 
   private void besideClient(String command) {
-    client.host().run("nsenter --mount --target " + client.job().pid() + " " + command);
+    client.host().run(command);
   }
 
   private Path asClientSees(Path path) {
-    return Path.of("/proc/" + client.job().pid() + "/root" + path);
+    return client.host().seen(path.toString());
   }
 }

@@ -2,7 +2,6 @@ package org.evencast.bench.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,20 +10,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Each daemon has a disk of its own, in a mount namespace that ends with it. Both hang at once. */
+/** A server and a station each have a disk of their own. Both hang at once. */
 @Tag("lab")
 class HungDiskTest {
-  private static final String OWN_DISK =
-"""
-truncate -s 400M disk.img
-mkfs.ext4 -q disk.img
-mkdir disk
-mount -o loop disk.img disk
-exec "$@"
-""";
-
   private final Lab lab = Lab.open();
-  private final List<Daemon> frozen = new ArrayList<>();
+  private final List<LoopDisk> frozen = new ArrayList<>();
 
   @AfterEach
   void close() {
@@ -36,53 +26,43 @@ exec "$@"
 
   @Test
   void eitherSideSaysThatItsDiskHangsStillAnswersAndRecovers() {
+    Host hung = lab.host("hung");
+    Host site = lab.host("site");
+    LoopDisk serverDisk = new LoopDisk(hung, "disk", "ext4", 400);
+    LoopDisk stationDisk = new LoopDisk(site, "disk", "ext4", 400);
     Daemon hungServer =
-        Daemon.server(lab.host("hung"), "name = 'hung'", "rate = '20 Mb/s'", "state = 'disk/state'")
+        Daemon.server(hung, "name = 'hung'", "rate = '20 Mb/s'", "state = 'disk/state'")
             .channel("late", "address = '239.255.79.1:4799'")
-            .through(OWN_DISK)
             .launch();
     Daemon server =
         Daemon.server(lab.host("hub"), "name = 'hub'", "rate = '20 Mb/s'").channel("data").launch();
     Daemon client =
-        Daemon.client(lab.host("site"), "state = 'disk/state'")
+        Daemon.client(site, "state = 'disk/state'")
             .subscribe("*", "directory = 'disk/{channel}'")
-            .through(OWN_DISK)
             .launch();
     List.of(hungServer, server, client).forEach(Daemon::awaitReady);
-    lab.awaitFiles(hungServer.submit("late", files("first")), onDisk(client, "late"));
-    lab.awaitFiles(server.submit("data", files("first")), onDisk(client, "data"));
+    lab.awaitFiles(hungServer.submit("late", files("first")), stationDisk.resolve("late"));
+    lab.awaitFiles(server.submit("data", files("first")), stationDisk.resolve("data"));
 
-    freeze(hungServer);
-    freeze(client);
+    freeze(serverDisk);
+    freeze(stationDisk);
     List<WorkloadFile> late = hungServer.submit("late", files("second"));
     List<WorkloadFile> data = server.submit("data", files("second"));
 
-    for (Daemon daemon : frozen) {
+    for (Daemon daemon : List.of(hungServer, client)) {
       lab.await("a report of the disk", () -> daemon.get("/health").contains("waiting for"));
       daemon.job().awaitLine("WARN.*stuck for over.*disk");
       assertThat(daemon.metric("healthy")).isZero();
       daemon.get("/files.json"); // A search of the frozen database must not hold up what follows.
-      Job status =
-          daemon
-              .host()
-              .start(
-                  "nsenter",
-                  "--mount",
-                  "--target",
-                  daemon.job().pid(),
-                  "--wd",
-                  lab.launcher(),
-                  "status",
-                  "-c",
-                  daemon.writeConfig());
+      Job status = daemon.command("status");
       assertThat(status.awaitExit()).isEqualTo(1);
       assertThat(status.log()).contains("UNHEALTHY", "stuck for over");
     }
     assertThat(server.get("/health")).isEqualTo("ok\n");
 
     List.copyOf(frozen).forEach(this::thaw);
-    lab.awaitFiles(late, onDisk(client, "late"));
-    lab.awaitFiles(data, onDisk(client, "data"));
+    lab.awaitFiles(late, stationDisk.resolve("late"));
+    lab.awaitFiles(data, stationDisk.resolve("data"));
     for (Daemon daemon : List.of(hungServer, client)) {
       lab.await("health", () -> daemon.get("/health").equals("ok\n"));
     }
@@ -111,27 +91,13 @@ exec "$@"
     return List.of(new WorkloadFile(name, 900_000), new WorkloadFile(name + "-small", 900));
   }
 
-  private void freeze(Daemon daemon) {
-    frozen.add(daemon);
-    fsfreeze(daemon, "--freeze");
+  private void freeze(LoopDisk disk) {
+    frozen.add(disk);
+    disk.freeze();
   }
 
-  private void thaw(Daemon daemon) {
-    frozen.remove(daemon);
-    fsfreeze(daemon, "--unfreeze");
-  }
-
-  /** The check keeps it from ever freezing the file system around an absent mount. */
-  private static void fsfreeze(Daemon daemon, String option) {
-    daemon
-        .host()
-        .run(
-            "nsenter --mount --target %d sh -ec 'mountpoint -q %2$s; fsfreeze %3$s %2$s'"
-                .formatted(daemon.job().pid(), daemon.host().directory().resolve("disk"), option));
-  }
-
-  private static Path onDisk(Daemon daemon, String name) {
-    return Path.of(
-        "/proc/" + daemon.job().pid() + "/root" + daemon.host().directory(), "disk", name);
+  private void thaw(LoopDisk disk) {
+    frozen.remove(disk);
+    disk.thaw();
   }
 }

@@ -2,9 +2,6 @@ package org.evencast.bench.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,15 +20,12 @@ import org.junit.jupiter.api.Test;
 class StationDiskTest {
   private final Lab lab = Lab.open();
   private Host site;
-  private Job mounts;
   private Daemon server;
   private Daemon client;
 
   @BeforeEach
   void openNamespace() {
-    site = lab.host("site");
-    mounts = site.start("sh", "-c", "echo open; exec sleep 600");
-    mounts.awaitLine("open");
+    site = lab.host("site").keepMounts();
   }
 
   @AfterEach
@@ -41,14 +35,14 @@ class StationDiskTest {
 
   @Test
   void filesWaitForAnUnmountedDiskAlsoAcrossARestart() {
-    makeDisk("ext4", "data");
-    shell("ln -s data link");
+    LoopDisk disk = makeDisk("ext4");
+    site.run("ln -s data link");
     startServer();
     client = station().subscribe("*", "directory = 'link/in/{channel}/{year}'").start();
     send("before", 1, 1000);
     awaitDelivered(1);
 
-    shell("umount data");
+    disk.unmount();
     send("small", 30, 1000);
     send("large", 1, 2_000_000);
     awaitHealth("is not mounted");
@@ -56,10 +50,10 @@ class StationDiskTest {
     client.job().stop();
     client.start();
     awaitHealth("is not mounted");
-    assertThat(shell("ls -A data")).isEmpty();
+    assertThat(site.run("ls -A data")).isEmpty();
     assertThat(client.metric("files_total", "delivered")).isZero();
 
-    shell("mount -o loop data.img data");
+    disk.mount();
     awaitDelivered(31);
     awaitHealth("ok\n");
     assertThat(count("data/in/data")).isEqualTo(32);
@@ -69,28 +63,28 @@ class StationDiskTest {
   @Test
   void tellsARemovedDirectoryAndARetiredDiskFromAnUnmountedOne() {
     // A bind mount has the device number of what lies beneath it.
-    shell("mkdir real data; mount --bind real data");
+    site.run("mkdir real data; mount --bind real data");
     startServer();
     client = station().subscribe("*", "directory = 'data/{channel}'").start();
     send("first", 1, 1000);
     awaitDelivered(1);
-    shell("rm -r data/data");
-    lab.awaitFiles(send("second", 1, 1000), seen("real/data"));
+    site.run("rm -r data/data");
+    lab.awaitFiles(send("second", 1, 1000), site.seen("real/data"));
     awaitDelivered(2);
 
-    shell("umount data");
+    site.run("umount data");
     List<WorkloadFile> files = send("third", 1, 1000);
     awaitHealth("is not mounted");
-    assertThat(shell("ls -A data")).isEmpty();
-    shell("rm " + client.get("/health").replaceFirst("(?s).* delete (\\S+).*", "$1"));
+    assertThat(site.run("ls -A data")).isEmpty();
+    site.run("rm " + client.get("/health").replaceFirst("(?s).* delete (\\S+).*", "$1"));
 
-    lab.awaitFiles(files, seen("data/data"));
+    lab.awaitFiles(files, site.seen("data/data"));
     awaitHealth("ok\n");
   }
 
   @Test
   void theSecondPassCompletesAFileAfterAPowerCut() {
-    makeDisk("ext4", "data");
+    LoopDisk disk = makeDisk("ext4");
     startServer("repeat = 1", "repeat-after = '4 s'", "parity = '0%'");
     client = station("state = 'data/state'").subscribe("*", "directory = 'data/in'").start();
     List<WorkloadFile> files = send("large", 1, 11_000_000);
@@ -99,21 +93,21 @@ class StationDiskTest {
     // Time for a checkpoint, and too little for the kernel to write the blocks by itself.
     Lab.pause(Duration.ofMillis(2500));
 
-    cutPower("data");
-    client.job().kill();
-    shell("umount data; mount -o loop data.img data");
+    disk.cutPower(client.job());
+    disk.unmount();
+    disk.mount();
     client.start();
     server.job().signal("CONT");
 
     lab.await("an end", () -> count("data/in") > 0 || client.job().log().contains("missed"));
     assertThat(client.job().log()).doesNotContain("missed").doesNotContain("hash");
-    lab.awaitFiles(files, seen("data/in"));
+    lab.awaitFiles(files, site.seen("data/in"));
   }
 
   @Test
   void filesOnAFuseFilesystemSurviveAPowerCut() {
-    makeDisk("ext4", "data");
-    shell("mkdir fuse; bindfs data fuse");
+    LoopDisk disk = makeDisk("ext4");
+    site.run("mkdir fuse; bindfs data fuse");
     server = Daemon.server(lab.host("hub"), "rate = '20 Mb/s'").channel("data");
     client = station("start = 'oldest'").subscribe("*", "directory = 'fuse/in'").start();
     // Files that wait for the server's start are sure to share a bundle.
@@ -122,19 +116,20 @@ class StationDiskTest {
     awaitDelivered(50);
 
     // bindfs passes no flush of a directory on. This commits the names, and no other content.
-    shell("touch data/mark; sync data/mark");
-    cutPower("data");
-    client.job().kill();
-    shell("umount fuse; until umount data; do sleep 0.1; done; mount -o loop data.img data");
+    site.run("touch data/mark; sync data/mark");
+    disk.cutPower(client.job());
+    site.run("umount fuse");
+    disk.unmount();
+    disk.mount();
 
     assertThat(count("data/in -size 1000c")).isEqualTo(50);
-    lab.awaitFiles(files, seen("data/in"));
+    lab.awaitFiles(files, site.seen("data/in"));
   }
 
   @Test
   void stagesInADestinationThatIsAnXfsProject() {
-    makeDisk("xfs", "data");
-    shell("mkdir data/in; xfs_io -c 'chproj 7' -c 'chattr +P' data/in");
+    makeDisk("xfs");
+    site.run("mkdir data/in; xfs_io -c 'chproj 7' -c 'chattr +P' data/in");
     startServer();
     client = station("state = 'data/state'").subscribe("*", "directory = 'data/in/{year}'").start();
     List<WorkloadFile> files = new ArrayList<>(send("sub/small", 20, 1000));
@@ -143,7 +138,7 @@ class StationDiskTest {
     files.addAll(send("large", 1, 5_000_000));
 
     lab.await("staging in the project", () -> count("data/in/.evencast-* -size +9k") > 0);
-    lab.awaitFiles(files, seen(shell("echo data/in/2*").strip()));
+    lab.awaitFiles(files, site.seen(site.run("echo data/in/2*").strip()));
     assertThat(client.job().log()).doesNotContain("missed");
   }
 
@@ -161,7 +156,7 @@ class StationDiskTest {
     Lab.pause(Duration.ofSeconds(3));
     site.run(limit + "1024:");
 
-    lab.awaitFiles(files, seen("incoming/data"));
+    lab.awaitFiles(files, site.seen("incoming/data"));
     assertThat(client.job().log()).doesNotContain("does not exist");
   }
 
@@ -170,8 +165,7 @@ class StationDiskTest {
   }
 
   private Daemon station(String... settings) {
-    return Daemon.client(site, "nack = false\n" + String.join("\n", settings))
-        .through("exec nsenter --mount --target " + mounts.pid() + " \"$@\"");
+    return Daemon.client(site, "nack = false\n" + String.join("\n", settings));
   }
 
   private List<WorkloadFile> send(String name, int count, long size) {
@@ -179,18 +173,8 @@ class StationDiskTest {
         "data", IntStream.range(0, count).mapToObj(i -> new WorkloadFile(name + i, size)).toList());
   }
 
-  private void makeDisk(String type, String name) {
-    shell(
-        "mkdir %2$s; truncate -s 320M %2$s.img; mkfs.%1$s -q %2$s.img; mount -o loop %2$s.img %2$s"
-            .formatted(type, name));
-  }
-
-  /**
-   * Shuts the file system down without a flush of its log. ext4 shares this ioctl with XFS. The
-   * check keeps it from ever reaching the file system around an absent mount.
-   */
-  private void cutPower(String name) {
-    shell("mountpoint -q %1$s; xfs_io -x -c shutdown %1$s".formatted(name));
+  private LoopDisk makeDisk(String type) {
+    return new LoopDisk(site, "data", type, 320);
   }
 
   private void awaitDelivered(int files) {
@@ -210,21 +194,6 @@ class StationDiskTest {
 
   /** The regular files that {@code find} finds. */
   private int count(String arguments) {
-    return Integer.parseInt(shell("find " + arguments + " -type f 2>/dev/null | wc -l").strip());
-  }
-
-  /** Runs a script among the station's mounts, in its directory. */
-  private String shell(String script) {
-    try {
-      Path file = site.directory().resolve("script");
-      Files.writeString(file, "cd " + site.directory() + "\n" + script);
-      return site.run("nsenter --mount --target " + mounts.pid() + " sh -e " + file);
-    } catch (IOException e) {
-      throw new AssertionError(e);
-    }
-  }
-
-  private Path seen(String name) {
-    return Path.of("/proc/" + mounts.pid() + "/root" + site.directory().resolve(name));
+    return Integer.parseInt(site.run("find " + arguments + " -type f 2>/dev/null | wc -l").strip());
   }
 }
