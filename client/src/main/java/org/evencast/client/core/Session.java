@@ -20,7 +20,7 @@ public final class Session {
   private static final int MAX_STREAMS = 32;
 
   /** A stream ends after this much silence while a successor is heard. */
-  private static final long REPLACED_NS = 10_000_000_000L;
+  static final long REPLACED_NS = 10_000_000_000L;
 
   /** A stock sender does not say when it stops. */
   private static final long STOCK_GONE_NS = 120_000_000_000L;
@@ -118,10 +118,14 @@ public final class Session {
     streams.clear();
   }
 
+  /** Silence counts only while the server is heard: after a reboot, any stream may come first. */
   private boolean hasSuccessor(Stream old) {
     return streams.stream()
         .anyMatch(
-            s -> s.sender.sourceId == old.sender.sourceId && s.heardNs - old.heardNs > REPLACED_NS);
+            s ->
+                s.sender.sourceId == old.sender.sourceId
+                    && s.isEstablished()
+                    && s.heardNs - old.heardNs > REPLACED_NS);
   }
 
   private @Nullable Stream find(int sourceId, int instanceId, long epoch) {

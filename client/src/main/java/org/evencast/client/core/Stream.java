@@ -28,6 +28,9 @@ public final class Stream {
 
   private static final long TELL_LEDGER_NS = SECOND_NS / 2;
 
+  /** Longer than the time between two heartbeats, so the sender or the link was down. */
+  private static final long BREAK_NS = 5 * SECOND_NS;
+
   /** The parts that exist once the driver has accepted the stream. */
   private record Started(
       StreamPort port,
@@ -42,6 +45,9 @@ public final class Stream {
   final SenderState sender;
   final long openedNs;
   long heardNs;
+
+  /** When it was first heard after the latest break. */
+  private long resumedNs;
 
   private final SessionPort session;
   private final ReceiverResources resources;
@@ -67,6 +73,7 @@ public final class Stream {
     this.counters = counters;
     checksums = new ChecksumPolicy(first);
     heardNs = nowNs;
+    resumedNs = nowNs;
     openedNs = nowNs;
     dataNs = nowNs;
     toldNs = nowNs - TELL_LEDGER_NS;
@@ -80,6 +87,11 @@ public final class Stream {
   /** Whether its packets of full size have been failing to arrive, while the short ones do. */
   public boolean losesLongPackets() {
     return mtu.isConfirmed(heardNs);
+  }
+
+  /** Whether it has been heard for so long that its server's other streams would have been too. */
+  public boolean isEstablished() {
+    return heardNs - resumedNs > Session.REPLACED_NS;
   }
 
   /** Where its heartbeats come from. */
@@ -139,6 +151,9 @@ public final class Stream {
 
   void onPacket(Packet packet, InetSocketAddress from, long nowNs) throws WireException {
     checksums.check(packet);
+    if (nowNs - heardNs > BREAK_NS) {
+      resumedNs = nowNs;
+    }
     heardNs = nowNs;
     counters.addConfined(ClientCounter.PACKETS, 1);
     counters.addConfined(ClientCounter.BYTES, packet.length());

@@ -188,6 +188,7 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
     }
     silent = membership.isSilent();
     streams.forEach(stream -> stream.checkpoint(nowNs));
+    streams.forEach(StreamDriver::writeOffUnheardStreams);
     List<StreamView> views = session.streams(nowNs);
     loss = views.stream().mapToDouble(StreamView::loss).max().orElse(0);
     pendingObjects = views.stream().mapToLong(StreamView::pendingObjects).sum();

@@ -48,6 +48,7 @@ final class StreamDriver implements StreamPort {
   private Path directory;
   private List<Lineage.Ancestor> ancestors = List.of();
   private boolean attached = true;
+  private boolean earlierWrittenOff;
 
   /** Objects that are being left or published. */
   private int unfinished;
@@ -111,6 +112,15 @@ final class StreamDriver implements StreamPort {
 
   void checkpoint(long nowNs) {
     sinks.values().forEach(sink -> sink.checkpoint(nowNs));
+  }
+
+  /** Once every stream on the air has had time to be heard, gives up those that were not. */
+  void writeOffUnheardStreams() {
+    Status status = stream.status();
+    if (!earlierWrittenOff && status != null && stream.isEstablished()) {
+      earlierWrittenOff = true;
+      station.ledger().writeOffEarlier(status);
+    }
   }
 
   /** The core has let go of the stream, which may be heard again: nothing is given up. */

@@ -131,7 +131,8 @@ public final class Ledger implements AutoCloseable {
 
   /**
    * Opens a stream for reception. What the channel's older, closed streams wait for is lost, unless
-   * they are its ancestors.
+   * they are its ancestors. A full list of ancestors may have been cut short, so then the decision
+   * is left to {@link #writeOffEarlier}.
    *
    * @param start where the account begins, if the channel is new
    * @return null while the stream is still open or closing, or if too many others are open
@@ -143,6 +144,11 @@ public final class Ledger implements AutoCloseable {
   /** Opens a stream whose status is not known. */
   public @Nullable StreamLedger open(StreamId id, Position start) {
     return open(id, start, new Encounter(null, false));
+  }
+
+  /** The stream has been heard for long, so earlier ones that are still closed are off the air. */
+  public void writeOffEarlier(Status status) {
+    streams.writeOffEarlier(status.stream(), status.lineage());
   }
 
   /** Takes in where a stream's ancestors end, and which of them can no longer be repaired. */

@@ -6,12 +6,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.evencast.client.core.Encounter;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.util.Ranges;
+import org.evencast.wire.Lineage;
 import org.evencast.wire.Lineage.Ancestor;
 import org.evencast.wire.Position;
 import org.evencast.wire.Status;
@@ -70,24 +69,26 @@ final class StreamRegistry {
       stream = status == null ? create(id, start, 0) : begin(status, start, encounter.witnessed());
     }
     byId.remove(id);
-    if (status == null || !status.lineage().replaced()) {
-      Set<Long> ancestors =
-          status == null
-              ? Set.of()
-              : status.lineage().ancestors().stream()
-                  .map(Ancestor::epoch)
-                  .collect(Collectors.toSet());
-      byId.values().stream()
-          .filter(other -> !other.isOpen() && other.id().isOfSameChannel(id))
-          .filter(
-              other -> !ancestors.contains(other.id().epoch()) && other.id().epoch() < id.epoch())
-          .forEach(
-              other ->
-                  writer.post(change -> new AwaitedFiles(change, other.key(), false).writeOff()));
+    Lineage lineage = status == null ? Lineage.NONE : status.lineage();
+    if (lineage.ancestors().size() < Lineage.MAX_ANCESTORS) {
+      writeOffEarlier(id, lineage);
     }
     byId.put(id, stream);
     stream.markOpen();
     return stream;
+  }
+
+  synchronized void writeOffEarlier(StreamId id, Lineage lineage) {
+    for (StreamLedger other : byId.values()) {
+      long epoch = other.id().epoch();
+      if (!lineage.replaced()
+          && !other.isOpen()
+          && other.id().isOfSameChannel(id)
+          && epoch < id.epoch()
+          && lineage.ancestors().stream().noneMatch(ancestor -> ancestor.epoch() == epoch)) {
+        writer.post(change -> new AwaitedFiles(change, other.key(), false).writeOff());
+      }
+    }
   }
 
   synchronized void settleAncestors(Status status) {
