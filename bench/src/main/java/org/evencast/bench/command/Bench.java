@@ -11,6 +11,7 @@ import org.evencast.bench.delivery.StallCase;
 import org.evencast.bench.delivery.WireCase;
 import org.evencast.bench.delivery.WorkloadCase;
 import org.evencast.bench.fec.FecBench;
+import org.evencast.bench.histories.HistoriesCommand;
 import org.evencast.bench.kills.KillsCommand;
 import org.evencast.bench.kills.PowerCutsCommand;
 import org.evencast.bench.peers.PeersCommand;
@@ -64,6 +65,7 @@ import picocli.CommandLine.Parameters;
       ReloadCase.class,
       SimulateCommand.class,
       Targets.class,
+      HistoriesCommand.class,
       TimeAway.class,
       TinyLimits.class,
       LedgerRate.class,

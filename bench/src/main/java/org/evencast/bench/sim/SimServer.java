@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.evencast.bench.simhost.Events;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.BufferPool;
 import org.evencast.common.util.Ranges;

@@ -9,6 +9,8 @@ import java.util.SplittableRandom;
 import java.util.zip.CRC32C;
 import org.HdrHistogram.Histogram;
 import org.evencast.bench.sim.SimStation.Arrival;
+import org.evencast.bench.simhost.Damage;
+import org.evencast.bench.simhost.Events;
 import org.evencast.common.util.BufferPool;
 import org.evencast.common.util.Buffers;
 import org.evencast.probe.workload.WorkloadFile;

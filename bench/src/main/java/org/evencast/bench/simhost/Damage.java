@@ -1,15 +1,15 @@
-package org.evencast.bench.sim;
+package org.evencast.bench.simhost;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.evencast.wire.Norm;
 
 /** What faulty equipment does to a datagram whose UDP checksum it then makes fit. */
-final class Damage {
+public final class Damage {
   private Damage() {}
 
   /** A copy that is cut short, or in which a few runs of bytes differ, mostly in the header. */
-  static byte[] to(byte[] datagram, SplittableRandom random) {
+  public static byte[] to(byte[] datagram, SplittableRandom random) {
     if (random.nextInt(10) == 0) {
       return Arrays.copyOf(datagram, 1 + random.nextInt(datagram.length - 1));
     }

@@ -1,0 +1,42 @@
+package org.evencast.bench.histories;
+
+/** What may go wrong in a history. {@link Mischief} brings each about. */
+enum Fault {
+  LOSS,
+  DAMAGE,
+  DUPLICATION,
+  REORDERING,
+  PARTITION,
+  KILL(2),
+  POWER_CUT(4),
+  /** A kill, a new start, and a power cut before the new process has flushed much. */
+  KILL_THEN_POWER_CUT(2),
+  RESTART,
+  PAUSE,
+  FULL_DISK,
+  READ_ONLY_DISK,
+  FAILING_DISK,
+  SLOW_DISK,
+  HUNG_DISK,
+  UNMOUNTED_DISK,
+  WRONG_CLOCK,
+  // After the next three a file may rightly arrive twice, which would hide other faults if they
+  // were common.
+  RESTORED_STATION(0.4),
+  RESTORED_SERVER(0.4),
+  LOST_DATABASE(0.2),
+  RELOAD,
+  KEY_CHANGE(2),
+  LYING_CACHE;
+
+  /** How likely a history is to have it, beside the others. */
+  final double weight;
+
+  Fault() {
+    this(1);
+  }
+
+  Fault(double weight) {
+    this.weight = weight;
+  }
+}

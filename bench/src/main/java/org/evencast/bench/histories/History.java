@@ -1,0 +1,133 @@
+package org.evencast.bench.histories;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.evencast.bench.simhost.Machine;
+import org.evencast.bench.simhost.World;
+import org.jspecify.annotations.Nullable;
+
+/** One run of the whole service: a calm start, a time of files and faults, and the recovery. */
+final class History {
+  private static final long START_NS = 4 * Dice.SECOND;
+  private static final long TROUBLE_NS = 15 * Dice.SECOND;
+  private static final long LOOK_NS = 2 * Dice.SECOND;
+
+  /** Catch-up may rest for a minute between its rounds. */
+  private static final long RECOVERY_NS = 240 * Dice.SECOND;
+
+  /**
+   * How a history went.
+   *
+   * @param failure the first broken promise, which begins with its kind and a colon
+   * @param trace the same for every run of the seed
+   */
+  record Result(
+      long seed,
+      @Nullable String failure,
+      long deliveries,
+      long faults,
+      long trace,
+      List<String> log) {}
+
+  private final World world;
+  private final Dice dice;
+  private final ServerSite server;
+  private final List<StationSite> stations = new ArrayList<>();
+  private final Mischief mischief;
+  private final LimitChecker limits;
+  private final RecoveryChecker recovery;
+  private long calmFromNs = START_NS + TROUBLE_NS;
+  private long faults;
+
+  private History(World world) throws IOException {
+    this.world = world;
+    dice = new Dice(world.random.split());
+    Plan plan = Plan.draw(dice);
+    world.note(plan.toString());
+    server = new ServerSite(world, dice, plan);
+    Machine cache = world.newMachine("cache");
+    for (Plan.Station station : plan.stations()) {
+      stations.add(new StationSite(world, dice, plan, station, server, cache));
+    }
+    mischief =
+        new Mischief(
+            world,
+            dice,
+            plan,
+            server,
+            stations,
+            new Cache(world, dice, cache, server.machine, plan.signed()));
+    limits = new LimitChecker(world, plan, server);
+    recovery = new RecoveryChecker(world, plan, server, stations);
+  }
+
+  /**
+   * {@code skipsFlush} is asked on the stack of each flush. The result has the last {@code
+   * logLines}.
+   */
+  static Result run(long seed, BooleanSupplier skipsFlush, int logLines) throws IOException {
+    try (World world = new World(seed, skipsFlush, logLines)) {
+      History history = new History(world);
+      history.schedule();
+      world.attempt(history::watch);
+      long deliveries =
+          history.stations.stream().mapToLong(station -> station.published.count()).sum();
+      return new Result(
+          seed,
+          world.failure().orElse(null),
+          deliveries,
+          history.faults,
+          world.trace(),
+          world.log());
+    }
+  }
+
+  private void schedule() {
+    world.after(0, server::start);
+    for (StationSite station : stations) {
+      world.after(station.plan.joinsLate() ? someTime() : dice.millis(1, 500), station::start);
+    }
+    List<Long> bursts = Stream.generate(this::someTime).limit(dice.between(5, 15)).toList();
+    bursts.forEach(atNs -> world.after(atNs, server.producer::burst));
+    for (int left = dice.scaled(2, 25); left > 0; left--) {
+      // Most faults come just as there is work to do.
+      world.after(
+          dice.chance(0.3) ? someTime() : dice.oneOf(bursts) + dice.millis(1, 2500),
+          () -> {
+            faults++;
+            calmFromNs = Math.max(calmFromNs, mischief.strike());
+          });
+    }
+  }
+
+  private long someTime() {
+    return START_NS + dice.random().nextLong(TROUBLE_NS);
+  }
+
+  private void watch() throws IOException {
+    while (world.failure().isEmpty()) {
+      world.events.runUntil(world.events.now() + LOOK_NS);
+      limits.checkQueues(server.listing());
+      for (StationSite station : stations) {
+        limits.check(station);
+        if (station.isUp()) {
+          LedgerChecker.check(world, station, server.producer.products().keySet());
+        }
+      }
+      if (world.events.now() > calmFromNs && world.plannedActions() == 0) {
+        Optional<String> complaint = recovery.firstComplaint();
+        if (complaint.isEmpty()) {
+          stations.forEach(station -> station.published.checkWhole());
+          return;
+        }
+        if (world.events.now() > calmFromNs + RECOVERY_NS) {
+          world.fail(complaint.get());
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package org.evencast.bench.histories;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.evencast.bench.simdisk.Volume;
+import org.evencast.bench.simhost.SimNetwork;
+import org.evencast.bench.simhost.World;
+
+/** Brings faults about. Each ends by itself. */
+final class Mischief {
+  private static final List<Duration> CLOCK_ERRORS =
+      List.of(
+          Duration.ofMillis(300),
+          Duration.ofSeconds(20),
+          Duration.ofHours(2),
+          Duration.ofDays(400));
+
+  private final World world;
+  private final Dice dice;
+  private final Plan plan;
+  private final ServerSite server;
+  private final List<StationSite> stations;
+  private final Cache cache;
+
+  Mischief(
+      World world,
+      Dice dice,
+      Plan plan,
+      ServerSite server,
+      List<StationSite> stations,
+      Cache cache) {
+    this.world = world;
+    this.dice = dice;
+    this.plan = plan;
+    this.server = server;
+    this.stations = stations;
+    this.cache = cache;
+  }
+
+  /** Causes one of the plan's faults, and returns when it will be over. */
+  long strike() throws IOException {
+    Fault fault = dice.oneOf(plan.faults());
+    StationSite station = dice.oneOf(stations);
+    Site<?> site =
+        switch (fault) {
+          case RESTORED_SERVER, LOST_DATABASE, KEY_CHANGE -> server;
+          case RESTORED_STATION, UNMOUNTED_DISK -> station;
+          default -> dice.chance(0.45) ? server : station;
+        };
+    long lastsNs = dice.millis(100, 14_000);
+    long untilNs = world.events.now() + lastsNs;
+    world.note(
+        "FAULT "
+            + fault
+            + " at "
+            + site.machine.name
+            + ", for "
+            + lastsNs / Dice.MS
+            + " ms if it lasts");
+    SimNetwork.Path path = site.machine.path;
+    switch (fault) {
+      case LOSS -> spoil(path, lastsNs, () -> path.loss = dice.scaled(1, 50) / 100.0);
+      case DAMAGE -> spoil(path, lastsNs, () -> path.damage = dice.scaled(1, 30) / 100.0);
+      case DUPLICATION -> spoil(path, lastsNs, () -> path.duplication = dice.scaled(1, 50) / 100.0);
+      case REORDERING -> spoil(path, lastsNs, () -> path.reordering = dice.scaled(1, 50) / 100.0);
+      case PARTITION -> path.cutUntilNs = untilNs;
+      case KILL -> site.kill(() -> {});
+      case POWER_CUT -> site.kill(site::cutPower);
+      case KILL_THEN_POWER_CUT -> site.killThenCutPower();
+      case RESTART -> site.restart();
+      case PAUSE -> site.pause(untilNs);
+      case FULL_DISK -> anyVolume(site).trouble(Volume.Trouble.FULL, untilNs);
+      case READ_ONLY_DISK -> anyVolume(site).trouble(Volume.Trouble.READ_ONLY, untilNs);
+      case FAILING_DISK -> anyVolume(site).trouble(Volume.Trouble.FAILING, untilNs);
+      case SLOW_DISK -> anyVolume(site).trouble(Volume.Trouble.SLOW, untilNs);
+      case HUNG_DISK -> site.machine.hangDisk(untilNs);
+      case UNMOUNTED_DISK -> station.unmountFor(lastsNs);
+      case WRONG_CLOCK -> setClockWrong(site, lastsNs);
+      case RESTORED_STATION -> station.restoreLater(station.published.mark());
+      case RESTORED_SERVER -> server.restoreLater(server::noteGoneBack);
+      case LOST_DATABASE -> server.kill(this::loseDatabase);
+      case RELOAD -> site.reload();
+      case KEY_CHANGE -> changeKeys(lastsNs);
+      case LYING_CACHE -> cache.lieUntil(untilNs);
+    }
+    return untilNs;
+  }
+
+  private void spoil(SimNetwork.Path path, long lastsNs, Runnable how) {
+    how.run();
+    world.after(lastsNs, path::mend);
+  }
+
+  private Volume anyVolume(Site<?> site) {
+    return dice.oneOf(site.machine.disk.volumes());
+  }
+
+  private void setClockWrong(Site<?> site, long lastsNs) {
+    Duration error = dice.oneOf(CLOCK_ERRORS).multipliedBy(dice.chance(0.5) ? 1 : -1);
+    world.note("the clock is off by " + error);
+    site.setClockError(error);
+    if (site.equals(server)) {
+      server.noteWrongClock();
+    }
+    if (dice.chance(0.7)) {
+      world.after(lastsNs, () -> site.setClockError(Duration.ZERO));
+    }
+  }
+
+  private void loseDatabase() throws IOException {
+    world.note("server loses its database");
+    server.machine.disk.loseDatabases();
+    server.noteGoneBack();
+  }
+
+  private void changeKeys(long lastsNs) throws IOException {
+    if (!plan.signed()) {
+      return;
+    }
+    if (dice.chance(0.3)) {
+      server.replaceSigningKey();
+    } else {
+      server.entitleAllBut(dice.between(0, Plan.MOST_STATIONS));
+      world.after(lastsNs, () -> server.entitleAllBut(-1));
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package org.evencast.bench.histories;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.evencast.bench.simdisk.Inode;
+import org.evencast.bench.simhost.Machine;
+import org.evencast.bench.simhost.World;
+import org.evencast.common.files.Durability;
+
+/** Writes files into the server's inboxes, in the ways that programs do. */
+final class Producer {
+  /**
+   * Each history has at most this much in files that are sent by themselves, which keeps it quick.
+   */
+  private static final long LARGE_BYTES = 1_500_000;
+
+  private static final List<String> RECURRING = List.of("latest.txt", "maps/latest.png");
+
+  private final World world;
+  private final Dice dice;
+  private final Plan plan;
+  private final Machine machine;
+  private final Map<Product.Key, Product> products = new LinkedHashMap<>();
+
+  /** Those that a power cut could tear, if the server had not flushed them. */
+  private final Map<Product, Inode> unflushed = new LinkedHashMap<>();
+
+  private long largeBytes;
+
+  Producer(World world, Dice dice, Plan plan, Machine machine) {
+    this.world = world;
+    this.dice = dice;
+    this.plan = plan;
+    this.machine = machine;
+  }
+
+  Map<Product.Key, Product> products() {
+    return Collections.unmodifiableMap(products);
+  }
+
+  /** Writes a few files, or many, into one inbox. */
+  void burst() throws IOException {
+    String channel = dice.oneOf(plan.channels()).name();
+    boolean careless = dice.chance(0.3);
+    for (int left = dice.scaled(1, 20); left > 0; left--) {
+      String name = dice.chance(0.2) ? dice.oneOf(RECURRING) : newName();
+      Path file = machine.files.getPath(ServerSite.INBOXES, channel, name);
+      Product product = new Product(channel, name, newContent(), products.size());
+      if (!Files.exists(file) && products.putIfAbsent(product.key, product) == null) {
+        world.note("producer: " + product + (careless ? ", unflushed" : ""));
+        Files.createDirectories(file.getParent());
+        if (dice.chance(0.1)) {
+          unflushed.put(product, machine.files.inode(Files.createFile(file)));
+          append(product, file, 0);
+        } else {
+          renameIn(product, file, careless);
+        }
+      }
+    }
+  }
+
+  /**
+   * What nobody has flushed may be torn, and is the producer's own loss unless the server has
+   * recorded it.
+   */
+  void afterPowerCut(Set<Product.Key> recorded) {
+    unflushed.forEach(
+        (product, inode) -> {
+          if (!recorded.contains(product.key)) {
+            product.owed = false;
+            machine.disk.erase(inode);
+          } else if (inode.hasLostWrites()) {
+            product.damaged = true;
+          }
+        });
+    unflushed.clear();
+  }
+
+  private void renameIn(Product product, Path file, boolean careless) throws IOException {
+    Path draft = Files.write(file.resolveSibling(".draft"), product.content);
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    if (careless) {
+      unflushed.put(product, machine.files.inode(file));
+    } else {
+      for (Path path = file; path.getParent() != null; path = path.getParent()) {
+        Durability.flushFile(path);
+      }
+    }
+  }
+
+  /** As a shell does, which closes the file after each piece. */
+  private void append(Product product, Path file, int from) throws IOException {
+    if (!unflushed.containsKey(product)) {
+      return; // The writer has ended with its machine.
+    }
+    int to = Math.min(product.content.length, from + 1 + product.content.length / 3);
+    try (FileChannel out = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      out.write(ByteBuffer.wrap(product.content, from, to - from), from);
+    } catch (NoSuchFileException e) {
+      world.fail(product + " was taken while it was being written");
+    }
+    if (to < product.content.length) {
+      world.after(dice.millis(10, 300), () -> append(product, file, to));
+    }
+  }
+
+  private String newName() {
+    return dice.oneOf(List.of("", "", "maps/", "2021/03/" + dice.between(10, 12) + "/"))
+        + "file-"
+        + products.size();
+  }
+
+  private byte[] newContent() {
+    int size = dice.chance(0.03) ? 0 : dice.scaled(10, 6000);
+    if (largeBytes < LARGE_BYTES && dice.chance(0.06)) {
+      size = dice.chance(0.05) ? dice.between(1_100_000, 1_700_000) : dice.scaled(65_000, 300_000);
+      largeBytes += size;
+    }
+    byte[] content = new byte[size];
+    dice.random().nextBytes(content);
+    return content;
+  }
+}

@@ -1,0 +1,163 @@
+package org.evencast.bench.histories;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.evencast.bench.simhost.World;
+import org.evencast.client.ledger.FileState;
+import org.evencast.server.store.FileListing;
+
+/** Says what is still amiss after the faults have stopped. A history ends well once nothing is. */
+final class RecoveryChecker {
+  private final World world;
+  private final Plan plan;
+  private final ServerSite server;
+  private final List<StationSite> stations;
+
+  RecoveryChecker(World world, Plan plan, ServerSite server, List<StationSite> stations) {
+    this.world = world;
+    this.plan = plan;
+    this.server = server;
+    this.stations = stations;
+  }
+
+  Optional<String> firstComplaint() throws IOException {
+    List<Site<?>> sites = new ArrayList<>(stations);
+    sites.add(0, server);
+    for (Site<?> site : sites) {
+      List<String> problems = site.problems();
+      if (!problems.isEmpty()) {
+        return Optional.of("unhealthy: " + site.machine.name + " says " + problems);
+      }
+    }
+    List<FileListing.File> listing = server.listing();
+    Optional<String> complaint = aboutServer(listing);
+    for (int i = 0; i < stations.size() && complaint.isEmpty(); i++) {
+      complaint = aboutStation(stations.get(i), listing);
+    }
+    return complaint;
+  }
+
+  private Optional<String> aboutServer(List<FileListing.File> listing) {
+    Set<Product.Key> listed = new HashSet<>();
+    for (FileListing.File file : listing) {
+      Product product = server.producer.products().get(ServerSite.keyOf(file));
+      if (product == null || (!listed.add(product.key) && !product.mayRepeat)) {
+        return Optional.of("false listing: the server lists a file too many: " + file);
+      }
+      boolean excused = file.state().equals("unreadable") && (product.damaged || !product.owed);
+      if (!excused && (!List.of("sent", "expired").contains(file.state()) || file.file() == null)) {
+        return Optional.of("not sent: " + file);
+      }
+    }
+    return server.producer.products().values().stream()
+        .filter(product -> product.owed && !listed.contains(product.key))
+        .findFirst()
+        .map(product -> "silent loss: the server does not list " + product);
+  }
+
+  private Optional<String> aboutStation(StationSite station, List<FileListing.File> listing)
+      throws IOException {
+    String name = station.machine.name;
+    List<LedgerChecker.Entry> ledger =
+        LedgerChecker.check(world, station, server.producer.products().keySet());
+    for (LedgerChecker.Entry entry : ledger) {
+      if (!entry.row().state().isSettled()) {
+        return Optional.of("still pending: at " + name + ", " + entry);
+      }
+    }
+    List<Product> published = station.published.products();
+    for (FileListing.File file : listing) {
+      Product product =
+          Objects.requireNonNull(server.producer.products().get(ServerSite.keyOf(file)));
+      boolean arrived =
+          published.stream()
+              .anyMatch(
+                  other ->
+                      other.isVersionOf(product)
+                          && (other.serial >= product.serial || !server.knowsOrder()));
+      List<LedgerChecker.Entry> rows = ledger.stream().filter(entry -> entry.covers(file)).toList();
+      if (!arrived
+          && file.retained()
+          && file.state().equals("sent")
+          && !product.damaged
+          && isOwed(station, rows)) {
+        return Optional.of(
+            "not delivered: " + name + " lacks " + file + "; its ledger has " + rows);
+      }
+      if (!arrived && !station.plan.joinsLate() && !admitsLack(ledger, rows, file)) {
+        return Optional.of("silent loss: " + name + " lacks " + file + "; its ledger has " + rows);
+      }
+    }
+    return aboutDestination(station, published, ledger);
+  }
+
+  /** With no catch-up, a file that a station's own limit has evicted is lost by design. */
+  private boolean isOwed(StationSite station, List<LedgerChecker.Entry> rows) {
+    boolean evicted =
+        !plan.catchUp()
+            && station.plan.cramped()
+            && rows.stream()
+                .anyMatch(entry -> String.valueOf(entry.row().cause()).contains("limit"));
+    return station.plan.asking() != Plan.Asking.NOT_AT_ALL && !evicted;
+  }
+
+  private static boolean admitsLack(
+      List<LedgerChecker.Entry> ledger, List<LedgerChecker.Entry> rows, FileListing.File file) {
+    return rows.stream()
+            .anyMatch(
+                entry ->
+                    entry.row().state() == FileState.LOST
+                        || entry.row().state() == FileState.EXPIRED)
+        || ledger.stream()
+            .anyMatch(
+                entry ->
+                    entry.row().state() == FileState.UNKNOWN
+                        && entry.stream().channel().equals(file.channel()));
+  }
+
+  private static Optional<String> aboutDestination(
+      StationSite station, List<Product> published, List<LedgerChecker.Entry> ledger)
+      throws IOException {
+    String name = station.machine.name;
+    Set<Product.Key> recorded =
+        ledger.stream()
+            .filter(entry -> entry.row().state() == FileState.DELIVERED)
+            .map(LedgerChecker.Entry::key)
+            .collect(Collectors.toSet());
+    Map<Path, Product> latest = new LinkedHashMap<>();
+    for (Product product : published) {
+      latest.put(
+          station.machine.files.getPath(
+              StationSite.DESTINATION, product.key.channel(), product.key.name()),
+          product);
+      if (!station.published.wasRestored() && !recorded.contains(product.key)) {
+        return Optional.of(
+            "false ledger: " + name + " has published " + product + ", and does not say so");
+      }
+      if (station.plan.use() == Plan.Use.HANDED_ON
+          && recorded.contains(product.key)
+          && !station.user.hasDecoded(product.key)) {
+        return Optional.of("not handed on: " + product + " at " + name);
+      }
+    }
+    for (Map.Entry<Path, Product> file : latest.entrySet()) {
+      if (station.plan.use() == Plan.Use.KEPT
+          && !(Files.exists(file.getKey())
+              && Arrays.equals(Files.readAllBytes(file.getKey()), file.getValue().content))) {
+        return Optional.of("silent loss: " + file.getValue() + " is not in its place at " + name);
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,151 @@
+package org.evencast.bench.histories;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.evencast.bench.simdisk.NameChange;
+import org.evencast.bench.simdisk.Volume;
+import org.evencast.bench.simhost.Machine;
+import org.evencast.bench.simhost.SimProcess;
+import org.evencast.bench.simhost.World;
+import org.evencast.client.daemon.Client;
+import org.evencast.client.daemon.ClientOptions;
+import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.config.ConfigException;
+import org.evencast.common.config.ConfigFile;
+import org.evencast.common.keys.KeyFiles;
+import org.jspecify.annotations.Nullable;
+
+/** A station's machine, and what its operator does there. */
+final class StationSite extends Site<Client> {
+  static final String DATA = "/data";
+  static final String DESTINATION = DATA + "/incoming";
+  static final long DATABASE_BYTES = 1_000_000;
+
+  final Plan.Station plan;
+  final PublishChecker published;
+  final FileUser user;
+
+  private final Plan service;
+  private final Machine cache;
+  private final @Nullable Volume dataDisk;
+  private int deadlineSeconds = 60;
+
+  StationSite(
+      World world, Dice dice, Plan service, Plan.Station plan, ServerSite server, Machine cache)
+      throws IOException {
+    super(world, dice, plan.name());
+    this.service = service;
+    this.plan = plan;
+    this.cache = cache;
+    published = new PublishChecker(world, plan.name(), server);
+    user = new FileUser(world, dice, machine, plan.use());
+    machine.disk.onNewName(this::onNewName);
+    Files.createDirectory(machine.files.getPath(DATA));
+    dataDisk = plan.destinationApart() ? machine.disk.newVolume() : null;
+    machine.disk.mount(DATA, dataDisk);
+    if (service.signed()) {
+      KeyFiles.create(machine.files.getPath("/etc/station.key"), Keys.STATIONS.get(plan.index()));
+    }
+    machine.disk.flushAll();
+  }
+
+  /** A station cannot miss a disk that it has never published on, so that one stays mounted. */
+  void unmountFor(long nanos) throws IOException {
+    if (dataDisk != null && published.count() > 0) {
+      machine.disk.mount(DATA, null);
+      world.after(nanos, () -> machine.disk.mount(DATA, dataDisk));
+    }
+  }
+
+  @Override
+  Client launch(SimProcess host) throws IOException {
+    return Client.start(host, settings(host), new ClientOptions());
+  }
+
+  @Override
+  void reload() throws IOException {
+    deadlineSeconds++;
+    call(
+        (client, host) -> {
+          try {
+            client.apply(settings(host));
+          } catch (IOException | ConfigException e) {
+            world.note(machine.name + " cannot reload: " + e.getMessage());
+          }
+        });
+  }
+
+  @Override
+  List<String> problems(Client client) {
+    return client.problems();
+  }
+
+  @Override
+  void stop(Client client) {
+    client.close();
+  }
+
+  @Override
+  void afterPowerCut() {
+    published.checkWhole();
+  }
+
+  private void onNewName(Path path, NameChange change) {
+    if (path.startsWith(DESTINATION) && !path.toString().contains("/.evencast-")) {
+      Path relative = Path.of(DESTINATION).relativize(path);
+      published.appeared(
+          relative.getName(0).toString(),
+          relative.subpath(1, relative.getNameCount()).toString(),
+          change);
+      user.appeared(path.toString());
+    }
+  }
+
+  private ClientSettings settings(SimProcess host) {
+    List<String> lines = new ArrayList<>();
+    lines.add("name = \"" + plan.name() + "\"");
+    lines.add("state = \"" + STATE + "\"");
+    lines.add("interface = \"" + ServerSite.INTERFACE + "\"");
+    lines.add("announce = \"" + ServerSite.ANNOUNCE + "\"");
+    lines.add("http = \"off\"");
+    lines.add(plan.joinsLate() ? "start = \"oldest\"" : "");
+    lines.add(
+        "nack = "
+            + (plan.asking() == Plan.Asking.SERVER
+                || plan.asking() == Plan.Asking.SERVER_AND_CACHE));
+    if (plan.asking() == Plan.Asking.CACHE_ONLY || plan.asking() == Plan.Asking.SERVER_AND_CACHE) {
+      lines.add(
+          "catch-up = \"http://"
+              + cache.address.getHostAddress()
+              + ":"
+              + ServerSite.CATCH_UP_PORT
+              + "\"");
+    }
+    if (service.signed()) {
+      lines.add("key = \"station.key\"");
+      lines.add(
+          Keys.SERVER.stream()
+              .map(key -> key.identity().text())
+              .collect(Collectors.joining("\", \"", "trust = [\"", "\"]")));
+    }
+    lines.add("[limits]");
+    lines.add("database = \"" + DATABASE_BYTES + " B\"");
+    lines.add(
+        plan.cramped()
+            ? "memory = \"4 MB\"\nstaging = \"2 MB\"\nincomplete-files = 4"
+            : "memory = \"32 MB\"");
+    lines.add("[[subscribe]]");
+    lines.add("channel = \"*\"");
+    lines.add("directory = \"" + DESTINATION + "/{channel}\"");
+    lines.add("deadline = \"" + deadlineSeconds + " s\"");
+    if (plan.use() == Plan.Use.HANDED_ON) {
+      lines.add("on-file = [\"decode\", \"{channel}\", \"{name}\", \"{size}\"]\nretain = \"2 s\"");
+    }
+    return ClientSettings.read(
+        ConfigFile.parse(String.join("\n", lines), host.files.getPath("/etc/client.toml")));
+  }
+}
