@@ -1,6 +1,7 @@
 package org.evencast.server.intake;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -212,7 +213,24 @@ final class Packer {
         lastApart = setApart(take, name, lastApart);
       }
     }
+    flushRenames(take);
     return bundler.isEmpty() ? null : bundler.write(store.contents(), true);
+  }
+
+  /**
+   * Comes before a copy of the files is stored. Otherwise a power cut could put them back into the
+   * inbox, to be sent a second time.
+   */
+  private static void flushRenames(TakenFiles take) throws IOException {
+    Set<Path> directories = new LinkedHashSet<>();
+    for (String name : take.names()) {
+      Path directory = take.pathOf(name).getParent();
+      if (!directories.contains(directory)) {
+        directories.addAll(
+            upTo(requireNonNull(take.directory().getParent()), requireNonNull(directory)));
+      }
+    }
+    Durability.flushAll(directories);
   }
 
   /**
@@ -250,6 +268,7 @@ final class Packer {
       Files.createDirectories(copy.getParent());
       SealedObject object = Sealer.seal(take.id(), name, take.pathOf(name), copy, stopped);
       flush(upTo(part, copy), 1);
+      flushRenames(take);
       CrashPoints.reach("server.written");
       ContentDirectory.deleteTree(store.contents().files(take.id()));
       Files.move(part, store.contents().files(take.id()), ATOMIC_MOVE);
