@@ -133,10 +133,10 @@ final class CandidateExaminer {
 
   /** Only a local disk's times are by this host's clock. Elsewhere a rest must have been seen. */
   private long restedNs(Sighting sighting, FileEvents evidence, long nowNs) {
+    FileVersion version = sighting.version();
+    boolean isDated = completion.local() && inbox.uptime.vouchesFor(version.changed());
     long unchangedNs =
-        Math.max(
-            nowNs - sighting.sinceNs(),
-            completion.local() ? sighting.version().ageNs(inbox.uptime.timeOfDay()) : 0);
+        Math.max(nowNs - sighting.sinceNs(), isDated ? version.ageNs(inbox.uptime.timeOfDay()) : 0);
     return Math.min(unchangedNs, nowNs - evidence.atNs());
   }
 

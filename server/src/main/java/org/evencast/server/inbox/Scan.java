@@ -184,7 +184,7 @@ final class Scan {
    */
   private boolean wasMovedIn(Path file, FileVersion version) {
     Listing listing = open.peek();
-    if (listing == null || !completion.local()) {
+    if (listing == null || !completion.local() || !inbox.uptime.vouchesFor(listing.arrived)) {
       return false;
     }
     if (version.changed().isBefore(listing.arrived)) {
