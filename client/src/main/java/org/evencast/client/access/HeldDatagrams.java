@@ -11,7 +11,7 @@ import org.evencast.common.net.DatagramHandler;
  * would lose what is sent just after it joins. Confined to the packet loop.
  */
 final class HeldDatagrams {
-  /** What all of a station's backlogs may hold: half a second at 250 Mb/s. */
+  /** What all of a station's groups together may hold: half a second at 250 Mb/s. */
   static final class Budget {
     private long bytes = 16 << 20;
   }

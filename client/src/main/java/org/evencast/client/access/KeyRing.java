@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What a station holds of one restricted channel's keys. Confined to the packet loop. */
 final class KeyRing {
-  /** Longer than packets are reordered, and short, for a removed station has the old key too. */
+  /**
+   * How long a replaced key is still taken. That covers reordered packets, and no more, because a
+   * station that has been removed has the old key too.
+   */
   private static final long RETIRED_NS = 2_000_000_000L;
 
   /** Longer than the gap between heartbeats. After it, the channel may turn out to be open. */

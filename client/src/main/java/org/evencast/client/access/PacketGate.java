@@ -25,7 +25,7 @@ import org.evencast.wire.WireException;
  * pages, and has statements verified. Confined to the packet loop.
  */
 public final class PacketGate implements DatagramHandler {
-  /** A refusal must last this long to be a trouble, and a trouble outlasts its cause as long. */
+  /** Refusals are reported once they have lasted this long, and until as long after the last. */
   private static final long TROUBLE_NS = 3_000_000_000L;
 
   /** How long after joining datagrams are kept for a key that has not come yet. */
@@ -39,7 +39,7 @@ public final class PacketGate implements DatagramHandler {
   private final Map<Long, KeyRing> byChannel = new HashMap<>();
   private final List<KeyRing> rings = new ArrayList<>();
   private final Packet packet = new Packet();
-  private final StationKeys access;
+  private final StationKeys keys;
   private final DatagramHandler next;
   private final Runnable onBad;
   private final StatementVerifier statements;
@@ -59,16 +59,16 @@ public final class PacketGate implements DatagramHandler {
    * @param next takes the datagrams that pass, in the clear
    * @param onBad counts one that is forged, replayed or not for this station
    */
-  public PacketGate(StationKeys access, Executor loop, DatagramHandler next, Runnable onBad) {
-    this.access = access;
+  public PacketGate(StationKeys keys, Executor loop, DatagramHandler next, Runnable onBad) {
+    this.keys = keys;
     this.next = next;
     this.onBad = onBad;
-    joinedNs = access.clock.nanos();
+    joinedNs = keys.clock.nanos();
     passedNs = joinedNs;
     lockedNs = joinedNs;
-    statements = new StatementVerifier(access, loop, onBad, this::releaseIfDecided);
-    awaitingKey = new HeldDatagrams(access.backlogs);
-    awaitingStatus = new HeldDatagrams(access.backlogs);
+    statements = new StatementVerifier(keys, loop, onBad, this::releaseIfDecided);
+    awaitingKey = new HeldDatagrams(keys.holdBudget);
+    awaitingStatus = new HeldDatagrams(keys.holdBudget);
   }
 
   @Override
@@ -89,7 +89,7 @@ public final class PacketGate implements DatagramHandler {
 
   /** Runs {@code then}, now or later, if a statement of the present datagram may be believed. */
   public void authenticate(Statement kind, byte[] statement, Runnable then) {
-    if (access.isTrusting()) {
+    if (keys.isTrusting()) {
       statements.check(kind, statement, sender, () -> unlessClosed(then));
     } else {
       then.run();
@@ -125,7 +125,7 @@ public final class PacketGate implements DatagramHandler {
       return Optional.empty();
     }
     return Optional.of(
-        access.key == null
+        keys.ownKey == null
             ? "it is restricted, and this station has no key; make one with evencast keygen --station"
             : "it is restricted, and its key has not been sent to this station; ask the server's operator to add the station's .pub file");
   }
@@ -133,8 +133,8 @@ public final class PacketGate implements DatagramHandler {
   public void close() {
     closed = true;
     List.of(awaitingKey, awaitingStatus)
-        .forEach(backlog -> backlog.release((data, offset, length, from, nowNs) -> {}, 0));
-    access.inUse.keySet().removeAll(byChannel.keySet());
+        .forEach(held -> held.release((data, offset, length, from, nowNs) -> {}, 0));
+    byChannel.keySet().forEach(channelId -> keys.useChannelKey(channelId, null));
   }
 
   private void onSealed(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
@@ -160,14 +160,14 @@ public final class PacketGate implements DatagramHandler {
       return;
     }
     lockedNs = nowNs;
-    boolean mayCome = access.key != null && rings.isEmpty() && nowNs - joinedNs < KEY_WAIT_NS;
+    boolean mayCome = keys.ownKey != null && rings.isEmpty() && nowNs - joinedNs < KEY_WAIT_NS;
     if (!mayCome || !awaitingKey.hold(data, offset, length, from)) {
       onBad.run();
     }
   }
 
   private void onKeyPage(byte[] data, int offset, int length, InetSocketAddress from) {
-    OwnKey own = access.key;
+    OwnKey own = keys.ownKey;
     if (own == null || !parses(data, offset, length) || packet.kind() != Packet.Kind.KEYS) {
       return;
     }
@@ -197,12 +197,12 @@ public final class PacketGate implements DatagramHandler {
     long channelId = grant.edition().channelId();
     KeyRing ring = byChannel.get(channelId);
     if (ring != null) {
-      ring.update(grant, access.clock.nanos());
+      ring.update(grant, keys.clock.nanos());
     } else if (rings.size() < MAX_RINGS) {
-      ring = new KeyRing(grant, key -> access.inUse.compute(channelId, (id, old) -> key));
+      ring = new KeyRing(grant, key -> keys.useChannelKey(channelId, key));
       byChannel.put(channelId, ring);
       rings.add(ring);
-      awaitingKey.release(this, access.clock.nanos());
+      awaitingKey.release(this, keys.clock.nanos());
     }
   }
 
@@ -221,7 +221,7 @@ public final class PacketGate implements DatagramHandler {
 
   private void releaseIfDecided() {
     if (hasStream || !statements.isCheckingStatus()) {
-      awaitingStatus.release(this::pass, access.clock.nanos());
+      awaitingStatus.release(this::pass, keys.clock.nanos());
     }
   }
 

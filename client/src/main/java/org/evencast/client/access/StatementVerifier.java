@@ -22,7 +22,7 @@ final class StatementVerifier {
   private final Set<Seen> verified = new LinkedHashSet<>();
   private final Set<Seen> pending = new HashSet<>();
   private final Set<InetSocketAddress> proven = new LinkedHashSet<>();
-  private final StationKeys access;
+  private final StationKeys keys;
   private final Executor loop;
   private final Runnable onBad;
   private final Runnable onVerdict;
@@ -31,12 +31,12 @@ final class StatementVerifier {
   private long refusedNs;
 
   /** {@code onVerdict} follows each check that was queued. */
-  StatementVerifier(StationKeys access, Executor loop, Runnable onBad, Runnable onVerdict) {
-    this.access = access;
+  StatementVerifier(StationKeys keys, Executor loop, Runnable onBad, Runnable onVerdict) {
+    this.keys = keys;
     this.loop = loop;
     this.onBad = onBad;
     this.onVerdict = onVerdict;
-    believedNs = access.clock.nanos();
+    believedNs = keys.clock.nanos();
     refusedNs = believedNs;
   }
 
@@ -56,13 +56,13 @@ final class StatementVerifier {
   void check(Statement kind, byte[] statement, InetSocketAddress from, Supplier<Runnable> work) {
     Seen seen = new Seen(kind, ByteBuffer.wrap(statement));
     if (verified.contains(seen)) {
-      believedNs = access.clock.nanos();
+      believedNs = keys.clock.nanos();
       work.get().run();
-    } else if (!access.claimsTrustedSigner(kind, statement)) {
+    } else if (!keys.claimsTrustedSigner(kind, statement)) {
       refuse();
     } else if (pending.contains(seen)) {
       return;
-    } else if (access.checks.offer(
+    } else if (keys.checks.offer(
         proven.contains(from) ? null : from, () -> verify(seen, from, work))) {
       pending.add(seen);
       pendingStatuses += kind == Statement.STATUS ? 1 : 0;
@@ -74,7 +74,7 @@ final class StatementVerifier {
   /** On the verifier's thread. */
   @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
   private boolean verify(Seen seen, InetSocketAddress from, Supplier<Runnable> work) {
-    boolean authentic = access.isAuthentic(seen.kind, seen.bytes.array());
+    boolean authentic = keys.isAuthentic(seen.kind, seen.bytes.array());
     Runnable then = authentic ? work.get() : null;
     loop.execute(() -> conclude(seen, from, then));
     return authentic;
@@ -86,7 +86,7 @@ final class StatementVerifier {
     if (then == null) {
       refuse();
     } else {
-      believedNs = access.clock.nanos();
+      believedNs = keys.clock.nanos();
       remember(proven, from, MAX_PROVEN_SENDERS);
       // The others are not asked about again once they have been believed.
       if (seen.kind == Statement.ANNOUNCEMENT || seen.kind == Statement.STATUS) {
@@ -98,7 +98,7 @@ final class StatementVerifier {
   }
 
   private void refuse() {
-    refusedNs = access.clock.nanos();
+    refusedNs = keys.clock.nanos();
     onBad.run();
   }
 

@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class StationKeys implements AutoCloseable {
   final HostClock clock;
   final SignatureChecks checks;
-  final HeldDatagrams.Budget backlogs = new HeldDatagrams.Budget();
-  final @Nullable OwnKey key;
+  final HeldDatagrams.Budget holdBudget = new HeldDatagrams.Budget();
+  final @Nullable OwnKey ownKey;
 
   /** By channel id, the key that each restricted channel was last heard to use. */
-  final Map<Long, SharedKey> inUse = new ConcurrentHashMap<>();
+  private final Map<Long, SharedKey> inUse = new ConcurrentHashMap<>();
 
   private final Map<Long, Identity> trusted = new HashMap<>();
 
@@ -31,13 +31,13 @@ public final class StationKeys implements AutoCloseable {
   public StationKeys(Host host, List<Identity> trust, @Nullable OwnKey key) {
     clock = host.clock();
     checks = new SignatureChecks(host);
-    this.key = key;
+    ownKey = key;
     trust.forEach(identity -> trusted.put(identity.id(), identity));
   }
 
   /** Gets the JIT to work on what will be needed. It takes up to a second. */
   public void warmUp() {
-    if (key != null) {
+    if (ownKey != null) {
       WarmUp.cipher();
     }
     if (isTrusting()) {
@@ -59,6 +59,11 @@ public final class StationKeys implements AutoCloseable {
   /** The key for a restricted stream's catch-up; null for an open one, or while there is none. */
   public @Nullable SharedKey channelKey(StreamId stream) {
     return inUse.get(stream.channelId());
+  }
+
+  /** A channel has been heard to use another key; null if it is open or no longer joined. */
+  void useChannelKey(long channelId, @Nullable SharedKey key) {
+    inUse.compute(channelId, (id, old) -> key);
   }
 
   boolean claimsTrustedSigner(Statement kind, byte[] statement) {

@@ -53,24 +53,13 @@ public final class CatchUp implements AutoCloseable {
     workers.planner.execute(this::poll);
   }
 
-  /** Takes on a stream until {@link #detach}. */
+  /** Takes on a stream until {@link Fetcher#retire}. */
   public Fetcher attach(StreamLedger stream, StreamAccess access) {
     ServiceLocator locator = new ServiceLocator(host, stream, access::channelKey, policy);
     FetchSchedule schedule = new FetchSchedule(host.random());
     Fetcher fetcher = new Fetcher(stream, access, locator, schedule, workers, health);
     workers.planner.execute(() -> fetchers.put(stream.key(), fetcher));
     return fetcher;
-  }
-
-  /** What the stream has left to catch-up waits until it is heard again. */
-  public void detach(StreamLedger stream) {
-    workers.planner.execute(
-        () -> {
-          Fetcher fetcher = fetchers.remove(stream.key());
-          if (fetcher != null) {
-            fetcher.retire();
-          }
-        });
   }
 
   /** The bytes of objects fetched since the start. */
@@ -103,6 +92,7 @@ public final class CatchUp implements AutoCloseable {
   private void pollFetchers(List<Long> streamsWithWork) {
     Set<Long> withWork = new HashSet<>(streamsWithWork);
     long nowNs = host.clock().nanos();
+    fetchers.values().removeIf(Fetcher::isRetired);
     fetchers.forEach((key, fetcher) -> fetcher.poll(withWork.contains(key), nowNs));
   }
 }

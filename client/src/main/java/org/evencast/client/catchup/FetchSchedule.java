@@ -118,6 +118,10 @@ final class FetchSchedule {
     phase = Phase.RETIRED;
   }
 
+  boolean isRetired() {
+    return phase == Phase.RETIRED;
+  }
+
   boolean isUnreachable() {
     return unreachable;
   }

@@ -54,6 +54,15 @@ public final class Fetcher {
     return locator.service() != null && !schedule.isUnreachable();
   }
 
+  /** The stream is no longer received. What it has left to catch-up waits until it is again. */
+  public void retire() {
+    workers.planner.execute(
+        () -> {
+          schedule.retire();
+          health.clear(locator.subject);
+        });
+  }
+
   /** Starts an attempt if one is due. */
   void poll(boolean hasWork, long nowNs) {
     if (locator.isKnown() && schedule.begins(hasWork, nowNs)) {
@@ -61,9 +70,8 @@ public final class Fetcher {
     }
   }
 
-  void retire() {
-    schedule.retire();
-    health.clear(locator.subject);
+  boolean isRetired() {
+    return schedule.isRetired();
   }
 
   private void attempt() {

@@ -1,12 +1,11 @@
 package org.evencast.client.core;
 
-import org.evencast.wire.Description;
-
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import java.util.BitSet;
 import java.util.List;
 import org.evencast.common.util.Ranges;
+import org.evencast.wire.Description;
 import org.evencast.wire.Layout;
 import org.evencast.wire.Packet;
 import org.jspecify.annotations.Nullable;

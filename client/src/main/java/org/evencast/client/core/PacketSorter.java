@@ -1,12 +1,11 @@
 package org.evencast.client.core;
 
-import org.evencast.wire.FileList;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import org.evencast.common.metrics.Counters;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Description;
+import org.evencast.wire.FileList;
 import org.evencast.wire.Packet;
 import org.evencast.wire.Statement;
 import org.evencast.wire.WireException;

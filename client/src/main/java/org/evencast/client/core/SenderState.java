@@ -1,5 +1,7 @@
 package org.evencast.client.core;
 
+import static java.util.Objects.requireNonNull;
+
 import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
@@ -9,8 +11,6 @@ import org.evencast.wire.Packet;
 import org.evencast.wire.Status;
 import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNull;
 
 /**
  * What a station knows of one stream's sender. Positions come from statuses that may be believed,
@@ -82,14 +82,12 @@ final class SenderState {
   }
 
   /** The latest status that may be believed. */
-  @Nullable
-  Status status() {
+  @Nullable Status status() {
     return believed;
   }
 
   /** The latest heartbeat, or what one would have said if a stock sender had them. */
-  @Nullable
-  Heartbeat heartbeat() {
+  @Nullable Heartbeat heartbeat() {
     return heartbeat;
   }
 
@@ -121,8 +119,7 @@ final class SenderState {
   }
 
   /** The last authentic status, if these are its bytes: they need not be verified again. */
-  @Nullable
-  Status repeatedStatus(byte[] bytes) {
+  @Nullable Status repeatedStatus(byte[] bytes) {
     return Arrays.equals(bytes, lastStatusBytes) ? lastStatus : null;
   }
 

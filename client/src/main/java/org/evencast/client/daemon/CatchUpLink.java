@@ -1,118 +1,132 @@
 package org.evencast.client.daemon;
 
+import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import org.evencast.client.access.StationKeys;
+import org.evencast.client.catchup.CatchUp;
+import org.evencast.client.catchup.Fetcher;
 import org.evencast.client.catchup.StreamAccess;
+import org.evencast.client.core.Stream;
 import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
-import org.evencast.client.pipeline.Incoming;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.util.Ranges;
 import org.evencast.wire.Description;
-import org.evencast.wire.Layout;
 import org.evencast.wire.Statement;
+import org.evencast.wire.Status;
 import org.jspecify.annotations.Nullable;
 
-/** Carries catch-up's calls for one stream to the packet loop, which owns the limits. */
+/**
+ * Stands between one stream's live reception and its {@link Fetcher}. It carries catch-up's calls
+ * to the packet loop, which owns the limits.
+ */
 final class CatchUpLink implements StreamAccess {
-  // Blocks of 256 kB, for an object of which multicast brought nothing.
-  private static final int SEGMENT = 8192;
-  private static final int BLOCK = 32;
-
-  private final Station station;
-  private final StreamDriver driver;
+  private final Stream stream;
   private final StreamLedger ledger;
+  private final BooleanSupplier ledgerIsCongested;
+  private final StreamStaging staging;
+  private final StationKeys keys;
+  private final Executor loop;
+  private final Fetcher fetcher;
 
-  CatchUpLink(Station station, StreamDriver driver) {
-    this.station = station;
-    this.driver = driver;
-    this.ledger = driver.ledger();
+  CatchUpLink(
+      Stream stream,
+      StreamLedger ledger,
+      BooleanSupplier ledgerIsCongested,
+      StreamStaging staging,
+      CatchUp catchUp,
+      StationKeys keys,
+      Executor loop) {
+    this.stream = stream;
+    this.ledger = ledger;
+    this.ledgerIsCongested = ledgerIsCongested;
+    this.staging = staging;
+    this.keys = keys;
+    this.loop = loop;
+    fetcher = catchUp.attach(ledger, this);
+  }
+
+  /** On the packet loop: tells the fetcher where the stream's status says that its service is. */
+  void followStatus() {
+    Status status = stream.status();
+    if (status != null) {
+      // A URL may stand for the sender's host, and a packet's source is not signed.
+      InetSocketAddress signed = keys.isTrusting() ? status.nackAddress() : null;
+      fetcher.onStatus(
+          status.catchUpUrl(),
+          (signed != null ? signed : stream.senderAddress()).getAddress(),
+          status.retained().object());
+    }
+  }
+
+  boolean isWorking() {
+    return fetcher.isWorking();
+  }
+
+  void close() {
+    fetcher.retire();
   }
 
   @Override
   public CompletableFuture<Admission> admit(Description description) {
-    return CompletableFuture.supplyAsync(() -> findRoom(description), station.loop());
+    return CompletableFuture.supplyAsync(() -> findRoom(description), loop);
   }
 
   @Override
   public boolean believes(byte[] info) {
-    return station.access().isAuthentic(Statement.DESCRIPTION, info);
+    return keys.isAuthentic(Statement.DESCRIPTION, info);
   }
 
   @Override
   public @Nullable SharedKey channelKey() {
-    return station.access().channelKey(ledger.id());
+    return keys.channelKey(ledger.id());
   }
 
   @Override
   public void release(Slot slot, @Nullable PartialObject left) {
-    station
-        .loop()
-        .execute(
-            () -> {
-              station.receiver().unreserve(slot.layout().size());
-              if (left != null) {
-                station.leftovers().keep(ledger, left);
-              } else {
-                // Multicast may have been slower to let go of it than catch-up was to start.
-                station.leftovers().take(ledger, slot.object());
-              }
-            });
+    loop.execute(() -> staging.takeBack(slot, left));
   }
 
   @Override
   public void handBack(Ranges objects) {
     evict(objects);
-    eachRun(objects, driver::wantAgain);
+    eachRun(objects, this::wantAgain);
   }
 
   @Override
   public void evict(Ranges objects) {
-    eachRun(objects, (from, to) -> station.leftovers().remove(ledger, from, to));
+    eachRun(objects, staging::removePaused);
   }
 
   private Admission findRoom(Description description) {
-    long object = description.position().object();
-    long size = description.size();
-    if (!driver.accepts(description)) {
+    if (!staging.accepts(description)) {
       return Refusal.NOT_NOW;
     }
     ledger.described(description);
-    if (size > station.settings().limits().staging().bytes()
-        || size > Layout.maxSize(SEGMENT, BLOCK)) {
+    if (!staging.couldEverLend(description.size())) {
       return Refusal.TOO_LARGE;
     }
-    if (!driver.isFree(object) || station.ledger().isCongested()) {
-      return Refusal.NOT_NOW;
-    }
-    PartialObject partial = station.leftovers().take(ledger, object);
-    if (partial != null && partial.layout().size() != size) {
-      station.pipeline().remove(ledger, object);
-      partial = null;
-    }
-    if (!station.receiver().reserve(size)) {
-      if (partial != null) {
-        station.pipeline().remove(ledger, object);
-      }
-      return Refusal.NOT_NOW;
-    }
-    Layout layout = partial != null ? partial.layout() : new Layout(size, SEGMENT, BLOCK);
-    Incoming incoming =
-        station.pipeline().open(ledger, object, layout, driver.directory(), partial);
-    return new Slot(object, incoming, layout, partial != null ? partial.blocks() : new Ranges());
+    return ledgerIsCongested.getAsBoolean()
+        ? Refusal.NOT_NOW
+        : staging.lend(description.position().object(), description.size());
   }
 
-  private interface RunAction {
-    void apply(long from, long to);
+  private void wantAgain(long from, long to) {
+    if (!staging.isClosed()) {
+      stream.wantAgain(from, to);
+      ledger.wantAgain(from, to);
+    }
   }
 
-  private void eachRun(Ranges objects, RunAction action) {
-    station
-        .loop()
-        .execute(
-            () -> {
-              for (int run = 0; run < objects.runs(); run++) {
-                action.apply(objects.start(run), objects.end(run));
-              }
-            });
+  private void eachRun(Ranges objects, BiConsumer<Long, Long> action) {
+    loop.execute(
+        () -> {
+          for (int run = 0; run < objects.runs(); run++) {
+            action.accept(objects.start(run), objects.end(run));
+          }
+        });
   }
 }

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import org.evencast.client.access.StationKeys;
 import org.evencast.client.catchup.CatchUp;
@@ -43,46 +42,42 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A running station. Any thread may use it.
+ * A running station: builds its parts, starts them and stops them. Any thread may use it.
  *
  * <pre>
- * announcements -> {@link JoinedChannels} -> a socket and a session for each channel
- * session -> blocks -> {@link Pipeline}: stage, verify, publish -> destination
- *    |-> NACKs                  |-> {@link Ledger}
+ * {@link AnnouncementListener} -> {@link JoinedChannels} -> a {@link JoinedChannel} for each group
+ * {@link GroupSocket} -> the core -> {@link StreamDriver} -> {@link Pipeline} -> destination
+ *                  |-> {@link ReturnPath}   |-> {@link Ledger} -> {@link CatchUp}
  * </pre>
  */
 public final class Client implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Client.class);
 
-  /** A station whose server is down is ready all the same. */
-  private static final long LONGEST_START_NS = Duration.ofSeconds(2).toNanos();
-
-  private static final long STARTING_TICK_NS = Duration.ofMillis(10).toNanos();
-  private static final long TICK_NS = Duration.ofSeconds(1).toNanos();
   private static final long MOST_IDLE_BUFFER_BYTES = 16 << 20;
-  private static final Duration PIPELINE_PATIENCE = Duration.ofSeconds(30);
-  private static final Duration HANDOFF_PATIENCE = Duration.ofSeconds(5);
+  private static final Duration PIPELINE_STOP_WAIT = Duration.ofSeconds(30);
+  private static final Duration HANDOFF_STOP_WAIT = Duration.ofSeconds(5);
 
   /** A stop lets downloads record their progress, and does not wait for a silent service. */
-  private static final Duration CATCH_UP_PATIENCE = Duration.ofSeconds(1);
+  private static final Duration CATCH_UP_STOP_WAIT = Duration.ofSeconds(1);
 
-  private final Host host;
-  private final HostClock clock;
-  private final long startedNs;
   private final Supervisor supervisor = Supervisor.current();
-  private final Parts parts;
   private final Metrics metrics = new Metrics("evencast_client_");
-  private final Latencies latencies;
-  private final FileEvents listeners;
-  private final Station station;
-  private final JoinedChannels groups;
-  private final Handoff handoff;
-  private final Alarm poll;
-  private final Alarm tick;
   private final CompletableFuture<Client> ready = new CompletableFuture<>();
-  private long joinedNs;
-  private @Nullable StatusSite http;
-  private volatile @Nullable ClientSnapshot last;
+  private final ClientSettings settings;
+  private final Parts parts;
+  private final long startedNs;
+  private final Handoff handoff;
+  private final Ledger ledger;
+  private final PacketLoop loop;
+  private final Pipeline pipeline;
+  private final Alarm corePoll;
+  private final ReceiverCore receiver;
+  private final PausedObjects paused;
+  private final CatchUp catchUp;
+  private final JoinedChannels channels;
+  private final Housekeeping housekeeping;
+  private final ClientSnapshots snapshots;
+  private final @Nullable StatusSite http;
 
   /**
    * Starts a station. An interface or a destination that is not there yet is no error: the station
@@ -99,7 +94,7 @@ public final class Client implements AutoCloseable {
       return supervisor.adopt(
           () -> {
             Client client = new Client(host, settings, options, parts, health);
-            client.begin();
+            client.begin(host);
             return client;
           });
     } catch (IOException | RuntimeException e) {
@@ -108,58 +103,62 @@ public final class Client implements AutoCloseable {
     }
   }
 
+  /** Parts are closed in the reverse of the order in which {@code parts} is given them. */
   private Client(
       Host host, ClientSettings settings, ClientOptions options, Parts parts, Health health)
       throws IOException {
-    this.host = host;
+    this.settings = settings;
     this.parts = parts;
-    clock = host.clock();
+    HostClock clock = host.clock();
+    Limits limits = settings.limits();
     startedNs = clock.nanos();
-    latencies = new Latencies(metrics, clock);
-    StationKeys access =
+    StationKeys keys =
         parts.own(new StationKeys(host, settings.keys().trust(), settings.keys().loadKey()));
+
+    // The disk side.
+    Latencies latencies = new Latencies(metrics, clock);
     handoff = new Handoff(host, settings.state(), health);
-    listeners =
-        new FileEvents(
+    FileListeners listeners =
+        new FileListeners(
             Stream.concat(Stream.of(latencies, handoff), options.listeners.stream()).toList());
     StateDirectory state = parts.own(StateDirectory.open(settings.state()));
-    Limits limits = settings.limits();
-    Ledger ledger =
+    ledger =
         parts.own(
             Ledger.open(host, state.path(), limits.database().bytes(), settings.durable(), health));
-    PacketLoop loop = parts.own(host.newLoop("packets"));
-    loop.gatherReads();
-    Pipeline pipeline =
+    loop = parts.own(host.newLoop("packets")); // It outlasts the pipeline, which answers on it.
+    pipeline =
         parts.own(new Pipeline(host, state, ledger, health, listeners, limits, settings.durable()));
-    parts.onClose(() -> host.await(pipeline.stop(), PIPELINE_PATIENCE));
-    Alarm pollAlarm = loop.newAlarm(this::poll);
-    ReceiverCore receiver =
-        new ReceiverCore(
-            receiverSettings(settings, access, ledger),
-            new BufferPool(Math.min(MOST_IDLE_BUFFER_BYTES, limits.memory().bytes() / 4)),
-            new SplittableRandom(host.random().nextLong()),
-            () -> pollAlarm.wakeAt(startedNs));
-    poll = pollAlarm;
-    tick = loop.newAlarm(this::tick);
-    station =
-        new Station(
-            settings,
-            options,
-            loop,
-            new Reception(loop, settings.via(), settings.interfaces(), 0),
-            receiver,
-            ledger,
-            pipeline,
-            new PausedObjects(receiver, pipeline, clock),
-            new Downtime(state.path(), clock, startedNs),
-            parts.own(new CatchUp(host, settings, access.isTrusting(), ledger, health)),
-            new ReturnPath(loop, settings),
-            access,
-            listeners,
-            health,
-            metrics);
-    parts.onClose(() -> host.await(station.catchUp().stop(), CATCH_UP_PATIENCE));
-    groups = new JoinedChannels(station);
+    parts.onClose(() -> host.await(pipeline.stop(), PIPELINE_STOP_WAIT));
+    catchUp = parts.own(new CatchUp(host, settings, keys.isTrusting(), ledger, health));
+    parts.onClose(() -> host.await(catchUp.stop(), CATCH_UP_STOP_WAIT));
+
+    // What runs on the packet loop.
+    loop.gatherReads();
+    corePoll = loop.newAlarm(this::pollCore);
+    receiver = newCore(host, settings, keys, ledger, () -> corePoll.wakeAt(startedNs));
+    paused = new PausedObjects(receiver, pipeline, clock);
+    Downtime downtime = new Downtime(state.path(), clock, startedNs);
+    ReturnPath returnPath = new ReturnPath(loop, settings);
+    Reception reception = new Reception(loop, settings.via(), settings.interfaces(), 0);
+    channels =
+        newChannels(
+            new GroupSocket.Joiner(reception, keys, loop, health, options.losesPacket),
+            new StreamOpener(
+                ledger, pipeline, paused, receiver, catchUp, keys, downtime, listeners, loop),
+            new ChannelDirectory(keys.isTrusting()),
+            returnPath,
+            health);
+    housekeeping = new Housekeeping(loop, channels, latencies, paused, pipeline, downtime);
+    warmUp(host, keys);
+
+    // What an operator sees.
+    DiskReads disk = new DiskReads();
+    snapshots = new ClientSnapshots(loop, channels, receiver, listeners, health, limits);
+    reception.export(metrics);
+    metrics.bind(handoff.counters);
+    StationMetrics.exportTotals(metrics, ledger, listeners, catchUp, returnPath, health);
+    StationMetrics.exportLimits(metrics, settings, loop, receiver, disk);
+    http = serveStatus(latencies, disk);
   }
 
   /** Completes once the station has logged that it is ready. */
@@ -169,16 +168,14 @@ public final class Client implements AutoCloseable {
 
   /** Where the ledger's feed stood before this run. */
   public long firstCursor() {
-    return station.ledger().firstCursor();
+    return ledger.firstCursor();
   }
 
   /** Replaces the subscriptions. Channels that stay subscribed are not disturbed. */
   public void subscribe(Subscriptions subscriptions) throws IOException {
     supervisor.extend(
-        () ->
-            handoff.prepare(
-                subscriptions.all(), station.pipeline().rules(), station.pipeline().mounts()));
-    station.loop().run(() -> groups.subscribe(subscriptions, clock.nanos()));
+        () -> handoff.prepare(subscriptions.all(), pipeline.rules(), pipeline.mounts()));
+    loop.run(() -> channels.subscribe(subscriptions, loop.clock().nanos()));
   }
 
   /**
@@ -187,7 +184,7 @@ public final class Client implements AutoCloseable {
    * @return the keys that differ and need a restart; if there are any, nothing has changed
    */
   public List<String> apply(ClientSettings wanted) throws IOException {
-    List<String> fixed = station.settings().keysNeedingRestart(wanted);
+    List<String> fixed = settings.keysNeedingRestart(wanted);
     if (fixed.isEmpty()) {
       subscribe(wanted.subscriptions());
     }
@@ -196,19 +193,14 @@ public final class Client implements AutoCloseable {
 
   /** The station now, or as it was when it was closed. */
   public ClientSnapshot snapshot() {
-    try {
-      return last != null ? last : station.loop().call(this::takeSnapshot);
-    } catch (RejectedExecutionException e) {
-      return Optional.ofNullable(last).orElseThrow(() -> e);
-    }
+    return snapshots.take();
   }
 
   /**
    * Why it is unhealthy, a line for each reason. It answers even while the packet loop is stuck.
    */
   public List<String> problems() {
-    ClientSnapshot closed = last;
-    return closed != null ? closed.problems() : station.health().reasons();
+    return snapshots.problems();
   }
 
   /** For threads that work for this station and are made after its start. */
@@ -226,106 +218,109 @@ public final class Client implements AutoCloseable {
     parts.close();
   }
 
-  private void begin() throws IOException {
-    try (Worker warmUp = host.newWorker("warm-up", 1)) {
-      warmUp.execute(Client::warmUpCoding);
+  private JoinedChannels newChannels(
+      GroupSocket.Joiner joiner,
+      StreamOpener opener,
+      ChannelDirectory directory,
+      ReturnPath returnPath,
+      Health health) {
+    ActivityLog activity = new ActivityLog(startedNs);
+    return new JoinedChannels(
+        wanted ->
+            new JoinedChannel(
+                wanted, settings.start(), joiner, receiver, opener, returnPath, health, metrics),
+        new AnnouncementListener(joiner, directory, activity, health, metrics),
+        activity,
+        ledger,
+        pipeline.rules(),
+        paused,
+        health);
+  }
+
+  private @Nullable StatusSite serveStatus(Latencies latencies, DiskReads disk) throws IOException {
+    HttpSettings port = settings.http();
+    if (port == null) {
+      return null;
     }
-    station.reception().export(station.metrics());
-    station.access().warmUp();
-    DiskReads disk = new DiskReads();
-    StationMetrics.export(station, listeners, groups, disk);
-    HttpSettings port = station.settings().http();
-    if (port != null) {
-      Path state = station.settings().state().toRealPath();
-      http =
-          parts.own(
-              new StatusSite(
-                  port,
-                  state,
-                  metrics,
-                  new ClientPage(this::snapshot, station, latencies, state, disk)));
-    }
-    station.metrics().bind(handoff.counters);
-    Subscriptions subscriptions = station.settings().subscriptions();
-    station.pipeline().rules().subscribe(subscriptions);
+    Path state = settings.state().toRealPath();
+    ClientPage page =
+        new ClientPage(
+            settings.name(),
+            snapshots,
+            ledger,
+            pipeline::waitingFiles,
+            latencies,
+            state,
+            disk,
+            loop.clock());
+    return parts.own(new StatusSite(port, state, metrics, page));
+  }
+
+  /** Takes up what the last run left, and only then joins the groups. */
+  private void begin(Host host) throws IOException {
+    Subscriptions subscriptions = settings.subscriptions();
+    pipeline.rules().subscribe(subscriptions);
     parts.own(handoff);
-    parts.onClose(() -> host.await(handoff.stop(), HANDOFF_PATIENCE));
-    handoff.prepare(subscriptions.all(), station.pipeline().rules(), station.pipeline().mounts());
-    PacketLoop loop = station.loop();
-    List<Runnable> leftovers = new ArrayList<>();
-    station
-        .pipeline()
-        .start((stream, partial) -> leftovers.add(() -> station.leftovers().keep(stream, partial)));
-    station
-        .ledger()
-        .onAbandoned((stream, from, to) -> loop.execute(() -> groups.forget(stream, from, to)));
+    parts.onClose(() -> host.await(handoff.stop(), HANDOFF_STOP_WAIT));
+    handoff.prepare(subscriptions.all(), pipeline.rules(), pipeline.mounts());
+    List<Runnable> pauses = new ArrayList<>();
+    pipeline.start((stream, partial) -> pauses.add(() -> paused.keep(stream, partial)));
+    ledger.onAbandoned((stream, from, to) -> loop.execute(() -> channels.forget(stream, from, to)));
     parts.onClose(() -> loop.run(this::stopReceiving));
     loop.run(
         () -> {
-          leftovers.forEach(Runnable::run);
-          groups.start(startedNs);
-          joinedNs = clock.nanos();
-          tick(joinedNs);
+          pauses.forEach(Runnable::run);
+          channels.start(settings.announce(), subscriptions, startedNs);
+          housekeeping.start(this::becomeReady, loop.clock().nanos());
         });
-    station.catchUp().start();
+    catchUp.start();
   }
 
-  private void poll(long nowNs) {
-    poll.wakeNoLaterThan(station.receiver().poll(nowNs));
+  private void becomeReady() {
+    LOG.info(
+        "Station {} is ready; channels joined: {}{}",
+        settings.name(),
+        channels.snapshot(loop.clock().nanos()).size(),
+        httpAddress().map(at -> "; status at http://" + Addresses.format(at)).orElse(""));
+    ready.complete(this);
   }
 
-  private void tick(long nowNs) {
-    groups.tick(nowNs);
-    latencies.follow(groups.snapshot(nowNs), groups.subscriptions());
-    station.leftovers().expire(nowNs);
-    station.pipeline().probe();
-    station.downtime().renew(station.pipeline().chores());
-    if (!ready.isDone() && (groups.isSettled() || nowNs - joinedNs > LONGEST_START_NS)) {
-      LOG.info(
-          "Station {} is ready; channels joined: {}{}",
-          station.settings().name(),
-          groups.snapshot(nowNs).size(),
-          httpAddress().map(at -> "; status at http://" + Addresses.format(at)).orElse(""));
-      ready.complete(this);
-    }
-    tick.wakeAt(nowNs + (ready.isDone() ? TICK_NS : STARTING_TICK_NS));
+  private void pollCore(long nowNs) {
+    corePoll.wakeNoLaterThan(receiver.poll(nowNs));
   }
 
   private void stopReceiving() {
-    last = takeSnapshot();
-    tick.cancel();
-    groups.close();
+    snapshots.keepLast();
+    housekeeping.stop();
+    channels.close();
   }
 
-  private ClientSnapshot takeSnapshot() {
-    ReceiverCore receiver = station.receiver();
-    return new ClientSnapshot(
-        groups.offers(),
-        groups.snapshot(clock.nanos()),
-        station.health().reasons(),
-        listeners.deliveredFiles.get(),
-        listeners.deliveredBytes.get(),
-        receiver.incomplete(),
-        receiver.stagingBytes(),
-        receiver.memoryBytes(),
-        station.settings().limits());
-  }
-
-  private static ReceiverSettings receiverSettings(
-      ClientSettings settings, StationKeys access, Ledger ledger) {
+  private static ReceiverCore newCore(
+      Host host, ClientSettings settings, StationKeys keys, Ledger ledger, Runnable wake) {
     Limits limits = settings.limits();
-    return new ReceiverSettings(
-        1 + (int) (ledger.stationId() % (Integer.MAX_VALUE - 1)),
-        settings.name(),
-        settings.nack(),
-        access.isTrusting(),
-        limits.incompleteFiles(),
-        limits.staging().bytes(),
-        limits.memory().bytes());
+    return new ReceiverCore(
+        new ReceiverSettings(
+            1 + (int) (ledger.stationId() % (Integer.MAX_VALUE - 1)),
+            settings.name(),
+            settings.nack(),
+            keys.isTrusting(),
+            limits.incompleteFiles(),
+            limits.staging().bytes(),
+            limits.memory().bytes()),
+        new BufferPool(Math.min(MOST_IDLE_BUFFER_BYTES, limits.memory().bytes() / 4)),
+        new SplittableRandom(host.random().nextLong()),
+        wake);
   }
 
-  private static void warmUpCoding() {
-    LOG.info("FEC kernel: {}", ReedSolomon.kernelName());
-    ReedSolomon.warmUp();
+  /** Has the JIT compile decoding and cryptography before the first packet needs them. */
+  private static void warmUp(Host host, StationKeys keys) {
+    try (Worker worker = host.newWorker("warm-up", 1)) {
+      worker.execute(
+          () -> {
+            LOG.info("FEC kernel: {}", ReedSolomon.kernelName());
+            ReedSolomon.warmUp();
+          });
+    }
+    keys.warmUp();
   }
 }

@@ -11,13 +11,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.evencast.client.core.ClientCounter;
 import org.evencast.client.core.StreamView;
 import org.evencast.client.daemon.ClientSnapshot.Joined;
 import org.evencast.client.ledger.FileState;
+import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerSearch;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.status.ClientAnswers;
@@ -52,37 +53,45 @@ final class ClientPage implements StatusSite.Source {
 
   private final long startedMs;
   private final HostClock clock;
-  private final Supplier<ClientSnapshot> snapshots;
-  private final Station station;
+  private final String name;
+  private final ClientSnapshots snapshots;
+  private final Ledger ledger;
+  private final IntSupplier waitingFiles;
   private final Latencies latencies;
   private final Path state;
   private final DiskReads disk;
   private @Nullable Count count;
 
+  /** {@code waitingFiles} counts those that are verified, and wait for their places. */
   ClientPage(
-      Supplier<ClientSnapshot> snapshots,
-      Station station,
+      String name,
+      ClientSnapshots snapshots,
+      Ledger ledger,
+      IntSupplier waitingFiles,
       Latencies latencies,
       Path state,
-      DiskReads disk) {
-    clock = station.loop().clock();
+      DiskReads disk,
+      HostClock clock) {
+    this.clock = clock;
     startedMs = clock.millis();
     this.disk = disk;
+    this.name = name;
     this.snapshots = snapshots;
-    this.station = station;
+    this.ledger = ledger;
+    this.waitingFiles = waitingFiles;
     this.latencies = latencies;
     this.state = state;
   }
 
   @Override
   public List<String> problems() {
-    return station.health().reasons();
+    return snapshots.problems();
   }
 
   @Override
   public History.Reading read() {
     Map<String, Map<String, Long>> counters = new HashMap<>();
-    byLabel(snapshots.get())
+    byLabel(snapshots.take())
         .forEach(
             (label, group) ->
                 counters.put(
@@ -114,20 +123,20 @@ final class ClientPage implements StatusSite.Source {
     FileSearch search = new FileSearch(query, LedgerSearch.STATES);
     return disk.read(
         () -> {
-          try (LedgerSearch ledger = LedgerSearch.open(state)) {
-            return ledger.search(search);
+          try (LedgerSearch reader = LedgerSearch.open(state)) {
+            return reader.search(search);
           }
         });
   }
 
   private Account readAccount() throws IOException {
-    try (LedgerSearch ledger = LedgerSearch.open(state)) {
-      return new Account(ledger.pendingFiles(), losses(ledger));
+    try (LedgerSearch reader = LedgerSearch.open(state)) {
+      return new Account(reader.pendingFiles(), losses(reader));
     }
   }
 
   private ClientStatus status(History history) {
-    ClientSnapshot now = snapshots.get();
+    ClientSnapshot now = snapshots.take();
     long nowMs = clock.millis();
     List<ClientStatus.Channel> channels = new ArrayList<>();
     byLabel(now)
@@ -138,12 +147,12 @@ final class ClientPage implements StatusSite.Source {
     Map<String, Long> files = new LinkedHashMap<>();
     Stream.of(FileState.values())
         .filter(FileState::isSettled)
-        .forEach(each -> files.put(each.word(), station.ledger().settledFiles(each)));
+        .forEach(each -> files.put(each.word(), ledger.settledFiles(each)));
     LedgerSearch.Losses losses = new LedgerSearch.Losses(List.of(), true);
     Overview.Answer missing;
     try {
       Account account = disk.read(this::readAccount);
-      long pending = account.pendingFiles + station.pipeline().waitingFiles();
+      long pending = account.pendingFiles + waitingFiles.getAsInt();
       files.put(FileState.RECEIVING.word(), pending);
       losses = account.losses;
       missing =
@@ -151,7 +160,7 @@ final class ClientPage implements StatusSite.Source {
               channels,
               losses.causes(),
               pending,
-              station.ledger().settledFiles(FileState.EXPIRED),
+              ledger.settledFiles(FileState.EXPIRED),
               now.deliveredFiles(),
               nowMs);
     } catch (IOException e) {
@@ -167,7 +176,7 @@ final class ClientPage implements StatusSite.Source {
     Overview overview =
         new Overview(
             "client",
-            station.settings().name(),
+            name,
             state.toString(),
             startedMs,
             nowMs,
@@ -181,12 +190,12 @@ final class ClientPage implements StatusSite.Source {
         overview, files, now.deliveredBytes(), channels, losses, late, unsubscribed);
   }
 
-  private synchronized LedgerSearch.Losses losses(LedgerSearch ledger) throws IOException {
-    long lost = station.ledger().settledFiles(FileState.LOST);
+  private synchronized LedgerSearch.Losses losses(LedgerSearch reader) throws IOException {
+    long lost = ledger.settledFiles(FileState.LOST);
     if (count == null
         || count.lostSinceStart != lost
         || clock.nanos() - count.takenNs > RECOUNT_NS) {
-      count = new Count(clock.nanos(), lost, ledger.losses());
+      count = new Count(clock.nanos(), lost, reader.losses());
     }
     return count.losses;
   }

@@ -5,10 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.evencast.client.core.Encounter;
 import org.evencast.client.ledger.CauseTexts;
+import org.evencast.common.host.HostClock;
+import org.evencast.wire.Position;
+import org.evencast.wire.Status;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,13 +20,19 @@ import org.slf4j.LoggerFactory;
 final class Downtime {
   private static final Logger LOG = LoggerFactory.getLogger(Downtime.class);
 
+  /** A server that is first heard later than this after the start was also out of reach. */
+  private static final long PROMPT_NS = GroupSocket.SILENCE.toNanos();
+
+  /** A stream's objects before {@code endObject} were sent while the station was not running. */
+  record Gap(long endObject, String cause) {}
+
   private final Path file;
-  private final InstantSource clock;
+  private final HostClock clock;
   private final long startedNs;
   private final @Nullable String cause;
   private final AtomicBoolean renewing = new AtomicBoolean();
 
-  Downtime(Path state, InstantSource clock, long startedNs) {
+  Downtime(Path state, HostClock clock, long startedNs) {
     this.clock = clock;
     this.startedNs = startedNs;
     file = state.resolve("alive");
@@ -33,10 +42,18 @@ final class Downtime {
   }
 
   /**
-   * The cause for files that passed meanwhile; null at a first start, and for a later subscription.
+   * What a stream that has just been met sent during the downtime. Null at a first start, for a
+   * later subscription, and for a stream that the station has heard begin.
+   *
+   * @param start where the stream stood, at least, when the station came up
    */
-  @Nullable String causeFor(long subscribedNs) {
-    return subscribedNs == startedNs ? cause : null;
+  @Nullable Gap gapIn(Position start, Encounter encounter, long subscribedNs) {
+    Status status = encounter.status();
+    if (cause == null || subscribedNs != startedNs || status == null || encounter.witnessed()) {
+      return null;
+    }
+    boolean prompt = clock.nanos() - startedNs < PROMPT_NS;
+    return new Gap(prompt ? status.next().object() : start.object(), cause);
   }
 
   /** About once a second. */

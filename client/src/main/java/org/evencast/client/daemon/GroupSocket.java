@@ -5,12 +5,15 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.evencast.client.access.PacketGate;
+import org.evencast.client.access.StationKeys;
 import org.evencast.client.status.ClientAnswers;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
+import org.evencast.common.net.PacketLoop;
 import org.evencast.common.units.Durations;
 import org.evencast.reception.via.GroupFeed;
+import org.evencast.reception.via.Reception;
 import org.evencast.wire.Packet;
 import org.evencast.wire.WireException;
 
@@ -19,6 +22,14 @@ final class GroupSocket implements DatagramHandler {
   /** Several heartbeats or announcements, so that loss alone does not raise the alarm. */
   static final Duration SILENCE = Duration.ofSeconds(10);
 
+  enum Condition {
+    NORMAL,
+    /** Nothing has arrived for so long that the alarm is raised. */
+    SILENT,
+    /** It carries a restricted channel to which the station is not entitled. */
+    LOCKED
+  }
+
   /** Takes what the group carries, on the packet loop. */
   interface Handler {
     void onPacket(PacketGate gate, Packet packet, InetSocketAddress from, long nowNs);
@@ -26,57 +37,62 @@ final class GroupSocket implements DatagramHandler {
     void onBadPacket();
   }
 
+  /** Joins groups, on the packet loop: now, or as soon as the interface allows. */
+  record Joiner(
+      Reception reception,
+      StationKeys keys,
+      PacketLoop loop,
+      Health health,
+      BooleanSupplier losesPacket) {
+    GroupSocket joinAnnouncements(GroupAddress address, Handler handler) {
+      return new GroupSocket(this, "announcements", address, true, handler);
+    }
+
+    GroupSocket joinChannel(String name, GroupAddress address, Handler handler) {
+      return new GroupSocket(this, "channel " + name, address, false, handler);
+    }
+  }
+
   private final String subject;
-  private final GroupAddress address;
+
   private final Health health;
   private final BooleanSupplier losesPacket;
   private final Handler handler;
   private final Packet packet = new Packet();
   private final PacketGate gate;
-  private final GroupFeed socket;
+  private final GroupFeed feed;
   private long heardNs;
   private long joinedNs;
-  private boolean silent;
-  private boolean locked;
+  private Condition condition = Condition.NORMAL;
 
-  /** On the packet loop. The group is joined now, or as soon as the interface allows. */
-  GroupSocket(
-      Station station,
-      String subject,
-      GroupAddress address,
-      boolean announcements,
-      BooleanSupplier losesPacket,
-      Handler handler) {
+  private GroupSocket(
+      Joiner joiner, String subject, GroupAddress address, boolean announcements, Handler handler) {
     this.subject = subject + " on " + address;
-    this.address = address;
-    this.losesPacket = losesPacket;
+
     this.handler = handler;
-    health = station.health();
-    heardNs = station.loop().clock().nanos();
+    losesPacket = announcements ? () -> false : joiner.losesPacket;
+    health = joiner.health;
+    heardNs = joiner.loop.clock().nanos();
     joinedNs = heardNs;
-    gate = new PacketGate(station.access(), station.loop(), this::parse, handler::onBadPacket);
-    socket = station.reception().join(address, announcements, this);
+    gate = new PacketGate(joiner.keys, joiner.loop, this::parse, handler::onBadPacket);
+    feed = joiner.reception.join(address, announcements, this);
   }
 
-  GroupAddress address() {
-    return address;
-  }
-
-  GroupFeed socket() {
-    return socket;
+  GroupFeed feed() {
+    return feed;
   }
 
   PacketGate gate() {
     return gate;
   }
 
-  boolean isSilent() {
-    return silent;
+  Condition condition() {
+    return condition;
   }
 
-  /** Whether the group carries a restricted channel to which the station is not entitled. */
-  boolean isLocked() {
-    return locked;
+  /** When the latest packet came. */
+  long heardNs() {
+    return heardNs;
   }
 
   @Override
@@ -107,15 +123,18 @@ final class GroupSocket implements DatagramHandler {
    */
   void watch(long nowNs, boolean mayRest, BooleanSupplier mayBeLocked) {
     Optional<String> lock = gate.lock(nowNs);
-    locked = lock.isPresent();
-    boolean quiet = nowNs - heardNs > SILENCE.toNanos() && !locked;
-    silent = quiet && !mayRest;
+    boolean quiet = nowNs - heardNs > SILENCE.toNanos() && lock.isEmpty();
+    if (lock.isPresent()) {
+      condition = Condition.LOCKED;
+    } else {
+      condition = quiet && !mayRest ? Condition.SILENT : Condition.NORMAL;
+    }
     Optional<String> refusal =
         gate.review(nowNs).or(() -> lock.filter(advice -> !mayBeLocked.getAsBoolean()));
-    Optional<String> problem = socket.problem().or(() -> refusal);
+    Optional<String> problem = feed.problem().or(() -> refusal);
     if (problem.isPresent()) {
       health.report(subject, problem.get());
-    } else if (silent) {
+    } else if (condition == Condition.SILENT) {
       health.report(
           subject,
           "%s for over %s; check the server, the interface and the multicast route"
@@ -125,12 +144,12 @@ final class GroupSocket implements DatagramHandler {
     }
     if (quiet && nowNs - joinedNs > SILENCE.toNanos()) {
       joinedNs = nowNs;
-      socket.rejoin();
+      feed.rejoin();
     }
   }
 
   void close() {
-    socket.close();
+    feed.close();
     gate.close();
     health.forget(subject);
   }

@@ -13,20 +13,21 @@ import java.util.function.Function;
 import org.evencast.client.access.PacketGate;
 import org.evencast.client.core.ClientCounter;
 import org.evencast.client.core.Encounter;
+import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.core.Session;
 import org.evencast.client.core.SessionPort;
 import org.evencast.client.core.Stream;
 import org.evencast.client.core.StreamPort;
 import org.evencast.client.core.StreamView;
-import org.evencast.client.ledger.StreamLedger;
+import org.evencast.client.daemon.GroupSocket.Condition;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.metrics.Counters;
+import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.wire.Packet;
 import org.evencast.wire.Position;
 import org.evencast.wire.Statement;
-import org.evencast.wire.Status;
 import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,55 +37,74 @@ import org.slf4j.LoggerFactory;
 final class JoinedChannel implements SessionPort, GroupSocket.Handler {
   private static final Logger LOG = LoggerFactory.getLogger(JoinedChannel.class);
 
-  private final Station station;
-  private final String channel;
-  private final Function<StreamId, Optional<Path>> directories;
+  /**
+   * A channel that is to be joined.
+   *
+   * @param subscribedNs files sent after this are the station's to receive
+   * @param directories where each stream's files go; empty for one that is not wanted
+   */
+  record Wanted(
+      String name,
+      GroupAddress address,
+      long subscribedNs,
+      Function<StreamId, Optional<Path>> directories) {}
+
+  private enum SenderKind {
+    UNKNOWN,
+    /** Only a stock NORM sender has been heard. It says nothing while it is idle. */
+    STOCK,
+    EVENCAST
+  }
+
+  private final Wanted wanted;
+  private final ReceiverCore receiver;
+  private final StreamOpener opener;
+  private final ReturnPath returnPath;
+  private final Health health;
   private final Counters<ClientCounter> counters = new Counters<>(ClientCounter.class);
   private final List<StreamDriver> streams = new ArrayList<>();
   private final List<Metrics.Registration> metrics = new ArrayList<>();
-  private final long sinceNs;
+
   private final Session session;
-  private final GroupSocket membership;
+  private final GroupSocket socket;
   private long kernelDrops;
-  private boolean heardHeartbeat;
-  private boolean heardStockSender;
+  private SenderKind sender = SenderKind.UNKNOWN;
   private long replayedNs;
+
+  // Copies for the metrics, which other threads read.
   private volatile boolean silent;
   private volatile double loss;
   private volatile long pendingObjects;
 
-  /**
-   * Joins the group.
-   *
-   * @param directories where each stream's files go; empty for one that is not wanted
-   * @param sinceNs files sent after this are the station's to receive
-   */
+  /** Joins the group. */
   JoinedChannel(
-      Station station,
-      String channel,
-      GroupAddress address,
-      Function<StreamId, Optional<Path>> directories,
-      long sinceNs) {
-    this.station = station;
-    this.channel = channel;
-    this.directories = directories;
-    this.sinceNs = sinceNs;
-    replayedNs = station.loop().clock().nanos();
-    boolean fromOldest = station.settings().start() == ClientSettings.Start.OLDEST;
-    session = station.receiver().join(this, counters, sinceNs, fromOldest);
-    membership =
-        new GroupSocket(
-            station, "channel " + channel, address, false, station.options().losesPacket, this);
-    exportMetrics(station.metrics(), "channel", channel, "group", address.toString());
-    LOG.info("Joined channel {} on {}", channel, address);
+      Wanted wanted,
+      ClientSettings.Start start,
+      GroupSocket.Joiner joiner,
+      ReceiverCore receiver,
+      StreamOpener opener,
+      ReturnPath returnPath,
+      Health health,
+      Metrics registry) {
+    this.wanted = wanted;
+    this.receiver = receiver;
+    this.opener = opener;
+    this.returnPath = returnPath;
+    this.health = health;
+    session =
+        receiver.join(this, counters, wanted.subscribedNs, start == ClientSettings.Start.OLDEST);
+    socket = joiner.joinChannel(wanted.name, wanted.address, this);
+    replayedNs = socket.heardNs();
+    exportMetrics(registry, "channel", wanted.name, "group", wanted.address.toString());
+    LOG.info("Joined channel {} on {}", wanted.name, wanted.address);
   }
 
   boolean hasHeardHeartbeat() {
-    return heardHeartbeat;
+    return sender == SenderKind.EVENCAST;
   }
 
   boolean isLive() {
-    return !streams.isEmpty() && !membership.isSilent() && !membership.isLocked();
+    return !streams.isEmpty() && socket.condition() == Condition.NORMAL;
   }
 
   List<StreamDriver> streams() {
@@ -95,7 +115,7 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
   public void onPacket(PacketGate gate, Packet packet, InetSocketAddress from, long nowNs) {
     if (packet.kind() != Packet.Kind.ANNOUNCEMENT) {
       if (packet.kind() == Packet.Kind.HEARTBEAT) {
-        heardHeartbeat = true;
+        sender = SenderKind.EVENCAST;
         noteOverrun(nowNs);
       }
       session.onPacket(packet, from, nowNs);
@@ -110,62 +130,55 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
   @Override
   public @Nullable StreamPort open(
       StreamId id, Position start, Encounter encounter, Stream stream) {
-    Path directory = directories.apply(id).orElse(null);
-    if (directory != null && isReplayed(encounter.status())) {
+    Path directory = wanted.directories.apply(id).orElse(null);
+    if (directory == null) {
       return null;
     }
-    StreamLedger ledger = directory == null ? null : station.ledger().open(id, start, encounter);
-    if (directory == null || ledger == null) {
+    if (opener.isReplayed(encounter.status())) {
+      replayedNs = socket.heardNs();
+      health.report(
+          replaySubject(),
+          "it is older than one that this station has received, and is refused: either a recording is being played, or the server's clock is behind that of one which has stood in for it");
       return null;
     }
-    heardStockSender |= id.epoch() == 0;
-    LossCauses causes =
-        new LossCauses(
-            stream, station.downtime(), start, encounter, sinceNs, station.loop().clock().nanos());
     StreamDriver driver =
-        new StreamDriver(station, ledger, stream, causes, directory, streams::remove);
-    streams.add(driver);
-    membership.gate().streamOpened();
+        opener.open(
+            new StreamOpener.Heard(id, stream, start, encounter, directory, wanted.subscribedNs),
+            streams::remove);
+    if (driver != null) {
+      if (id.epoch() == 0 && sender == SenderKind.UNKNOWN) {
+        sender = SenderKind.STOCK;
+      }
+      streams.add(driver);
+      socket.gate().streamOpened();
+    }
     return driver;
   }
 
-  private boolean isReplayed(@Nullable Status status) {
-    if (!station.access().isTrusting() || status == null || !station.ledger().isReplayed(status)) {
-      return false;
-    }
-    replayedNs = station.loop().clock().nanos();
-    station
-        .health()
-        .report(
-            replaySubject(),
-            "it is older than one that this station has received, and is refused: either a recording is being played, or the server's clock is behind that of one which has stood in for it");
-    return true;
-  }
-
   private String pathSubject() {
-    return "the path of channel " + channel + " on " + membership.address();
+    return "the path of channel " + wanted.name + " on " + wanted.address;
   }
 
   private String replaySubject() {
-    return "a stream on " + membership.address();
+    return "a stream on " + wanted.address;
   }
 
   @Override
   public void authenticate(Statement kind, byte[] statement, Runnable then) {
-    membership.gate().authenticate(kind, statement, then);
+    socket.gate().authenticate(kind, statement, then);
   }
 
   @Override
   public void sendNack(StreamId id, InetSocketAddress to, byte[] nack) {
-    station.returnPath().send(to, membership.gate().sealNack(id, nack));
+    returnPath.send(to, socket.gate().sealNack(id, nack));
   }
 
   /** Follows a change of subscriptions. Returns false if one of its streams is not wanted here. */
   boolean redirect() {
     boolean allWanted = true;
     for (StreamDriver stream : streams) {
-      Optional<Path> directory = directories.apply(stream.ledger().id());
-      directory.ifPresent(stream::redirect);
+      Optional<Path> directory = wanted.directories.apply(stream.ledger().id());
+      directory.ifPresent(stream.staging()::redirect);
       allWanted &= directory.isPresent();
     }
     return allWanted;
@@ -173,21 +186,20 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
 
   /** About once a second. {@code mayBeLocked} is as for {@link GroupSocket#watch}. */
   void tick(long nowNs, BooleanSupplier mayBeLocked) {
-    membership.watch(nowNs, heardStockSender && !heardHeartbeat, mayBeLocked);
+    socket.watch(nowNs, sender == SenderKind.STOCK, mayBeLocked);
     if (nowNs - replayedNs > GroupSocket.SILENCE.toNanos()) {
-      station.health().clear(replaySubject());
+      health.clear(replaySubject());
     }
-    if (!membership.isSilent() && streams.stream().anyMatch(StreamDriver::losesLongPackets)) {
-      station
-          .health()
-          .report(
-              pathSubject(),
-              "heartbeats arrive, and no packet of full size does; raise the path's MTU, or lower the channel's segment-size at the server");
+    silent = socket.condition() == Condition.SILENT;
+    if (!silent && streams.stream().anyMatch(driver -> driver.stream().losesLongPackets())) {
+      health.report(
+          pathSubject(),
+          "heartbeats arrive, and no packet of full size does; raise the path's MTU, or lower the channel's segment-size at the server");
     } else {
-      station.health().clear(pathSubject());
+      health.clear(pathSubject());
     }
-    silent = membership.isSilent();
-    streams.forEach(stream -> stream.checkpoint(nowNs));
+
+    streams.forEach(stream -> stream.staging().checkpoint(nowNs));
     streams.forEach(StreamDriver::writeOffUnheardStreams);
     List<StreamView> views = session.streams(nowNs);
     loss = views.stream().mapToDouble(StreamView::loss).max().orElse(0);
@@ -198,12 +210,12 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
     Map<ClientCounter, Long> counts = new EnumMap<>(ClientCounter.class);
     counters.kinds().forEach(kind -> counts.put(kind, counters.get(kind)));
     return new ClientSnapshot.Joined(
-        channel,
-        membership.address(),
-        membership.isSilent(),
-        !membership.isLocked(),
-        membership.socket().kernelDrops(),
-        membership.socket().bufferBytes(),
+        wanted.name,
+        wanted.address,
+        socket.condition() == Condition.SILENT,
+        socket.condition() != Condition.LOCKED,
+        socket.feed().kernelDrops(),
+        socket.feed().bufferBytes(),
         counts,
         session.streams(nowNs));
   }
@@ -214,16 +226,16 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
    * @param keep whether incomplete objects stay in staging, to be resumed
    */
   void leave(boolean keep) {
-    membership.close();
-    station.health().forget(pathSubject());
-    station.health().clear(replaySubject());
-    station.receiver().leave(session, keep);
+    socket.close();
+    health.forget(pathSubject());
+    health.clear(replaySubject());
+    receiver.leave(session, keep);
     streams().forEach(keep ? StreamDriver::suspend : StreamDriver::ended);
     metrics.forEach(Metrics.Registration::close);
   }
 
   private void noteOverrun(long nowNs) {
-    long drops = membership.socket().kernelDrops();
+    long drops = socket.feed().kernelDrops();
     if (drops > kernelDrops) {
       session.onOverrun(drops - kernelDrops, nowNs);
       kernelDrops = drops;
@@ -239,7 +251,7 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
         into.counter(
             "kernel_drops",
             "Times that the kernel dropped what had arrived, for want of buffer.",
-            membership.socket()::kernelDrops,
+            socket.feed()::kernelDrops,
             tags));
     metrics.add(
         into.gauge("silent", "1 while not even heartbeats arrive.", () -> silent ? 1 : 0, tags));

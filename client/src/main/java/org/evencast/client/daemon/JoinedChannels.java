@@ -1,80 +1,87 @@
 package org.evencast.client.daemon;
 
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
-import org.evencast.client.access.PacketGate;
+import java.util.function.Function;
+import org.evencast.client.daemon.JoinedChannel.Wanted;
+import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.StreamLedger;
+import org.evencast.client.publish.StreamSubscriptions;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
+import org.evencast.common.metrics.Health;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.wire.Announcement;
-import org.evencast.wire.Packet;
-import org.evencast.wire.Statement;
 import org.evencast.wire.StreamId;
-import org.evencast.wire.WireException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the joined groups in step with announcements and subscriptions, on the packet loop. */
-final class JoinedChannels implements GroupSocket.Handler {
+final class JoinedChannels {
   /** Each takes a descriptor, and announcements must not be able to use them all up. */
   static final int MAX_JOINED = 1000;
 
   private static final Logger LOG = LoggerFactory.getLogger(JoinedChannels.class);
   private static final String TOO_MANY = "subscriptions";
 
-  final AtomicLong badAnnouncements = new AtomicLong();
-
-  private record Wanted(String channel, Subscription subscription) {}
-
-  private final Station station;
+  private final Function<Wanted, JoinedChannel> joiner;
+  private final AnnouncementListener announcements;
   private final ActivityLog activity;
-  private final ChannelDirectory directory;
-  private final List<GroupSocket> announcements = new ArrayList<>();
+  private final Ledger ledger;
+  private final StreamSubscriptions bindings;
+  private final PausedObjects paused;
+  private final Health health;
   private final Map<GroupAddress, JoinedChannel> joined = new LinkedHashMap<>();
   private final Map<Subscription, Long> subscribedNs = new HashMap<>();
   private Subscriptions subscriptions = new Subscriptions(List.of());
-  private List<AnnouncedChannel> offers = List.of();
+
+  /** The closed streams that were neither wanted nor announced at the last review. */
   private List<StreamLedger> absent = List.of();
+
   private long reviewedNs;
   private boolean closed;
 
-  JoinedChannels(Station station) {
-    this.station = station;
-    reviewedNs = station.loop().clock().nanos();
-    activity = new ActivityLog(reviewedNs);
-    directory = new ChannelDirectory(station.access().isTrusting());
+  JoinedChannels(
+      Function<Wanted, JoinedChannel> joiner,
+      AnnouncementListener announcements,
+      ActivityLog activity,
+      Ledger ledger,
+      StreamSubscriptions bindings,
+      PausedObjects paused,
+      Health health) {
+    this.joiner = joiner;
+    this.announcements = announcements;
+    this.activity = activity;
+    this.ledger = ledger;
+    this.bindings = bindings;
+    this.paused = paused;
+    this.health = health;
   }
 
   /** Joins the announcement groups and those that subscriptions name. */
-  void start(long sinceNs) {
-    for (GroupAddress address : station.settings().announce()) {
-      announcements.add(
-          new GroupSocket(station, "announcements", address, true, () -> false, this));
-    }
-    subscribe(station.settings().subscriptions(), sinceNs);
+  void start(List<GroupAddress> announce, Subscriptions first, long startedNs) {
+    reviewedNs = startedNs;
+    announcements.start(announce, this::reconcile);
+    subscribe(first, startedNs);
   }
 
   void subscribe(Subscriptions next, long nowNs) {
     subscriptions = next;
-    station.pipeline().rules().subscribe(next);
+    bindings.subscribe(next);
     subscribedNs.keySet().retainAll(next.all());
     next.all().forEach(subscription -> subscribedNs.putIfAbsent(subscription, nowNs));
     reconcile();
-    station.leftovers().removeUnless(this::mayWant);
+    paused.removeUnless(this::mayWant);
   }
 
   /** Whether the channels that there are to join have been joined, and have shown themselves. */
   boolean isSettled() {
-    return announcements.isEmpty()
-        || (directory.hasWholeList()
+    return !announcements.isListening()
+        || (announcements.hasWholeList()
             && joined.values().stream().allMatch(JoinedChannel::hasHeardHeartbeat));
   }
 
@@ -83,7 +90,7 @@ final class JoinedChannels implements GroupSocket.Handler {
   }
 
   List<AnnouncedChannel> offers() {
-    return offers;
+    return announcements.offers();
   }
 
   List<ClientSnapshot.Joined> snapshot(long nowNs) {
@@ -91,20 +98,8 @@ final class JoinedChannels implements GroupSocket.Handler {
   }
 
   void tick(long nowNs) {
-    directory
-        .sharedName(nowNs)
-        .ifPresentOrElse(
-            name ->
-                station
-                    .health()
-                    .report(
-                        "servers",
-                        "two are called "
-                            + name
-                            + ", so the channels of one are not received; give each its own name"),
-            () -> station.health().clear("servers"));
-    announcements.forEach(membership -> membership.watch(nowNs, false, () -> false));
-    joined.forEach((address, group) -> group.tick(nowNs, () -> isTakenByChance(address)));
+    announcements.tick(nowNs);
+    joined.forEach((address, group) -> group.tick(nowNs, () -> isOnlyMatchedByPattern(address)));
     activity.tick(nowNs, joined.values().stream().anyMatch(JoinedChannel::isLive));
     if (nowNs - reviewedNs > ChannelDirectory.GONE_NS) {
       reviewedNs = nowNs;
@@ -113,62 +108,31 @@ final class JoinedChannels implements GroupSocket.Handler {
   }
 
   /** The ledger has given these objects up. */
-  void forget(StreamLedger ledger, long from, long to) {
+  void forget(StreamLedger abandoned, long from, long to) {
     joined.values().stream()
         .flatMap(group -> group.streams().stream())
-        .filter(stream -> stream.ledger().key() == ledger.key())
+        .filter(stream -> stream.ledger().key() == abandoned.key())
         .toList()
-        .forEach(stream -> stream.forget(from, to));
-    station.leftovers().remove(ledger, from, to);
+        .forEach(driver -> driver.stream().forget(from, to));
+    paused.remove(abandoned, from, to);
   }
 
   /** Leaves every group, and keeps what is incomplete for the next run. */
   void close() {
     closed = true;
-    announcements.forEach(GroupSocket::close);
+    announcements.close();
     joined.values().forEach(group -> group.leave(true));
-    announcements.clear();
+
     joined.clear();
-  }
-
-  @Override
-  public void onPacket(PacketGate gate, Packet packet, InetSocketAddress from, long nowNs) {
-    if (packet.kind() != Packet.Kind.ANNOUNCEMENT) {
-      return;
-    }
-    try {
-      byte[] statement = packet.content();
-      Announcement page = Announcement.decode(statement);
-      gate.authenticate(Statement.ANNOUNCEMENT, statement, () -> accept(page, nowNs));
-    } catch (WireException e) {
-      onBadPacket();
-    }
-  }
-
-  @Override
-  public void onBadPacket() {
-    badAnnouncements.incrementAndGet();
-  }
-
-  private void accept(Announcement page, long nowNs) {
-    activity.announced(nowNs);
-    try {
-      if (directory.accept(page, nowNs)) {
-        offers = directory.offers();
-        reconcile();
-      }
-    } catch (WireException e) {
-      onBadPacket();
-    }
   }
 
   /** Files of a channel that has been withdrawn or unsubscribed must not stay pending for ever. */
   private void endAbsentStreams() {
     List<StreamLedger> before = absent;
     absent =
-        station.ledger().streams().stream()
+        ledger.streams().stream()
             .filter(stream -> !stream.isOpen())
-            .filter(stream -> !mayWant(stream.id()) || directory.isWithdrawn(stream.id()))
+            .filter(stream -> !mayWant(stream.id()) || announcements.isWithdrawn(stream.id()))
             .toList();
     absent.stream().filter(before::contains).forEach(StreamLedger::ended);
   }
@@ -188,11 +152,15 @@ final class JoinedChannels implements GroupSocket.Handler {
         LOG.info("Left {}", address);
       }
     }
-    wanted.forEach(this::join);
+    for (Wanted channel : wanted.values()) {
+      if (!joined.containsKey(channel.address()) && joined.size() < MAX_JOINED) {
+        joined.put(channel.address(), joiner.apply(channel));
+      }
+    }
     if (wanted.size() > MAX_JOINED) {
-      station.health().report(TOO_MANY, "only " + MAX_JOINED + " matching channels are joined");
+      health.report(TOO_MANY, "only " + MAX_JOINED + " matching channels are joined");
     } else {
-      station.health().clear(TOO_MANY);
+      health.clear(TOO_MANY);
     }
   }
 
@@ -201,61 +169,49 @@ final class JoinedChannels implements GroupSocket.Handler {
     for (Subscription subscription : subscriptions.all()) {
       if (subscription.address() != null) {
         wanted.putIfAbsent(
-            subscription.address(), new Wanted(subscription.channel(), subscription));
+            subscription.address(),
+            toJoin(subscription.channel(), subscription.address(), subscription));
       }
     }
-    for (AnnouncedChannel offer : offers) {
+    for (AnnouncedChannel offer : offers()) {
       subscriptions
           .announced(offer.channel())
           .ifPresent(
-              match -> wanted.putIfAbsent(offer.address(), new Wanted(offer.channel(), match)));
+              match ->
+                  wanted.putIfAbsent(
+                      offer.address(), toJoin(offer.channel(), offer.address(), match)));
     }
     return wanted;
   }
 
-  private void join(GroupAddress address, Wanted wanted) {
-    if (!joined.containsKey(address) && joined.size() < MAX_JOINED) {
-      long sinceNs = subscribedNs.getOrDefault(wanted.subscription, station.loop().clock().nanos());
-      joined.put(
-          address,
-          new JoinedChannel(station, wanted.channel, address, id -> place(address, id), sinceNs));
-    }
+  private Wanted toJoin(String name, GroupAddress address, Subscription subscription) {
+    long sinceNs = Objects.requireNonNull(subscribedNs.get(subscription));
+    return new Wanted(name, address, sinceNs, id -> directoryFor(address, id));
   }
 
   /** On a group that no subscription names, only what is announced for it is taken. */
-  private Optional<Path> place(GroupAddress group, StreamId id) {
+  private Optional<Path> directoryFor(GroupAddress group, StreamId id) {
     Optional<Subscription> found =
         subscriptions
             .direct(group, id.channel())
             .or(
                 () ->
-                    isOffered(group, id)
+                    announcements.isOffered(group, id)
                         ? subscriptions.announced(id.channel())
                         : Optional.empty());
-    found.ifPresent(subscription -> station.pipeline().rules().bind(id, subscription));
+    found.ifPresent(subscription -> bindings.bind(id, subscription));
     return found.map(subscription -> subscription.directory(id));
   }
 
   /** Whether only a pattern has the station on this group, for channels that it has never had. */
-  private boolean isTakenByChance(GroupAddress group) {
+  private boolean isOnlyMatchedByPattern(GroupAddress group) {
     return !subscriptions.directGroups().contains(group)
-        && offers.stream()
+        && offers().stream()
             .filter(offer -> offer.address().equals(group))
             .noneMatch(
                 offer ->
                     subscriptions.names(offer.channel())
-                        || station
-                            .ledger()
-                            .hasChannelOf(new StreamId(offer.server(), offer.channel(), 0)));
-  }
-
-  private boolean isOffered(GroupAddress group, StreamId id) {
-    return offers.stream()
-        .anyMatch(
-            offer ->
-                offer.address().equals(group)
-                    && offer.server().equals(id.server())
-                    && offer.channel().equals(id.channel()));
+                        || ledger.hasChannelOf(new StreamId(offer.server(), offer.channel(), 0)));
   }
 
   /** Whether the stream would be received if it were heard, on whatever group. */

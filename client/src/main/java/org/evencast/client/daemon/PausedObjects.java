@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PausedObjects {
   /** Longer than a server's restart or a usual outage. After it, an object starts afresh. */
-  private static final long PATIENCE_NS = Duration.ofHours(1).toNanos();
+  private static final long LONGEST_PAUSE_NS = Duration.ofHours(1).toNanos();
 
   private record Entry(StreamLedger stream, PartialObject partial, long sinceNs) {}
 
@@ -75,7 +75,7 @@ final class PausedObjects {
   }
 
   void expire(long nowNs) {
-    removeIf(entry -> nowNs - entry.sinceNs > PATIENCE_NS);
+    removeIf(entry -> nowNs - entry.sinceNs > LONGEST_PAUSE_NS);
   }
 
   private void removeIf(Predicate<Entry> condition) {

@@ -5,11 +5,16 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
+import org.evencast.client.catchup.CatchUp;
 import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.ledger.FileState;
+import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerSearch;
+import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Limits;
+import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
+import org.evencast.common.net.PacketLoop;
 import org.evencast.common.status.DiskReads;
 
 /** The metrics that belong to no one channel. */
@@ -17,39 +22,45 @@ final class StationMetrics {
 
   private StationMetrics() {}
 
-  static void export(Station station, FileEvents listeners, JoinedChannels groups, DiskReads disk) {
-    Metrics metrics = station.metrics();
+  static void exportTotals(
+      Metrics metrics,
+      Ledger ledger,
+      FileListeners listeners,
+      CatchUp catchUp,
+      ReturnPath returnPath,
+      Health health) {
     for (FileState state :
         Arrays.stream(FileState.values()).filter(FileState::isSettled).toList()) {
       metrics.counter(
           "files",
           "Files that have reached a final state. Each unknown row counts as one.",
-          () -> station.ledger().settledFiles(state),
+          () -> ledger.settledFiles(state),
           "state",
           state.word());
     }
     metrics.counter("delivered_bytes", "Bytes of delivered files.", listeners.deliveredBytes::get);
-    metrics.counter(
-        "catch_up_bytes", "Bytes fetched by catch-up.", station.catchUp()::fetchedBytes);
-    metrics.counter(
-        "bad_announcements",
-        "Datagrams on an announcement group that were malformed or past a limit.",
-        groups.badAnnouncements::get);
-    metrics.counter(
-        "nack_errors", "NACKs that could not be sent.", station.returnPath()::sendErrors);
+    metrics.counter("catch_up_bytes", "Bytes fetched by catch-up.", catchUp::fetchedBytes);
+    metrics.counter("nack_errors", "NACKs that could not be sent.", returnPath::sendErrors);
     metrics.gauge(
         "healthy",
         "1 while /health names no problem, else 0.",
-        () -> station.health().reasons().isEmpty() ? 1 : 0);
-    ReceiverCore receiver = station.receiver();
-    Limits limits = station.settings().limits();
-    exportLimit(station, "incomplete_files", receiver::incomplete, limits.incompleteFiles());
-    exportLimit(station, "staging_bytes", receiver::stagingBytes, limits.staging().bytes());
+        () -> health.reasons().isEmpty() ? 1 : 0);
+  }
+
+  static void exportLimits(
+      Metrics metrics,
+      ClientSettings settings,
+      PacketLoop loop,
+      ReceiverCore receiver,
+      DiskReads disk) {
+    Limits limits = settings.limits();
+    exportLimit(metrics, loop, "incomplete_files", receiver::incomplete, limits.incompleteFiles());
+    exportLimit(metrics, loop, "staging_bytes", receiver::stagingBytes, limits.staging().bytes());
     metrics.gauge(
         "database_bytes",
         "What the ledger and its log take on the disk.",
         () ->
-            databaseBytes(station.settings().state(), disk).stream()
+            databaseBytes(settings.state(), disk).stream()
                 .asDoubleStream()
                 .findAny()
                 .orElse(Double.NaN));
@@ -57,7 +68,7 @@ final class StationMetrics {
         "database_bytes_limit",
         "The limit as it is set.",
         () -> (double) limits.database().bytes());
-    exportLimit(station, "memory_bytes", receiver::memoryBytes, limits.memory().bytes());
+    exportLimit(metrics, loop, "memory_bytes", receiver::memoryBytes, limits.memory().bytes());
   }
 
   /** Empty while the state disk hangs. */
@@ -69,13 +80,12 @@ final class StationMetrics {
     }
   }
 
-  private static void exportLimit(Station station, String name, LongSupplier used, long limit) {
-    station
-        .metrics()
-        .gauge(
-            name,
-            "How much of this limit is in use.",
-            () -> station.loop().call(() -> (double) used.getAsLong()));
-    station.metrics().gauge(name + "_limit", "The limit as it is set.", () -> (double) limit);
+  private static void exportLimit(
+      Metrics metrics, PacketLoop loop, String name, LongSupplier used, long limit) {
+    metrics.gauge(
+        name,
+        "How much of this limit is in use.",
+        () -> loop.call(() -> (double) used.getAsLong()));
+    metrics.gauge(name + "_limit", "The limit as it is set.", () -> (double) limit);
   }
 }

@@ -8,13 +8,13 @@ import org.evencast.client.publish.PublishedFile;
 import org.evencast.wire.StreamId;
 
 /** Counts what is delivered, and passes every event on to each listener. */
-final class FileEvents implements FileListener {
+final class FileListeners implements FileListener {
   final AtomicLong deliveredFiles = new AtomicLong();
   final AtomicLong deliveredBytes = new AtomicLong();
 
   private final List<FileListener> all;
 
-  FileEvents(List<FileListener> all) {
+  FileListeners(List<FileListener> all) {
     this.all = List.copyOf(all);
   }
 
