@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -21,10 +23,10 @@ import org.evencast.common.http.HttpHandler;
 import org.evencast.common.http.HttpReply;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.server.core.Outgoing;
+import org.evencast.server.queue.ObjectRow;
+import org.evencast.server.queue.ObjectStage;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.ObjectRow;
-import org.evencast.server.store.ObjectStage;
 import org.evencast.server.store.StoredContent;
 import org.evencast.server.store.StreamHistory.Span;
 import org.evencast.wire.BundleIndex;
@@ -255,14 +257,14 @@ final class CatchUpRoutes implements HttpHandler {
 
   private HttpReply absent(Offered stream, long number) throws IOException {
     return !stream.span.isCurrent()
-            || number < stream.span.clamp(catalogue.state(stream.channel).retained()).object()
+            || number < stream.span.clamp(catalogue.retainedFrom(stream.channel)).object()
         ? HttpReply.error(410, "That is no longer retained.")
         : HttpReply.error(404, "That has not been sent yet.");
   }
 
   private HttpReply files(Offered stream, long from) throws IOException {
     StringBuilder lines = new StringBuilder();
-    long next = Math.max(from, catalogue.state(stream.channel).retained().object());
+    long next = Math.max(from, catalogue.retainedFrom(stream.channel).object());
     int files = 0;
     while (files < PAGE_FILES) {
       List<ObjectRow> rows =
@@ -304,7 +306,7 @@ final class CatchUpRoutes implements HttpHandler {
           .put("name", entry.name())
           .put("size", entry.size());
       line.put("offset", offset).put("expired", entry.expired());
-      line.put("queued", row.queued(entry).toString());
+      line.put("queued", Instant.EPOCH.plus(row.queuedUs(entry), ChronoUnit.MICROS).toString());
       if (index == null) {
         line.put("sha256", row.object().hash().hex());
       }

@@ -14,10 +14,10 @@ import org.evencast.common.http.HttpServer;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
+import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.settings.CatchUpConfig;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.ObjectRow;
 import org.jspecify.annotations.Nullable;
 
 /**

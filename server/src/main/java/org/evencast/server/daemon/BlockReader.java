@@ -17,10 +17,12 @@ import org.evencast.common.host.HostClock;
 import org.evencast.common.host.Worker;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.Outgoing;
+import org.evencast.server.queue.ObjectRow;
+import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.ObjectRow;
 import org.evencast.server.store.StoredContent;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +30,7 @@ import org.slf4j.LoggerFactory;
 final class BlockReader {
   private static final Logger LOG = LoggerFactory.getLogger(BlockReader.class);
 
-  /** Spares a query for each block. More than are ever in flight together. */
+  /** Spares a query for each block of an object that is being repaired. */
   private static final int REMEMBERED = 64;
 
   private static final int MOST_RECALLED = 4096;
@@ -54,17 +56,30 @@ final class BlockReader {
     this.loop = loop;
   }
 
-  /** {@code unreadable} hears, on a worker, of an object whose read has failed for good. */
-  void read(ChannelStore store, BlockRead read, Consumer<ObjectRow> unreadable) {
-    workers.execute(() -> attempt(store, read, unreadable, clock.nanos()));
+  /**
+   * Reads and codes a block.
+   *
+   * @param object its object, where the caller has that at hand; otherwise it is looked up
+   * @param unreadable hears, on a worker, of an object whose read has failed for good
+   */
+  void read(
+      ChannelStore store,
+      BlockRead read,
+      @Nullable SealedObject object,
+      Consumer<ObjectRow> unreadable) {
+    workers.execute(() -> attempt(store, read, object, unreadable, clock.nanos()));
   }
 
   private void attempt(
-      ChannelStore store, BlockRead read, Consumer<ObjectRow> unreadable, long firstNs) {
+      ChannelStore store,
+      BlockRead read,
+      @Nullable SealedObject object,
+      Consumer<ObjectRow> unreadable,
+      long firstNs) {
     long id = read.object().stored();
     Path file = store.contents().files(id);
     try {
-      StoredContent content = content(store, id);
+      StoredContent content = object != null ? store.contents().content(object) : lookUp(store, id);
       file = content.file();
       content.read(read.offset(), read.buffer(), read.length());
       read.encode();
@@ -74,7 +89,8 @@ final class BlockReader {
       boolean shortage = Errno.of(e).isShortage();
       if (shortage || (!StoredContent.isGone(e) && clock.nanos() - firstNs < PATIENCE_NS)) {
         workers.after(
-            RETRY, () -> attempt(store, read, unreadable, shortage ? clock.nanos() : firstNs));
+            RETRY,
+            () -> attempt(store, read, object, unreadable, shortage ? clock.nanos() : firstNs));
         return;
       }
       report(id, unreadable);
@@ -103,7 +119,7 @@ final class BlockReader {
         });
   }
 
-  private StoredContent content(ChannelStore store, long id) throws IOException {
+  private StoredContent lookUp(ChannelStore store, long id) throws IOException {
     synchronized (recent) {
       StoredContent known = recent.get(id);
       if (known != null) {

@@ -21,12 +21,13 @@ import org.evencast.server.core.Pass;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.intake.Intake;
+import org.evencast.server.queue.QueueState;
+import org.evencast.server.queue.SealedObject;
+import org.evencast.server.queue.SendQueue;
+import org.evencast.server.queue.Signer;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.status.StalledChannels;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.QueueState;
-import org.evencast.server.store.SealedObject;
-import org.evencast.server.store.Signer;
 import org.evencast.wire.Announcement;
 import org.evencast.wire.Nack;
 import org.evencast.wire.Statement;
@@ -62,7 +63,7 @@ public final class Channel implements Intake.Sink {
       SendingRuntime runtime,
       ChannelStore store,
       ChannelConfig config,
-      ChannelStore.Resumption resumed,
+      SendQueue loaded,
       @Nullable Restriction restriction) {
     this.runtime = runtime;
     this.restriction = restriction;
@@ -81,7 +82,7 @@ public final class Channel implements Intake.Sink {
             runtime.clock,
             runtime.sockets.transmitter,
             store.history(),
-            resumed.state(),
+            loaded.state(),
             runtime.settings(config, nackAddress),
             Port::new,
             packets);
@@ -95,8 +96,8 @@ public final class Channel implements Intake.Sink {
     }
     runtime.sockets.route(store.stream(), this::onNack);
     feeder =
-        new LaneFeeder(runtime, store, senders, resumed, files, this::config, () -> onCommit.run());
-    feeder.poke();
+        new LaneFeeder(runtime, store, senders, loaded, files, this::config, () -> onCommit.run());
+    feeder.offerRoom();
   }
 
   public static Channel open(
@@ -104,8 +105,8 @@ public final class Channel implements Intake.Sink {
       ChannelStore store,
       ChannelConfig config,
       @Nullable Restriction restriction) {
-    ChannelStore.Resumption resumed = store.resume(config.coding().stock());
-    return runtime.loop.call(() -> new Channel(runtime, store, config, resumed, restriction));
+    SendQueue loaded = store.queue().call(() -> store.loadQueue(runtime.signer));
+    return runtime.loop.call(() -> new Channel(runtime, store, config, loaded, restriction));
   }
 
   /** Stock receivers send NACKs to the group, where the channel's own packets come back too. */
@@ -132,12 +133,12 @@ public final class Channel implements Intake.Sink {
 
   @Override
   public long queuedBytes() {
-    return feeder.state().queued().footprint();
+    return queueState().queued().footprint();
   }
 
   @Override
   public void enqueue(List<SealedObject> objects) {
-    runtime.loop.execute(() -> feeder.enqueue(objects));
+    feeder.queue.enqueue(objects);
   }
 
   @Override
@@ -155,7 +156,7 @@ public final class Channel implements Intake.Sink {
     runtime.loop.run(
         () -> {
           reconfigure();
-          feeder.refresh();
+          feeder.offerRoom();
         });
   }
 
@@ -207,12 +208,12 @@ public final class Channel implements Intake.Sink {
 
   public boolean hasBeenQuietFor(Duration linger) {
     return store.unrecorded().count() == 0
-        && feeder.state().queued().objects() == 0
+        && queueState().queued().objects() == 0
         && Duration.ofNanos(runtime.loop.call(senders::quietNs)).compareTo(linger) >= 0;
   }
 
   public QueueState queueState() {
-    return feeder.state();
+    return feeder.queue.state();
   }
 
   /** How long the oldest file has waited for its first pass. */
@@ -241,7 +242,7 @@ public final class Channel implements Intake.Sink {
 
   /** How far it has come, and whether it has reason to come further. */
   StalledChannels.Progress progress(Duration settle) {
-    QueueState queue = feeder.state();
+    QueueState queue = queueState();
     boolean hasWork =
         queue.oldestUs() != QueueState.NONE
             || (queue.queued().objects() > 0 && queue.restingSinceUs() == QueueState.NONE);
@@ -296,7 +297,7 @@ public final class Channel implements Intake.Sink {
   public void close() {
     runtime.loop.run(
         () -> {
-          feeder.close();
+          feeder.queue.close();
           runtime.sockets.unroute(store.stream());
           senders.close();
         });
@@ -328,12 +329,12 @@ public final class Channel implements Intake.Sink {
 
     @Override
     public void read(BlockRead read) {
-      runtime.reader.read(store, read, row -> unreadables.report(row));
+      runtime.reader.read(store, read, feeder.onAir(read.object().stored()), unreadables::report);
     }
 
     @Override
     public void roomMade() {
-      feeder.poke();
+      feeder.offerRoom();
     }
 
     @Override

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.server.intake.Intake;
-import org.evencast.server.store.QueueState;
+import org.evencast.server.queue.QueueState;
 
 /** Names a channel's numbers for Prometheus. */
 final class ChannelMetrics {
@@ -13,7 +13,7 @@ final class ChannelMetrics {
   static List<Metrics.Registration> export(
       Metrics metrics, Channel channel, Intake intake, StationWatch stations) {
     String[] tags = {"channel", channel.config().name()};
-    Supplier<QueueState> queue = channel.feeder::state;
+    Supplier<QueueState> queue = channel::queueState;
     return List.of(
         metrics.bind(channel.packets, tags),
         metrics.bind(channel.files, tags),

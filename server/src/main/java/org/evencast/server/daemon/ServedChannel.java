@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.keys.WarmUp;
@@ -21,12 +23,14 @@ import org.evencast.server.access.Restriction;
 import org.evencast.server.access.Roster;
 import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.intake.Intake;
+import org.evencast.server.queue.QueueState;
+import org.evencast.server.queue.Retention;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.LossAlertConfig;
+import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.ContentDirectory;
-import org.evencast.server.store.QueueState;
 import org.evencast.server.store.StoreRetention;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,6 +56,9 @@ final class ServedChannel {
   private final StoreRetention retention;
   private final Health health;
   private final List<Metrics.Registration> exported;
+
+  /** The commit of retention's latest step. */
+  private CompletableFuture<?> removal = CompletableFuture.completedFuture(null);
 
   private long expiredLogged;
   private long expiredLoggedNs;
@@ -162,9 +169,9 @@ final class ServedChannel {
 
   /** Lets files expire or repeat on time. It never blocks. */
   void checkDeadlines() {
-    QueueState queue = channel.feeder.state();
+    QueueState queue = channel.queueState();
     if (queue.restingSinceUs() != QueueState.NONE || queue.oldestUs() != QueueState.NONE) {
-      runtime.loop.execute(channel.feeder::poke);
+      runtime.loop.execute(channel.feeder::offerRoom);
     }
   }
 
@@ -184,16 +191,17 @@ final class ServedChannel {
       return;
     }
     try {
-      retention
-          .step(channel.queueState(), channel.config().policy(), history, diskLow)
-          .ifPresent(
-              commit ->
-                  Supervisor.follow(
-                      commit
-                          .thenRunAsync(channel.feeder::refresh, runtime.loop)
-                          .thenRunAsync(
-                              () -> release(history, diskLow, steps - 1),
-                              runtime.workers.janitor)));
+      if (removal.isDone()) {
+        QueuePolicy policy = channel.config().policy();
+        Optional<Retention.Step> step =
+            retention.step(channel.queueState(), policy, history, diskLow, runtime.clock.micros());
+        if (step.isPresent()) {
+          removal = channel.feeder.queue.removed(step.get());
+          Supervisor.follow(
+              removal.thenRunAsync(
+                  () -> release(history, diskLow, steps - 1), runtime.workers.janitor));
+        }
+      }
       retention.mark(channel.queueState());
       health.clear(subject());
     } catch (IOException e) {
@@ -214,7 +222,7 @@ final class ServedChannel {
   }
 
   ServerSnapshot.ChannelView view() {
-    QueueState queue = channel.feeder.state();
+    QueueState queue = channel.queueState();
     return new ServerSnapshot.ChannelView(
         channel.config(),
         channel.store.stream(),

@@ -18,7 +18,7 @@ import org.evencast.server.core.Outgoing;
 import org.evencast.server.core.Pass;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.Transmitter;
-import org.evencast.server.store.QueueState;
+import org.evencast.server.queue.QueueState;
 import org.evencast.server.store.StreamHistory;
 import org.evencast.server.store.StreamHistory.Span;
 import org.evencast.wire.FileList;

@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.evencast.common.units.Rate;
+import org.evencast.server.queue.SealedObject;
 import org.evencast.server.settings.ChannelConfig;
-import org.evencast.server.store.SealedObject;
 import org.evencast.wire.BundleIndex;
 
 /**

@@ -12,8 +12,8 @@ import java.util.List;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.Durability;
 import org.evencast.server.inbox.SmallFiles;
+import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.ContentDirectory;
-import org.evencast.server.store.SealedObject;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.WireException;
 

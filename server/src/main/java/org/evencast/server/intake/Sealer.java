@@ -14,7 +14,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.security.MessageDigest;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.evencast.server.store.SealedObject;
+import org.evencast.server.queue.SealedObject;
 import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 

@@ -30,6 +30,8 @@ import org.evencast.server.intake.BundleLimit;
 import org.evencast.server.intake.Bundler;
 import org.evencast.server.intake.FileArguments;
 import org.evencast.server.intake.Sealer;
+import org.evencast.server.queue.SealedObject;
+import org.evencast.server.queue.Signer;
 import org.evencast.server.settings.ChannelAccess;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
@@ -39,8 +41,6 @@ import org.evencast.server.settings.LinkConfig;
 import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.RestartWitness;
-import org.evencast.server.store.SealedObject;
-import org.evencast.server.store.Signer;
 import org.evencast.server.store.Store;
 
 /**

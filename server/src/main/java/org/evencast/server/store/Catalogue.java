@@ -1,8 +1,13 @@
 package org.evencast.server.store;
 
+import static org.evencast.server.store.StoreSchema.IS_DROPPED;
+import static org.evencast.server.store.StoreSchema.IS_UNFINISHED;
+
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -10,10 +15,20 @@ import org.evencast.common.db.DatabaseReader;
 import org.evencast.common.db.Sql;
 import org.evencast.common.db.Work;
 import org.evencast.server.core.Outgoing;
+import org.evencast.server.queue.ObjectRow;
+import org.evencast.server.queue.ObjectStage;
+import org.evencast.server.queue.QueueState;
+import org.evencast.server.queue.Retention;
+import org.evencast.server.queue.SealedObject;
 import org.evencast.wire.Layout;
+import org.evencast.wire.Position;
+import org.evencast.wire.Sha256;
 
 /** Looks objects up through a connection of its own, so it never waits for the state thread. */
 public final class Catalogue implements Closeable {
+  private static final List<ObjectStage> STAGES = List.of(ObjectStage.values());
+  private static final int AHEAD_COLUMN = 21;
+
   private final DatabaseReader reader;
 
   private Catalogue(DatabaseReader reader) {
@@ -26,11 +41,7 @@ public final class Catalogue implements Closeable {
   }
 
   public Optional<ObjectRow> byId(long id) throws IOException {
-    return reader.read(sql -> byId(sql, id));
-  }
-
-  static Optional<ObjectRow> byId(Sql sql, long id) throws SQLException {
-    return sql.queryOne(ObjectRow.SELECT + "WHERE id = ?", ObjectRow::read, id);
+    return reader.read(sql -> rows(sql, "WHERE id = ?", id)).stream().findFirst();
   }
 
   /**
@@ -44,10 +55,9 @@ public final class Catalogue implements Closeable {
 
   static List<ObjectRow> numbered(Sql sql, long channel, long from, long to, int most)
       throws SQLException {
-    return sql.query(
-        ObjectRow.SELECT
-            + "INDEXED BY numbered WHERE channel = ? AND number >= ? AND number < ? ORDER BY number LIMIT ?",
-        ObjectRow::read,
+    return rows(
+        sql,
+        "INDEXED BY numbered WHERE channel = ? AND number >= ? AND number < ? ORDER BY number LIMIT ?",
         channel,
         from,
         to,
@@ -80,8 +90,92 @@ public final class Catalogue implements Closeable {
                 most));
   }
 
-  public QueueState state(ChannelStore channel) throws IOException {
-    return reader.read(sql -> QueueState.read(sql, channel.key()));
+  /** The first position that is retained. */
+  public Position retainedFrom(ChannelStore channel) throws IOException {
+    return reader
+        .read(
+            sql ->
+                sql.query(
+                    "SELECT retained_object, retained_file FROM channels WHERE id = ?",
+                    row -> new Position(row.getLong(1), row.getLong(2)),
+                    channel.key()))
+        .get(0);
+  }
+
+  /** The ids of some expired objects whose content is still to be removed. */
+  List<Long> dropped(ChannelStore channel, int most) throws IOException {
+    String query =
+        "SELECT id FROM objects INDEXED BY dropped WHERE channel = ? AND "
+            + IS_DROPPED
+            + " LIMIT ?";
+    return reader.read(sql -> sql.query(query, row -> row.getLong(1), channel.key(), most));
+  }
+
+  /** The first objects that are retained and, like all before them, have had their last pass. */
+  List<Retention.Kept> oldestKept(ChannelStore channel, QueueState state, int most)
+      throws IOException {
+    String query =
+        """
+        SELECT id, size, files, passed_us, number + 1, first_file + files FROM objects INDEXED BY numbered
+        WHERE channel = ? AND number >= ? AND number < ? ORDER BY number LIMIT ?
+        """;
+    Sql.RowMapper<Retention.Kept> kept =
+        row ->
+            new Retention.Kept(
+                row.getLong(1),
+                row.getLong(2),
+                row.getInt(3),
+                row.getLong(4),
+                new Position(row.getLong(5), row.getLong(6)));
+    long from = state.retained().object();
+    long to = state.passed().object();
+    return reader.read(sql -> sql.query(query, kept, channel.key(), from, to, most));
+  }
+
+  /** The lowest id among the objects that have not had their last pass. */
+  Optional<Long> lowestUnfinished(ChannelStore channel) throws IOException {
+    String query =
+        "SELECT id FROM objects INDEXED BY unfinished WHERE channel = ? AND "
+            + IS_UNFINISHED
+            + " ORDER BY id LIMIT 1";
+    return reader.read(sql -> sql.queryOne(query, row -> row.getLong(1), channel.key()));
+  }
+
+  /** Whole rows. {@code which} is what follows the table's name in the query. */
+  static List<ObjectRow> rows(Sql sql, String which, Object... arguments) throws SQLException {
+    // The columns are not named, because a database of release 1 lacks the last.
+    return sql.query("SELECT * FROM objects " + which, Catalogue::row, arguments);
+  }
+
+  private static ObjectRow row(ResultSet row) throws SQLException {
+    String source = row.getString("source");
+    SealedObject object =
+        new SealedObject(
+            row.getLong("id"),
+            row.getString("name"),
+            row.getLong("size"),
+            Sha256.of(row.getBytes("hash")),
+            row.getLong("modified_ns"),
+            row.getInt("files"),
+            row.getBytes("bundle_index"),
+            source == null ? null : URI.create(source));
+    byte[] info = row.getBytes("info");
+    ObjectRow.Binding binding =
+        info == null
+            ? null
+            : new ObjectRow.Binding(
+                new Position(row.getLong("number"), row.getLong("first_file")),
+                new Layout(object.size(), row.getInt("segment_size"), row.getInt("block_length")),
+                info);
+    return new ObjectRow(
+        object,
+        STAGES.get(row.getInt("stage")),
+        binding,
+        row.getInt("progress"),
+        row.getInt("passes"),
+        row.getLong("passed_us"),
+        row.getBoolean("unreadable"),
+        row.getMetaData().getColumnCount() < AHEAD_COLUMN ? 0 : row.getLong(AHEAD_COLUMN));
   }
 
   <T> T read(Work<T> work) throws IOException {

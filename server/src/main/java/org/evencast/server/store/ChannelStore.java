@@ -11,7 +11,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
-import org.evencast.server.core.Pass;
+import org.evencast.server.queue.SendQueue;
+import org.evencast.server.queue.Signer;
 import org.evencast.wire.StreamId;
 
 /**
@@ -29,37 +30,24 @@ public record ChannelStore(
     UnrecordedObjects unrecorded,
     ObjectIds ids,
     AtomicLong releasedBelow,
+    SqliteQueueStorage queue,
     Database database,
     StateDisk disk) {
   private static final int LOOK_UPS = 4096;
-
-  /**
-   * Where an earlier run left off.
-   *
-   * @param passes those that had begun, in the order of their numbers
-   */
-  public record Resumption(List<Pass> passes, QueueState state) {}
 
   /** The stream in which new objects are numbered. */
   public StreamId stream() {
     return history.current().id();
   }
 
+  /** Reads the queue into memory. It must be called within a transaction of {@link #queue}. */
+  public SendQueue loadQueue(Signer signer) {
+    return new SendQueue(queue, stream(), signer, ids::next);
+  }
+
   /** Records that an object which has been sent cannot be read any more. */
   public CompletableFuture<Integer> markUnreadable(long id) {
     return database.submit(sql -> sql.update("UPDATE objects SET unreadable = 1 WHERE id = ?", id));
-  }
-
-  public Resumption resume(boolean stock) {
-    return database.call(
-        sql ->
-            new Resumption(
-                sql.query(
-                    ObjectRow.SELECT
-                        + "INDEXED BY begun WHERE channel = ? AND stage IN (1, 2, 3) AND stage != 2 ORDER BY number",
-                    row -> ObjectRow.read(row).pass(stock),
-                    key),
-                QueueState.read(sql, key)));
   }
 
   /** Whether the object is safely in the store, or has been. */

@@ -20,6 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.server.queue.SealedObject;
 
 /**
  * One channel's directory in the store. It describes itself, so that a lost database loses no file:

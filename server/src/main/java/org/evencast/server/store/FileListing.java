@@ -1,6 +1,8 @@
 package org.evencast.server.store;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.evencast.server.store.StoreSchema.IS_QUEUED;
+import static org.evencast.server.store.StoreSchema.IS_UNFINISHED;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,6 +18,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.evencast.common.db.Sql;
 import org.evencast.common.status.FileSearch;
+import org.evencast.server.queue.ObjectRow;
+import org.evencast.server.queue.ObjectStage;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +93,7 @@ public final class FileListing {
   /** Returns the id at which the next page ends, or -1 after the last. */
   private static long searchPage(Sql sql, long before, FileSearch search) throws SQLException {
     String page = "WHERE id < ? ORDER BY id DESC LIMIT " + PAGE;
-    List<ObjectRow> rows = sql.query(ObjectRow.SELECT + page, ObjectRow::read, before);
+    List<ObjectRow> rows = Catalogue.rows(sql, page, before);
     List<String> channels =
         sql.query(
             "SELECT (SELECT name FROM channels WHERE id = channel) FROM objects " + page,
@@ -120,10 +124,13 @@ public final class FileListing {
       List<ObjectRow> page =
           catalogue.read(
               sql ->
-                  sql.query(
-                      ObjectRow.SELECT
-                          + "INDEXED BY unfinished WHERE channel = ? AND stage < 4 AND stage = 0 AND id > ? ORDER BY id LIMIT ?",
-                      ObjectRow::read,
+                  Catalogue.rows(
+                      sql,
+                      "INDEXED BY unfinished WHERE channel = ? AND "
+                          + IS_UNFINISHED
+                          + " AND "
+                          + IS_QUEUED
+                          + " AND id > ? ORDER BY id LIMIT ?",
                       channel,
                       from,
                       PAGE));
@@ -184,7 +191,7 @@ public final class FileListing {
               entry.size(),
               entry.expired() ? "expired" : stage,
               entry.expired() ? "queued for longer than max-age" : cause,
-              row.queued(entry),
+              instant(row.queuedUs(entry)),
               row.passes() == 0 || entry.expired() ? null : instant(row.passedUs()),
               at == null ? null : at.object(),
               at == null ? null : at.file() + files.size(),

@@ -117,6 +117,7 @@ public final class Store implements Closeable {
         new UnrecordedObjects(ids),
         ids,
         new AtomicLong(),
+        new SqliteQueueStorage(database, started.key()),
         database,
         disk);
   }

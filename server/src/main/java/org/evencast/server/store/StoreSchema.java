@@ -1,5 +1,12 @@
 package org.evencast.server.store;
 
+import static org.evencast.server.queue.ObjectStage.DROPPED;
+import static org.evencast.server.queue.ObjectStage.QUEUED;
+import static org.evencast.server.queue.ObjectStage.REPEATING;
+import static org.evencast.server.queue.ObjectStage.RESTING;
+import static org.evencast.server.queue.ObjectStage.SENDING;
+import static org.evencast.server.queue.ObjectStage.SENT;
+
 import java.util.List;
 import org.evencast.common.db.Schema;
 
@@ -13,6 +20,19 @@ final class StoreSchema {
 
   /** "EvcS". */
   private static final int APPLICATION_ID = 0x45766353;
+
+  // SQLite uses a partial index only for a query that repeats its condition, with the same
+  // literals.
+  static final String IS_QUEUED = "stage = " + code(QUEUED);
+  static final String IS_RESTING = "stage = " + code(RESTING);
+  static final String IS_DROPPED = "stage = " + code(DROPPED);
+
+  /** It has not had its last pass. */
+  static final String IS_UNFINISHED = "stage < " + code(SENT);
+
+  /** It has a number, and has not had its last pass. */
+  static final String IS_BEGUN =
+      "stage IN (" + code(SENDING) + ", " + code(RESTING) + ", " + code(REPEATING) + ")";
 
   static final Schema SCHEMA =
       new Schema(
@@ -49,11 +69,11 @@ final class StoreSchema {
                 source TEXT,
                 info BLOB,
                 bundle_index BLOB);
-              CREATE INDEX queued ON objects (channel, line) WHERE stage = 0;
-              CREATE INDEX resting ON objects (channel, passed_us) WHERE stage = 2;
-              CREATE INDEX dropped ON objects (channel) WHERE stage = 6;
-              CREATE INDEX unfinished ON objects (channel) WHERE stage < 4;
-              CREATE INDEX begun ON objects (channel, number) WHERE stage IN (1, 2, 3);
+              CREATE INDEX queued ON objects (channel, line) WHERE %3$s;
+              CREATE INDEX resting ON objects (channel, passed_us) WHERE %4$s;
+              CREATE INDEX dropped ON objects (channel) WHERE %5$s;
+              CREATE INDEX unfinished ON objects (channel) WHERE %6$s;
+              CREATE INDEX begun ON objects (channel, number) WHERE %7$s;
               CREATE UNIQUE INDEX numbered ON objects (channel, number) WHERE number IS NOT NULL;
               CREATE TABLE totals (
                 channel INTEGER NOT NULL,
@@ -76,7 +96,12 @@ final class StoreSchema {
                       UPDATE totals
                       SET objects = objects - 1, files = files - old.files, bytes = bytes - old.size
                       WHERE channel = old.channel AND stage = old.stage;
-                      """),
+                      """,
+                      IS_QUEUED,
+                      IS_RESTING,
+                      IS_DROPPED,
+                      IS_UNFINISHED,
+                      IS_BEGUN),
               """
               -- An object's id, less this, is the time of day at which it was queued.
               ALTER TABLE objects ADD COLUMN ahead_us INTEGER NOT NULL DEFAULT 0;
@@ -92,4 +117,10 @@ final class StoreSchema {
               """));
 
   private StoreSchema() {}
+
+  /** What the database holds for a stage or a line. */
+  @SuppressWarnings("EnumOrdinal") // The order is part of the schema.
+  static int code(Enum<?> value) {
+    return value.ordinal();
+  }
 }

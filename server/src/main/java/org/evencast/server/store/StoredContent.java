@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.evencast.server.queue.SealedObject;
 
 /** The bytes of one object. It holds no file open, so that a released object frees its space. */
 public final class StoredContent {

@@ -13,6 +13,7 @@ import org.evencast.common.files.Disk;
 import org.evencast.common.files.Durability;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.threads.Supervisor;
+import org.evencast.server.queue.ObjectStage;
 import org.evencast.server.store.StreamHistory.Origin;
 import org.evencast.server.store.StreamHistory.Span;
 import org.evencast.wire.Lineage;
@@ -169,11 +170,9 @@ final class StreamStart {
     if (stock) {
       // What has not had all of its passes is queued again.
       sql.update(
-          """
-          UPDATE objects INDEXED BY begun
-          SET stage = 0, number = NULL, first_file = NULL, info = NULL, progress = 0, passes = 0
-          WHERE channel = ? AND stage IN (1, 2, 3)
-          """,
+          "UPDATE objects INDEXED BY begun SET stage = ?, number = NULL, first_file = NULL, info = NULL, progress = 0, passes = 0 WHERE channel = ? AND "
+              + StoreSchema.IS_BEGUN,
+          StoreSchema.code(ObjectStage.QUEUED),
           stored.key);
     }
     return addStream(sql, stored.key, epoch, stored.next, origin);

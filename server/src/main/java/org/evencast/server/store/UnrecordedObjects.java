@@ -3,6 +3,7 @@ package org.evencast.server.store;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.TreeMap;
+import org.evencast.server.queue.SealedObject;
 
 /** The objects that a channel has taken and its database does not hold yet. Thread-safe. */
 public final class UnrecordedObjects {

@@ -1,6 +1,5 @@
 /**
- * What a server keeps on disk: the files of each channel, and the database that queues and numbers
- * them.
+ * What a server keeps on disk: the files of each channel, and the database that holds their queue.
  */
 @NullMarked
 package org.evencast.server.store;

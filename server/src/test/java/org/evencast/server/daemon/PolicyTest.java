@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.util.List;
+import org.evencast.server.queue.QueueState;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.FileListing;
-import org.evencast.server.store.QueueState;
 import org.evencast.wire.Position;
 import org.junit.jupiter.api.Test;
 

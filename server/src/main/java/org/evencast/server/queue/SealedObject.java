@@ -1,4 +1,4 @@
-package org.evencast.server.store;
+package org.evencast.server.queue;
 
 import java.net.URI;
 import java.security.MessageDigest;

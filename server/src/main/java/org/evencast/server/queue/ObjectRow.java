@@ -1,12 +1,7 @@
-package org.evencast.server.store;
+package org.evencast.server.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import java.net.URI;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.evencast.server.core.Lane;
@@ -16,11 +11,10 @@ import org.evencast.wire.BundleIndex;
 import org.evencast.wire.FileList;
 import org.evencast.wire.Layout;
 import org.evencast.wire.Position;
-import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object as the database has it.
+ * An object, and how far it has come.
  *
  * @param binding null until it has a number
  * @param progress the leading blocks of the current pass that are out
@@ -43,41 +37,25 @@ public record ObjectRow(
   @SuppressWarnings("ArrayRecordComponent") // Sent as it is, and never compared.
   public record Binding(Position position, Layout layout, byte[] info) {}
 
-  /** All columns, since a database of release 1 lacks the last. */
-  static final String SELECT = "SELECT * FROM objects ";
+  /**
+   * An object that joins the queue. Its id is its queue time, unless the clock has been set back.
+   */
+  static ObjectRow queued(SealedObject object, long nowUs) {
+    long aheadUs = QueueRules.isAhead(object.id(), nowUs) ? object.id() - nowUs : 0;
+    return new ObjectRow(object, ObjectStage.QUEUED, null, 0, 0, 0, false, aheadUs);
+  }
 
-  private static final int AHEAD_COLUMN = 21;
+  ObjectRow boundTo(Binding given) {
+    return new ObjectRow(object, ObjectStage.SENDING, given, 0, 0, 0, false, aheadUs);
+  }
 
-  @SuppressWarnings("EnumOrdinal") // The order is part of the schema.
-  static ObjectRow read(ResultSet row) throws SQLException {
-    String source = row.getString("source");
-    SealedObject object =
-        new SealedObject(
-            row.getLong("id"),
-            row.getString("name"),
-            row.getLong("size"),
-            Sha256.of(row.getBytes("hash")),
-            row.getLong("modified_ns"),
-            row.getInt("files"),
-            row.getBytes("bundle_index"),
-            source == null ? null : URI.create(source));
-    byte[] info = row.getBytes("info");
-    Binding binding =
-        info == null
-            ? null
-            : new Binding(
-                new Position(row.getLong("number"), row.getLong("first_file")),
-                new Layout(object.size(), row.getInt("segment_size"), row.getInt("block_length")),
-                info);
-    return new ObjectRow(
-        object,
-        ObjectStage.values()[row.getInt("stage")],
-        binding,
-        row.getInt("progress"),
-        row.getInt("passes"),
-        row.getLong("passed_us"),
-        row.getBoolean("unreadable"),
-        row.getMetaData().getColumnCount() < AHEAD_COLUMN ? 0 : row.getLong(AHEAD_COLUMN));
+  ObjectRow afterPass(boolean whole, QueueRules rules) {
+    ObjectStage after = passes < rules.policy().repeat() ? ObjectStage.RESTING : ObjectStage.SENT;
+    return new ObjectRow(object, after, binding, 0, passes + 1, rules.nowUs(), !whole, aheadUs);
+  }
+
+  public long id() {
+    return object.id();
   }
 
   /** The binding of a row that is known to have one. */
@@ -89,13 +67,19 @@ public record ObjectRow(
     return new Outgoing(bound().position.object(), bound().layout, bound().info, object.id());
   }
 
-  Position end() {
+  /** The position of the next object. */
+  public Position end() {
     return new Position(bound().position.object() + 1, bound().position.file() + object.files());
   }
 
-  /** The time of day at which one of its files was queued. */
-  public Instant queued(BundleIndex.Entry file) {
-    return Instant.EPOCH.plus(file.queuedUs() - aheadUs, ChronoUnit.MICROS);
+  /** The time of day at which it was queued. */
+  long queuedUs() {
+    return object.id() - aheadUs;
+  }
+
+  /** The same for one of its files, which in a bundle of expired names is earlier. */
+  public long queuedUs(BundleIndex.Entry file) {
+    return file.queuedUs() - aheadUs;
   }
 
   /** Its current pass. */

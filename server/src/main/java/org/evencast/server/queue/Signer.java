@@ -1,4 +1,4 @@
-package org.evencast.server.store;
+package org.evencast.server.queue;
 
 import org.evencast.wire.Statement;
 

@@ -1,4 +1,4 @@
-package org.evencast.server.store;
+package org.evencast.server.queue;
 
 /** How far an object has come. The database holds the ordinals. */
 public enum ObjectStage {
