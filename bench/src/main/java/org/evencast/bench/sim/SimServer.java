@@ -1,17 +1,17 @@
 package org.evencast.bench.sim;
 
 import java.net.InetSocketAddress;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.evencast.bench.simhost.Events;
 import org.evencast.common.metrics.Counters;
+import org.evencast.common.units.ByteSize;
 import org.evencast.common.util.BufferPool;
-import org.evencast.common.util.Ranges;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.ChannelPort;
@@ -24,9 +24,15 @@ import org.evencast.server.core.Pass;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.core.Transmitter;
-import org.evencast.wire.Description;
-import org.evencast.wire.FileList;
-import org.evencast.wire.Layout;
+import org.evencast.server.queue.QueueNews;
+import org.evencast.server.queue.QueueRules;
+import org.evencast.server.queue.QueueState;
+import org.evencast.server.queue.Retention;
+import org.evencast.server.queue.SealedObject;
+import org.evencast.server.queue.SendQueue;
+import org.evencast.server.queue.Signer;
+import org.evencast.server.settings.Coding;
+import org.evencast.server.settings.QueuePolicy;
 import org.evencast.wire.Nack;
 import org.evencast.wire.Position;
 import org.evencast.wire.Sha256;
@@ -34,7 +40,10 @@ import org.evencast.wire.Statement;
 import org.evencast.wire.StreamId;
 import org.evencast.wire.WireException;
 
-/** Drives the sending core as the daemon does, with one channel. Each file is one object. */
+/**
+ * Drives the sending core and the queue as the daemon does, with one channel. Each file is one
+ * object.
+ */
 final class SimServer implements ChannelPort {
   static final StreamId STREAM = new StreamId("simulated", "data", 1_700_000_000_000L);
   static final int SEGMENT = 1280;
@@ -45,9 +54,9 @@ final class SimServer implements ChannelPort {
   private static final int BLOCK = 128;
   private static final long READ_NS = 200_000;
   private static final long DATABASE_NS = 2_000_000;
+  private static final long TICK_NS = 250_000_000;
   private static final Sha256 NO_HASH = Sha256.of(new byte[32]);
-
-  private record Queued(WorkloadFile file, long queuedNs) {}
+  private static final ByteSize NO_LIMIT = new ByteSize(Long.MAX_VALUE);
 
   final Counters<ServerCounter> counters = new Counters<>(ServerCounter.class);
   final ChannelSender channel;
@@ -56,10 +65,14 @@ final class SimServer implements ChannelPort {
   private final Events events;
   private final Consumer<byte[]> air;
   private final Transmitter transmitter;
-  private final Map<Lane, ArrayDeque<Queued>> queues = new EnumMap<>(Lane.class);
-  private final List<Outgoing> objects = new ArrayList<>();
-  private final Ranges passed;
-  private final Ranges expired;
+  private final Coding coding;
+  private final QueuePolicy policy;
+  private final MemoryQueueStorage storage;
+  private final SendQueue queue;
+  private final Retention retention = new Retention();
+  private QueueNews news = new QueueNews();
+  private boolean committing;
+  private long lastId;
   private long pollNs = Long.MAX_VALUE;
   private int offered;
 
@@ -67,8 +80,13 @@ final class SimServer implements ChannelPort {
     this.scenario = scenario;
     this.events = events;
     this.air = air;
-    passed = Ranges.of(0, scenario.firstObject);
-    expired = passed.copy();
+    coding = new Coding(SEGMENT, BLOCK, scenario.protection, false);
+    int repeats = scenario.repeatAfter.isZero() ? 0 : 1;
+    policy =
+        new QueuePolicy(NO_LIMIT, null, repeats, scenario.repeatAfter, scenario.retain, NO_LIMIT);
+    Position first = new Position(scenario.firstObject, scenario.firstObject);
+    storage = new MemoryQueueStorage(first);
+    queue = new SendQueue(storage, STREAM, Signer.NONE, this::nextId);
     transmitter =
         new Transmitter(
             new LinkSettings(scenario.rate.bitsPerSecond(), LinkSettings.DEFAULT_REPAIR_SHARE),
@@ -87,16 +105,16 @@ final class SimServer implements ChannelPort {
             1_000_000_000,
             null,
             null);
-    channel = transmitter.add(STREAM, settings, position(scenario.firstObject), this, counters, 0);
-    declareFloors();
+    channel = transmitter.add(STREAM, settings, first, this, counters, 0);
+    channel.floors(first, first);
+    events.after(TICK_NS, this::tick);
   }
 
   void offer(WorkloadFile file) {
     offered++;
-    queues
-        .computeIfAbsent(Lane.of(file.size()), lane -> new ArrayDeque<>())
-        .add(new Queued(file, events.now()));
-    roomMade();
+    news.sealed.add(
+        new SealedObject(nextId(), file.name(), file.size(), NO_HASH, 0, 1, null, null));
+    commitSoon();
   }
 
   int offered() {
@@ -104,11 +122,11 @@ final class SimServer implements ChannelPort {
   }
 
   boolean hasPassedAll() {
-    return passed.count() == scenario.firstObject + offered;
+    return queue.state().passed().object() == scenario.firstObject + offered;
   }
 
   long queuedNs(long object) {
-    return object(object).stored();
+    return storage.row(object).id() * 1000;
   }
 
   List<StationView> stations() {
@@ -148,7 +166,7 @@ final class SimServer implements ChannelPort {
 
   @Override
   public void roomMade() {
-    events.after(DATABASE_NS, this::admit);
+    commitSoon();
   }
 
   @Override
@@ -156,20 +174,15 @@ final class SimServer implements ChannelPort {
 
   @Override
   public void passed(Pass pass, boolean whole) {
-    if (pass.lane() != Lane.REPEAT && !scenario.repeatAfter.isZero()) {
-      Pass again = new Pass(pass.object(), pass.position(), Lane.REPEAT, 0, List.of());
-      events.after(scenario.repeatAfter.toNanos(), () -> channel.admit(again, events.now()));
-      return;
-    }
-    events.after(DATABASE_NS, () -> advance(passed, pass));
-    events.after(scenario.retain.toNanos() + DATABASE_NS, () -> advance(expired, pass));
+    news.passed.put(pass.object().stored(), whole);
+    commitSoon();
   }
 
   @Override
   public void recall(long from, long to) {
     List<Outgoing> found = new ArrayList<>();
     for (long number = from; number < to; number++) {
-      found.add(object(number));
+      found.add(storage.row(number).outgoing());
     }
     events.after(DATABASE_NS, () -> channel.recalled(found));
   }
@@ -179,44 +192,57 @@ final class SimServer implements ChannelPort {
     then.accept(statement);
   }
 
-  private void admit() {
-    queues.forEach(
-        (lane, queue) -> {
-          while (!queue.isEmpty() && channel.room(lane) > 0) {
-            channel.admit(number(queue.remove(), lane), events.now());
-          }
-        });
+  private void commitSoon() {
+    if (!committing) {
+      committing = true;
+      events.after(DATABASE_NS, this::commit);
+    }
   }
 
-  private Pass number(Queued queued, Lane lane) {
-    long number = scenario.firstObject + objects.size();
-    String name = queued.file.name();
-    long size = queued.file.size();
-    Position position = position(number);
-    byte[] info =
-        new Description(name, size, NO_HASH, 0, 0, STREAM.channelId(), STREAM.epoch(), position, 1)
-            .encode();
-    Outgoing object = new Outgoing(number, new Layout(size, SEGMENT, BLOCK), info, queued.queuedNs);
-    objects.add(object);
-    FileList.Entry entry = new FileList.Entry(number, number, true, true, name, size, false);
-    return new Pass(object, position, lane, 0, List.of(entry));
+  private void commit() {
+    committing = false;
+    SendQueue.Result result = queue.advance(news, rules());
+    news = new QueueNews();
+    result.admissions().forEach(admission -> channel.admit(admission.pass(), events.now()));
+    channel.floors(result.state().passed(), result.state().retained());
+    if (rules().isDue(result.state())) {
+      commitSoon();
+    }
   }
 
-  private Outgoing object(long number) {
-    return objects.get((int) (number - scenario.firstObject));
+  /** Lets objects be repeated and released on time. */
+  private void tick() {
+    QueueState state = queue.state();
+    if (news.removed.isEmpty() && retention.isDue(state, policy, false, nowUs())) {
+      List<Retention.Kept> oldest =
+          LongStream.range(state.retained().object(), state.passed().object())
+              .mapToObj(storage::row)
+              .map(
+                  row ->
+                      new Retention.Kept(
+                          row.id(), row.object().size(), 1, row.passedUs(), row.end()))
+              .toList();
+      news.removed.add(retention.plan(state, List.of(), oldest, policy, 0, false, nowUs()));
+    }
+    commitSoon();
+    events.after(TICK_NS, this::tick);
   }
 
-  private void advance(Ranges floor, Pass pass) {
-    floor.add(pass.object().number());
-    declareFloors();
+  private QueueRules rules() {
+    Map<Lane, Long> room = new EnumMap<>(Lane.class);
+    for (Lane lane : Lane.values()) {
+      room.put(lane, channel.room(lane));
+    }
+    return new QueueRules(coding, policy, room, nowUs());
   }
 
-  private void declareFloors() {
-    channel.floors(position(passed.nextAbsent(0)), position(expired.nextAbsent(0)));
+  private long nextId() {
+    lastId = Math.max(lastId + 1, nowUs());
+    return lastId;
   }
 
-  private static Position position(long number) {
-    return new Position(number, number);
+  private long nowUs() {
+    return events.now() / 1000;
   }
 
   private void pollAt(long atNs) {
