@@ -1,5 +1,10 @@
 package org.evencast.api;
 
+import java.util.List;
+import org.evencast.client.ledger.LedgerFollower;
+import org.evencast.client.ledger.PathText;
+import org.evencast.client.publish.PublishedFile;
+
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -65,7 +70,7 @@ final class Notifier implements FileListener {
   private final Semaphore wake = new Semaphore(0);
   private volatile Phase phase = Phase.FOLLOWING;
   private volatile @Nullable Thread thread;
-  private long cursor;
+  
   private long savedCursor = -1;
   private long savedNs = System.nanoTime();
   private boolean failing;
@@ -80,19 +85,19 @@ final class Notifier implements FileListener {
   void start(long firstCursor) throws IOException {
     String kept =
         Files.exists(cursorFile) ? Files.readString(cursorFile, StandardCharsets.ISO_8859_1) : "";
-    cursor =
+    long cursor =
         kept.matches("\\d{1,18}\n")
             ? Math.min(Long.parseLong(kept.strip()), firstCursor)
             : firstCursor;
-    save();
-    LedgerReader ledger = LedgerReader.open(state);
-    Thread follower = Threads.daemon("listener", () -> run(ledger));
-    thread = follower;
-    follower.start();
+    save(cursor);
+    LedgerFollower follower = new LedgerFollower(state, cursor);
+    Thread started = Threads.daemon("listener", () -> run(follower));
+    thread = started;
+    started.start();
   }
 
   @Override
-  public void delivered(org.evencast.client.publish.PublishedFile delivery) {
+  public void delivered(PublishedFile delivery) {
     if (wake.availablePermits() == 0) {
       wake.release();
     }
@@ -100,8 +105,8 @@ final class Notifier implements FileListener {
 
   /** Call once the station has stopped. */
   void stop() {
-    Thread follower = requireNonNull(thread);
-    if (follower.equals(Thread.currentThread())) {
+    Thread running = requireNonNull(thread);
+    if (running.equals(Thread.currentThread())) {
       phase = Phase.STOPPED;
       return;
     }
@@ -109,29 +114,29 @@ final class Notifier implements FileListener {
       phase = Phase.FINISHING;
     }
     wake.release();
-    if (!hasEnded(follower)) {
+    if (!hasEnded(running)) {
       phase = Phase.STOPPED;
-      follower.interrupt();
-      if (!hasEnded(follower)) {
+      running.interrupt();
+      if (!hasEnded(running)) {
         LOG.warn("The listener ignores its interrupt; its thread ends when it returns");
       }
     }
   }
 
-  private static boolean hasEnded(Thread follower) {
+  private static boolean hasEnded(Thread running) {
     try {
-      follower.join(STOP_MS);
+      running.join(STOP_MS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    return !follower.isAlive();
+    return !running.isAlive();
   }
 
-  private void run(LedgerReader ledger) {
+  private void run(LedgerFollower follower) {
     Supervisor.current().excuse(); // The listener may take its time: it holds nothing up.
-    try (ledger) {
+    try (follower) {
       for (Phase seen = phase; seen != Phase.STOPPED; seen = phase) {
-        if (attempt(ledger)) {
+        if (tellNext(follower)) {
           continue;
         } else if (seen == Phase.FINISHING) {
           break;
@@ -139,7 +144,7 @@ final class Notifier implements FileListener {
         pause();
       }
       Thread.interrupted(); // An interrupt would close the file under the write.
-      save();
+ save(follower.cursor());
     } catch (IOException e) {
       LOG.warn("The listener may hear some events again: {}", DiskErrors.describe(cursorFile, e));
     }
@@ -156,11 +161,20 @@ final class Notifier implements FileListener {
   }
 
   /** Returns whether there may be more to tell at once. */
-  private boolean attempt(LedgerReader ledger) {
+  private boolean tellNext(LedgerFollower follower) {
     try {
-      boolean more = tell(ledger.eventsAfter(cursor));
+      List<LedgerFollower.Event> events = follower.next(upTo -> tellOverflow(follower, upTo));
+      for (LedgerFollower.Event event : events) {
+        LedgerRow row = event.row();
+        if (phase != Phase.STOPPED
+            && hears(requireNonNullElse(row.name(), "a loss"), () -> tell(event.stream(), row))) {
+          follower.moveTo(row.cursor());
+          saveIfDue(row.cursor());
+        }
+      }
+      saveIfDue(follower.cursor());
       failing = false;
-      return more;
+      return !events.isEmpty();
     } catch (IOException e) {
       if (!failing) {
         LOG.warn("The listener must wait: {}", e.getMessage());
@@ -170,28 +184,20 @@ final class Notifier implements FileListener {
     }
   }
 
-  private boolean tell(LedgerReader.Page page) {
-    if (page.pruned() > cursor) {
-      LOG.warn("The ledger has dropped events that the listener had not heard");
-      advance(page.pruned(), "an overflow", listener::overflowed);
+  private void tellOverflow(LedgerFollower follower, long upTo) {
+    LOG.warn("The ledger has dropped events that the listener had not heard");
+    if (hears("an overflow", listener::overflowed)) {
+      follower.moveTo(upTo);
+      saveIfDue(upTo);
     }
-    for (LedgerRow row : page.rows()) {
-      if (phase != Phase.STOPPED && row.cursor() > cursor) {
-        StreamId stream = requireNonNull(page.streams().get(row.stream()));
-        advance(row.cursor(), requireNonNullElse(row.name(), "a loss"), () -> tell(stream, row));
-      }
-    }
-    saveIfDue();
-    return !page.rows().isEmpty();
   }
 
   private void tell(StreamId from, LedgerRow row) throws Exception {
     switch (row.state()) {
       case DELIVERED -> {
         String name = requireNonNull(row.name());
-        String below = requireNonNull(row.directory()).substring(1) + "/" + name;
-        Path path = Utf8Paths.resolve(Path.of("/"), below);
-        listener.delivered(
+        Path path = PathText.toPath(state.getFileSystem(), row.directory() + "/" + name);
+listener.delivered(
             new Delivered(from.server(), from.channel(), row.file(), name, path, row.size()));
       }
       case LOST, EXPIRED, UNKNOWN -> {
@@ -205,8 +211,8 @@ final class Notifier implements FileListener {
     }
   }
 
-  /** Makes a call and moves past its event, unless stopping cut the call short. */
-  private void advance(long next, String what, Call call) {
+  /** Calls the listener. Returns false if stopping cut the call short, so it is to be repeated. */
+ private boolean hears(String what, Call call) {
     boolean heard = true;
     try {
       call.run();
@@ -218,25 +224,20 @@ final class Notifier implements FileListener {
     }
     // A listener that was stopped may have kept its interrupt, and returned with its work undone.
     boolean interrupted = Thread.interrupted();
-    if (heard && !(interrupted && phase == Phase.STOPPED)) {
-      cursor = next;
-      saveIfDue();
-    }
+    return heard && !(interrupted && phase == Phase.STOPPED);
   }
 
-  private void saveIfDue() {
-    if (System.nanoTime() - savedNs >= SAVE_NS) {
+  private void saveIfDue(long cursor) {
+if (System.nanoTime() - savedNs >= SAVE_NS) {
       savedNs = System.nanoTime();
-      try {
-        save();
-      } catch (IOException e) {
+      try { save(cursor); } catch (IOException e) {
         LOG.debug("Cannot save the listener's cursor yet", e);
       }
     }
   }
 
   /** Flushed, since a file that a power cut had emptied would pass for a first start. */
-  private void save() throws IOException {
+  private void save(long cursor) throws IOException {
     if (cursor != savedCursor) {
       Path draft = Files.writeString(state.resolve("listener.new"), cursor + "\n");
       Durability.flushFile(draft);

@@ -1,5 +1,8 @@
 package org.evencast.cli.files;
 
+import java.util.List;
+import org.evencast.client.ledger.LedgerFollower;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -35,36 +38,32 @@ final class Feed {
 
   /** Opens the ledger anew each time, because a restarted daemon may have replaced the file. */
   private void readToEnd(Consumer<FileLine> action) throws IOException {
-    try (LedgerReader ledger = LedgerReader.open(state)) {
-      LedgerReader.Page page;
+    try (LedgerFollower follower = new LedgerFollower(state, cursor)) {
+      long end = follower.end();
+      if (cursor > end) {
+        throw new IOException(
+            "The cursor %s is not from this ledger, which ends at %s; --after 0 starts at its oldest event"
+                .formatted(cursor, end));
+      }
+      List<LedgerFollower.Event> events;
       do {
-        page = ledger.eventsAfter(cursor);
-        if (fromOldest) {
-          fromOldest = false;
-          cursor = page.pruned();
+        events = follower.next(upTo -> pruned(follower, upTo));
+        fromOldest = false;
+        for (LedgerFollower.Event event : events) {
+          action.accept(FileLine.of(event.stream(), event.row()));
+          follower.moveTo(event.row().cursor());
         }
-        check(page);
-        for (LedgerRow row : page.rows()) {
-          if (row.cursor() > cursor) {
-            action.accept(
-                FileLine.of(Objects.requireNonNull(page.streams().get(row.stream())), row));
-            cursor = row.cursor();
-          }
-        }
-      } while (!page.rows().isEmpty());
+      } while (!events.isEmpty());
+      cursor = follower.cursor();
     }
   }
 
-  private void check(LedgerReader.Page page) throws IOException {
-    if (cursor > page.last()) {
-      throw new IOException(
-          "The cursor %s is not from this ledger, which ends at %s; --after 0 starts at its oldest event"
-              .formatted(cursor, page.last()));
-    }
-    if (cursor < page.pruned()) {
+  private void pruned(LedgerFollower follower, long upTo) throws IOException {
+    if (!fromOldest) {
       throw new IOException(
           "Events after the cursor %s, up to %s, have been pruned; --after 0 goes on from the oldest kept"
-              .formatted(cursor, page.pruned()));
+              .formatted(follower.cursor(), upTo));
     }
+    follower.moveTo(upTo);
   }
 }

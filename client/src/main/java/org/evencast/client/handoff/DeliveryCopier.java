@@ -1,5 +1,7 @@
 package org.evencast.client.handoff;
 
+import org.evencast.client.ledger.LedgerFollower;
+
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.sql.SQLException;
@@ -21,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Copies deliveries from the ledger's feed, each once, into the lists of work that outlive it. */
+/**
+ * Copies each delivery once from the ledger's feed into the tables of waiting commands and retained
+ * files, because the ledger may prune its row before that work is done.
+ */
 final class DeliveryCopier {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryCopier.class);
 
@@ -35,47 +40,46 @@ final class DeliveryCopier {
 
   private final FileSystem files;
   private final Database database;
-  private final LedgerReader ledger;
+  private final LedgerFollower follower;
   private final StreamSubscriptions rules;
-  private long cursor;
+  
 
   /** Goes on where the last run stopped; the first time, from now. */
   DeliveryCopier(
-      FileSystem files, Database database, LedgerReader ledger, StreamSubscriptions rules)
+      FileSystem files, Database database, LedgerFollower follower, StreamSubscriptions rules)
       throws IOException {
     this.files = files;
     this.database = database;
-    this.ledger = ledger;
+    this.follower = follower;
     this.rules = rules;
-    long now = ledger.eventsAfter(Long.MAX_VALUE).last();
-    cursor =
+    long now = follower.end();
+ follower.moveTo(
         database.call(
             sql -> {
               sql.update("INSERT INTO feed SELECT ? WHERE NOT EXISTS (SELECT 1 FROM feed)", now);
-              return Math.min(now, sql.queryLong("SELECT cursor FROM feed"));
-            });
+              return Math.min(now, sql.queryLong("SELECT cursor FROM feed")); }));
   }
 
   /** Copies one page. Returns whether there was any. */
   boolean step() throws IOException {
-    LedgerReader.Page page = ledger.eventsAfter(cursor);
-    if (page.rows().isEmpty() || isFull()) {
+    if (isFull()) {
       return false;
     }
-    if (page.pruned() > cursor) {
-      LOG.warn("The ledger has dropped deliveries before their on-file or retention was noted");
+    List<LedgerFollower.Event> events = follower.next(upTo -> LOG.warn("The ledger has dropped deliveries before their on-file or retention was noted"));
+    if (events.isEmpty()) {
+      return false;
     }
     List<Delivered> deliveries = new ArrayList<>();
-    for (LedgerRow row : page.rows()) {
-      StreamId stream = page.streams().get(row.stream());
-      Optional<Subscription> rule = stream == null ? Optional.empty() : rules.of(stream);
-      if (stream != null && rule.isPresent() && row.state() == FileState.DELIVERED) {
-        String path = row.directory() + "/" + row.name();
-        String identity = rule.get().handling().retains() ? identity(path, row) : null;
-        deliveries.add(new Delivered(row, rule.get(), rule.get().nameOf(stream), path, identity));
+    for (LedgerFollower.Event event : events) {
+      LedgerRow row = event.row();
+      Subscription rule = rules.of(event.stream()).orElse(null);
+      if (rule != null && row.state() == FileState.DELIVERED) {
+String path = row.directory() + "/" + row.name();
+        String identity = rule.handling().retains() ? identity(path, row) : null;
+        deliveries.add(new Delivered(row, rule, rule.nameOf(event.stream()), path, identity));
       }
     }
-    long last = page.rows().get(page.rows().size() - 1).cursor();
+    long last = events.get(events.size() - 1).row().cursor();
     database.call(
         sql -> {
           for (Delivered delivered : deliveries) {
@@ -83,7 +87,7 @@ final class DeliveryCopier {
           }
           return sql.update("UPDATE feed SET cursor = ?", last);
         });
-    cursor = last;
+    follower.moveTo(last);
     return true;
   }
 

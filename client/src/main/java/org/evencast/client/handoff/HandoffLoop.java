@@ -1,5 +1,7 @@
 package org.evencast.client.handoff;
 
+import org.evencast.client.ledger.LedgerFollower;
+
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.Path;
@@ -31,10 +33,10 @@ final class HandoffLoop implements AutoCloseable {
 
   private final Worker worker;
   private final Database database;
-  private final LedgerReader ledger;
+  private final LedgerFollower follower;
   private final StreamSubscriptions rules;
   private final Health health;
-  private final DeliveryCopier follower;
+  private final DeliveryCopier copier;
   private final OnFileCommands commands;
   private final DestinationRetention retention;
   private final FailedFiles failed;
@@ -58,8 +60,8 @@ final class HandoffLoop implements AutoCloseable {
     this.rules = rules;
     this.health = health;
     FileSystem files = state.getFileSystem();
-    ledger = LedgerReader.open(state);
-    follower = new DeliveryCopier(files, database, ledger, rules);
+    follower = new LedgerFollower(state, 0);
+ copier = new DeliveryCopier(files, database, follower, rules);
     failed = new FailedFiles(host.clock(), state, mounts, health);
     commands =
         new OnFileCommands(host, files, database, health, counters, failed, mounts, this::wake);
@@ -92,7 +94,7 @@ final class HandoffLoop implements AutoCloseable {
   public void close() throws IOException {
     CompletableFuture<?> unused = stop();
     database.close();
-    ledger.close();
+    follower.close();
   }
 
   private void takeStep() {
@@ -112,7 +114,7 @@ final class HandoffLoop implements AutoCloseable {
 
   /** Returns whether there is more to do at once. */
   private boolean step() throws IOException {
-    boolean more = follower.step();
+    boolean more = copier.step();
     commands.reap();
     failed.review();
     Set<String> dropped = commanding;
