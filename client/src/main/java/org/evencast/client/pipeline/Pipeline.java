@@ -105,11 +105,11 @@ public final class Pipeline implements AutoCloseable {
    *
    * @param kept is told of each object that can be resumed
    */
-  @SuppressWarnings("FutureReturnValueIgnored") // The queues are only being held.
+  @SuppressWarnings("FutureReturnValueIgnored") // The publisher sees to the outcomes.
   public void start(BiConsumer<StreamLedger, PartialObject> kept) {
-    List<Intent> intents = ledger.openIntents();
+    
     Set<String> keep = new HashSet<>();
-    intents.forEach(intent -> keep.add(Publisher.stagedName(intent)));
+    ledger.openIntents().forEach(intent -> keep.add(intent.stagedName()));
     for (StreamLedger stream : ledger.streams()) {
       for (PartialObject partial : stream.partials()) {
         ObjectKey key = new ObjectKey(stream.key(), partial.object());
@@ -123,7 +123,8 @@ public final class Pipeline implements AutoCloseable {
       }
     }
     areas.sweep(keep);
-    publisher.start(intents).forEach((key, moved) -> queues.compose(key, workers, () -> moved));
+    // An object that comes again waits in its queue until its open intents are dealt with.
+ publisher.start().forEach((key, moved) -> queues.compose(key, workers, () -> moved));
   }
 
   /**

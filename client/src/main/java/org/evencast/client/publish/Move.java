@@ -9,10 +9,10 @@ import org.evencast.wire.StreamId;
 
 /** One rename that the ledger expects. Confined to the publisher until it is done. */
 final class Move {
-  final Publication job;
+  final Publication publication;
   final StreamId stream;
 
-  /** The stream's directory, which is {@link #directory} or lies above that dated one. */
+  /** The subscription's directory. {@link #directory} is the same, or a dated one below it. */
   final Path top;
 
   final Path directory;
@@ -26,14 +26,14 @@ final class Move {
   Path staged;
 
   Move(
-      Publication job,
+      Publication publication,
       StreamId stream,
       Path top,
       Path directory,
       Intent intent,
       VerifiedObject.Member file,
       long queuedUs) {
-    this.job = job;
+    this.publication = publication;
     this.stream = stream;
     this.top = top;
     this.intent = intent;
@@ -50,5 +50,10 @@ final class Move {
 
   PublishedFile delivery() {
     return new PublishedFile(stream, intent.name(), target(), size, queuedUs);
+  }
+
+  /** Call once, when the publisher has no more to do with the file. */
+  void end(PublishOutcome how) {
+    publication.fileEnded(how);
   }
 }

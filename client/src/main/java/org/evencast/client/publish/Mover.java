@@ -37,7 +37,7 @@ final class Mover {
   private static final CompletableFuture<@Nullable Void> DONE =
       CompletableFuture.completedFuture(null);
 
-  final WaitingMoves waiting;
+  private final WaitingMoves waiting;
 
   private final Executor worker;
   private final Ledger ledger;
@@ -71,25 +71,45 @@ final class Mover {
     return new Renames(moves, names).proceed();
   }
 
+  /** How many moves wait for their destinations. */
+  int waitingFiles() {
+    return waiting.size();
+  }
+
+  /** Whether so many moves wait that no more files for this broken directory should get a row. */
+  boolean isBackedUp(Path top) {
+    return waiting.isBackedUp(top);
+  }
+
+  /** A chooser that avoids the names which the waiting moves are to get. */
+  NameChooser newNameChooser() {
+    return new NameChooser(waiting::hasTarget);
+  }
+
+  /** Leaves a move to the next {@link #retry}. */
+  void postpone(Move move) {
+    waiting.add(move);
+  }
+
   /** Records files that are in their places. */
   void record(List<Move> moved) {
-    when(
-        ledger.done(moved.stream().map(move -> move.intent).toList()),
-        () -> {
-          CrashPoints.reach("client.recorded");
-          moved.forEach(move -> listener.delivered(move.delivery()));
-        },
-        moved,
-        true);
+    CompletableFuture<?> recorded =
+        ledger
+            .done(moved.stream().map(move -> move.intent).toList())
+            .thenRun(
+                () -> {
+                  CrashPoints.reach("client.recorded");
+                  moved.forEach(move -> listener.delivered(move.delivery()));
+                });
+    endAfter(recorded, moved, PublishOutcome.SETTLED);
   }
 
   /** Tells the ledger that a staged file is gone without having been published. */
   void withdraw(Move move) {
-    when(
+    endAfter(
         ledger.withdraw(List.of(move.intent), "the staged file vanished"),
-        () -> {},
         List.of(move),
-        false);
+        PublishOutcome.DISK_ERROR);
   }
 
   /** Tries the waiting moves again, except those that a newer version has overtaken. */
@@ -116,38 +136,36 @@ final class Mover {
 
   /** Lets go of the waiting moves. Their intents and staged files wait for the next start. */
   void stop() {
-    waiting.takeAll().forEach(move -> move.job.account(1, false));
+    waiting.takeAll().forEach(move -> move.end(PublishOutcome.DISK_ERROR));
   }
 
   /** The ledger has superseded the file. */
   private static void drop(Move move) {
     StagingAreas.delete(move.staged);
-    move.job.account(1, true);
+    move.end(PublishOutcome.SETTLED);
   }
 
-  /** Deleted before the ledger knows, the file would pass for published after a crash. */
+  /** The staged file goes last: were it gone first, a restart would take it for published. */
   private void settle(Move move, FileState state, String cause) {
-    when(
-        ledger.forgo(move.intent, state, cause),
-        () -> {
-          StagingAreas.delete(move.staged);
-          if (state == FileState.LOST) {
-            move.job.refuse();
-            listener.refused(move.stream, move.intent.name(), cause);
-          }
-        },
-        List.of(move),
-        true);
+    boolean refused = state == FileState.LOST;
+    CompletableFuture<?> recorded =
+        ledger
+            .forgo(move.intent, state, cause)
+            .thenRun(
+                () -> {
+                  StagingAreas.delete(move.staged);
+                  if (refused) {
+                    listener.refused(move.stream, move.intent.name(), cause);
+                  }
+                });
+    endAfter(recorded, List.of(move), refused ? PublishOutcome.REFUSED : PublishOutcome.SETTLED);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A failure reaches the jobs.
-  private static void when(
-      CompletableFuture<?> commit, Runnable then, List<Move> moves, boolean settles) {
-    commit
-        .thenRun(then)
-        .whenComplete(
-            (unused, failure) ->
-                moves.forEach(move -> move.job.account(1, settles && failure == null)));
+  @SuppressWarnings("FutureReturnValueIgnored") // A failure becomes the files' outcome.
+  private static void endAfter(CompletableFuture<?> commit, List<Move> moves, PublishOutcome how) {
+    commit.whenComplete(
+        (unused, failure) ->
+            moves.forEach(move -> move.end(failure == null ? how : PublishOutcome.DISK_ERROR)));
   }
 
   /** The ledger's answer, on the worker. None if it could not commit, which it reports itself. */

@@ -34,7 +34,7 @@ final class PublishBatch {
   private record Placed(Member member, Arrival arrival, @Nullable Path directory) {}
 
   /** Consecutive files of one object, from index {@code first}. */
-  private record Slice(VerifiedObject object, Publication job, int first, List<Placed> files) {}
+  private record Slice(QueuedObject queued, int first, List<Placed> files) {}
 
   private final List<Slice> slices = new ArrayList<>();
   private final StreamSubscriptions rules;
@@ -53,15 +53,14 @@ final class PublishBatch {
     return size;
   }
 
-  /** Takes up to {@code most} of a job's files. */
-  void add(VerifiedObject object, Publication job, int most) {
-    List<Member> taken = job.waiting.subList(0, Math.min(most, job.waiting.size()));
-    List<Placed> files = new ArrayList<>(taken.size());
-    Subscription rule = rules.of(object.stream().id()).orElse(null);
-    taken.forEach(member -> files.add(place(member, object, rule)));
-    slices.add(new Slice(object, job, object.files().size() - job.waiting.size(), files));
+  /** Takes up to {@code most} of an object's files. */
+  void add(QueuedObject queued, int most) {
+    int first = queued.taken();
+    Subscription rule = rules.of(queued.object.stream().id()).orElse(null);
+    List<Placed> files = new ArrayList<>();
+    queued.take(most).forEach(member -> files.add(place(member, queued.object, rule)));
+    slices.add(new Slice(queued, first, files));
     size += files.size();
-    taken.clear();
   }
 
   /** Makes the staged files and their names survive a power cut. */
@@ -84,8 +83,8 @@ final class PublishBatch {
 
   /** Drops every file, and returns the destinations that they were for. */
   List<Path> abandon() {
-    slices.forEach(PublishBatch::abandon);
-    return slices.stream().map(slice -> slice.object.directory()).distinct().toList();
+    slices.forEach(slice -> slice.queued.abandonFrom(slice.first));
+    return slices.stream().map(slice -> slice.queued.object.directory()).distinct().toList();
   }
 
   /** Records the intents. Completes on {@code worker}, with the renames to make, in order. */
@@ -99,17 +98,15 @@ final class PublishBatch {
   private List<Move> movesOf(List<CompletableFuture<List<Intent>>> answers, FileListener listener) {
     List<Move> moves = new ArrayList<>(size);
     for (int i = 0; i < slices.size(); i++) {
+      Slice slice = slices.get(i);
       if (answers.get(i).isCompletedExceptionally()) {
-        abandon(slices.get(i));
+        slice.queued.abandonFrom(slice.first);
       } else {
-        sort(slices.get(i), answers.get(i).getNow(List.of()), moves, listener);
+        addMoves(slice, answers.get(i).getNow(List.of()), moves, listener);
       }
     }
-    slices.stream()
-        .map(Slice::job)
-        .filter(job -> job.waiting.isEmpty())
-        .forEach(job -> job.onRecorded.run());
-    return moves;
+    slices.forEach(slice -> slice.queued.sliceAnswered());
+return moves;
   }
 
   private Placed place(Member m, VerifiedObject object, @Nullable Subscription rule) {
@@ -140,13 +137,14 @@ final class PublishBatch {
 
   private static CompletableFuture<List<Intent>> submit(Slice slice) {
     List<Arrival> arrivals = slice.files.stream().map(Placed::arrival).toList();
-    return slice.object.stream().intend(slice.object.description(), slice.first, arrivals);
+    VerifiedObject object = slice.queued.object;
+ return object.stream().intend(object.description(), slice.first, arrivals);
   }
 
   /** Turns intents into moves. The ledger has settled the slice's other files. */
-  private static void sort(
+  private static void addMoves(
       Slice slice, List<Intent> intents, List<Move> moves, FileListener listener) {
-    VerifiedObject object = slice.object;
+    VerifiedObject object = slice.queued.object;
     long firstFile = object.description().position().file() + slice.first;
     boolean[] intended = new boolean[slice.files.size()];
     for (Intent intent : intents) {
@@ -156,8 +154,7 @@ final class PublishBatch {
       Path directory = Objects.requireNonNull(file.directory);
       moves.add(
           new Move(
-              slice.job,
-              object.stream().id(),
+              slice.queued.publication, object.stream().id(),
               object.directory(),
               directory,
               intent,
@@ -165,24 +162,19 @@ final class PublishBatch {
               object.queuedAtUs(file.member)));
     }
     for (int i = 0; i < intended.length; i++) {
-      Placed file = slice.files.get(i);
-      if (!intended[i] && file.member.staged() != null) {
-        StagingAreas.delete(file.member.staged());
+      if (!intended[i]) {
+        endUnpublished(slice.queued, slice.files.get(i), listener);
       }
-      if (file.arrival.state() == FileState.LOST) {
-        String cause = Objects.requireNonNull(file.arrival.cause());
-        slice.job.refuse();
-        listener.refused(object.stream().id(), file.member.name(), cause);
-      }
-    }
-    if (intents.size() < intended.length) {
-      slice.job.account(intended.length - intents.size(), true);
     }
   }
 
-  private static void abandon(Slice slice) {
-    Verifier.deleteAll(slice.files.stream().map(Placed::member).toList());
-    slice.job.abandon();
-    slice.job.account(slice.files.size(), false);
+  private static void endUnpublished(QueuedObject queued, Placed file, FileListener listener) {
+    Verifier.deleteAll(List.of(file.member));
+    boolean refused = file.arrival.state() == FileState.LOST;
+    if (refused) {
+      String cause = Objects.requireNonNull(file.arrival.cause());
+      listener.refused(queued.object.stream().id(), file.member.name(), cause);
+    }
+    queued.publication.fileEnded(refused ? PublishOutcome.REFUSED : PublishOutcome.SETTLED);
   }
 }

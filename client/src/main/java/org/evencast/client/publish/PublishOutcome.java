@@ -1,12 +1,13 @@
 package org.evencast.client.publish;
 
-/** How an attempt to verify and publish an object ended. Nothing of it is left in staging. */
+/** How an attempt to verify and publish an object, or one of its files, ended. The best is first. */
 public enum PublishOutcome {
-  /** The ledger has the last word on each of its files. */
+  /** Each of its files has a final state in the ledger. */
   SETTLED,
   /** As {@link #SETTLED}, and some file is lost because it could not be put in its place. */
   REFUSED,
   /** It was not what its description says. */
   MISMATCH,
-  DISK_ERROR
+  /** It was not published in full, so it must come again or wait for the next start. */
+ DISK_ERROR
 }

@@ -53,26 +53,21 @@ public final class Publisher implements AutoCloseable {
     CLOSED
   }
 
-  private record Entry(VerifiedObject object, Publication job) {}
-
-  /** An intent of the last run. */
-  private record Inherited(Intent intent, Publication job, StreamId stream) {}
-
   public final StreamSubscriptions rules = new StreamSubscriptions();
 
   private final Ledger ledger;
-  private final StagingAreas areas;
+  
   private final DiskTroubles troubles;
   private final FileListener listener;
   private final boolean durable;
   private final Mover mover;
   private final HostClock clock;
   private final Worker worker;
-  private final Queue<Entry> due = new ArrayDeque<>();
-  private final List<Entry> held = new ArrayList<>();
+  private final InheritedIntents inherited;
+  private final Queue<QueuedObject> due = new ArrayDeque<>();
 
-  /** Whether these were carried out cannot be seen until their disk is mounted. */
-  private List<Inherited> undecided = new ArrayList<>();
+  /** Objects for a broken destination that has too many files waiting. The next retry looks again. */
+  private final List<QueuedObject> held = new ArrayList<>();
 
   private volatile int waitingFiles;
   private volatile Phase phase = Phase.RUNNING;
@@ -91,13 +86,14 @@ public final class Publisher implements AutoCloseable {
       Limits limits,
       boolean durable) {
     this.ledger = ledger;
-    this.areas = areas;
+    
     this.troubles = troubles;
     this.listener = listener;
     this.durable = durable;
     clock = host.clock();
     worker = host.newWorker("publish", 1);
     mover = new Mover(worker, ledger, areas, troubles, listener, rules, limits, durable);
+ inherited = new InheritedIntents(areas, troubles, rules, mover);
   }
 
   /**
@@ -105,30 +101,11 @@ public final class Publisher implements AutoCloseable {
    *
    * @return for each object that had some, a future that completes once they are dealt with
    */
-  public Map<ObjectKey, CompletableFuture<PublishOutcome>> start(List<Intent> open) {
-    Map<Long, StreamId> streams =
-        ledger.streams().stream().collect(Collectors.toMap(StreamLedger::key, StreamLedger::id));
-    Map<ObjectKey, Long> counts =
-        open.stream().collect(Collectors.groupingBy(Publisher::keyOf, Collectors.counting()));
-    Map<ObjectKey, Publication> jobs = new HashMap<>();
-    for (Intent intent : open) {
-      Publication job =
-          jobs.computeIfAbsent(
-              keyOf(intent),
-              key ->
-                  new Publication(List.of(), counts.getOrDefault(key, 0L).intValue(), 0, () -> {}));
-      undecided.add(
-          new Inherited(intent, job, Objects.requireNonNull(streams.get(intent.stream()))));
-    }
-    recover();
+  public Map<ObjectKey, CompletableFuture<PublishOutcome>> start() {
+    Map<ObjectKey, CompletableFuture<PublishOutcome>> outcomes = inherited.load(ledger);
+    inherited.decide();
     worker.execute(this::askForRetry);
-    return jobs.entrySet().stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().outcome));
-  }
-
-  /** The name of an intent's file in staging. */
-  public static String stagedName(Intent intent) {
-    return keyOf(intent).fileName(intent.file());
+    return outcomes;
   }
 
   /**
@@ -137,15 +114,13 @@ public final class Publisher implements AutoCloseable {
    * @param onRecorded runs once the ledger has been told of each of its files
    */
   public CompletableFuture<PublishOutcome> publish(VerifiedObject object, Runnable onRecorded) {
-    Publication job =
-        new Publication(
-            object.files(), object.files().size(), object.description().size(), onRecorded);
-    worker.execute(
+    QueuedObject queued = new QueuedObject(object, onRecorded);
+worker.execute(
         () -> {
-          due.add(new Entry(object, job));
+          due.add(queued);
           askForTurn();
         });
-    return job.outcome;
+    return queued.publication.outcome();
   }
 
   /** How many recorded files wait for their places. Any thread may ask. */
@@ -164,48 +139,6 @@ public final class Publisher implements AutoCloseable {
   public void close() {
     phase = Phase.CLOSED;
     worker.close();
-  }
-
-  private void recover() {
-    List<Inherited> all = undecided;
-    undecided = new ArrayList<>();
-    List<Move> published = new ArrayList<>();
-    all.forEach(inherited -> recover(inherited, published));
-    if (!published.isEmpty()) {
-      mover.record(published);
-    }
-  }
-
-  private void recover(Inherited inherited, List<Move> published) {
-    Intent intent = inherited.intent;
-    Path directory = PathText.toPath(areas.home().getFileSystem(), intent.directory());
-    Path target = Utf8Paths.resolve(directory, intent.name());
-    Path staged = areas.find(stagedName(intent));
-    Path found = staged == null ? target : staged;
-    Member file = new Member(intent.name(), sizeOrZero(found), 0, found, true);
-    Path top =
-        rules
-            .of(inherited.stream)
-            .map(rule -> rule.directory(inherited.stream))
-            .filter(directory::startsWith)
-            .orElse(directory);
-    Move move = new Move(inherited.job, inherited.stream, top, directory, intent, file, 0);
-    if (staged != null) {
-      mover.waiting.add(move);
-      return;
-    }
-    try {
-      areas.mounts().require(target);
-    } catch (IOException e) {
-      troubles.report(top, target, e);
-      undecided.add(inherited);
-      return;
-    }
-    if (areas.lacksAreaAbove(target) && !Files.exists(target)) {
-      mover.withdraw(move);
-    } else {
-      published.add(move);
-    }
   }
 
   private void askForRetry() {
@@ -231,19 +164,18 @@ public final class Publisher implements AutoCloseable {
     retryIsDue = false;
     due.addAll(held);
     held.clear();
-    recover();
+    inherited.decide();
     return mover.retry().thenRun(() -> worker.after(RETRY_PAUSE, this::askForRetry));
   }
 
   private void endTurn() {
-    waitingFiles = mover.waiting.size() + undecided.size();
+    waitingFiles = mover.waitingFiles() + inherited.size();
     if (phase == Phase.STOPPING) {
-      held.forEach(entry -> entry.job.abandon());
+      held.forEach(queued -> queued.abandonFrom(queued.taken()));
       held.clear();
       mover.stop();
-      undecided.forEach(inherited -> inherited.job.account(1, false));
-      undecided.clear();
-    }
+      inherited.stop();
+}
     inTurn = false;
     if (retryIsDue || !due.isEmpty()) {
       askForTurn();
@@ -254,9 +186,9 @@ public final class Publisher implements AutoCloseable {
     if (due.isEmpty() || phase == Phase.CLOSED) {
       return DONE;
     }
-    NameChooser names = new NameChooser(mover.waiting::hasTarget);
+    NameChooser names = mover.newNameChooser();
     PublishBatch batch = new PublishBatch(rules, names, clock.instant());
-    fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.waiting.size())));
+    fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.waitingFiles())));
     try {
       if (durable) {
         batch.flush();
@@ -278,30 +210,18 @@ public final class Publisher implements AutoCloseable {
 
   private void fill(PublishBatch batch, int room) {
     while (batch.size() < room && !due.isEmpty()) {
-      Entry entry = due.remove();
-      if (entry.job.waiting.isEmpty()) {
+      QueuedObject queued = due.remove();
+      if (!queued.hasMore()) {
+        continue; // It was abandoned when an earlier slice failed.
+      }
+      if (mover.isBackedUp(queued.object.directory())) {
+        held.add(queued);
         continue;
       }
-      if (mover.waiting.isBackedUp(entry.object.directory())) {
-        held.add(entry);
-        continue;
+      batch.add(queued, room - batch.size());
+      if (queued.hasMore()) {
+        due.add(queued);
       }
-      batch.add(entry.object, entry.job, room - batch.size());
-      if (!entry.job.waiting.isEmpty()) {
-        due.add(entry);
-      }
-    }
-  }
-
-  private static ObjectKey keyOf(Intent intent) {
-    return new ObjectKey(intent.stream(), intent.object());
-  }
-
-  private static long sizeOrZero(Path file) {
-    try {
-      return Files.size(file);
-    } catch (IOException e) {
-      return 0;
     }
   }
 }

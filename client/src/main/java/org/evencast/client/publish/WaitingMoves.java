@@ -17,11 +17,14 @@ final class WaitingMoves {
   private final List<Move> moves = new ArrayList<>();
   private final Set<Path> targets = new HashSet<>();
   private final Set<Path> brokenTops = new HashSet<>();
-  private final Set<Publication> blockedJobs = new HashSet<>();
+  private final Set<Publication> blockedObjects = new HashSet<>();
   private long blockedBytes;
   private int blocked;
 
-  /** Each has a row that the ledger cannot prune, so {@code mostRows} bounds them. */
+  /**
+   * Each move has a row that the ledger cannot prune, so {@code mostRows} bounds them: half for those
+   * whose destination is broken, and half for those that are blocked.
+ */
   WaitingMoves(int mostRows, Limits limits) {
     mostOfAKind = mostRows / 2;
     this.limits = limits;
@@ -35,7 +38,7 @@ final class WaitingMoves {
     return targets.contains(target);
   }
 
-  /** Whether further files for this directory had better wait without a row. */
+  
   boolean isBackedUp(Path top) {
     return moves.size() - blocked >= mostOfAKind && brokenTops.contains(top);
   }
@@ -47,19 +50,18 @@ final class WaitingMoves {
   }
 
   /**
-   * Keeps a move in whose way something stands, or returns false. These get half of the limits at
-   * most, so that one bad name never stops the rest.
+   * Keeps a move that a file or directory blocks, or returns false. These get half of the limits at most, so that one bad name never stops the rest.
    */
   boolean addBlocked(Move move) {
     boolean fits =
-        blockedJobs.contains(move.job)
-            || (2L * blockedJobs.size() < limits.incompleteFiles() - 1
-                && 2 * (blockedBytes + move.job.bytes) <= limits.staging().bytes());
+        blockedObjects.contains(move.publication)
+            || (2L * blockedObjects.size() < limits.incompleteFiles() - 1
+                && 2 * (blockedBytes + move.publication.bytes()) <= limits.staging().bytes());
     if (!fits || blocked >= mostOfAKind) {
       return false;
     }
     blocked++;
-    blockedBytes += blockedJobs.add(move.job) ? move.job.bytes : 0;
+    blockedBytes += blockedObjects.add(move.publication) ? move.publication.bytes() : 0;
     keep(move);
     return true;
   }
@@ -74,7 +76,7 @@ final class WaitingMoves {
     moves.clear();
     targets.clear();
     brokenTops.clear();
-    blockedJobs.clear();
+    blockedObjects.clear();
     blockedBytes = 0;
     blocked = 0;
     return all;
