@@ -35,8 +35,21 @@ import org.slf4j.LoggerFactory;
 public final class Incoming {
   private static final Logger LOG = LoggerFactory.getLogger(Incoming.class);
 
-  /** From this size on, an object is verified and flushed where no smaller one waits for it. */
+  /** From this size on, the flushers verify and flush an object, so that small ones do not wait. */
   private static final long LARGE_BYTES = 1 << 20;
+
+  private enum Phase {
+    ACTIVE,
+    /** It was finished, left or discarded, or another attempt took over. It touches no file. */
+    ENDED
+  }
+
+  private enum Checkpoint {
+    IDLE,
+    FLUSHING,
+    /** Another was asked for during the flush, and begins when that ends. */
+    FLUSHING_WITH_NEXT_DUE
+  }
 
   private final Pipeline pipeline;
   private final StreamLedger stream;
@@ -46,13 +59,16 @@ public final class Incoming {
   private final @Nullable PartialObject resumed;
   private final CompletableFuture<Boolean> recorded = new CompletableFuture<>();
 
-  // Only the steps touch these.
+  // Only the object's steps touch these, and they run one at a time.
+  private Phase phase = Phase.ACTIVE;
+  private Checkpoint checkpoint = Checkpoint.IDLE;
+  private byte @Nullable [] latestInfo;
+
+  /** Null until the first write opens the files. */
   private @Nullable StagedObject staged;
-  private boolean keepsFilesOpen;
+
+  /** Whether the ledger has a checkpoint, which must go when the files do. */
   private boolean checkpointed;
-  private boolean flushing;
-  private boolean checkpointIsBehind;
-  private boolean over;
 
   private interface Write {
     void to(StagedObject object) throws IOException;
@@ -74,7 +90,7 @@ public final class Incoming {
     checkpointed = resumed != null;
   }
 
-  /** Stores a block or parks it. The answer is false if the disk failed; then all is removed. */
+  /** Stores a block, whole or not. The answer is false if the disk failed; then all is removed. */
   public CompletableFuture<Boolean> write(Block block) {
     return step(() -> attempt(object -> object.write(block)));
   }
@@ -122,14 +138,13 @@ public final class Incoming {
   }
 
   private boolean attempt(Write write) {
-    if (over) {
+    if (phase == Phase.ENDED) {
       return false;
     }
     try {
       StagedObject object = open();
       write.to(object);
-      keepsFilesOpen = keepsFilesOpen || pipeline.openObjects.tryAcquire();
-      if (!keepsFilesOpen) {
+      if (!pipeline.mayKeepFilesOpen(this)) {
         object.closeFiles();
       }
       return true;
@@ -139,17 +154,17 @@ public final class Incoming {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The lane is not held for the flush.
+  @SuppressWarnings("FutureReturnValueIgnored") // Writes go on during the flush.
   private void beginCheckpoint(byte @Nullable [] info) {
-    if (over || staged == null) {
+    latestInfo = info;
+    if (phase == Phase.ENDED || staged == null) {
       return;
     }
-    if (flushing) {
-      checkpointIsBehind = true;
+    if (checkpoint != Checkpoint.IDLE) {
+      checkpoint = Checkpoint.FLUSHING_WITH_NEXT_DUE;
       return;
     }
-    flushing = true;
-    checkpointIsBehind = false;
+    checkpoint = Checkpoint.FLUSHING;
     PartialObject partial = account(staged, info);
     flush(staged)
         .thenAccept(
@@ -158,19 +173,21 @@ public final class Incoming {
   }
 
   private void endCheckpoint(PartialObject partial, boolean flushed) {
-    if (flushed && !over) {
+    if (flushed && phase == Phase.ACTIVE) {
       stream.checkpoint(partial);
       checkpointed = true;
     }
-    flushing = false;
-    if (checkpointIsBehind) {
-      beginCheckpoint(partial.info());
+    boolean nextIsDue = checkpoint == Checkpoint.FLUSHING_WITH_NEXT_DUE;
+    checkpoint = Checkpoint.IDLE;
+    if (nextIsDue) {
+      beginCheckpoint(latestInfo);
     }
   }
 
   private CompletableFuture<Optional<PartialObject>> keep(byte @Nullable [] info) {
-    if (over || staged == null) {
-      Optional<PartialObject> untouched = Optional.ofNullable(over ? null : resumed);
+    if (phase == Phase.ENDED || staged == null) {
+      Optional<PartialObject> untouched =
+          Optional.ofNullable(phase == Phase.ENDED ? null : resumed);
       end();
       return completedFuture(untouched);
     }
@@ -195,7 +212,7 @@ public final class Incoming {
   }
 
   private CompletableFuture<PublishOutcome> verify(Description description, boolean large) {
-    if (over) {
+    if (phase == Phase.ENDED) {
       return completedFuture(PublishOutcome.DISK_ERROR);
     }
     CrashPoints.reach("client.staged");
@@ -237,8 +254,9 @@ public final class Incoming {
     if (staged != null) {
       return staged;
     }
-    // An earlier attempt must not write to what this one hashes.
-    Incoming earlier = pipeline.writers.put(key, this);
+    // Multicast and catch-up may both have the object. The earlier attempt ends here, because it
+    // must not write to what this one hashes.
+    Incoming earlier = pipeline.becomeWriter(key, this);
     if (earlier != null) {
       earlier.end();
     }
@@ -272,7 +290,7 @@ public final class Incoming {
   }
 
   private void remove() {
-    if (over) {
+    if (phase == Phase.ENDED) {
       return;
     }
     end();
@@ -282,14 +300,9 @@ public final class Incoming {
     pipeline.deleteFiles(key);
   }
 
-  /** From now on it touches no file. */
   private void end() {
-    over = true;
-    pipeline.writers.remove(key, this);
-    if (keepsFilesOpen) {
-      keepsFilesOpen = false;
-      pipeline.openObjects.release();
-    }
+    phase = Phase.ENDED;
+    pipeline.retireWriter(key, this);
     try {
       if (staged != null) {
         staged.closeFiles();

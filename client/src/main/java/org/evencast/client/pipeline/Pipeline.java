@@ -13,12 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
-import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
@@ -62,14 +59,11 @@ public final class Pipeline implements AutoCloseable {
   private static final int FLUSHERS = 4;
 
   final ObjectQueues queues = new ObjectQueues();
-  final Semaphore openObjects = new Semaphore(MAX_OPEN_OBJECTS);
+
   final HostClock clock;
   final Worker workers;
   final Worker flushers;
   final StagedFlushes flushes;
-
-  /** For each object, the one attempt that may write its files. */
-  final Map<ObjectKey, Incoming> writers = new ConcurrentHashMap<>();
 
   final StagingAreas areas;
   final DiskTroubles troubles;
@@ -77,6 +71,12 @@ public final class Pipeline implements AutoCloseable {
   final boolean durable;
 
   private final Ledger ledger;
+
+  /** For each object, the one attempt that may write its files. Guarded by this, as is the next. */
+  private final Map<ObjectKey, Incoming> writers = new HashMap<>();
+
+  private final Set<Incoming> keepingFilesOpen = new HashSet<>();
+
   private final AtomicBoolean probing = new AtomicBoolean();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
@@ -107,7 +107,7 @@ public final class Pipeline implements AutoCloseable {
    */
   @SuppressWarnings("FutureReturnValueIgnored") // The publisher sees to the outcomes.
   public void start(BiConsumer<StreamLedger, PartialObject> kept) {
-    
+
     Set<String> keep = new HashSet<>();
     ledger.openIntents().forEach(intent -> keep.add(intent.stagedName()));
     for (StreamLedger stream : ledger.streams()) {
@@ -124,7 +124,7 @@ public final class Pipeline implements AutoCloseable {
     }
     areas.sweep(keep);
     // An object that comes again waits in its queue until its open intents are dealt with.
- publisher.start().forEach((key, moved) -> queues.compose(key, workers, () -> moved));
+    publisher.start().forEach((key, moved) -> queues.compose(key, workers, () -> moved));
   }
 
   /**
@@ -215,6 +215,21 @@ public final class Pipeline implements AutoCloseable {
     publisher.close();
     workers.close();
     flushers.close();
+  }
+
+  /** Returns the attempt that was the object's writer until now, if any. */
+  synchronized @Nullable Incoming becomeWriter(ObjectKey key, Incoming attempt) {
+    return writers.put(key, attempt);
+  }
+
+  synchronized boolean mayKeepFilesOpen(Incoming attempt) {
+    return keepingFilesOpen.contains(attempt)
+        || (keepingFilesOpen.size() < MAX_OPEN_OBJECTS && keepingFilesOpen.add(attempt));
+  }
+
+  synchronized void retireWriter(ObjectKey key, Incoming attempt) {
+    writers.remove(key, attempt);
+    keepingFilesOpen.remove(attempt);
   }
 
   void deleteFiles(ObjectKey key) {
