@@ -1,10 +1,5 @@
 package org.evencast.api;
 
-import java.util.List;
-import org.evencast.client.ledger.LedgerFollower;
-import org.evencast.client.ledger.PathText;
-import org.evencast.client.publish.PublishedFile;
-
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -13,16 +8,18 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.evencast.client.ledger.LedgerReader;
+import org.evencast.client.ledger.LedgerFollower;
 import org.evencast.client.ledger.LedgerRow;
+import org.evencast.client.ledger.PathText;
 import org.evencast.client.publish.FileListener;
+import org.evencast.client.publish.PublishedFile;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.FileNames;
-import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.threads.Threads;
 import org.evencast.wire.StreamId;
@@ -70,7 +67,7 @@ final class Notifier implements FileListener {
   private final Semaphore wake = new Semaphore(0);
   private volatile Phase phase = Phase.FOLLOWING;
   private volatile @Nullable Thread thread;
-  
+
   private long savedCursor = -1;
   private long savedNs = System.nanoTime();
   private boolean failing;
@@ -144,7 +141,7 @@ final class Notifier implements FileListener {
         pause();
       }
       Thread.interrupted(); // An interrupt would close the file under the write.
- save(follower.cursor());
+      save(follower.cursor());
     } catch (IOException e) {
       LOG.warn("The listener may hear some events again: {}", DiskErrors.describe(cursorFile, e));
     }
@@ -197,7 +194,7 @@ final class Notifier implements FileListener {
       case DELIVERED -> {
         String name = requireNonNull(row.name());
         Path path = PathText.toPath(state.getFileSystem(), row.directory() + "/" + name);
-listener.delivered(
+        listener.delivered(
             new Delivered(from.server(), from.channel(), row.file(), name, path, row.size()));
       }
       case LOST, EXPIRED, UNKNOWN -> {
@@ -212,7 +209,7 @@ listener.delivered(
   }
 
   /** Calls the listener. Returns false if stopping cut the call short, so it is to be repeated. */
- private boolean hears(String what, Call call) {
+  private boolean hears(String what, Call call) {
     boolean heard = true;
     try {
       call.run();
@@ -228,9 +225,11 @@ listener.delivered(
   }
 
   private void saveIfDue(long cursor) {
-if (System.nanoTime() - savedNs >= SAVE_NS) {
+    if (System.nanoTime() - savedNs >= SAVE_NS) {
       savedNs = System.nanoTime();
-      try { save(cursor); } catch (IOException e) {
+      try {
+        save(cursor);
+      } catch (IOException e) {
         LOG.debug("Cannot save the listener's cursor yet", e);
       }
     }

@@ -1,15 +1,11 @@
 package org.evencast.cli.files;
 
-import java.util.List;
-import org.evencast.client.ledger.LedgerFollower;
-
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Objects;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.evencast.client.ledger.LedgerReader;
-import org.evencast.client.ledger.LedgerRow;
+import org.evencast.client.ledger.LedgerFollower;
 
 /** Reads a ledger's events in their order, and fails rather than pass over any. */
 final class Feed {

@@ -1,24 +1,20 @@
 package org.evencast.client.handoff;
 
-import org.evencast.client.ledger.LedgerFollower;
-
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.evencast.client.ledger.FileState;
-import org.evencast.client.ledger.LedgerReader;
+import org.evencast.client.ledger.LedgerFollower;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.PathText;
 import org.evencast.client.publish.StreamSubscriptions;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
-import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +38,6 @@ final class DeliveryCopier {
   private final Database database;
   private final LedgerFollower follower;
   private final StreamSubscriptions rules;
-  
 
   /** Goes on where the last run stopped; the first time, from now. */
   DeliveryCopier(
@@ -53,11 +48,12 @@ final class DeliveryCopier {
     this.follower = follower;
     this.rules = rules;
     long now = follower.end();
- follower.moveTo(
+    follower.moveTo(
         database.call(
             sql -> {
               sql.update("INSERT INTO feed SELECT ? WHERE NOT EXISTS (SELECT 1 FROM feed)", now);
-              return Math.min(now, sql.queryLong("SELECT cursor FROM feed")); }));
+              return Math.min(now, sql.queryLong("SELECT cursor FROM feed"));
+            }));
   }
 
   /** Copies one page. Returns whether there was any. */
@@ -65,7 +61,11 @@ final class DeliveryCopier {
     if (isFull()) {
       return false;
     }
-    List<LedgerFollower.Event> events = follower.next(upTo -> LOG.warn("The ledger has dropped deliveries before their on-file or retention was noted"));
+    List<LedgerFollower.Event> events =
+        follower.next(
+            upTo ->
+                LOG.warn(
+                    "The ledger has dropped deliveries before their on-file or retention was noted"));
     if (events.isEmpty()) {
       return false;
     }
@@ -74,7 +74,7 @@ final class DeliveryCopier {
       LedgerRow row = event.row();
       Subscription rule = rules.of(event.stream()).orElse(null);
       if (rule != null && row.state() == FileState.DELIVERED) {
-String path = row.directory() + "/" + row.name();
+        String path = row.directory() + "/" + row.name();
         String identity = rule.handling().retains() ? identity(path, row) : null;
         deliveries.add(new Delivered(row, rule, rule.nameOf(event.stream()), path, identity));
       }

@@ -1,7 +1,5 @@
 package org.evencast.client.handoff;
 
-import org.evencast.client.ledger.LedgerFollower;
-
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.Path;
@@ -10,7 +8,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.evencast.client.ledger.LedgerReader;
+import org.evencast.client.ledger.LedgerFollower;
 import org.evencast.client.publish.StreamSubscriptions;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.staging.Mounts;
@@ -61,7 +59,7 @@ final class HandoffLoop implements AutoCloseable {
     this.health = health;
     FileSystem files = state.getFileSystem();
     follower = new LedgerFollower(state, 0);
- copier = new DeliveryCopier(files, database, follower, rules);
+    copier = new DeliveryCopier(files, database, follower, rules);
     failed = new FailedFiles(host.clock(), state, mounts, health);
     commands =
         new OnFileCommands(host, files, database, health, counters, failed, mounts, this::wake);

@@ -1,12 +1,11 @@
 package org.evencast.client.ledger;
 
-import org.evencast.wire.StreamId;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.evencast.wire.StreamId;
 
 /**
  * A place in the ledger's feed, which lists the rows in the order in which they were settled. An

@@ -259,8 +259,9 @@ public final class Incoming {
     Incoming earlier = pipeline.becomeWriter(key, this);
     if (earlier != null) {
       earlier.end();
+      checkpointed |= earlier.checkpointed;
     }
-    if (resumed != null) {
+if (resumed != null) {
       Path found = pipeline.areas.find(key.dataName());
       if (found == null) {
         throw new NoSuchFileException(pipeline.areas.home().resolve(key.dataName()).toString());
@@ -275,6 +276,9 @@ public final class Incoming {
       // The object can wait in the state directory until its destination is back.
       pipeline.troubles.report(directory, directory, e);
       staged = openIn(pipeline.areas.home());
+    }
+    if (earlier != null) {
+      staged.adoptParityFile();
     }
     return staged;
   }

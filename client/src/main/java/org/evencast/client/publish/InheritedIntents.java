@@ -14,13 +14,12 @@ import java.util.stream.Collectors;
 import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.PathText;
+import org.evencast.client.publish.VerifiedObject.Member;
 import org.evencast.client.staging.DiskTroubles;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.wire.StreamId;
-
-import org.evencast.client.publish.VerifiedObject.Member;
 
 /**
  * Completes the intents that the last run left open. A file that is still in staging has yet to be

@@ -23,7 +23,6 @@ import org.evencast.client.publish.Destinations.Refusal;
 import org.evencast.client.publish.VerifiedObject.Member;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
-import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.Durability;
 import org.jspecify.annotations.Nullable;
 
@@ -106,7 +105,7 @@ final class PublishBatch {
       }
     }
     slices.forEach(slice -> slice.queued.sliceAnswered());
-return moves;
+    return moves;
   }
 
   private Placed place(Member m, VerifiedObject object, @Nullable Subscription rule) {
@@ -138,7 +137,7 @@ return moves;
   private static CompletableFuture<List<Intent>> submit(Slice slice) {
     List<Arrival> arrivals = slice.files.stream().map(Placed::arrival).toList();
     VerifiedObject object = slice.queued.object;
- return object.stream().intend(object.description(), slice.first, arrivals);
+    return object.stream().intend(object.description(), slice.first, arrivals);
   }
 
   /** Turns intents into moves. The ledger has settled the slice's other files. */
@@ -154,7 +153,8 @@ return moves;
       Path directory = Objects.requireNonNull(file.directory);
       moves.add(
           new Move(
-              slice.queued.publication, object.stream().id(),
+              slice.queued.publication,
+              object.stream().id(),
               object.directory(),
               directory,
               intent,

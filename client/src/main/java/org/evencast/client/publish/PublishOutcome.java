@@ -1,6 +1,8 @@
 package org.evencast.client.publish;
 
-/** How an attempt to verify and publish an object, or one of its files, ended. The best is first. */
+/**
+ * How an attempt to verify and publish an object, or one of its files, ended. The best is first.
+ */
 public enum PublishOutcome {
   /** Each of its files has a final state in the ledger. */
   SETTLED,
@@ -9,5 +11,5 @@ public enum PublishOutcome {
   /** It was not what its description says. */
   MISMATCH,
   /** It was not published in full, so it must come again or wait for the next start. */
- DISK_ERROR
+  DISK_ERROR
 }

@@ -1,34 +1,23 @@
 package org.evencast.client.publish;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
-import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.Ledger;
-import org.evencast.client.ledger.PathText;
-import org.evencast.client.ledger.StreamLedger;
-import org.evencast.client.publish.VerifiedObject.Member;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.staging.DiskTroubles;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.CrashPoints;
-import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.host.Worker;
 import org.evencast.common.threads.Supervisor;
-import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +45,7 @@ public final class Publisher implements AutoCloseable {
   public final StreamSubscriptions rules = new StreamSubscriptions();
 
   private final Ledger ledger;
-  
+
   private final DiskTroubles troubles;
   private final FileListener listener;
   private final boolean durable;
@@ -66,7 +55,9 @@ public final class Publisher implements AutoCloseable {
   private final InheritedIntents inherited;
   private final Queue<QueuedObject> due = new ArrayDeque<>();
 
-  /** Objects for a broken destination that has too many files waiting. The next retry looks again. */
+  /**
+   * Objects for a broken destination that has too many files waiting. The next retry looks again.
+   */
   private final List<QueuedObject> held = new ArrayList<>();
 
   private volatile int waitingFiles;
@@ -86,14 +77,14 @@ public final class Publisher implements AutoCloseable {
       Limits limits,
       boolean durable) {
     this.ledger = ledger;
-    
+
     this.troubles = troubles;
     this.listener = listener;
     this.durable = durable;
     clock = host.clock();
     worker = host.newWorker("publish", 1);
     mover = new Mover(worker, ledger, areas, troubles, listener, rules, limits, durable);
- inherited = new InheritedIntents(areas, troubles, rules, mover);
+    inherited = new InheritedIntents(areas, troubles, rules, mover);
   }
 
   /**
@@ -115,7 +106,7 @@ public final class Publisher implements AutoCloseable {
    */
   public CompletableFuture<PublishOutcome> publish(VerifiedObject object, Runnable onRecorded) {
     QueuedObject queued = new QueuedObject(object, onRecorded);
-worker.execute(
+    worker.execute(
         () -> {
           due.add(queued);
           askForTurn();
@@ -175,7 +166,7 @@ worker.execute(
       held.clear();
       mover.stop();
       inherited.stop();
-}
+    }
     inTurn = false;
     if (retryIsDue || !due.isEmpty()) {
       askForTurn();

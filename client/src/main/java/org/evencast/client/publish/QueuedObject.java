@@ -1,7 +1,6 @@
 package org.evencast.client.publish;
 
 import java.util.List;
-
 import org.evencast.client.publish.VerifiedObject.Member;
 
 /** An object in the publisher's queue. Batches take its files in order, a bundle's in slices. */

@@ -22,9 +22,9 @@ final class WaitingMoves {
   private int blocked;
 
   /**
-   * Each move has a row that the ledger cannot prune, so {@code mostRows} bounds them: half for those
-   * whose destination is broken, and half for those that are blocked.
- */
+   * Each move has a row that the ledger cannot prune, so {@code mostRows} bounds them: half for
+   * those whose destination is broken, and half for those that are blocked.
+   */
   WaitingMoves(int mostRows, Limits limits) {
     mostOfAKind = mostRows / 2;
     this.limits = limits;
@@ -38,7 +38,6 @@ final class WaitingMoves {
     return targets.contains(target);
   }
 
-  
   boolean isBackedUp(Path top) {
     return moves.size() - blocked >= mostOfAKind && brokenTops.contains(top);
   }
@@ -50,7 +49,8 @@ final class WaitingMoves {
   }
 
   /**
-   * Keeps a move that a file or directory blocks, or returns false. These get half of the limits at most, so that one bad name never stops the rest.
+   * Keeps a move that a file or directory blocks, or returns false. These get half of the limits at
+   * most, so that one bad name never stops the rest.
    */
   boolean addBlocked(Move move) {
     boolean fits =

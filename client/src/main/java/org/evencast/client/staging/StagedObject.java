@@ -74,6 +74,11 @@ public final class StagedObject {
       blocks.add(whole.start(run), whole.end(run));
     }
     parked.putAll(copyOf(symbols));
+    adoptParityFile();
+  }
+
+  /** An earlier attempt may have left a parity file, which is then to be deleted in the end. */
+  public void adoptParityFile() {
     hasParity = true;
   }
 

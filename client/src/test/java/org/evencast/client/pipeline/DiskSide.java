@@ -12,7 +12,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -21,6 +23,7 @@ import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
+import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.publish.PublishOutcome;
@@ -29,6 +32,7 @@ import org.evencast.client.settings.Handling.IfExists;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
+import org.evencast.client.staging.ObjectKey;
 import org.evencast.common.files.StateDirectory;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Health;
@@ -52,7 +56,12 @@ final class DiskSide implements AutoCloseable {
   }
 
   final Health health = new Health();
+
+  /** By object, what the last start found worth resuming. */
+  final Map<Long, PartialObject> kept = new TreeMap<>();
+
   Pipeline pipeline;
+  StreamLedger stream;
   Limits limits = Limits.defaults();
 
   private final Path statePath;
@@ -61,7 +70,6 @@ final class DiskSide implements AutoCloseable {
   private Position next = Position.START;
   private StateDirectory state;
   private Ledger ledger;
-  private StreamLedger stream;
 
   DiskSide(Path state, Path destination, IfExists ifExists) throws IOException {
     this.statePath = state;
@@ -80,7 +88,7 @@ final class DiskSide implements AutoCloseable {
         new Handling(List.of(), List.of(), ifExists, null, null, List.of(), Duration.ZERO, 1);
     Subscription all = new Subscription("*", destination, "", "", null, null, handling);
     pipeline.rules().subscribe(new Subscriptions(List.of(all)));
-    pipeline.start((from, partial) -> {});
+    pipeline.start((from, partial) -> kept.put(partial.object(), partial));
     stream = ledger.open(ID, Position.START);
   }
 
@@ -115,8 +123,12 @@ final class DiskSide implements AutoCloseable {
   }
 
   Incoming open(Sent sent) {
+    return open(sent, null);
+  }
+
+  Incoming open(Sent sent, PartialObject resumed) {
     return pipeline.open(
-        stream, sent.description.position().object(), sent.layout, destination, null);
+        stream, sent.description.position().object(), sent.layout, destination, resumed);
   }
 
   Incoming stage(Sent sent) {
@@ -128,6 +140,11 @@ final class DiskSide implements AutoCloseable {
 
   CompletableFuture<PublishOutcome> receive(Sent sent) {
     return stage(sent).finish(sent.description);
+  }
+
+  /** Where an incomplete object's data file is. */
+  Path staged(long object) {
+    return statePath.resolve("staging").resolve(new ObjectKey(stream.key(), object).dataName());
   }
 
   List<Path> staged() throws IOException {
