@@ -138,7 +138,7 @@ final class DestinationRetention {
       Files.deleteIfExists(path);
       counters.increment(HandoffCounter.RETENTION_REMOVALS);
     } else {
-      mounts.require(path); // Otherwise it has not gone, and its time will come again.
+      mounts.require(path); // On an unmounted disk it is only out of sight: try again later.
     }
     Path directory = path.getParent();
     for (int left = file.depth; left > 0 && directory != null; left--) {

@@ -35,7 +35,7 @@ public final class Handoff implements FileListener, AutoCloseable {
     this.health = health;
   }
 
-  /** Call before files arrive under new subscriptions. It takes their terms from {@code rules}. */
+  /** Call before files arrive under new subscriptions. It reads their settings in {@code rules}. */
   public synchronized void prepare(
       List<Subscription> subscriptions, StreamSubscriptions rules, Mounts mounts)
       throws IOException {

@@ -40,7 +40,7 @@ final class HandoffLoop implements AutoCloseable {
   private final FailedFiles failed;
   private final AtomicBoolean stepIsQueued = new AtomicBoolean();
 
-  /** The keys of the subscriptions that had a command at the last step. */
+  /** The subscriptions that had a command at the last step. One that loses it loses its queue. */
   private Set<String> commanding;
 
   private volatile boolean stopping;

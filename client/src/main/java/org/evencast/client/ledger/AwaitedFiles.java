@@ -1,5 +1,7 @@
 package org.evencast.client.ledger;
 
+import static org.evencast.client.ledger.LedgerSchema.AWAITED;
+
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -10,12 +12,13 @@ import org.evencast.wire.Status;
 /** Moves a stream's pending rows between multicast and catch-up, and from there to lost. */
 final class AwaitedFiles {
   private static final String IN_STATE =
-      "INDEXED BY awaited WHERE state < 2 AND stream = ? AND state = ? AND end_object > ? ";
+      AWAITED + " AND stream = ? AND state = ? AND end_object > ? ";
 
-  private static final String WRITTEN_OFF = " WHERE stream = ? AND state = 6 AND cause = ?";
+  private static final String WRITTEN_OFF =
+      " WHERE stream = ? AND cause = ? AND state = " + FileState.LOST.code();
 
   @FunctionalInterface
-  private interface Move {
+  private interface RowChange {
     /** Must take the row out of its state. */
     void apply(LedgerRow row) throws SQLException;
   }
@@ -31,7 +34,10 @@ final class AwaitedFiles {
     this.catchUp = catchUp;
   }
 
-  /** A gap that reaches beyond the objects keeps waiting, and remembers the cause. */
+  /**
+   * Multicast has given up the objects. A gap that also holds other objects, and cannot be split,
+   * stays pending and notes the cause for later.
+   */
   void gaveUp(long from, long to, String cause) throws SQLException {
     change.sql.update("UPDATE streams SET cause = ? WHERE key = ?", cause, stream);
     for (long edge : new long[] {from, to}) {
@@ -42,6 +48,7 @@ final class AwaitedFiles {
     each(FileState.RECEIVING, from, to, row -> giveUp(row, cause));
   }
 
+  /** Adds rows for what a status tells of, and gives up what lies before {@code floor}. */
   void advanced(Status status, long floor) throws SQLException {
     StreamTiling tiling = new StreamTiling(change, stream);
     Position retained = status.retained();
@@ -122,10 +129,11 @@ final class AwaitedFiles {
     return objects;
   }
 
-  /** The stream is heard again, as after a spare has stood in, so it had not ended after all. */
+  /** Waits again for what was lost when the stream seemed to end, as while a spare stood in. */
   void revive() throws SQLException {
     if (change.sql.update(
-            "UPDATE files SET state = 0, cause = NULL" + WRITTEN_OFF,
+            "UPDATE files SET state = ?, cause = NULL" + WRITTEN_OFF,
+            FileState.RECEIVING.code(),
             stream,
             CauseTexts.STREAM_ENDED)
         > 0) {
@@ -134,13 +142,14 @@ final class AwaitedFiles {
     }
   }
 
+  /** Loses the rows in this state that hold the objects. */
   void abandon(FileState state, long from, long to, String cause) throws SQLException {
     splitAt(state, from);
     splitAt(state, to);
     each(state, from, to, row -> change.abandon(row, cause));
   }
 
-  /** Hands rows from catch-up back to multicast, whose floor has dropped to them. */
+  /** Hands rows from catch-up back to multicast, which waits for these objects again. */
   void wantAgain(long from, long to) throws SQLException {
     change.sql.update("UPDATE streams SET floor = min(floor, ?) WHERE key = ?", from, stream);
     each(FileState.FETCHING, from, to, row -> change.put(row.in(FileState.RECEIVING, row.cause())));
@@ -203,7 +212,7 @@ final class AwaitedFiles {
   }
 
   /** Moves each row in the state that lies wholly within the objects. */
-  private void each(FileState state, long from, long to, Move move) throws SQLException {
+  private void each(FileState state, long from, long to, RowChange rowChange) throws SQLException {
     while (true) {
       List<LedgerRow> rows =
           change.rows(
@@ -215,7 +224,7 @@ final class AwaitedFiles {
               to,
               LedgerChange.PAGE);
       for (LedgerRow row : rows) {
-        move.apply(row);
+        rowChange.apply(row);
       }
       if (rows.size() < LedgerChange.PAGE) {
         return;

@@ -8,9 +8,7 @@ import org.evencast.wire.Lineage.Ancestor;
 import org.evencast.wire.Position;
 import org.evencast.wire.Status;
 
-/**
- * What a stream's status means beside the streams of its channel that are on record. Does no I/O.
- */
+/** Compares a stream's status with the streams of its channel that are on record. Does no I/O. */
 final class ChannelHistory {
   private final Status status;
   private final List<StreamLedger> known;

@@ -1,5 +1,9 @@
 package org.evencast.client.ledger;
 
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Where a file stands. The database stores the ordinal, so a new state goes last. */
 public enum FileState {
   /** Awaited by multicast. */
@@ -45,5 +49,13 @@ public enum FileState {
 
   static FileState of(int code) {
     return ALL[code];
+  }
+
+  /** The SQL condition that a row is in one of the chosen states. */
+  static String sqlWhere(Predicate<FileState> chosen) {
+    return Stream.of(ALL)
+        .filter(chosen)
+        .map(state -> Integer.toString(state.code()))
+        .collect(Collectors.joining(", ", "state IN (", ")"));
   }
 }

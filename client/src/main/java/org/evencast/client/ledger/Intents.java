@@ -72,14 +72,16 @@ final class Intents {
       int changed =
           change.sql.update(
               """
-              UPDATE files SET state = 3, time_ms = ?1, cursor = ?2 + (file - ?4)
-              WHERE stream = ?3 AND file >= ?4 AND file < ?4 + ?5 AND state = 2
+              UPDATE files SET state = ?6, time_ms = ?1, cursor = ?2 + (file - ?4)
+              WHERE stream = ?3 AND file >= ?4 AND file < ?4 + ?5 AND state = ?7
               """,
               change.nowMs,
               change.nextCursors(end - start),
               first.stream(),
               first.file(),
-              end - start);
+              end - start,
+              FileState.DELIVERED.code(),
+              FileState.PUBLISHING.code());
       change.count(FileState.DELIVERED, changed);
       start = end;
     }
@@ -108,19 +110,21 @@ final class Intents {
     return List.of();
   }
 
-  /** The rows of those intents that are still open, as they would be without the intent. */
+  /** The rows of the intents that are still open, with their directories taken out. */
   List<LedgerRow> undo(List<Intent> intents) throws SQLException {
     return rowsOf(intents).stream().map(row -> row.placed(null, row.path())).toList();
   }
 
   /** Every open intent, older versions first. Reads the whole table. */
   List<Intent> open() throws SQLException {
-    return change.rows("WHERE state = 2 ORDER BY queued_us, stream, file").stream()
+    return change
+        .rows("WHERE state = ? ORDER BY queued_us, stream, file", FileState.PUBLISHING.code())
+        .stream()
         .map(Intents::intentOf)
         .toList();
   }
 
-  /** Each server has its own versions: its queue times mean nothing beside another's. */
+  /** The key includes the server, because two servers' queue times cannot be compared. */
   private long pathKey(String server, String directory, String name) {
     String path = server + '\0' + directory + '/' + name;
     return ByteBuffer.wrap(digest.digest(path.getBytes(UTF_8))).getLong();
@@ -147,7 +151,10 @@ final class Intents {
     for (Intent intent : intents) {
       rows.addAll(
           change.rows(
-              "WHERE stream = ? AND file = ? AND state = 2", intent.stream(), intent.file()));
+              "WHERE stream = ? AND file = ? AND state = ?",
+              intent.stream(),
+              intent.file(),
+              FileState.PUBLISHING.code()));
     }
     return rows;
   }

@@ -1,5 +1,7 @@
 package org.evencast.client.ledger;
 
+import static org.evencast.client.ledger.LedgerSchema.AWAITED;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * call waits for the disk, and any thread may make it. Futures complete on the state thread.
  */
 public final class Ledger implements AutoCloseable {
-  /** Minutes of work at the usual rates, and a few megabytes. */
+  /** So many uncommitted changes are minutes of work at the usual rates, and a few megabytes. */
   private static final int CONGESTED_BACKLOG = 20_000;
 
   private static final String SUBJECT = "state disk";
@@ -124,7 +126,7 @@ public final class Ledger implements AutoCloseable {
     return streams.hasChannelOf(id);
   }
 
-  /** Whether a status, if it is signed, can only be from a recording. */
+  /** Whether a signed status is so old that somebody must be replaying a recording of it. */
   public boolean isReplayed(Status status) {
     return streams.isReplayed(status);
   }
@@ -200,15 +202,12 @@ public final class Ledger implements AutoCloseable {
 
   /** The keys of the streams that have left something to catch-up. */
   public CompletableFuture<List<Long>> streamsToFetch() {
+    String query =
+        "SELECT key FROM streams WHERE EXISTS (SELECT 1 FROM files"
+            + AWAITED
+            + " AND stream = key AND state = ?)";
     return writer.ask(
-        change ->
-            change.sql.query(
-                """
-                SELECT key FROM streams WHERE EXISTS (
-                  SELECT 1 FROM files INDEXED BY awaited
-                  WHERE state < 2 AND stream = key AND state = 1)
-                """,
-                row -> row.getLong(1)));
+        change -> change.sql.query(query, row -> row.getLong(1), FileState.FETCHING.code()));
   }
 
   /** Completes once every earlier call is committed. */
@@ -230,7 +229,8 @@ public final class Ledger implements AutoCloseable {
   }
 
   private static int createStation(Host host, Sql sql, Database.Origin origin) throws SQLException {
-    // A rebuilt feed starts above every cursor that the damaged one can have given out.
+    // A rebuilt feed starts at the time in microseconds, which is above every cursor that the
+    // damaged one can have given out.
     long rebuiltMs = origin == Database.Origin.REBUILT ? host.clock().millis() : 0;
     return sql.update(
         "INSERT INTO station SELECT ?1, 0, ?2 * 1000, ?2 * 1000, ?2"

@@ -1,5 +1,8 @@
 package org.evencast.client.ledger;
 
+import static org.evencast.client.ledger.LedgerSchema.AWAITED;
+import static org.evencast.client.ledger.LedgerSchema.SETTLED;
+
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +36,7 @@ final class LedgerPruner {
     }
   }
 
-  /** For work that does not fit in that quarter. It has no effect outside the database. */
+  /** Frees more, for work that does not fit in that quarter. It loses no pending file. */
   static boolean makeRoom(Sql sql) throws SQLException {
     return dropOrphans(sql) || foldOldest(sql);
   }
@@ -54,13 +57,12 @@ final class LedgerPruner {
   private static boolean foldOldest(Sql sql) throws SQLException {
     long last =
         sql.queryLong(
-            """
-            SELECT max(cursor) FROM (
-              SELECT cursor FROM files INDEXED BY feed WHERE state > 2 ORDER BY cursor LIMIT ?)
-            """,
+            "SELECT max(cursor) FROM (SELECT cursor FROM files"
+                + SETTLED
+                + " ORDER BY cursor LIMIT ?)",
             step(sql));
     sql.update(NOTE_PRUNED, last);
-    return fold(sql, "files INDEXED BY feed WHERE state > 2 AND cursor <= ?1", last) > 0;
+    return fold(sql, "files" + SETTLED + " AND cursor <= ?1", last) > 0;
   }
 
   /** Moves rows into the totals. {@code rows} is a FROM and WHERE clause with one argument. */
@@ -126,17 +128,22 @@ final class LedgerPruner {
 
   private record Oldest(long stream, long file, long cursor) {}
 
-  /** Of each stream's first row by multicast and first by catch-up, the one noticed earliest. */
+  /**
+   * The pending row that was noticed first. Only each stream's first in each state is looked at.
+   */
   private static Optional<Oldest> oldestAwaited(Sql sql) throws SQLException {
     return sql.queryOne(
         """
         SELECT files.stream, files.file, files.cursor
-        FROM streams CROSS JOIN (SELECT 0 AS code UNION ALL SELECT 1) CROSS JOIN files
+        FROM streams CROSS JOIN (SELECT ? AS code UNION ALL SELECT ?) CROSS JOIN files
         WHERE files.stream = streams.key AND files.file = (
-          SELECT file FROM files INDEXED BY awaited
-          WHERE state < 2 AND stream = streams.key AND state = code ORDER BY end_object LIMIT 1)
+          SELECT file FROM files %s
+          AND stream = streams.key AND state = code ORDER BY end_object LIMIT 1)
         ORDER BY files.cursor, files.file LIMIT 1
-        """,
-        row -> new Oldest(row.getLong(1), row.getLong(2), row.getLong(3)));
+        """
+            .formatted(AWAITED),
+        row -> new Oldest(row.getLong(1), row.getLong(2), row.getLong(3)),
+        FileState.RECEIVING.code(),
+        FileState.FETCHING.code());
   }
 }

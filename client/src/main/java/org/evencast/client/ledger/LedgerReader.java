@@ -62,7 +62,7 @@ public final class LedgerReader implements AutoCloseable {
             new Page(
                 LedgerRow.select(
                     sql,
-                    "INDEXED BY feed WHERE state > 2 AND cursor > ? ORDER BY cursor LIMIT ?",
+                    LedgerSchema.SETTLED + " AND cursor > ? ORDER BY cursor LIMIT ?",
                     cursor,
                     PAGE),
                 LedgerSchema.streams(sql),

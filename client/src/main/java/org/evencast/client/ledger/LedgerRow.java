@@ -42,7 +42,7 @@ public record LedgerRow(
    */
   static final long BEFORE_ALL = -1;
 
-  /** A ledger of release 1 lacks this last one. */
+  /** A ledger of release 1 lacks this column until its daemon migrates it. */
   private static final int AHEAD_COLUMN = 16;
 
   /** Files that have just been heard of. */
@@ -75,7 +75,7 @@ public record LedgerRow(
     return queuedUs != 0 ? queuedUs : file;
   }
 
-  /** Some of its files. Numbers that contradict the row's still leave it one object. */
+  /** Some of its files. The part has at least one object, even if a sender's numbers say less. */
   LedgerRow part(long fromFile, long toFile, long fromObject, long toObject) {
     long end = Math.max(toObject, fromObject + 1);
     return new LedgerRow(

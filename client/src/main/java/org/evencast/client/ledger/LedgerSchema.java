@@ -9,10 +9,17 @@ import org.evencast.common.db.Schema;
 import org.evencast.common.db.Sql;
 import org.evencast.wire.StreamId;
 
-/**
- * The ledger's schema. Queries repeat an index's condition on {@link FileState}, as SQLite needs.
- */
+/** The ledger's schema. The column {@code state} holds the codes of {@link FileState}. */
 final class LedgerSchema {
+  /**
+   * Selects the rows that multicast or catch-up awaits; it follows the table's name. SQLite uses a
+   * partial index only if the query repeats its condition, with the same literal number.
+   */
+  static final String AWAITED = " INDEXED BY awaited WHERE state < " + FileState.PUBLISHING.code();
+
+  /** Likewise for the settled rows, whose cursors make the feed. */
+  static final String SETTLED = " INDEXED BY feed WHERE state > " + FileState.PUBLISHING.code();
+
   private static final int APPLICATION_ID = 0x45764363;
 
   private static final String VERSION_1 =

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseReader;
@@ -54,9 +53,7 @@ public final class LedgerSearch implements AutoCloseable {
 
   public long pendingFiles() throws IOException {
     return reader.read(
-        sql ->
-            sql.queryLong(
-                "SELECT coalesce(sum(count), 0) FROM files INDEXED BY awaited WHERE state < 2"));
+        sql -> sql.queryLong("SELECT coalesce(sum(count), 0) FROM files" + LedgerSchema.AWAITED));
   }
 
   /** Searches the pending files, then the settled ones from the latest. */
@@ -81,7 +78,9 @@ public final class LedgerSearch implements AutoCloseable {
     }
     if (!pendingOnly && search.wantsMore()) {
       String filter =
-          search.state().isEmpty() ? "" : " AND state IN (" + codesOf(search.state()) + ")";
+          search.state().isEmpty()
+              ? ""
+              : " AND " + FileState.sqlWhere(state -> state.word().equals(search.state()));
       walkBack(filter, offer, search::wantsMore);
     }
     return search.result();
@@ -93,7 +92,9 @@ public final class LedgerSearch implements AutoCloseable {
     FileSearch limit = new FileSearch(new Query(Map.of()), STATES);
     boolean whole =
         walkBack(
-            " AND state IN (" + FileState.LOST.code() + ", " + FileState.UNKNOWN.code() + ")",
+            " AND "
+                + FileState.sqlWhere(
+                    state -> state == FileState.LOST || state == FileState.UNKNOWN),
             row -> {
               String cause = requireNonNullElse(row.cause(), "unknown");
               causes.merge(
@@ -122,8 +123,7 @@ public final class LedgerSearch implements AutoCloseable {
       rows =
           reader.read(
               sql ->
-                  LedgerRow.select(
-                      sql, "INDEXED BY awaited WHERE state < 2 LIMIT ? OFFSET ?", PAGE, offset));
+                  LedgerRow.select(sql, LedgerSchema.AWAITED + " LIMIT ? OFFSET ?", PAGE, offset));
       rows.forEach(offer);
       seen += PAGE;
     } while (rows.size() == PAGE && search.wantsMore());
@@ -132,7 +132,7 @@ public final class LedgerSearch implements AutoCloseable {
   /** Visits settled rows from the latest. Returns whether it came to the oldest. */
   private boolean walkBack(String filter, Consumer<LedgerRow> visitor, BooleanSupplier goOn)
       throws IOException {
-    String feed = "INDEXED BY feed WHERE state > 2 AND cursor < ?";
+    String feed = LedgerSchema.SETTLED + " AND cursor < ?";
     long before = Long.MAX_VALUE;
     do {
       long end = before;
@@ -158,12 +158,5 @@ public final class LedgerSearch implements AutoCloseable {
               });
     } while (before >= 0 && goOn.getAsBoolean());
     return before < 0;
-  }
-
-  private static String codesOf(String word) {
-    return Stream.of(FileState.values())
-        .filter(state -> state.word().equals(word))
-        .map(state -> Integer.toString(state.code()))
-        .collect(Collectors.joining(", "));
   }
 }

@@ -14,7 +14,7 @@ import org.evencast.wire.WireWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object that is partly in staging. Whoever makes one leaves its parts unchanged from then on.
+ * An object that is partly in staging. Its parts are mutable types, but nobody changes them.
  *
  * @param info its INFO, if that has arrived
  * @param blocks those that are written whole

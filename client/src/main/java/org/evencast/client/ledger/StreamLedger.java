@@ -223,21 +223,24 @@ public final class StreamLedger {
   }
 
   /**
-   * Leaves files to catch-up once more, if they are lost or delivered.
+   * Leaves files to catch-up once more, if they are lost, filtered or delivered.
    *
    * @param state what they must be at present
    * @return how many they are
    */
   public CompletableFuture<Long> refetch(long fromFile, long toFile, FileState state) {
-    String chosen =
-        " WHERE stream = ? AND file >= ? AND file < ? AND state = ? AND state IN (3, 6, 7)";
+    if (state != FileState.DELIVERED && state != FileState.LOST && state != FileState.FILTERED) {
+      return CompletableFuture.completedFuture(0L);
+    }
+    String chosen = " WHERE stream = ? AND file >= ? AND file < ? AND state = ?";
     return writer.ask(
         change -> {
           long files =
               change.sql.queryLong(
                   "SELECT sum(count) FROM files" + chosen, key, fromFile, toFile, state.code());
           change.sql.update(
-              "UPDATE files SET state = 1, cause = ?" + chosen,
+              "UPDATE files SET state = ?, cause = ?" + chosen,
+              FileState.FETCHING.code(),
               CauseTexts.REFETCH,
               key,
               fromFile,

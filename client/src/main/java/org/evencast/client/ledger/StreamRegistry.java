@@ -17,7 +17,7 @@ import org.evencast.wire.Status;
 import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
-/** The streams on record: opens each, and settles what one means for the others. Thread-safe. */
+/** The streams on record. Opening one may end the older ones of its channel. Thread-safe. */
 final class StreamRegistry {
   /** Beyond this, the stream that has been closed for longest is folded into the totals. */
   static final int MAX_STREAMS = 1000;
@@ -111,7 +111,8 @@ final class StreamRegistry {
   }
 
   /**
-   * A channel that the station has followed goes on with no hole, or with a row that tells of one.
+   * Records a new stream, and the earlier ones that the station never heard. If the server cannot
+   * say what it sent since the station last heard the channel, an unknown row says so.
    */
   private StreamLedger begin(Status status, Position start, boolean witnessed) {
     ChannelHistory history = new ChannelHistory(status, byId.values());

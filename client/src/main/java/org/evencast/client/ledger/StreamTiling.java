@@ -32,7 +32,9 @@ final class StreamTiling {
   /** Writes the row of one file that was cut out. */
   @FunctionalInterface
   interface FileWriter {
-    /** {@code row} holds that file alone, and otherwise is as the file's row or gap was. */
+    /**
+     * {@code row} holds that file alone. Its other columns are those of the gap or row it was in.
+     */
     void write(LedgerRow row) throws SQLException;
   }
 
@@ -109,7 +111,7 @@ final class StreamTiling {
       throws SQLException {
     LedgerRow head = gapAcross(from);
     if (head != null) {
-      // Both parts may outlast the carving, and no two events share a cursor.
+      // Both parts may stay as rows, and no two settled rows may share a cursor.
       split(head, from, head.state().isSettled() ? change.nextCursor() : head.cursor());
     }
     LedgerRow tail = gapAcross(to);

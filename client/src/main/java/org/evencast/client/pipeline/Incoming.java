@@ -261,7 +261,7 @@ public final class Incoming {
       earlier.end();
       checkpointed |= earlier.checkpointed;
     }
-if (resumed != null) {
+    if (resumed != null) {
       Path found = pipeline.areas.find(key.dataName());
       if (found == null) {
         throw new NoSuchFileException(pipeline.areas.home().resolve(key.dataName()).toString());

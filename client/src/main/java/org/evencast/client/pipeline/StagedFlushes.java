@@ -43,7 +43,9 @@ final class StagedFlushes {
   private void run() {
     for (List<Request> round = take(); !round.isEmpty(); round = take()) {
       boolean together = flushAll(round);
-      // One whose object has ended meanwhile has no files, and must not fail the others.
+      // An object that has ended meanwhile has lost its files, which fails the shared flush. So
+      // each
+      // request is then tried alone.
       for (Request request : round) {
         request.flushed.complete(together || (round.size() > 1 && flushAll(List.of(request))));
       }

@@ -57,7 +57,7 @@ final class Destinations {
     }
   }
 
-  /** Consumers and retention remove the directories that they have emptied, at any moment. */
+  /** Consumers and retention may remove an empty directory just before the rename into it. */
   private static final int TRIES = 5;
 
   private final StagingAreas areas;
@@ -134,7 +134,8 @@ final class Destinations {
     if (area.equals(from)) {
       return;
     }
-    // Under the staged file's name there is never a part of it, and never nothing.
+    // A restart finds the file by its staged name, so a whole copy must have that name at all
+    // times.
     Path copy = area.resolve("copy");
     Path near = area.resolve(move.staged.getFileName());
     try {

@@ -13,7 +13,7 @@ import org.evencast.wire.StreamId;
 public final class StreamSubscriptions {
   private record Channel(String server, String name) {}
 
-  /** Bounds what stock senders, which have a new name at each start, can leave here. */
+  /** A stock NORM sender has a new name at each start, so the map would grow without a limit. */
   private static final int MOST_BOUND = 4096;
 
   private final Map<Channel, Subscription> bound = new ConcurrentHashMap<>();

@@ -45,7 +45,9 @@ public final class Mounts {
     }
   }
 
-  /** Notes the mounts on the way to a directory, but for those without which there is no state. */
+  /**
+   * Notes the mount points above a directory, except those that are above the state directory too.
+   */
   void learn(Path directory) throws IOException {
     for (Path point = directory.toRealPath();
         !state.startsWith(point);

@@ -28,14 +28,14 @@ import org.jspecify.annotations.Nullable;
  * The bytes of one object on disk. One thread uses it at a time.
  *
  * <p>Every symbol has one place: source in the data file, parity in a sparse file beside it. So a
- * write can be repeated, and an old account of what is stored stays true. A block is hashed only
- * once it is whole, and is never written from then on.
+ * write can be repeated, and an old checkpoint stays true. A block is hashed only once it is whole,
+ * and is never written from then on.
  */
 public final class StagedObject {
-  /** Starting the write-back this often keeps the last flush short, and other files' flushes. */
+  /** Starting the write-back this often shortens the last flush, and the flushes of other files. */
   private static final int WRITE_BACK_BYTES = 4 << 20;
 
-  /** Blocks read back for each one written: the hash catches up, and no write waits long. */
+  /** Blocks that came early are read back to be hashed. A write reads at most this many. */
   private static final int READ_BACK_BLOCKS = 8;
 
   private static final ThreadLocal<byte[]> READ_BUFFER =

@@ -38,7 +38,7 @@ public final class StagingAreas {
   private final Mounts mounts;
   private final String dotName;
 
-  /** On record, so that a later run finds them whatever its settings. */
+  /** Kept on disk, so that a later run finds them whatever its settings. */
   private final LinkRegister dotDirectories;
 
   private final Map<Path, Path> byDestination = new ConcurrentHashMap<>();
