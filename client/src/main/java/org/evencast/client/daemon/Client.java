@@ -174,7 +174,7 @@ public final class Client implements AutoCloseable {
   /** Replaces the subscriptions. Channels that stay subscribed are not disturbed. */
   public void subscribe(Subscriptions subscriptions) throws IOException {
     supervisor.extend(
-        () -> handoff.prepare(subscriptions.all(), pipeline.rules(), pipeline.mounts()));
+        () -> handoff.prepare(subscriptions.all(), pipeline.subscriptions(), pipeline.mounts()));
     loop.run(() -> channels.subscribe(subscriptions, loop.clock().nanos()));
   }
 
@@ -232,7 +232,7 @@ public final class Client implements AutoCloseable {
         new AnnouncementListener(joiner, directory, activity, health, metrics),
         activity,
         ledger,
-        pipeline.rules(),
+        pipeline.subscriptions(),
         paused,
         health);
   }
@@ -259,10 +259,10 @@ public final class Client implements AutoCloseable {
   /** Takes up what the last run left, and only then joins the groups. */
   private void begin(Host host) throws IOException {
     Subscriptions subscriptions = settings.subscriptions();
-    pipeline.rules().subscribe(subscriptions);
+    pipeline.subscriptions().subscribe(subscriptions);
     parts.own(handoff);
     parts.onClose(() -> host.await(handoff.stop(), HANDOFF_STOP_WAIT));
-    handoff.prepare(subscriptions.all(), pipeline.rules(), pipeline.mounts());
+    handoff.prepare(subscriptions.all(), pipeline.subscriptions(), pipeline.mounts());
     List<Runnable> pauses = new ArrayList<>();
     pipeline.start((stream, partial) -> pauses.add(() -> paused.keep(stream, partial)));
     ledger.onAbandoned((stream, from, to) -> loop.execute(() -> channels.forget(stream, from, to)));

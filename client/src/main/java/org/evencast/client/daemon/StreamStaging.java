@@ -79,7 +79,7 @@ final class StreamStaging {
   }
 
   Handling handling() {
-    return pipeline.rules().handling(ledger.id());
+    return pipeline.subscriptions().handling(ledger.id());
   }
 
   /** Whether the subscription wants the object. If not, the ledger records it as filtered. */

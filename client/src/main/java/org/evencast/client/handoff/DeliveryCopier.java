@@ -32,21 +32,28 @@ final class DeliveryCopier {
   private static final Pattern UP_TO_THIRD_DIGIT = Pattern.compile("(?:\\D*+\\d){3}");
 
   private record Delivered(
-      LedgerRow row, Subscription rule, String channel, String path, @Nullable String identity) {}
+      LedgerRow row,
+      Subscription subscription,
+      String channel,
+      String path,
+      @Nullable String identity) {}
 
   private final FileSystem files;
   private final Database database;
   private final LedgerFollower follower;
-  private final StreamSubscriptions rules;
+  private final StreamSubscriptions subscriptions;
 
   /** Goes on where the last run stopped; the first time, from now. */
   DeliveryCopier(
-      FileSystem files, Database database, LedgerFollower follower, StreamSubscriptions rules)
+      FileSystem files,
+      Database database,
+      LedgerFollower follower,
+      StreamSubscriptions subscriptions)
       throws IOException {
     this.files = files;
     this.database = database;
     this.follower = follower;
-    this.rules = rules;
+    this.subscriptions = subscriptions;
     long now = follower.end();
     follower.moveTo(
         database.call(
@@ -72,11 +79,12 @@ final class DeliveryCopier {
     List<Delivered> deliveries = new ArrayList<>();
     for (LedgerFollower.Event event : events) {
       LedgerRow row = event.row();
-      Subscription rule = rules.of(event.stream()).orElse(null);
-      if (rule != null && row.state() == FileState.DELIVERED) {
+      Subscription subscription = subscriptions.of(event.stream()).orElse(null);
+      if (subscription != null && row.state() == FileState.DELIVERED) {
         String path = row.directory() + "/" + row.name();
-        String identity = rule.handling().retains() ? identity(path, row) : null;
-        deliveries.add(new Delivered(row, rule, rule.nameOf(event.stream()), path, identity));
+        String identity = subscription.handling().retains() ? identity(path, row) : null;
+        deliveries.add(
+            new Delivered(row, subscription, subscription.nameOf(event.stream()), path, identity));
       }
     }
     long last = events.get(events.size() - 1).row().cursor();
@@ -110,11 +118,11 @@ final class DeliveryCopier {
 
   private static void note(Sql sql, Delivered file) throws SQLException {
     LedgerRow row = file.row;
-    if (!file.rule.handling().onFile().isEmpty()) {
+    if (!file.subscription.handling().onFile().isEmpty()) {
       sql.update(
           "INSERT OR REPLACE INTO commands VALUES (?, ?, ?, ?, ?, ?)",
           row.cursor(),
-          file.rule.key(),
+          file.subscription.key(),
           file.channel,
           row.name(),
           file.path,
@@ -126,12 +134,12 @@ final class DeliveryCopier {
       sql.update(
           "INSERT INTO kept VALUES (?, ?, ?, ?, ?, ?, ?)",
           row.cursor(),
-          file.rule.key(),
+          file.subscription.key(),
           file.path,
           row.size(),
           row.timeMs(),
           file.identity,
-          passingDirectories(file.rule.dated(), String.valueOf(row.name())));
+          passingDirectories(file.subscription.dated(), String.valueOf(row.name())));
     }
   }
 

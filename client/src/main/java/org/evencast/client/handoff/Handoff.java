@@ -35,21 +35,21 @@ public final class Handoff implements FileListener, AutoCloseable {
     this.health = health;
   }
 
-  /** Call before files arrive under new subscriptions. It reads their settings in {@code rules}. */
+  /** Call before files arrive under the {@code next} subscriptions. */
   public synchronized void prepare(
-      List<Subscription> subscriptions, StreamSubscriptions rules, Mounts mounts)
+      List<Subscription> next, StreamSubscriptions subscriptions, Mounts mounts)
       throws IOException {
     Path file = state.resolve("handoff.db");
     boolean needed =
-        subscriptions.stream()
-            .anyMatch(s -> s.handling().retains() || !s.handling().onFile().isEmpty());
+        next.stream().anyMatch(s -> s.handling().retains() || !s.handling().onFile().isEmpty());
     if (loop != null || (!needed && !Database.exists(file))) {
       return;
     }
     DatabaseOptions options = new DatabaseOptions().durable(false).onTrouble(this::noteTrouble);
     Database database = Database.open(host, file, HandoffSchema.SCHEMA, options);
     if (needed) {
-      HandoffLoop started = new HandoffLoop(host, state, database, rules, mounts, health, counters);
+      HandoffLoop started =
+          new HandoffLoop(host, state, database, subscriptions, mounts, health, counters);
       loop = started;
       started.start();
     } else {

@@ -32,7 +32,7 @@ final class HandoffLoop implements AutoCloseable {
   private final Worker worker;
   private final Database database;
   private final LedgerFollower follower;
-  private final StreamSubscriptions rules;
+  private final StreamSubscriptions subscriptions;
   private final Health health;
   private final DeliveryCopier copier;
   private final OnFileCommands commands;
@@ -49,17 +49,17 @@ final class HandoffLoop implements AutoCloseable {
       Host host,
       Path state,
       Database database,
-      StreamSubscriptions rules,
+      StreamSubscriptions subscriptions,
       Mounts mounts,
       Health health,
       Counters<HandoffCounter> counters)
       throws IOException {
     this.database = database;
-    this.rules = rules;
+    this.subscriptions = subscriptions;
     this.health = health;
     FileSystem files = state.getFileSystem();
     follower = new LedgerFollower(state, 0);
-    copier = new DeliveryCopier(files, database, follower, rules);
+    copier = new DeliveryCopier(files, database, follower, subscriptions);
     failed = new FailedFiles(host.clock(), state, mounts, health);
     commands =
         new OnFileCommands(host, files, database, health, counters, failed, mounts, this::wake);
@@ -117,7 +117,7 @@ final class HandoffLoop implements AutoCloseable {
     failed.review();
     Set<String> dropped = commanding;
     commanding = new TreeSet<>();
-    for (Subscription subscription : rules.all()) {
+    for (Subscription subscription : subscriptions.all()) {
       if (!subscription.handling().onFile().isEmpty()) {
         commanding.add(subscription.key());
         commands.start(subscription);

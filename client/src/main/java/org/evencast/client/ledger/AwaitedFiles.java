@@ -115,18 +115,10 @@ final class AwaitedFiles {
     abandon(FileState.FETCHING, end.object(), Long.MAX_VALUE, CauseTexts.WENT_BACK);
   }
 
-  /** The objects that {@link #revive} would wait for again. */
-  Ranges writtenOff() throws SQLException {
-    Ranges objects = new Ranges();
-    change
-        .sql
-        .query(
-            "SELECT object, end_object FROM files" + WRITTEN_OFF,
-            row -> new long[] {row.getLong(1), row.getLong(2)},
-            stream,
-            CauseTexts.STREAM_ENDED)
-        .forEach(range -> objects.add(range[0], range[1]));
-    return objects;
+  /** The objects that multicast awaits, or would await again after {@link #revive}. */
+  Ranges wanted() throws SQLException {
+    Ranges objects = objects(FileState.RECEIVING, 0, Integer.MAX_VALUE);
+    return addObjects(objects, WRITTEN_OFF, stream, CauseTexts.STREAM_ENDED);
   }
 
   /** Waits again for what was lost when the stream seemed to end, as while a spare stood in. */
@@ -166,15 +158,15 @@ final class AwaitedFiles {
 
   /** The objects of the first {@code rows} rows in the state that end after {@code after}. */
   Ranges objects(FileState state, long after, int rows) throws SQLException {
-    Ranges objects = new Ranges();
+    String clauses = IN_STATE + "ORDER BY end_object LIMIT ?";
+    return addObjects(new Ranges(), clauses, stream, state.code(), after, rows);
+  }
+
+  private Ranges addObjects(Ranges objects, String clauses, Object... arguments)
+      throws SQLException {
+    String query = "SELECT object, end_object FROM files" + clauses;
     for (long[] range :
-        change.sql.query(
-            "SELECT object, end_object FROM files " + IN_STATE + "ORDER BY end_object LIMIT ?",
-            row -> new long[] {row.getLong(1), row.getLong(2)},
-            stream,
-            state.code(),
-            after,
-            rows)) {
+        change.sql.query(query, row -> new long[] {row.getLong(1), row.getLong(2)}, arguments)) {
       objects.add(range[0], range[1]);
     }
     return objects;

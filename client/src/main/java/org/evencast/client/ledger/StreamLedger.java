@@ -26,15 +26,9 @@ public final class StreamLedger {
   /** What the stream waited for when it was last closed. */
   record Snapshot(long next, Ranges wanted, List<PartialObject> partials) {
     static Snapshot load(LedgerChange change, long stream) throws SQLException {
-      AwaitedFiles awaited = new AwaitedFiles(change, stream, false);
-      Ranges wanted = awaited.objects(FileState.RECEIVING, 0, Integer.MAX_VALUE);
-      Ranges writtenOff = awaited.writtenOff();
-      for (int run = 0; run < writtenOff.runs(); run++) {
-        wanted.add(writtenOff.start(run), writtenOff.end(run));
-      }
       return new Snapshot(
           new StreamTiling(change, stream).frontier().object(),
-          wanted,
+          new AwaitedFiles(change, stream, false).wanted(),
           change.sql.query(PartialObject.SELECT + " ORDER BY object", PartialObject::read, stream));
     }
   }

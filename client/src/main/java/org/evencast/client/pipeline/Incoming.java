@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.evencast.client.core.Block;
 import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
@@ -92,12 +91,12 @@ public final class Incoming {
 
   /** Stores a block, whole or not. The answer is false if the disk failed; then all is removed. */
   public CompletableFuture<Boolean> write(Block block) {
-    return step(() -> attempt(object -> object.write(block)));
+    return queue(object -> object.write(block));
   }
 
   /** As {@link #write}, for a whole block whose bytes are at the start of the array. */
   public CompletableFuture<Boolean> writeWhole(int block, byte[] bytes) {
-    return step(() -> attempt(object -> object.writeWhole(block, bytes)));
+    return queue(object -> object.writeWhole(block, bytes));
   }
 
   /** Tells the ledger what is stored, so that a restart need not ask for it again. */
@@ -133,8 +132,8 @@ public final class Incoming {
     pipeline.queues.run(key, pipeline.workers, this::remove);
   }
 
-  private <T> CompletableFuture<T> step(Supplier<T> work) {
-    return pipeline.queues.compose(key, pipeline.workers, () -> completedFuture(work.get()));
+  private CompletableFuture<Boolean> queue(Write write) {
+    return pipeline.queues.compose(key, pipeline.workers, () -> completedFuture(attempt(write)));
   }
 
   private boolean attempt(Write write) {

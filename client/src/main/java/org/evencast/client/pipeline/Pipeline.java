@@ -141,8 +141,8 @@ public final class Pipeline implements AutoCloseable {
     return new Incoming(this, stream, object, layout, directory, resumed);
   }
 
-  public StreamSubscriptions rules() {
-    return publisher.rules;
+  public StreamSubscriptions subscriptions() {
+    return publisher.subscriptions;
   }
 
   /** The files that are verified and on record, and wait for their places. */

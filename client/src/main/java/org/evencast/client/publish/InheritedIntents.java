@@ -30,17 +30,17 @@ final class InheritedIntents {
 
   private final StagingAreas areas;
   private final DiskTroubles troubles;
-  private final StreamSubscriptions rules;
+  private final StreamSubscriptions subscriptions;
   private final Mover mover;
 
   /** Whether these were carried out cannot be seen until their disk is mounted. */
   private List<Inherited> undecided = new ArrayList<>();
 
   InheritedIntents(
-      StagingAreas areas, DiskTroubles troubles, StreamSubscriptions rules, Mover mover) {
+      StagingAreas areas, DiskTroubles troubles, StreamSubscriptions subscriptions, Mover mover) {
     this.areas = areas;
     this.troubles = troubles;
-    this.rules = rules;
+    this.subscriptions = subscriptions;
     this.mover = mover;
   }
 
@@ -90,9 +90,9 @@ final class InheritedIntents {
     Path found = staged == null ? target : staged;
     Member file = new Member(intent.name(), sizeOrZero(found), 0, found, true);
     Path top =
-        rules
+        subscriptions
             .of(inherited.stream)
-            .map(rule -> rule.directory(inherited.stream))
+            .map(subscription -> subscription.directory(inherited.stream))
             .filter(directory::startsWith)
             .orElse(directory);
     Move move = new Move(inherited.publication, inherited.stream, top, directory, intent, file, 0);

@@ -44,7 +44,7 @@ final class Mover {
   private final StagingAreas areas;
   private final DiskTroubles troubles;
   private final FileListener listener;
-  private final StreamSubscriptions rules;
+  private final StreamSubscriptions subscriptions;
   private final boolean durable;
 
   Mover(
@@ -53,7 +53,7 @@ final class Mover {
       StagingAreas areas,
       DiskTroubles troubles,
       FileListener listener,
-      StreamSubscriptions rules,
+      StreamSubscriptions subscriptions,
       Limits limits,
       boolean durable) {
     this.worker = worker;
@@ -61,7 +61,7 @@ final class Mover {
     this.areas = areas;
     this.troubles = troubles;
     this.listener = listener;
-    this.rules = rules;
+    this.subscriptions = subscriptions;
     this.durable = durable;
     waiting = new WaitingMoves(ledger.batchFiles() / 2, limits);
   }
@@ -211,7 +211,7 @@ final class Mover {
     /** Returns another name to try, if the file's own is taken. Otherwise it is dealt with. */
     private @Nullable String attempt(Move move) {
       IfExists ifExists =
-          policies.computeIfAbsent(move.stream, id -> rules.handling(id).ifExists());
+          policies.computeIfAbsent(move.stream, id -> subscriptions.handling(id).ifExists());
       try {
         if (destinations.publish(move, ifExists == IfExists.REPLACE)) {
           moved.add(move);

@@ -36,15 +36,15 @@ final class PublishBatch {
   private record Slice(QueuedObject queued, int first, List<Placed> files) {}
 
   private final List<Slice> slices = new ArrayList<>();
-  private final StreamSubscriptions rules;
+  private final StreamSubscriptions subscriptions;
   private final NameChooser names;
   private final Map<Path, String> texts = new HashMap<>();
   private final Instant now;
   private int size;
 
-  PublishBatch(StreamSubscriptions rules, NameChooser names, Instant now) {
+  PublishBatch(StreamSubscriptions subscriptions, NameChooser names, Instant now) {
     this.now = now;
-    this.rules = rules;
+    this.subscriptions = subscriptions;
     this.names = names;
   }
 
@@ -55,9 +55,9 @@ final class PublishBatch {
   /** Takes up to {@code most} of an object's files. */
   void add(QueuedObject queued, int most) {
     int first = queued.taken();
-    Subscription rule = rules.of(queued.object.stream().id()).orElse(null);
+    Subscription subscription = subscriptions.of(queued.object.stream().id()).orElse(null);
     List<Placed> files = new ArrayList<>();
-    queued.take(most).forEach(member -> files.add(place(member, queued.object, rule)));
+    queued.take(most).forEach(member -> files.add(place(member, queued.object, subscription)));
     slices.add(new Slice(queued, first, files));
     size += files.size();
   }
@@ -108,9 +108,9 @@ final class PublishBatch {
     return moves;
   }
 
-  private Placed place(Member m, VerifiedObject object, @Nullable Subscription rule) {
+  private Placed place(Member m, VerifiedObject object, @Nullable Subscription subscription) {
     Path top = object.directory();
-    Handling handling = rule == null ? Handling.DEFAULT : rule.handling();
+    Handling handling = subscription == null ? Handling.DEFAULT : subscription.handling();
     if (!handling.wants(m.name())) {
       return new Placed(
           m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), CauseTexts.FILTERED), null);
@@ -119,7 +119,8 @@ final class PublishBatch {
       return new Placed(m, Arrival.expired(m.name(), m.size(), m.queuedUs()), null);
     }
     Instant queued = m.queuedUs() == 0 ? now : Instant.ofEpochMilli(object.queuedAtUs(m) / 1000);
-    Path directory = rule == null ? top : rule.directory(top, object.stream().id(), queued);
+    Path directory =
+        subscription == null ? top : subscription.directory(top, object.stream().id(), queued);
     try {
       Destinations.check(m.name());
       String name = names.choose(directory, m.name(), handling.ifExists());

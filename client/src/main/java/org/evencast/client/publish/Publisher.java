@@ -42,7 +42,7 @@ public final class Publisher implements AutoCloseable {
     CLOSED
   }
 
-  public final StreamSubscriptions rules = new StreamSubscriptions();
+  public final StreamSubscriptions subscriptions = new StreamSubscriptions();
 
   private final Ledger ledger;
 
@@ -83,8 +83,8 @@ public final class Publisher implements AutoCloseable {
     this.durable = durable;
     clock = host.clock();
     worker = host.newWorker("publish", 1);
-    mover = new Mover(worker, ledger, areas, troubles, listener, rules, limits, durable);
-    inherited = new InheritedIntents(areas, troubles, rules, mover);
+    mover = new Mover(worker, ledger, areas, troubles, listener, subscriptions, limits, durable);
+    inherited = new InheritedIntents(areas, troubles, subscriptions, mover);
   }
 
   /**
@@ -178,7 +178,7 @@ public final class Publisher implements AutoCloseable {
       return DONE;
     }
     NameChooser names = mover.newNameChooser();
-    PublishBatch batch = new PublishBatch(rules, names, clock.instant());
+    PublishBatch batch = new PublishBatch(subscriptions, names, clock.instant());
     fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.waitingFiles())));
     try {
       if (durable) {

@@ -87,7 +87,7 @@ final class DiskSide implements AutoCloseable {
     Handling handling =
         new Handling(List.of(), List.of(), ifExists, null, null, List.of(), Duration.ZERO, 1);
     Subscription all = new Subscription("*", destination, "", "", null, null, handling);
-    pipeline.rules().subscribe(new Subscriptions(List.of(all)));
+    pipeline.subscriptions().subscribe(new Subscriptions(List.of(all)));
     pipeline.start((from, partial) -> kept.put(partial.object(), partial));
     stream = ledger.open(ID, Position.START);
   }

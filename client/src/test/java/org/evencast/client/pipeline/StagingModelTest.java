@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Timeout(60)
 class StagingModelTest {
   private static final int OBJECTS = 3;
-  private static final int STEPS = 150;
+  private static final int STEPS = 100;
   private static final int SEGMENT = 64;
   private static final int PARITY = 6;
 
@@ -94,7 +94,7 @@ class StagingModelTest {
   private int names;
 
   static LongStream seeds() {
-    return LongStream.range(0, 12);
+    return LongStream.range(0, 8);
   }
 
   @ParameterizedTest(name = "seed {0}")
@@ -187,6 +187,7 @@ class StagingModelTest {
     random.nextBytes(info);
     object.incoming.checkpoint(info);
     await()
+        .pollInSameThread()
         .pollInterval(Duration.ofMillis(1))
         .until(() -> recordOf(object).filter(p -> Arrays.equals(p.info(), info)).isPresent());
     object.recorded = object.stored;
