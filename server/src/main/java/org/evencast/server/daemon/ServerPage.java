@@ -45,15 +45,15 @@ final class ServerPage implements StatusSite.Source {
 
   private final HostClock clock;
   private final Server server;
-  private final Map<String, ServedChannel> services;
+  private final Map<String, ServedChannel> byName;
   private final Path state;
   private final DiskReads disk = new DiskReads();
   private @Nullable Look look;
 
-  ServerPage(HostClock clock, Server server, Map<String, ServedChannel> services, Path state) {
+  ServerPage(HostClock clock, Server server, Map<String, ServedChannel> byName, Path state) {
     this.clock = clock;
     this.server = server;
-    this.services = services;
+    this.byName = byName;
     this.state = state;
   }
 
@@ -66,9 +66,9 @@ final class ServerPage implements StatusSite.Source {
   public History.Reading read() {
     Map<String, Map<String, Long>> counters = new HashMap<>();
     Map<String, Double> levels = new TreeMap<>();
-    services.forEach(
-        (name, service) -> {
-          Counters<ServerCounter> sent = service.channel.packets;
+    byName.forEach(
+        (name, served) -> {
+          Counters<ServerCounter> sent = served.channel.packets;
           counters.put(
               name,
               Map.of(
@@ -80,8 +80,8 @@ final class ServerPage implements StatusSite.Source {
                   sent.get(ServerCounter.PARITY_PACKETS),
                   "repair",
                   sent.get(ServerCounter.REPAIR_PACKETS)));
-          levels.merge("medianLoss", service.stations.medianLoss(), Math::max);
-          levels.merge("worstLoss", service.stations.worstLoss(), Math::max);
+          levels.merge("medianLoss", served.stations.medianLoss(), Math::max);
+          levels.merge("worstLoss", served.stations.worstLoss(), Math::max);
         });
     return new History.Reading(counters, levels);
   }
@@ -116,7 +116,7 @@ final class ServerPage implements StatusSite.Source {
       unseen.remove(station.name());
       unseen.remove(station.address());
     }
-    services.values().forEach(service -> unseen.addAll(service.channel.unheardStations()));
+    byName.values().forEach(served -> unseen.addAll(served.channel.unheardStations()));
     return List.copyOf(unseen);
   }
 
@@ -127,10 +127,10 @@ final class ServerPage implements StatusSite.Source {
     List<Limit> limits = new ArrayList<>();
     for (ChannelView view : now.channels()) {
       String name = view.config().name();
-      ServedChannel service = services.get(name);
-      if (service != null) {
-        channels.add(channel(view, service, history.bitsPerSecond(name)));
-        service
+      ServedChannel served = byName.get(name);
+      if (served != null) {
+        channels.add(channel(view, served, history.bitsPerSecond(name)));
+        served
             .stations
             .alert()
             .ifPresent(reason -> warnings.add("channel " + name + ": " + reason));
@@ -184,12 +184,12 @@ final class ServerPage implements StatusSite.Source {
         at.unseen.stream().limit(UNSEEN_SHOWN).toList());
   }
 
-  private static ServerStatus.Channel channel(ChannelView view, ServedChannel service, long rate) {
+  private static ServerStatus.Channel channel(ChannelView view, ServedChannel served, long rate) {
     boolean busy = rate > BUSY_BITS_PER_SECOND || !view.queueAge().isZero();
     return new ServerStatus.Channel(
         view.config().name(),
         view.config().destination().address().toString(),
-        service.channel.problem().isPresent()
+        served.channel.problem().isPresent()
             ? "blocked"
             : view.full() ? "full" : busy ? "sending" : "idle",
         rate,
@@ -202,7 +202,7 @@ final class ServerPage implements StatusSite.Source {
         view.count(QueueCounter.FILES_UNREADABLE),
         view.count(QueueCounter.FILES_REFUSED),
         (int) view.stations().stream().filter(StationView::active).count(),
-        service.stations.medianLoss(),
-        service.stations.alert().isPresent());
+        served.stations.medianLoss(),
+        served.stations.alert().isPresent());
   }
 }

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Renames files out of an inbox. A rename claims exactly one version of a name, so whatever is
- * written under that name afterwards is safe. Confined to the intake's first strand.
+ * written under that name afterwards is safe. Confined to the intake's turns.
  */
 final class FileTaker {
   private final WatchedInbox inbox;

@@ -31,6 +31,10 @@ final class SerialExecutor {
     schedule();
   }
 
+  synchronized boolean isIdle() {
+    return phase == Phase.IDLE;
+  }
+
   /** Drops the waiting tasks. The result completes once none runs. */
   synchronized CompletableFuture<?> close() {
     if (phase == Phase.IDLE || phase == Phase.SCHEDULED) {

@@ -1,0 +1,190 @@
+package org.evencast.server.intake;
+
+import java.io.IOException;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.evencast.common.host.HostClock;
+import org.evencast.server.inbox.InboxFile;
+import org.evencast.server.inbox.WatchedInbox;
+import org.evencast.server.queue.SealedObject;
+import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.settings.Coding;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.UnrecordedObjects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes from an inbox as many files as the queue has room for, and chooses which of them travel
+ * together. Confined to the intake's turns, unless a method says otherwise.
+ *
+ * <p>Small files that are found together become one bundle. A look at the inbox that found any is
+ * followed by a pause, so the first file goes at once and bundles grow with the load.
+ */
+final class InboxDrainer {
+  private static final Logger LOG = LoggerFactory.getLogger(Intake.class);
+
+  /** Makes for at most a hundred bundles a second that are not full. */
+  private static final long GATHER_NS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  private static final long FULL_LOG_NS = TimeUnit.MINUTES.toNanos(10);
+
+  /** A file that could not be taken is offered again sooner than this, unless it has gone. */
+  private static final long STALE_TROUBLE_NS = TimeUnit.SECONDS.toNanos(10);
+
+  private static final int POLL_FILES = 1024;
+  private static final int MOST_UNRECORDED = 4096;
+
+  /** What the latest look has left in the inbox. */
+  private enum Backlog {
+    NONE,
+    /** There may be more files, which the next look can take. */
+    MORE,
+    /** Files wait for room in the queue. */
+    QUEUE_FULL
+  }
+
+  private final HostClock clock;
+  private final ChannelStore store;
+  private final Intake.Sink sink;
+  private final WatchedInbox inbox;
+  private final IntakeTurns turns;
+  private final PackScheduler packing;
+  private final FileTaker taker;
+  private final Deque<InboxFile> offered = new ArrayDeque<>();
+  private volatile Backlog backlog = Backlog.NONE;
+  private ChannelConfig applied;
+  private @Nullable String trouble;
+  private long takenNs;
+  private long fullLoggedNs;
+
+  /** {@code applied} is what the inbox was set up with. */
+  InboxDrainer(
+      HostClock clock,
+      ChannelStore store,
+      Intake.Sink sink,
+      WatchedInbox inbox,
+      ChannelConfig applied,
+      IntakeTurns turns,
+      PackScheduler packing) {
+    this.clock = clock;
+    this.store = store;
+    this.sink = sink;
+    this.inbox = inbox;
+    this.applied = applied;
+    this.turns = turns;
+    this.packing = packing;
+    taker = new FileTaker(inbox, store);
+    fullLoggedNs = clock.nanos() - FULL_LOG_NS;
+  }
+
+  /** Any thread may ask. */
+  boolean isFull() {
+    return backlog == Backlog.QUEUE_FULL;
+  }
+
+  /** Whether another look is worth taking at once. Any thread may ask. */
+  boolean hasMore() {
+    return isFull() ? room() > 0 : backlog == Backlog.MORE;
+  }
+
+  /** Why the store has lately refused files, or null. */
+  @Nullable String trouble() {
+    return clock.nanos() - takenNs > STALE_TROUBLE_NS ? null : trouble;
+  }
+
+  /** Takes one look at the inbox, or goes on with the files for which the last had no room. */
+  void look() {
+    followReload();
+    long startNs = clock.nanos();
+    boolean leftOver = !offered.isEmpty();
+    if (!leftOver) {
+      offered.addAll(inbox.poll(POLL_FILES));
+    }
+    boolean more = leftOver || offered.size() == POLL_FILES;
+    Coding coding = sink.config().coding();
+    BundleLimit limit = BundleLimit.of(sink.linkRate(), sink.config());
+    List<InboxFile> smalls = new ArrayList<>();
+    List<InboxFile> singles = new ArrayList<>();
+    for (long room = room(); room > 0 && !offered.isEmpty() && !turns.isStopped(); ) {
+      InboxFile file = offered.remove();
+      String refusal = coding.refusal(file.name(), file.size());
+      if (refusal != null) {
+        inbox.refuse(file, refusal);
+      } else if (leftOver && hasChanged(file)) {
+        inbox.retryLater(file);
+      } else if (coding.stock() || file.size() > Bundler.LARGEST_FILE) {
+        singles.add(file);
+        room -= file.size() + SealedObject.DISK_OVERHEAD;
+      } else {
+        smalls.add(file);
+        room -= file.size() + limit.shareOfOverhead(file.size());
+      }
+    }
+    for (List<InboxFile> bundle :
+        limit.split(smalls, file -> BundleLimit.weight(file.name(), file.size()))) {
+      turns.restUntil(startNs + (more ? 0 : GATHER_NS));
+      take(bundle);
+      packing.packGroup();
+    }
+    singles.forEach(file -> take(List.of(file)));
+    if (!offered.isEmpty() && !turns.isStopped()) {
+      backlog = Backlog.QUEUE_FULL;
+      logFull();
+    } else {
+      backlog = more ? Backlog.MORE : Backlog.NONE;
+    }
+  }
+
+  private void followReload() {
+    ChannelConfig config = sink.config();
+    if (!config.inboxRules().equals(applied.inboxRules())
+        || !config.coding().equals(applied.coding())) {
+      offered.forEach(inbox::retryLater);
+      offered.clear();
+      inbox.configure(config.inboxRules());
+    }
+    applied = config;
+  }
+
+  private void take(List<InboxFile> files) {
+    trouble = null;
+    takenNs = clock.nanos();
+    TakenFiles take = taker.take(files, reason -> trouble = reason);
+    if (take != null) {
+      packing.add(take);
+    }
+  }
+
+  private long room() {
+    UnrecordedObjects unrecorded = store.unrecorded();
+    return unrecorded.count() >= MOST_UNRECORDED
+        ? 0
+        : sink.config().policy().queueSize().bytes() - unrecorded.bytes() - sink.queuedBytes();
+  }
+
+  private static boolean hasChanged(InboxFile file) {
+    try {
+      BasicFileAttributes now = Sealer.regularFile(file.path());
+      return now.size() != file.size()
+          || !now.lastModifiedTime().toInstant().equals(file.modified());
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  private void logFull() {
+    if (store.unrecorded().count() < MOST_UNRECORDED
+        && clock.nanos() - fullLoggedNs >= FULL_LOG_NS) {
+      fullLoggedNs = clock.nanos();
+      LOG.warn(
+          "The queue of channel {} is at its queue-size, so files wait in the inbox",
+          store.stream().channel());
+    }
+  }
+}
