@@ -107,7 +107,10 @@ final class BlockRepair {
     }
   }
 
-  /** The whole source serves everybody. */
+  /**
+   * How many of the owed symbols help any station: the fresh parity, and the source if all of it is
+   * owed.
+   */
   private int useful() {
     return named.nextClearBit(0) >= blockLength() ? blockLength() + fresh : fresh;
   }

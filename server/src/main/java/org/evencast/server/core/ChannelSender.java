@@ -34,7 +34,10 @@ public final class ChannelSender {
 
   private final StreamId id;
 
-  /** The sender of the channel's current stream, whose rates and hold all of its streams share. */
+  /**
+   * The sender of the channel's current stream. Its earlier streams share that one's rates, and are
+   * held back when it is.
+   */
   private final ChannelSender current;
 
   private final LinkBudget budget;
@@ -102,7 +105,9 @@ public final class ChannelSender {
     budget.wake.run();
   }
 
-  /** While this many bytes are above 0, one more object of any size may be admitted. */
+  /**
+   * The room in a lane, in bytes. While it is above 0, one more object of any size may be admitted.
+   */
   public long room(Lane lane) {
     return passes.room(lane);
   }

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Repeats the names of recent files, so that a station can name what it never saw a packet of. */
 final class FileLists {
-  /** The wait before each showing of a page: together they outlast outages of minutes. */
+  /**
+   * The wait before each sending of a page. The waits add up to more than an outage of some
+   * minutes.
+   */
   private static final long[] WAITS_NS = {0, 3_000_000_000L, 30_000_000_000L, 240_000_000_000L};
 
   /** A page that is not full goes out this long after its first entry. */
@@ -21,7 +24,7 @@ final class FileLists {
   /** Each page costs a signature. This is some 500 files a second with long names. */
   private static final double PAGES_PER_SECOND = 40;
 
-  /** Pages that wait for one showing. Past it the oldest goes. */
+  /** The most pages that wait for the same sending. Beyond it, the oldest is dropped. */
   private static final int MAX_WAITING = 4096;
 
   private static final class Page {
@@ -79,7 +82,7 @@ final class FileLists {
     return dueNs;
   }
 
-  /** The page that is due, first showings first. */
+  /** The page that is due. One that was never sent goes before the repeats. */
   byte @Nullable [] poll(long nowNs) {
     if (filling != null && closeNs <= nowNs) {
       close(nowNs);

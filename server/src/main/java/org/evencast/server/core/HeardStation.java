@@ -10,7 +10,10 @@ final class HeardStation {
   /** Above what a client of ours ever sends. */
   private static final double NACKS_PER_SECOND = 100;
 
-  /** Over budget in this many reviews, a station is no longer just the first to report a loss. */
+  /**
+   * A station that is over its budget in this many reviews has losses of its own. Before that, it
+   * may only have been the first to report a common loss.
+   */
   private static final int STRIKES = 3;
 
   private static final int CALM_REVIEWS = 10;

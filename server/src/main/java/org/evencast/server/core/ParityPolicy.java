@@ -66,7 +66,10 @@ final class ParityPolicy {
         protection.survivalParity(blockLength), Binomial.margin(blockLength, loss, risk()));
   }
 
-  /** Up to where one station in all still lacks a block, parity would have been sent anyway. */
+  /**
+   * The accepted chance that a station lacks a block. It falls as stations are added: if one of
+   * them is likely to ask, the parity would have to be sent anyway.
+   */
   private double risk() {
     return Math.min(ASKING_RISK, 1.0 / Math.max(1, stations));
   }

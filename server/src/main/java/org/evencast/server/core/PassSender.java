@@ -28,7 +28,7 @@ final class PassSender {
 
   private static final long PROGRESS_NS = 1_000_000_000;
 
-  /** A block, or with no read the copies of an INFO, on its way out. */
+  /** A block that is being sent. Without a read, it stands for the copies of an INFO. */
   private static final class Flight {
     final PassState state;
     final @Nullable BlockRead read;

@@ -17,7 +17,10 @@ public record Protection(@Nullable Double fixedShare, double surviveLoss, long s
   /** The share while no station reports and the operator has not described the link. */
   static final double UNREPORTED_SHARE = 0.05;
 
-  /** An outage takes a ninth of a block: less would need more memory, more would need parity. */
+  /**
+   * A block is spread so that an outage takes a ninth of it. A wider spread would need more memory,
+   * and a narrower one more parity.
+   */
   private static final int SPREAD_PER_OUTAGE = 9;
 
   /** The chance that a block which an outage hits is lost. Keeps files above 99.99%. */

@@ -160,7 +160,8 @@ final class Stations {
     double rate = share * bytesPerSecond;
     double burst = burstBytes();
     if (station.isLimited() && share == MIN_BUDGET_SHARE) {
-      // Among many, it may not add much to a channel that carries little either.
+      // With many stations the least share is still too much on a quiet channel, so a limited
+      // station's budget also follows the channel's traffic.
       rate = Math.min(rate, 0.05 * traffic + 0.002 * bytesPerSecond);
     }
     Long cap = budget.stationCaps.get(station.name());
@@ -183,7 +184,7 @@ final class Stations {
 
   private boolean forgetOldest(long nowNs) {
     Map.Entry<Key, HeardStation> oldest = stations.entrySet().iterator().next();
-    // One that spoke only once is as likely invented as real.
+    // A station that was heard only once may be a forged one, so it gives way to a new one.
     boolean expendable = !isActive(oldest.getValue(), nowNs) || oldest.getValue().nacks <= 1;
     if (expendable) {
       stations.remove(oldest.getKey());

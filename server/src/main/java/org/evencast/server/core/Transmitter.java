@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class Transmitter {
   static final long NEVER = Long.MAX_VALUE;
 
-  /** Also the latest that an outlet which has become writable is noticed without a wake-up. */
+  /**
+   * The longest pause between polls. It bounds the delay if a socket becomes writable and no
+   * wake-up comes.
+   */
   private static final long MAX_SLEEP_NS = 500_000_000;
 
   /** A full packet at the usual MTU, which covers every control packet. */
@@ -227,7 +230,10 @@ public final class Transmitter {
     }
   }
 
-  /** A stint's bytes as a power of two, since every channel is compared for every turn. */
+  /**
+   * The logarithm of the bytes for which a channel keeps the link. Every channel is compared for
+   * every turn, and a shift is cheaper than a division.
+   */
   private static int stintBits(LinkSettings link) {
     return Math.max(0, Math.getExponent(link.bytesPerSecond() * STINT_SECONDS));
   }

@@ -168,8 +168,7 @@ public final class Channel implements Intake.Sink {
   /** About once a second. */
   void tick() {
     runtime.loop.execute(() -> senders.tick(runtime.signer != Signer.NONE));
-    // The signed address for NACKs must stay true, when the socket opens late or the host's
-    // changes.
+    // The signed address for NACKs changes when the socket opens late or the host gets another.
     if (!Objects.equals(nackAddress, runtime.nackAddress(socket))) {
       runtime.loop.execute(this::reconfigure);
     }

@@ -134,7 +134,8 @@ final class QueueWriter {
 
   private QueueRules rules(Map<Lane, Long> offered) {
     ChannelConfig now = config.get();
-    // A stream that may have been overtaken during a pause must give no more numbers.
+    // After a long pause of the process a spare may have stood in, so this stream must give no more
+    // numbers.
     Map<Lane, Long> usable = store.witness().hasLapsed() ? Map.of() : offered;
     return new QueueRules(now.coding(), now.policy(), usable, runtime.clock.micros());
   }

@@ -55,7 +55,7 @@ final class UnreadableReporter {
     }
     List<FileList.Entry> files = row.listed();
     list.accept(files.stream().map(FileList.Entry::asUnreadable).toList());
-    // A first pass that is cut short has its own record.
+    // If a first pass is cut short, the LaneFeeder counts and logs its files.
     if (row.stage() != ObjectStage.SENDING && !row.unreadable()) {
       Supervisor.follow(store.markUnreadable(row.object().id()));
       counters.add(QueueCounter.FILES_UNREADABLE, files.size());

@@ -38,7 +38,10 @@ final class Candidates {
     @Nullable Sighting sighting;
     long dueNs;
 
-    /** Renewed at each change of place, so that the verdict of an overtaken turn is ignored. */
+    /**
+     * Changes whenever the candidate moves. A turn that began under an earlier serial is out of
+     * date, and its result is ignored.
+     */
     long serial;
 
     Entry(Path path) {

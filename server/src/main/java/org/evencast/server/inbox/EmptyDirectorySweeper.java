@@ -136,12 +136,19 @@ final class EmptyDirectorySweeper {
     return crowded ? CROWDED_WAIT : LONG_WAIT;
   }
 
-  /** The margin lets the directory that changed last be old enough too. */
+  /**
+   * Whether no producer has been at work lately. It waits 5% longer than a directory must, so that
+   * the one which changed last is old enough too.
+   */
   private boolean isStill(long nowNs) {
     return nowNs - activeNs > shortestWaitNs + shortestWaitNs / 20;
   }
 
-  /** A producer makes the directory of a day or hour once. In a crowd, finer ones go as usual. */
+  /**
+   * Whether a directory is named for the present day or one of its hours. A producer makes such a
+   * directory only once, so it must stay. Where there are too many, those for minutes and less are
+   * not spared.
+   */
   private boolean isPresent(String name, boolean crowded) {
     Matcher date = presentDates.matcher(name);
     return date.find()

@@ -93,7 +93,8 @@ final class InboxTracker implements Scan.Guide {
       FileEvents evidence =
           candidates.notice(path, seen -> closed ? seen.closed(nowNs) : seen.written(nowNs), nowNs);
       if (!evidence.wasRenamed() && inbox.rules().complete() == Complete.RENAME) {
-        // Evidence is lost in a flood, and this must not be.
+        // A flood makes the candidates forget their events, so this write is also noted with the
+        // refusals, where it lasts.
         inbox.refusals.foresee(path, CandidateExaminer.WRITTEN_IN_PLACE);
       }
     } else if ((mask & Inotify.CREATE) != 0) {
@@ -112,7 +113,10 @@ final class InboxTracker implements Scan.Guide {
     }
   }
 
-  /** Its owner or mode may have been all that kept files from being taken. */
+  /**
+   * A directory's new owner or mode may let files be taken that were refused, so it is scanned
+   * again.
+   */
   void onDirectoryChanged(Path directory) {
     if (!inbox.refusals.isEmpty()) {
       scanSoon(directory);

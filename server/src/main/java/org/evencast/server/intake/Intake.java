@@ -117,7 +117,8 @@ public final class Intake {
       }
     }
     if (!retries.isEmpty()) {
-      // The ids that follow a take's own are kept for the files that may be set apart from it.
+      // A file that is set apart from its bundle gets one of the ids just above the bundle's, so
+      // new objects must not use those.
       store.ids().raiseAbove(retries.lastKey() + BundleIndex.MAX_FILES);
     }
   }

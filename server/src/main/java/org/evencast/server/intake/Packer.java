@@ -141,7 +141,8 @@ final class Packer {
     try {
       flush(all, unflushed.size());
     } catch (IOException together) {
-      // A failed write is reported once only, so a second flush is no proof for the one it hit.
+      // The kernel reports a failed write only once, so a second flush that succeeds proves
+      // nothing. Unless one take fails alone and so explains the error, all are tried again.
       boolean anyFailsAlone = false;
       for (Map.Entry<TakenFiles, Set<Path>> take : unflushed.entrySet()) {
         try {

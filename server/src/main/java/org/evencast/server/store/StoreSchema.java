@@ -21,8 +21,7 @@ final class StoreSchema {
   /** "EvcS". */
   private static final int APPLICATION_ID = 0x45766353;
 
-  // SQLite uses a partial index only for a query that repeats its condition, with the same
-  // literals.
+  // SQLite uses a partial index only for a query that repeats its condition word for word.
   static final String IS_QUEUED = "stage = " + code(QUEUED);
   static final String IS_RESTING = "stage = " + code(RESTING);
   static final String IS_DROPPED = "stage = " + code(DROPPED);

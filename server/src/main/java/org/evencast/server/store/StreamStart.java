@@ -103,7 +103,8 @@ final class StreamStart {
 
   private boolean isPlainRestart(ChannelRow stored, RestartWitness.Testimony seen) {
     if (stored.runMs == 0 && seen.epoch() == 0) {
-      // Release 1 had no witness. At least the database is no copy, if it is as old as its stream.
+      // Release 1 had no witness. A database file that was made before its stream began is at least
+      // not a restored copy.
       Instant born = Disk.of(databaseFile).birthTime(databaseFile);
       return born != null && born.toEpochMilli() <= stored.epoch;
     }
@@ -157,7 +158,7 @@ final class StreamStart {
   private static int succeed(Sql sql, ChannelRow stored, long epoch, Origin origin, boolean stock)
       throws SQLException {
     sql.update("UPDATE channels SET epoch = ?1, run_ms = ?1 WHERE id = ?2", epoch, stored.key);
-    // Those before the last few go once nothing of them is retained.
+    // Forgets the streams that have nothing retained, except for the few that a status names.
     sql.update(
         """
         DELETE FROM streams WHERE channel = ?1

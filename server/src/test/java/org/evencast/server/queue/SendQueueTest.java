@@ -33,6 +33,9 @@ import org.evencast.server.store.StoreRetention;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Position;
 import org.evencast.wire.Sha256;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -73,9 +76,10 @@ class SendQueueTest {
   /** Objects whose hashing takes long, so that they join the queue behind younger ones. */
   private final List<SealedObject> hashing = new ArrayList<>();
 
-  private Random random;
+  private Random random = new Random(0);
   private Coding coding;
   private QueuePolicy policy;
+  private Store disk;
   private ChannelStore store;
   private Catalogue catalogue;
   private StoreRetention retention;
@@ -84,6 +88,23 @@ class SendQueueTest {
   private long nowUs = 1_700_000_000L * SECOND_US;
   private long lastId;
   private long files;
+
+  @BeforeEach
+  void open() throws IOException {
+    Host host = SystemHost.INSTANCE;
+    DatabaseOptions unflushed = new DatabaseOptions().durable(false);
+    disk = Store.open(host, directory, unflushed, RestartWitness.none(host.clock()));
+    store = disk.channel("hub", "data", false);
+    catalogue = Catalogue.open(directory);
+    queue = load();
+    retention = new StoreRetention(store, catalogue);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    catalogue.close();
+    disk.close();
+  }
 
   static LongStream seeds() {
     return LongStream.range(0, 8);
@@ -103,22 +124,42 @@ class SendQueueTest {
             REPEAT_AFTER,
             RETAIN,
             new ByteSize(RETAIN_BYTES));
-    Host host = SystemHost.INSTANCE;
-    try (Store opened =
-            Store.open(
-                host,
-                directory,
-                new DatabaseOptions().durable(false),
-                RestartWitness.none(host.clock()));
-        Catalogue reader = Catalogue.open(directory)) {
-      store = opened.channel("hub", "data", stock);
-      catalogue = reader;
-      restart();
-      for (int step = 0; step < 150; step++) {
-        act();
-      }
-      drain();
+    for (int step = 0; step < 150; step++) {
+      act();
     }
+    drain();
+  }
+
+  @Test
+  void agesStartAgainWhenTheClockIsSetBack() throws IOException {
+    coding = new Coding(1280, 128, Protection.AUTO, false);
+    policy =
+        new QueuePolicy(
+            new ByteSize(Long.MAX_VALUE),
+            MAX_AGE,
+            0,
+            REPEAT_AFTER,
+            RETAIN,
+            new ByteSize(RETAIN_BYTES));
+    news.sealed.add(new SealedObject(nextId(), "sent", 1, HASH, 0, 1, null, null));
+    news.sealed.add(new SealedObject(nextId(), "queued", 1, HASH, 0, 1, null, null));
+    unnamed.add("sent");
+    commit(Map.of(Lane.SMALL, 1L));
+    send(1);
+    commit(Map.of());
+    pause(-3600 * SECOND_US);
+    for (int seconds : List.of(0, 29, 2)) {
+      pause(seconds * SECOND_US);
+      assertThat(queue.state().retained()).isEqualTo(Position.START);
+      commit(Map.of());
+      retention.step(queue.state(), policy, 20, false, nowUs).ifPresent(news.removed::add);
+      commit(Map.of());
+    }
+    assertThat(queue.state().retained()).isEqualTo(new Position(1, 1));
+    assertThat(queue.state().dropped()).isZero();
+    pause(10 * SECOND_US);
+    commit(Map.of());
+    assertThat(queue.state().dropped()).isOne();
   }
 
   private void act() throws IOException {
