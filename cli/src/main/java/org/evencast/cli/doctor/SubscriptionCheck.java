@@ -4,10 +4,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.config.Spelling;
 import org.evencast.common.config.TomlText;
+import org.evencast.common.status.Words;
 import org.evencast.wire.Announcement;
 
 /** Whether each subscription matches a channel on offer. */
@@ -27,9 +27,7 @@ final class SubscriptionCheck {
             .filter(
                 wanted -> wanted.address() == null && offered.stream().noneMatch(wanted::matches))
             .toList();
-    String listed =
-        offered.stream().limit(LISTED).collect(Collectors.joining(", "))
-            + (offered.size() > LISTED ? " and " + (offered.size() - LISTED) + " more" : "");
+    String listed = Words.list(offered, LISTED);
     List<Finding> findings = new ArrayList<>();
     for (Subscription wanted : unmatched) {
       String fix =

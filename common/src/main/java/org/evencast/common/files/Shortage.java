@@ -7,16 +7,10 @@ public final class Shortage {
   private static final int TRIES = 200;
   private static final long PAUSE_MS = 50;
 
-  /** An operation that can be repeated. */
-  @FunctionalInterface
-  public interface Operation<T> {
-    T run() throws IOException;
-  }
-
   private Shortage() {}
 
   /** Repeats the operation for up to 10 s while it fails for a shortage. */
-  public static <T> T outlast(Operation<T> operation) throws IOException {
+  public static <T> T outlast(IoCall<T> operation) throws IOException {
     for (int tries = 1; ; tries++) {
       try {
         return operation.run();

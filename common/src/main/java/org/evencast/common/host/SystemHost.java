@@ -30,6 +30,7 @@ import org.evencast.common.http.HttpServer;
 import org.evencast.common.http.NettyHttpServer;
 import org.evencast.common.net.NettyPacketLoop;
 import org.evencast.common.net.PacketLoop;
+import org.evencast.common.threads.Threads;
 
 /** The machine that this process runs on. */
 public final class SystemHost implements Host {
@@ -81,7 +82,7 @@ public final class SystemHost implements Host {
 
   @Override
   public Worker newWorker(String name, int threads) {
-    return new SystemWorker(name, threads);
+    return new SystemWorker(Threads.factory(name), threads);
   }
 
   @Override

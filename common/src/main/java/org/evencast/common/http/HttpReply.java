@@ -15,6 +15,7 @@ public record HttpReply(
     int status, Map<String, String> headers, Body body, long start, long length) {
   public static final String IMMUTABLE = "public, max-age=31536000, immutable";
   public static final String NO_STORE = "no-store";
+  static final String PLAIN = "text/plain; charset=utf-8";
   public static final String BINARY = "application/octet-stream";
 
   /** Where the bytes come from. */
@@ -32,8 +33,13 @@ public record HttpReply(
         bytes.length);
   }
 
+  /** A text that no cache may keep. */
+  public static HttpReply text(int status, String type, String text) {
+    return of(status, type, NO_STORE, text.getBytes(UTF_8));
+  }
+
   public static HttpReply error(int status, String text) {
-    return of(status, "text/plain; charset=utf-8", NO_STORE, (text + "\n").getBytes(UTF_8));
+    return text(status, PLAIN, text + "\n");
   }
 
   public HttpReply with(String header, String value) {

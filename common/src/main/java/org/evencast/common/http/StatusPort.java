@@ -1,12 +1,11 @@
 package org.evencast.common.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.evencast.common.metrics.Metrics;
@@ -28,6 +27,12 @@ public final class StatusPort implements HttpHandler {
           + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
           + " require-trusted-types-for 'script'; trusted-types 'none'";
 
+  /** Answers GET and HEAD for one path, on an HTTP thread: it may read snapshots only. */
+  @FunctionalInterface
+  public interface Route {
+    HttpReply get(Map<String, List<String>> query);
+  }
+
   private final HttpSettings settings;
   private final Map<String, Route> routes;
 
@@ -40,8 +45,8 @@ public final class StatusPort implements HttpHandler {
   public static Map<String, Route> standardRoutes(
       Metrics metrics, Supplier<? extends Collection<String>> problems) {
     Map<String, Route> routes = new HashMap<>();
-    routes.put("/metrics", query -> new Response(200, Metrics.CONTENT_TYPE, metrics.scrape()));
-    routes.put(HEALTH, query -> Response.health(problems.get()));
+    routes.put("/metrics", query -> HttpReply.text(200, Metrics.CONTENT_TYPE, metrics.scrape()));
+    routes.put(HEALTH, query -> health(problems.get()));
     return routes;
   }
 
@@ -78,44 +83,45 @@ public final class StatusPort implements HttpHandler {
 
   @Override
   public HttpReply answer(HttpCall call) {
-    Response response = respond(call);
-    return HttpReply.of(
-            response.status(),
-            response.contentType(),
-            HttpReply.NO_STORE,
-            response.body().getBytes(UTF_8))
+    return respond(call)
         .with("Content-Security-Policy", CONTENT_POLICY)
         .with("Cross-Origin-Resource-Policy", "same-origin")
         .with("Referrer-Policy", "no-referrer")
         .with("Connection", "close");
   }
 
-  private Response respond(HttpCall call) {
+  private HttpReply respond(HttpCall call) {
     if (settings.answersTo(call.headers().get("host"))) {
       return route(call.target());
     }
     if (!isHealthCheck(call)) {
-      return Response.text(421, "To use this host name, list it in http-hosts.\n");
+      return HttpReply.error(421, "To use this host name, list it in http-hosts.");
     }
     // A load balancer may use any name, and needs only the status.
-    Response health = route(call.target());
-    return health.status() == 200 ? health : Response.text(health.status(), "not ok\n");
+    HttpReply health = route(call.target());
+    return health.status() == 200 ? health : HttpReply.error(health.status(), "not ok");
   }
 
-  private Response route(String uri) {
+  private HttpReply route(String uri) {
     try {
       QueryStringDecoder target = new QueryStringDecoder(uri);
       Route route = routes.get(target.path());
-      return route == null ? Response.text(404, "No such page.\n") : route.get(target.parameters());
+      return route == null ? HttpReply.error(404, "No such page.") : route.get(target.parameters());
     } catch (IllegalArgumentException e) {
-      return Response.text(400, e.getMessage() + "\n");
+      return HttpReply.error(400, String.valueOf(e.getMessage()));
     } catch (RuntimeException e) {
       LOG.error("Cannot answer {}", uri, e);
-      return Response.text(500, "Internal error; see the log.\n");
+      return HttpReply.error(500, "Internal error; see the log.");
     }
   }
 
   private static boolean isHealthCheck(HttpCall call) {
     return new QueryStringDecoder(call.target()).rawPath().equals(HEALTH);
+  }
+
+  private static HttpReply health(Collection<String> problems) {
+    return problems.isEmpty()
+        ? HttpReply.text(200, HttpReply.PLAIN, "ok\n")
+        : HttpReply.error(503, String.join("\n", problems));
   }
 }

@@ -1,7 +1,5 @@
 package org.evencast.common.net;
 
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.socket.DatagramChannelConfig;
@@ -14,7 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Hands packets of equal size between two flushes to the kernel as one write. */
-public final class NettyMulticastSender extends UdpSocket implements MulticastSender {
+public final class NettyMulticastSender extends UdpSocket
+    implements MulticastSender, PacketRun.Outcome {
   private static final Logger LOG = LoggerFactory.getLogger(NettyMulticastSender.class);
 
   /** Small enough to fill, and so push back, before an interface's queue of 1,000 overflows. */
@@ -39,7 +38,7 @@ public final class NettyMulticastSender extends UdpSocket implements MulticastSe
 
   private final GroupAddress group;
   private final SenderOptions options;
-  private final ChannelFutureListener packetWritten = write -> finish(1, write.cause());
+
   private final AtomicLong sendErrors = new AtomicLong();
   private Runnable whenWritable = () -> {};
 
@@ -136,43 +135,26 @@ public final class NettyMulticastSender extends UdpSocket implements MulticastSe
   }
 
   private void writeGathered() {
-    PacketRun batch = gathering;
+    PacketRun run = gathering;
     DatagramChannel channel = channel();
-    if (batch == null || channel == null) {
+    if (run == null || channel == null) {
       return;
     }
     gathering = null;
-    waitingPackets += batch.packets();
-    if (offloading && batch.packets() > 1) {
-      ChannelFutureListener written = write -> segmentedWritten(channel, batch, write);
-      channel.write(batch.segmented()).addListener(written);
-    } else {
-      writeSingly(channel, batch);
+    waitingPackets += run.packets();
+    run.writeTo(channel, offloading, this);
+  }
+
+  @Override
+  public void offloadRefused(Throwable failure) {
+    if (offloading) {
+      offloading = false;
+      LOG.warn("Sending to {} without segmentation offload: {}", group, reason(failure));
     }
   }
 
-  private void writeSingly(DatagramChannel channel, PacketRun batch) {
-    for (int i = 0; i < batch.packets(); i++) {
-      channel.write(batch.packet(i)).addListener(packetWritten);
-    }
-    batch.release();
-  }
-
-  private void segmentedWritten(DatagramChannel channel, PacketRun batch, ChannelFuture write) {
-    if (PacketRun.isRefusal(write.cause())) {
-      if (offloading) {
-        offloading = false;
-        LOG.warn("Sending to {} without segmentation offload: {}", group, reason(write.cause()));
-      }
-      writeSingly(channel, batch);
-      channel.flush();
-    } else {
-      finish(batch.packets(), write.cause());
-      batch.release();
-    }
-  }
-
-  private void finish(int packets, @Nullable Throwable failure) {
+  @Override
+  public void written(int packets, @Nullable Throwable failure) {
     waitingPackets -= packets;
     fullTicks = 0;
     if (failure != null) {

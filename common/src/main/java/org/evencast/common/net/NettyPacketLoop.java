@@ -4,13 +4,15 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.EventLoop;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.host.SystemHost;
+import org.evencast.common.host.SystemWorker;
+import org.evencast.common.host.Worker;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.threads.Threads;
 import org.slf4j.Logger;
@@ -20,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class NettyPacketLoop implements PacketLoop {
   private static final Logger LOG = LoggerFactory.getLogger(NettyPacketLoop.class);
   private static final int CLOSE_SECONDS = 5;
-  private static final long WATCH_MS = 500;
+  private static final Duration WATCH_PAUSE = Duration.ofMillis(500);
 
   /** One arena that grows by a megabyte at a time; Netty's default has two for each core. */
   private static final ByteBufAllocator BUFFERS =
@@ -30,7 +32,7 @@ public final class NettyPacketLoop implements PacketLoop {
   private final AlarmedEventLoop loop;
   private final ReadBuffers readBuffers;
   private final LinkWatcher links;
-  private final ScheduledExecutorService timer;
+  private final Worker timer;
 
   /** Starts a loop on the preferred transport, in a thread of this name. */
   public NettyPacketLoop(String name) {
@@ -43,9 +45,8 @@ public final class NettyPacketLoop implements PacketLoop {
     loop = new AlarmedEventLoop(name, transport, readBuffers::takeCount);
     loop.terminationFuture().addListener(ended -> readBuffers.release());
     links = new LinkWatcher(this);
-    timer = Threads.timer(Threads.forNetty(name + "-watch"));
-    var unused =
-        timer.scheduleWithFixedDelay(this::watch, WATCH_MS, WATCH_MS, TimeUnit.MILLISECONDS);
+    timer = new SystemWorker(Threads.forNetty(name + "-watch"), 1);
+    timer.every(WATCH_PAUSE, this::watch);
   }
 
   public Transport transport() {
@@ -119,7 +120,7 @@ public final class NettyPacketLoop implements PacketLoop {
     if (loop.isShuttingDown()) {
       return;
     }
-    timer.shutdown();
+    timer.close();
     execute(links::closeAll);
     var ended = loop.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS);
     if (!inLoop()) {

@@ -2,6 +2,8 @@ package org.evencast.common.net;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.unix.Errors;
 import io.netty.channel.unix.SegmentedDatagramPacket;
@@ -19,22 +21,25 @@ final class PacketRun {
   /** EIO, EINVAL and EMSGSIZE: how routes and drivers refuse a segmented write. */
   private static final Set<Integer> REFUSALS = Set.of(5, 22, 90);
 
+  /** What a socket is told of its runs. */
+  interface Outcome {
+    /** The kernel has taken so many packets, or has refused them for this reason. */
+    void written(int packets, @Nullable Throwable failure);
+
+    /** The route takes no segmented write, so the run's packets now go singly. */
+    void offloadRefused(Throwable reason);
+  }
+
   private final InetSocketAddress to;
   private final int packetBytes;
   private final ByteBuf bytes;
 
-  /** Starts a batch with its first packet. */
+  /** Starts a run with its first packet. */
   PacketRun(ByteBufAllocator buffers, InetSocketAddress to, byte[] packet, int length) {
     this.to = to;
     packetBytes = length;
     int capacity = length * Math.max(1, Math.min(MAX_PACKETS, MAX_BYTES / length));
     bytes = buffers.directBuffer(capacity, capacity).writeBytes(packet, 0, length);
-  }
-
-  /** Whether a segmented write failed for being one, so that its packets may yet go singly. */
-  static boolean isRefusal(@Nullable Throwable failure) {
-    return failure instanceof Errors.NativeIoException e
-        && REFUSALS.contains(Math.abs(e.expectedErr()));
   }
 
   /** Adds a packet, if it can be part of this run. */
@@ -51,19 +56,39 @@ final class PacketRun {
     return (bytes.writerIndex() + packetBytes - 1) / packetBytes;
   }
 
-  /** The whole run as one message, which holds a reference of its own to the bytes. */
-  DatagramPacket segmented() {
-    return new SegmentedDatagramPacket(bytes.retain(), packetBytes, to);
-  }
-
-  /** One packet of the run as a message, which holds a reference of its own to the bytes. */
-  DatagramPacket packet(int index) {
-    int start = index * packetBytes;
-    return new DatagramPacket(
-        bytes.retainedSlice(start, Math.min(packetBytes, bytes.writerIndex() - start)), to);
+  /** Writes the run to a channel, which the caller flushes, and lets go of the bytes. */
+  void writeTo(DatagramChannel channel, boolean offload, Outcome outcome) {
+    if (!offload || packets() == 1) {
+      writeSingly(channel, outcome);
+      return;
+    }
+    ChannelFutureListener done =
+        write -> {
+          Throwable failure = write.cause();
+          if (failure instanceof Errors.NativeIoException e
+              && REFUSALS.contains(Math.abs(e.expectedErr()))) {
+            outcome.offloadRefused(e);
+            writeSingly(channel, outcome);
+            channel.flush();
+          } else {
+            outcome.written(packets(), failure);
+            release();
+          }
+        };
+    channel.write(new SegmentedDatagramPacket(bytes.retain(), packetBytes, to)).addListener(done);
   }
 
   void release() {
     bytes.release();
+  }
+
+  private void writeSingly(DatagramChannel channel, Outcome outcome) {
+    ChannelFutureListener done = write -> outcome.written(1, write.cause());
+    for (int start = 0; start < bytes.writerIndex(); start += packetBytes) {
+      ByteBuf packet =
+          bytes.retainedSlice(start, Math.min(packetBytes, bytes.writerIndex() - start));
+      channel.write(new DatagramPacket(packet, to)).addListener(done);
+    }
+    release();
   }
 }

@@ -1,7 +1,5 @@
 package org.evencast.common.net;
 
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.unix.Errors;
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A relay's port, or a branch of it that is connected to one gateway. The kernel gives each branch
  * a send buffer of its own, so packets that wait for a slow or vanished gateway hold up no other.
  */
-public final class TunnelSocket extends UdpSocket {
+public final class TunnelSocket extends UdpSocket implements PacketRun.Outcome {
   private static final int SEND_BUFFER_BYTES = 512 << 10;
   private static final int RECEIVE_BUFFER_BYTES = 4 << 20;
 
@@ -25,9 +23,9 @@ public final class TunnelSocket extends UdpSocket {
   private final @Nullable TunnelSocket trunk;
   private final @Nullable InetSocketAddress peer;
   private final AtomicLong sendErrors;
-  private final ChannelFutureListener packetWritten = write -> written(write, 1);
+
   private @Nullable PacketRun gathering;
-  private int waitingWrites;
+  private int waitingPackets;
   private boolean offloading;
   private boolean refused;
 
@@ -59,7 +57,7 @@ public final class TunnelSocket extends UdpSocket {
 
   /** False while the kernel has not taken all that was flushed. */
   public boolean isWritable() {
-    return channel() != null && waitingWrites == 0;
+    return channel() != null && waitingPackets == 0;
   }
 
   /** Whether the peer's host has said that nothing listens there any more. */
@@ -81,51 +79,34 @@ public final class TunnelSocket extends UdpSocket {
   }
 
   public void flush() {
-    PacketRun batch = gathering;
+    PacketRun run = gathering;
     DatagramChannel channel = channel();
-    if (batch == null) {
+    if (run == null) {
       return;
     }
     gathering = null;
     if (channel == null) {
-      sendErrors.addAndGet(batch.packets());
-      batch.release();
-    } else if (offloading && batch.packets() > 1) {
-      waitingWrites++;
-      ChannelFutureListener done = write -> segmentedWritten(channel, batch, write);
-      channel.write(batch.segmented()).addListener(done);
+      sendErrors.addAndGet(run.packets());
+      run.release();
+    } else {
+      waitingPackets += run.packets();
+      run.writeTo(channel, offloading, this);
       channel.flush();
-    } else {
-      writeSingly(channel, batch);
     }
   }
 
-  private void writeSingly(DatagramChannel channel, PacketRun batch) {
-    for (int i = 0; i < batch.packets(); i++) {
-      waitingWrites++;
-      channel.write(batch.packet(i)).addListener(packetWritten);
-    }
-    batch.release();
-    channel.flush();
+  /** A route may refuse segmented writes, and always does for packets above its MTU. */
+  @Override
+  public void offloadRefused(Throwable failure) {
+    offloading = false;
   }
 
-  private void segmentedWritten(DatagramChannel channel, PacketRun batch, ChannelFuture write) {
-    // A route may refuse segmented writes, and always does for packets above its MTU.
-    if (PacketRun.isRefusal(write.cause())) {
-      waitingWrites--;
-      offloading = false;
-      writeSingly(channel, batch);
-    } else {
-      written(write, batch.packets());
-      batch.release();
-    }
-  }
-
-  private void written(ChannelFuture write, int packets) {
-    waitingWrites--;
-    if (write.cause() != null) {
+  @Override
+  public void written(int packets, @Nullable Throwable failure) {
+    waitingPackets -= packets;
+    if (failure != null) {
       sendErrors.addAndGet(packets);
-      refused |= isPortClosed(write.cause());
+      refused |= isPortClosed(failure);
     }
   }
 

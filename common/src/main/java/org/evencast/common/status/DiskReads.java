@@ -8,6 +8,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.evencast.common.files.IoCall;
 import org.evencast.common.threads.Threads;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class DiskReads {
   /** Several times what a search of files allows itself, and well within a Prometheus scrape. */
   private static final Duration PATIENCE = Duration.ofSeconds(3);
-
-  /** One read. */
-  @FunctionalInterface
-  public interface Read<T> {
-    T run() throws IOException;
-  }
 
   /** The disk did not answer in time. */
   public static final class Overdue extends IOException {
@@ -47,7 +42,7 @@ public final class DiskReads {
   }
 
   /** Returns what the read does, or throws what it throws, or else throws {@link Overdue}. */
-  public synchronized <T> T read(Read<T> read) throws IOException {
+  public synchronized <T> T read(IoCall<T> read) throws IOException {
     if (latest != null && !latest.isDone()) {
       throw new Overdue();
     }

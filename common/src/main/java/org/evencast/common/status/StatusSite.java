@@ -11,16 +11,15 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import org.evencast.common.host.SystemHost;
+import org.evencast.common.host.Worker;
+import org.evencast.common.http.HttpReply;
 import org.evencast.common.http.HttpServer;
 import org.evencast.common.http.HttpSettings;
-import org.evencast.common.http.Response;
-import org.evencast.common.http.Route;
 import org.evencast.common.http.StatusPort;
+import org.evencast.common.http.StatusPort.Route;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.threads.Supervisor;
-import org.evencast.common.threads.Threads;
 
 /** A daemon's HTTP port: the page, the JSON that it draws, /metrics and /health. */
 public final class StatusSite implements AutoCloseable {
@@ -70,7 +69,8 @@ public final class StatusSite implements AutoCloseable {
   private final HttpServer server;
   private final Path state;
   private final History history = new History(System.nanoTime());
-  private final ScheduledExecutorService sampler = Threads.timer("history");
+  private final Worker sampler = SystemHost.INSTANCE.newWorker("history", 1);
+  private volatile boolean closed;
 
   /**
    * Starts listening, and notes the address in the state directory.
@@ -87,9 +87,7 @@ public final class StatusSite implements AutoCloseable {
     source.documents(history).forEach((path, document) -> routes.put(path, json(document)));
     server = StatusPort.start(settings, routes);
     AddressNote.write(state, server.address());
-    long stepMs = History.STEP.toMillis();
-    var unused =
-        sampler.scheduleWithFixedDelay(() -> sample(source), stepMs, stepMs, TimeUnit.MILLISECONDS);
+    sampler.every(History.STEP, () -> sample(source));
   }
 
   public InetSocketAddress address() {
@@ -98,7 +96,8 @@ public final class StatusSite implements AutoCloseable {
 
   @Override
   public void close() {
-    sampler.shutdown();
+    closed = true;
+    sampler.close();
     server.close();
     AddressNote.remove(state);
   }
@@ -107,7 +106,7 @@ public final class StatusSite implements AutoCloseable {
     try {
       history.add(source.read(), System.nanoTime(), System.currentTimeMillis());
     } catch (RuntimeException e) {
-      if (!sampler.isShutdown()) {
+      if (!closed) {
         Supervisor.current().distrust("while reading the counters for the status page", e);
       }
     }
@@ -116,20 +115,20 @@ public final class StatusSite implements AutoCloseable {
   private static Route json(Document document) {
     return query -> {
       try {
-        return new Response(
+        return HttpReply.text(
             200,
             "application/json",
             Json.MAPPER.writeValueAsString(document.get(new Query(query))) + "\n");
       } catch (IOException e) {
-        return Response.text(503, e.getMessage() + "\n");
+        return HttpReply.error(503, String.valueOf(e.getMessage()));
       }
     };
   }
 
-  private static Response asset(String name) {
+  private static HttpReply asset(String name) {
     try (InputStream in = requireNonNull(StatusSite.class.getResourceAsStream(name), name)) {
       String type = TYPES.get(name.substring(name.indexOf('.') + 1));
-      return new Response(200, type + "; charset=utf-8", new String(in.readAllBytes(), UTF_8));
+      return HttpReply.text(200, type + "; charset=utf-8", new String(in.readAllBytes(), UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -14,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import org.evencast.common.files.IoCall;
 import org.evencast.common.metrics.Health;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,12 +39,6 @@ public final class Supervisor {
 
   private static final ThreadLocal<Supervisor> CURRENT = ThreadLocal.withInitial(() -> FALLBACK);
 
-  /** Builds a daemon. */
-  @FunctionalInterface
-  public interface Construction<T> {
-    T build() throws IOException;
-  }
-
   /** Adds a part to a daemon that runs. */
   @FunctionalInterface
   public interface Addition {
@@ -67,11 +62,11 @@ public final class Supervisor {
   }
 
   /** Runs {@code construction} here and now, and takes on the threads and pools that it makes. */
-  public <T> T adopt(Construction<T> construction) throws IOException {
+  public <T> T adopt(IoCall<T> construction) throws IOException {
     Supervisor before = CURRENT.get();
     CURRENT.set(this);
     try {
-      return construction.build();
+      return construction.run();
     } finally {
       if (before == FALLBACK) {
         CURRENT.remove(); // The thread may be an embedding program's, and outlive the daemon.

@@ -75,7 +75,7 @@ class HttpServerTest {
   @Test
   void answersHealthWhileAnotherRouteIsBusy() throws Exception {
     CompletableFuture<Boolean> entered = new CompletableFuture<>();
-    CompletableFuture<Response> slow = new CompletableFuture<>();
+    CompletableFuture<HttpReply> slow = new CompletableFuture<>();
     var routes = StatusPort.standardRoutes(new Metrics("test_"), List::of);
     routes.put(
         "/slow",
@@ -88,7 +88,7 @@ class HttpServerTest {
       waiting.getOutputStream().write("GET /slow HTTP/1.1\r\n\r\n".getBytes(UTF_8));
       entered.join();
       assertThat(ask(server, "GET /health")).startsWith("HTTP/1.1 200");
-      slow.complete(Response.text(200, "late"));
+      slow.complete(HttpReply.text(200, HttpReply.PLAIN, "late"));
       assertThat(new String(waiting.getInputStream().readAllBytes(), UTF_8)).endsWith("late");
     }
   }

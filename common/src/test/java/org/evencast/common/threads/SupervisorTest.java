@@ -12,12 +12,11 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.evencast.common.host.SystemHost;
+import org.evencast.common.host.Worker;
 import org.evencast.common.metrics.Health;
 import org.junit.jupiter.api.Test;
 
@@ -97,20 +96,19 @@ class SupervisorTest {
   @Test
   void aFailureInAPoolReachesOnlyTheDaemonThatMadeThePool() throws IOException {
     Health other = new Health();
-    ExecutorService pool =
-        supervisor.adopt(() -> Threads.pool("stage", 1, new ThreadPoolExecutor.AbortPolicy()));
+    Worker pool = supervisor.adopt(() -> SystemHost.INSTANCE.newWorker("stage", 1));
     new Supervisor(other).extend(() -> pool.execute(SupervisorTest::breakInvariant));
     awaitInternalError("IllegalStateException in the stage thread");
     assertThat(other.reasons()).isEmpty();
-    pool.shutdown();
+    pool.close();
   }
 
   @Test
   void aTimerDoesNotHideAFailure() throws IOException {
-    ScheduledExecutorService timer = supervisor.adopt(() -> Threads.timer("timer"));
-    var unused = timer.schedule(SupervisorTest::breakInvariant, 1, TimeUnit.MILLISECONDS);
+    Worker timer = supervisor.adopt(() -> SystemHost.INSTANCE.newWorker("timer", 1));
+    timer.after(Duration.ofMillis(1), SupervisorTest::breakInvariant);
     awaitInternalError("IllegalStateException in the timer thread");
-    timer.shutdown();
+    timer.close();
   }
 
   @Test

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
+import org.evencast.common.status.Words;
 import org.evencast.probe.report.Histogram;
 import org.evencast.probe.report.ProbeReport;
 import org.jspecify.annotations.Nullable;
@@ -127,11 +127,7 @@ public final class GroupSurvey {
     if (!silent.isEmpty()) {
       report.note(
           "Not carried: "
-              + silent.stream()
-                  .limit(LISTED)
-                  .map(member -> member.group.toString())
-                  .collect(Collectors.joining(", "))
-              + (silent.size() > LISTED ? " and " + (silent.size() - LISTED) + " more" : "")
+              + Words.list(silent.stream().map(member -> member.group.toString()).toList(), LISTED)
               + ". Check that the sender had as many groups, and was still running.");
     }
     if (members.stream().anyMatch(member -> member.first != null && member.joinDelayNs < 0)) {
