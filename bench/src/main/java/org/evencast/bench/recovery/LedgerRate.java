@@ -9,7 +9,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import org.evencast.bench.report.Findings;
-import org.evencast.cli.process.Scratch;
+import org.evencast.cli.process.ScratchDirectory;
 import org.evencast.client.ledger.Arrival;
 import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Ledger;
@@ -40,7 +40,7 @@ public final class LedgerRate implements Callable<Integer> {
   }
 
   private static double measure(int files, int bundle) throws IOException, InterruptedException {
-    try (Scratch scratch = Scratch.create("ledger")) {
+    try (ScratchDirectory scratch = ScratchDirectory.create("ledger")) {
       Path state = scratch.path();
       try (Ledger ledger =
           Ledger.open(

@@ -5,7 +5,7 @@ import java.util.concurrent.Semaphore;
 import org.evencast.api.Receiver;
 import org.evencast.api.Settings;
 import org.evencast.cli.process.ConfigOption;
-import org.evencast.cli.process.Daemons;
+import org.evencast.cli.process.ProcessLifetime;
 import org.evencast.cli.process.Reloads;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,7 +22,7 @@ final class ClientCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Settings settings = Settings.fromFile(config.file());
     Semaphore hangUps = Reloads.hangUps();
-    return Daemons.run(
+    return ProcessLifetime.run(
         () -> {
           Receiver receiver = Receiver.start(settings);
           return new Reloads(

@@ -5,11 +5,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
-import org.evencast.cli.demo.Cargo;
 import org.evencast.cli.demo.Demo;
-import org.evencast.cli.process.Daemons;
+import org.evencast.cli.demo.DemoFiles;
 import org.evencast.cli.process.Logging;
-import org.evencast.cli.process.Scratch;
+import org.evencast.cli.process.ProcessLifetime;
+import org.evencast.cli.process.ScratchDirectory;
 import org.evencast.common.units.Rate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -54,10 +54,10 @@ final class DemoCommand implements Callable<Integer> {
       throw new ParameterException(spec.commandLine(), "--rate must be at least " + LOWEST_RATE);
     }
     Logging.errorsOnly();
-    Cargo cargo = directory == null ? Cargo.generated() : Cargo.copiesOf(directory);
-    Future<?> stop = Daemons.stopSignal();
-    try (Scratch scratch = Scratch.create("demo")) {
-      return new Demo(scratch.path(), cargo, rate, spec.commandLine().getOut()).run(stop) ? 0 : 1;
+    DemoFiles files = directory == null ? DemoFiles.generated() : DemoFiles.copiesOf(directory);
+    Future<?> stop = ProcessLifetime.stopSignal();
+    try (ScratchDirectory scratch = ScratchDirectory.create("demo")) {
+      return new Demo(scratch.path(), files, rate, spec.commandLine().getOut()).run(stop) ? 0 : 1;
     }
   }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
 import org.evencast.cli.doctor.Doctor;
 import org.evencast.cli.doctor.Finding;
 import org.evencast.cli.process.ConfigOption;
-import org.evencast.cli.process.FileKind;
+import org.evencast.cli.process.DaemonKind;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.server.settings.ServerConfig;
 import picocli.CommandLine.Command;
@@ -41,9 +41,9 @@ final class DoctorCommand implements Callable<Integer> {
     if (time.compareTo(SHORTEST) < 0 || time.compareTo(LONGEST) > 0) {
       throw new ParameterException(command.commandLine(), "--time runs from 1.5 s to 10 min");
     }
-    FileKind kind = config.serverOrClient("use evencast check on it, and doctor at a station");
+    DaemonKind kind = config.serverOrClient("use evencast check on it, and doctor at a station");
     List<Finding> findings =
-        kind == FileKind.SERVER
+        kind == DaemonKind.SERVER
             ? Doctor.examine(ServerConfig.load(config.file()))
             : Doctor.examine(ClientSettings.load(config.file()), time);
     PrintWriter out = command.commandLine().getOut();

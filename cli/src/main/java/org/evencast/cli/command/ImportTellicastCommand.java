@@ -2,7 +2,7 @@ package org.evencast.cli.command;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import org.evencast.cli.tellicast.Conversion;
+import org.evencast.cli.tellicast.TellicastConversion;
 import org.evencast.common.net.GroupAddress;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,7 +34,7 @@ final class ImportTellicastCommand implements Runnable {
   @Override
   public void run() {
     PrintWriter out = command.commandLine().getOut();
-    out.print(Conversion.convert(file, announce, interfaceName));
+    out.print(TellicastConversion.convert(file, announce, interfaceName));
     out.flush();
   }
 }

@@ -14,9 +14,9 @@ import org.evencast.api.SettingsException;
 import org.evencast.cli.files.FilesCommand;
 import org.evencast.cli.files.RefetchCommand;
 import org.evencast.cli.probe.ProbeCommand;
-import org.evencast.cli.process.Daemons;
 import org.evencast.cli.process.Logging;
 import org.evencast.cli.process.NativeLibraries;
+import org.evencast.cli.process.ProcessLifetime;
 import org.evencast.cli.process.VectorModule;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.net.Addresses;
@@ -62,12 +62,12 @@ public final class Main {
   public static void main(String[] args) {
     NativeLibraries.prepare();
     VectorModule.load();
-    Daemons.stopOnUncaughtExceptions();
+    ProcessLifetime.stopOnUncaughtExceptions();
     // Names are UTF-8 in any locale, and unlike System.out this shows when a pipe has closed.
     PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     int status = commandLine().setOut(out).execute(args);
     out.flush();
-    Daemons.exit(status);
+    ProcessLifetime.exit(status);
   }
 
   /** The whole command, ready to execute, with no effect on the process. */

@@ -5,8 +5,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.evencast.cli.process.Daemons;
-import org.evencast.cli.process.Scratch;
+import org.evencast.cli.process.ProcessLifetime;
+import org.evencast.cli.process.ScratchDirectory;
 import org.evencast.cli.receive.OneOffReception;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Subscription;
@@ -73,13 +73,13 @@ final class ReceiveCommand implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), problem.get() + "; this host has " + String.join(", ", Link.names()));
     }
-    try (Scratch state = Scratch.create("receive")) {
+    try (ScratchDirectory state = ScratchDirectory.create("receive")) {
       ClientSettings settings =
           ClientSettings.oneOff(
               state.path(), interfaceName, Subscription.direct(from, directory), !noNack);
       OneOffReception reception =
           new OneOffReception(settings, timeout, spec.commandLine().getOut());
-      return reception.run(Daemons.stopSignal()) ? 0 : 1;
+      return reception.run(ProcessLifetime.stopSignal()) ? 0 : 1;
     }
   }
 }

@@ -2,7 +2,7 @@ package org.evencast.cli.command;
 
 import java.util.concurrent.Callable;
 import org.evencast.cli.process.ConfigOption;
-import org.evencast.cli.process.Daemons;
+import org.evencast.cli.process.ProcessLifetime;
 import org.evencast.cli.process.Reloads;
 import org.evencast.relay.daemon.Relay;
 import org.evencast.relay.settings.RelaySettings;
@@ -25,6 +25,6 @@ final class RelayCommand implements Callable<Integer> {
             LoggerFactory.getLogger(RelayCommand.class)
                 .warn("Nothing was reloaded: a relay needs a restart to apply a change"));
     RelaySettings settings = RelaySettings.load(config.file());
-    return Daemons.run(() -> Relay.start(settings));
+    return ProcessLifetime.run(() -> Relay.start(settings));
   }
 }

@@ -9,9 +9,9 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.evencast.cli.process.Daemons;
+import org.evencast.cli.process.ProcessLifetime;
 import org.evencast.cli.process.Progress;
-import org.evencast.cli.process.Scratch;
+import org.evencast.cli.process.ScratchDirectory;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Durations;
@@ -139,11 +139,11 @@ final class SendCommand implements Callable<Integer> {
     PrintWriter err = spec.commandLine().getErr();
     sources.skipped().forEach(line -> err.println("Skipping " + line));
     err.flush();
-    CompletableFuture<Void> stop = Daemons.stopSignal();
+    CompletableFuture<Void> stop = ProcessLifetime.stopSignal();
     OneOff.Outcome outcome;
     long total = sources.bytes();
     Progress progress = new Progress(spec.commandLine().getOut());
-    try (Scratch scratch = Scratch.create("send");
+    try (ScratchDirectory scratch = ScratchDirectory.create("send");
         OneOff sender =
             OneOff.open(scratch.path(), link, new Destination(to, ttl, dscp, false), coding)) {
       outcome =

@@ -42,7 +42,7 @@ public final class Demo {
   private static final long STALL_NS = Duration.ofSeconds(60).toNanos();
 
   private final Path root;
-  private final Cargo cargo;
+  private final DemoFiles demoFiles;
   private final Rate rate;
   private final PrintWriter out;
   private final String loopback = Link.lookUp("lo").exists() ? "lo" : "127.0.0.1";
@@ -50,9 +50,9 @@ public final class Demo {
   private final int port;
   private final Map<WorkloadFile, Sha256> hashes = new HashMap<>();
 
-  public Demo(Path root, Cargo cargo, Rate rate, PrintWriter out) throws IOException {
+  public Demo(Path root, DemoFiles demoFiles, Rate rate, PrintWriter out) throws IOException {
     this.root = root;
-    this.cargo = cargo;
+    this.demoFiles = demoFiles;
     this.rate = rate;
     this.out = out;
     try (DatagramSocket free = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
@@ -66,25 +66,25 @@ public final class Demo {
     introduce();
     prepareFiles(stop);
     ServerConfig config = ServerConfig.read(ConfigFile.parse(serverToml(), root.resolve("s.toml")));
-    try (Site north = new Site(root.resolve("north"), "north", 0.01, sharedToml());
-        Site south = new Site(root.resolve("south"), "south", 0.05, sharedToml());
+    try (DemoStation north = new DemoStation(root.resolve("north"), "north", 0.01, sharedToml());
+        DemoStation south = new DemoStation(root.resolve("south"), "south", 0.05, sharedToml());
         Server server = Server.start(SystemHost.INSTANCE, config)) {
-      List<Site> sites = List.of(north, south);
+      List<DemoStation> stations = List.of(north, south);
       say("Of all packets, %s and %s, at random.%n", north.describe(), south.describe());
-      sites.forEach(site -> site.client.ready().join());
+      stations.forEach(station -> station.client.ready().join());
       long startNs = System.nanoTime();
       handOver();
-      follow(sites, stop);
+      follow(stations, stop);
       if (stop.isDone()) {
         say("%nStopped.");
         return false;
       }
-      return conclude(sites, server, System.nanoTime() - startNs);
+      return conclude(stations, server, System.nanoTime() - startNs);
     }
   }
 
   private void requireRoom() throws IOException {
-    ByteSize needed = new ByteSize(COPIES * cargo.bytes());
+    ByteSize needed = new ByteSize(COPIES * demoFiles.bytes());
     if (Files.getFileStore(root).getUsableSpace() < needed.bytes()) {
       throw new IOException(
           "the demo needs %s in %s; name a smaller directory, or set JAVA_OPTS=-Djava.io.tmpdir=DIR"
@@ -97,7 +97,7 @@ public final class Demo {
     say("  channel     group                   priority    files       size");
     for (DemoChannel channel : DemoChannel.values()) {
       List<WorkloadFile> files =
-          cargo.files().stream().filter(file -> DemoChannel.of(file) == channel).toList();
+          demoFiles.files().stream().filter(file -> DemoChannel.of(file) == channel).toList();
       say(
           "  %-11s %-23s %8d %,8d %10s",
           channel,
@@ -106,10 +106,10 @@ public final class Demo {
           files.size(),
           new ByteSize(files.stream().mapToLong(WorkloadFile::size).sum()));
     }
-    if (cargo.skipped() > 0) {
+    if (demoFiles.skipped() > 0) {
       say(
           "%nLeft out, as an inbox would: %d hidden, temporary, linked or unreadable.",
-          cargo.skipped());
+          demoFiles.skipped());
     }
     say(
         "%nEach block has %s of Reed-Solomon parity; the kernel is %s.",
@@ -118,16 +118,16 @@ public final class Demo {
 
   private void prepareFiles(Future<?> stop) throws IOException {
     Files.createDirectory(root.resolve("prepared"));
-    for (int i = 0; i < cargo.files().size() && !stop.isDone(); i++) {
-      cargo.write(cargo.files().get(i), prepared(i));
-      hashes.put(cargo.files().get(i), Cargo.hash(prepared(i)));
+    for (int i = 0; i < demoFiles.files().size() && !stop.isDone(); i++) {
+      demoFiles.write(demoFiles.files().get(i), prepared(i));
+      hashes.put(demoFiles.files().get(i), DemoFiles.hash(prepared(i)));
     }
   }
 
   /** Moves the files into the inboxes, as a producer would. */
   private void handOver() throws IOException {
     for (int i = 0; i < hashes.size(); i++) {
-      WorkloadFile file = cargo.files().get(i);
+      WorkloadFile file = demoFiles.files().get(i);
       Path inbox = root.resolve("outgoing").resolve(DemoChannel.of(file).toString());
       Path target = Utf8Paths.resolve(inbox, file.name());
       Files.createDirectories(Objects.requireNonNull(target.getParent()));
@@ -139,7 +139,7 @@ public final class Demo {
     return root.resolve("prepared/" + index);
   }
 
-  private void follow(List<Site> sites, Future<?> stop) throws InterruptedException {
+  private void follow(List<DemoStation> stations, Future<?> stop) throws InterruptedException {
     Progress progress = new Progress(out);
     long movedNs = System.nanoTime();
     long lastSum = -1;
@@ -147,11 +147,11 @@ public final class Demo {
       List<String> lines = new ArrayList<>();
       boolean complete = true;
       long sum = 0;
-      for (Site site : sites) {
-        ClientSnapshot now = site.client.snapshot();
-        lines.add(site.progress(now, cargo));
-        complete &= now.deliveredFiles() >= cargo.files().size();
-        sum += Site.receivedBytes(now) + now.deliveredFiles();
+      for (DemoStation station : stations) {
+        ClientSnapshot now = station.client.snapshot();
+        lines.add(station.progress(now, demoFiles));
+        complete &= now.deliveredFiles() >= demoFiles.files().size();
+        sum += DemoStation.receivedBytes(now) + now.deliveredFiles();
       }
       movedNs = sum == lastSum ? movedNs : System.nanoTime();
       lastSum = sum;
@@ -168,14 +168,15 @@ public final class Demo {
     }
   }
 
-  private boolean conclude(List<Site> sites, Server server, long elapsedNs) throws IOException {
-    int files = cargo.files().size();
+  private boolean conclude(List<DemoStation> stations, Server server, long elapsedNs)
+      throws IOException {
+    int files = demoFiles.files().size();
     boolean allIntact = true;
-    say("%n%s", Site.HEADING.indent(2).stripTrailing());
-    for (Site site : sites) {
-      int intact = site.countIntact(hashes);
+    say("%n%s", DemoStation.HEADING.indent(2).stripTrailing());
+    for (DemoStation station : stations) {
+      int intact = station.countIntact(hashes);
       allIntact &= intact == files;
-      say("  %s", site.result(intact, files));
+      say("  %s", station.result(intact, files));
     }
     say(
         "%nThe server sent %,d packets of data, %,d of parity and %,d of repair,",
@@ -187,13 +188,17 @@ public final class Demo {
       say(
           "%s (%s) reached both stations intact in %.1f s.",
           files == 1 ? "The file" : "All " + files + " files",
-          new ByteSize(cargo.bytes()),
+          new ByteSize(demoFiles.bytes()),
           (double) elapsedNs / 1e9);
     } else {
       say("FAILED: some files did not arrive. Run again with EVENCAST_LOG=info to see why.");
       server.problems().forEach(problem -> say("  server: %s", problem));
-      for (Site site : sites) {
-        site.client.snapshot().problems().forEach(problem -> say("  %s: %s", site.name, problem));
+      for (DemoStation station : stations) {
+        station
+            .client
+            .snapshot()
+            .problems()
+            .forEach(problem -> say("  %s: %s", station.name, problem));
       }
     }
     return allIntact;

@@ -21,7 +21,7 @@ final class DropCheck {
   private final long mostBuffer = KernelFacts.sysctl("net/core/rmem_max").orElse(-1);
   private final Map<String, Long> overrunsBefore = new LinkedHashMap<>();
 
-  /** Make it before listening. */
+  /** Make it before listening, since it compares counts of overruns from before and after. */
   DropCheck(List<String> devices) {
     devices.forEach(device -> overrunsBefore.put(device, overruns(device)));
   }

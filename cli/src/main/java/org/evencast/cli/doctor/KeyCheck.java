@@ -11,7 +11,7 @@ import org.evencast.common.keys.Signatures;
 import org.evencast.wire.Announcement;
 import org.evencast.wire.Statement;
 
-/** Holds what servers announce against a station's keys. */
+/** Checks what servers announce against a station's keys. */
 final class KeyCheck {
   private final ClientSettings settings;
   private final Map<Announcement, byte[]> pages;

@@ -15,8 +15,8 @@ import org.evencast.reception.via.Via;
  * @param name an interface's, or a relay's
  */
 record ReceptionTrial(PacketLoop loop, Via via, String name) {
-  /** What a spell of listening gave: an ear for each group, and the sockets' complaints. */
-  record Hearing(List<Ear> ears, List<String> problems) {}
+  /** What a spell of listening gave: what was heard on each group, and the sockets' complaints. */
+  record Hearing(List<GroupListener> listeners, List<String> problems) {}
 
   static ReceptionTrial onInterface(PacketLoop loop, String name) {
     return new ReceptionTrial(loop, new Via.Multicast(), name);
@@ -28,20 +28,24 @@ record ReceptionTrial(PacketLoop loop, Via via, String name) {
 
   /** Joins the groups, waits, and leaves them. */
   Hearing listen(List<GroupAddress> groups, Duration time) throws InterruptedException {
-    List<Ear> ears = groups.stream().map(Ear::new).toList();
+    List<GroupListener> listeners = groups.stream().map(GroupListener::new).toList();
     Reception reception =
         loop.call(
             () -> new Reception(loop, List.of(via), isNative() ? List.of(name) : List.of(), 0));
     try {
       List<GroupFeed> feeds =
-          loop.call(() -> ears.stream().map(ear -> reception.join(ear.group, false, ear)).toList());
+          loop.call(
+              () ->
+                  listeners.stream()
+                      .map(listener -> reception.join(listener.group, false, listener))
+                      .toList());
       TimeUnit.MILLISECONDS.sleep(time.toMillis());
       return loop.call(
           () -> {
-            for (int i = 0; i < ears.size(); i++) {
-              ears.get(i).ownDrops = feeds.get(i).kernelDrops();
+            for (int i = 0; i < listeners.size(); i++) {
+              listeners.get(i).ownDrops = feeds.get(i).kernelDrops();
             }
-            return new Hearing(ears, reception.problems());
+            return new Hearing(listeners, reception.problems());
           });
     } finally {
       loop.run(reception::close);

@@ -48,10 +48,10 @@ final class RouteCheck {
   }
 
   void run() throws InterruptedException {
-    Silence silence = new Silence(route, time);
-    for (Ear ear : listen(settings.announce())) {
-      pages.putAll(ear.pages);
-      findings.add(announcements(ear, silence));
+    SilenceDiagnosis silence = new SilenceDiagnosis(route, time);
+    for (GroupListener listener : listen(settings.announce())) {
+      pages.putAll(listener.pages);
+      findings.add(announcements(listener, silence));
     }
     settings
         .subscriptions()
@@ -67,9 +67,12 @@ final class RouteCheck {
           .filter(offer -> settings.subscriptions().announced(offer.name()).isPresent())
           .forEach(this::want);
     }
-    Silence channelSilence = new Silence(route, time);
-    for (Ear ear : listen(channels.keySet().stream().limit(MAX_JOINED).toList())) {
-      findings.add(ear.sender == null ? silentChannel(ear, channelSilence) : heardChannel(ear));
+    SilenceDiagnosis channelSilence = new SilenceDiagnosis(route, time);
+    for (GroupListener listener : listen(channels.keySet().stream().limit(MAX_JOINED).toList())) {
+      findings.add(
+          listener.sender == null
+              ? silentChannel(listener, channelSilence)
+              : heardChannel(listener));
     }
   }
 
@@ -85,7 +88,7 @@ final class RouteCheck {
     }
   }
 
-  private List<Ear> listen(List<GroupAddress> groups) throws InterruptedException {
+  private List<GroupListener> listen(List<GroupAddress> groups) throws InterruptedException {
     if (groups.isEmpty()) {
       return List.of();
     }
@@ -100,51 +103,55 @@ final class RouteCheck {
                   problem,
                   "evencast check -c relay.toml   # at the relay: it must run, and allow this address and group"));
     }
-    return hearing.ears();
+    return hearing.listeners();
   }
 
-  private Finding announcements(Ear ear, Silence silence) throws InterruptedException {
+  private Finding announcements(GroupListener listener, SilenceDiagnosis silence)
+      throws InterruptedException {
     String topic = "announcements";
-    if (!ear.pages.isEmpty()) {
+    if (!listener.pages.isEmpty()) {
       List<String> servers =
-          ear.pages.keySet().stream().map(Announcement::server).distinct().toList();
+          listener.pages.keySet().stream().map(Announcement::server).distinct().toList();
       return Finding.ok(
           topic,
-          "%s is heard %s, from %s".formatted(ear.group, route, String.join(" and ", servers)));
+          "%s is heard %s, from %s"
+              .formatted(listener.group, route, String.join(" and ", servers)));
     }
-    if (ear.sender != null || ear.foreign > 0) {
+    if (listener.sender != null || listener.foreign > 0) {
       String what =
-          ear.sender != null
+          listener.sender != null
               ? "a channel's packets"
               : "packets that are not Evencast's (TelliCast's cannot be received)";
       return Finding.fail(
           topic,
-          "%s carries no announcements, only %s".formatted(ear.group, what),
+          "%s carries no announcements, only %s".formatted(listener.group, what),
           TomlText.setting("announce", "GROUP:PORT") + "   # as in the Evencast server's file");
     }
-    return cause(silence, ear.group, "announce")
+    return cause(silence, listener.group, "announce")
         .orElse(
             Finding.fail(
                 topic,
-                nothingOn(ear.group),
-                TomlText.setting("announce", Addresses.format(ear.group.group()))
+                nothingOn(listener.group),
+                TomlText.setting("announce", Addresses.format(listener.group.group()))
                     + "   # in server.toml. If it is so, and the server runs: "
-                    + lookAtTheWire(ear.group)));
+                    + lookAtTheWire(listener.group)));
   }
 
-  private Finding silentChannel(Ear ear, Silence silence) throws InterruptedException {
-    boolean direct = settings.subscriptions().directGroups().contains(ear.group);
+  private Finding silentChannel(GroupListener listener, SilenceDiagnosis silence)
+      throws InterruptedException {
+    boolean direct = settings.subscriptions().directGroups().contains(listener.group);
     String text =
-        channels.get(ear.group)
+        channels.get(listener.group)
             + ": "
-            + nothingOn(ear.group)
+            + nothingOn(listener.group)
             + (direct ? "; a stock NORM sender is silent while idle" : ", though it is announced");
-    return cause(silence, ear.group, direct ? "address" : null)
-        .orElse(Finding.fail("channel", text, lookAtTheWire(ear.group)));
+    return cause(silence, listener.group, direct ? "address" : null)
+        .orElse(Finding.fail("channel", text, lookAtTheWire(listener.group)));
   }
 
   /** A search takes seconds, so only the first silent group gets one. */
-  private Optional<Finding> cause(Silence silence, GroupAddress group, @Nullable String key)
+  private Optional<Finding> cause(
+      SilenceDiagnosis silence, GroupAddress group, @Nullable String key)
       throws InterruptedException {
     if (searchedForCause) {
       return Optional.empty();
@@ -165,23 +172,24 @@ final class RouteCheck {
         .formatted(quote(route.name()), group.group().getPort());
   }
 
-  private Finding heardChannel(Ear ear) {
-    String channel = channels.getOrDefault(ear.group, "");
-    int segment = ear.segmentSize == 0 ? Coding.DEFAULT_SEGMENT : ear.segmentSize;
-    int headers = (ear.group.isIpv6() ? 40 : 20) + 8;
-    int needed = Math.max(ear.largest, segment + Norm.DATA_HEADER + ear.integrityBytes) + headers;
+  private Finding heardChannel(GroupListener listener) {
+    String channel = channels.getOrDefault(listener.group, "");
+    int segment = listener.segmentSize == 0 ? Coding.DEFAULT_SEGMENT : listener.segmentSize;
+    int headers = (listener.group.isIpv6() ? 40 : 20) + 8;
+    int needed =
+        Math.max(listener.largest, segment + Norm.DATA_HEADER + listener.integrityBytes) + headers;
     int mtu = route.isNative() ? Link.lookUp(route.name()).mtu().orElse(needed) : needed;
     String raise =
         "ip link set %s mtu %d   # or lower segment-size at the server"
             .formatted(quote(route.name()), needed);
-    boolean measured = ear.sent >= ENOUGH_PACKETS && ear.ownDrops == 0;
-    String loss = Shares.format(Math.rint(ear.loss() * 1000) / 1000);
-    if (measured && ear.loss() > 0.5 && ear.largest < segment) {
+    boolean measured = listener.sent >= ENOUGH_PACKETS && listener.ownDrops == 0;
+    String loss = Shares.format(Math.rint(listener.loss() * 1000) / 1000);
+    if (measured && listener.loss() > 0.5 && listener.largest < segment) {
       int smaller = segment > Coding.DEFAULT_SEGMENT ? Coding.DEFAULT_SEGMENT : Coding.MIN_SEGMENT;
       return Finding.fail(
           "mtu",
           "%s: %s of the packets are lost: none over %d bytes arrives, and its data takes %d"
-              .formatted(channel, loss, ear.largest + headers, needed),
+              .formatted(channel, loss, listener.largest + headers, needed),
           mtu < needed
               ? raise
               : "segment-size = "
@@ -192,18 +200,21 @@ final class RouteCheck {
       return Finding.warn(
           "mtu",
           "%s: data takes %s%d bytes, but the MTU %s is %d"
-              .formatted(channel, ear.segmentSize == 0 ? "by default " : "", needed, route, mtu),
+              .formatted(
+                  channel, listener.segmentSize == 0 ? "by default " : "", needed, route, mtu),
           raise);
     }
-    if (measured && ear.loss() > TOLERABLE_LOSS) {
+    if (measured && listener.loss() > TOLERABLE_LOSS) {
       return Finding.warn(
           "loss",
-          "%s: %s of %d packets were lost on the way".formatted(channel, loss, ear.sent),
-          TomlText.setting("survive-loss", Math.min(50, (int) Math.ceil(150 * ear.loss())) + "%")
+          "%s: %s of %d packets were lost on the way".formatted(channel, loss, listener.sent),
+          TomlText.setting(
+                  "survive-loss", Math.min(50, (int) Math.ceil(150 * listener.loss())) + "%")
               + "   # in server.toml; or find the limiter with evencast probe");
     }
     return Finding.ok(
         "channel",
-        "%s: %d packets arrived at %s %s".formatted(channel, ear.received, ear.group, route));
+        "%s: %d packets arrived at %s %s"
+            .formatted(channel, listener.received, listener.group, route));
   }
 }

@@ -9,7 +9,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.evencast.cli.process.ConfigOption;
-import org.evencast.cli.process.FileKind;
+import org.evencast.cli.process.DaemonKind;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.server.settings.ServerConfig;
@@ -77,7 +77,7 @@ public final class FilesCommand implements Callable<Integer> {
     refuseIf(json && csv, "Choose either --json or --csv");
     refuseIf(feed && sumsOnly, "--sums does not go with --follow or --after");
     refuseIf(after != null && after < 0, "A cursor is not negative");
-    boolean server = config.serverOrClient("a relay keeps no files") == FileKind.SERVER;
+    boolean server = config.serverOrClient("a relay keeps no files") == DaemonKind.SERVER;
     refuseIf(feed && server, "--follow and --after need a client's configuration");
     selection.checkStates(spec.commandLine(), server ? FileListing.STATES : SELECTABLE);
     try {

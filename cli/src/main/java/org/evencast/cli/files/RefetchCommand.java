@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.evencast.cli.process.ConfigOption;
-import org.evencast.cli.process.FileKind;
+import org.evencast.cli.process.DaemonKind;
 import org.evencast.client.catchup.RefetchRequests;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
@@ -92,7 +92,7 @@ public final class RefetchCommand implements Callable<Integer> {
   }
 
   private ClientSettings readSettings() throws IOException {
-    if (config.kind() != FileKind.CLIENT) {
+    if (config.kind() != DaemonKind.CLIENT) {
       throw new ParameterException(
           spec.commandLine(), config.file() + " is not a client's configuration");
     }

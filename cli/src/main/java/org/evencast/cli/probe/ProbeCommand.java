@@ -9,7 +9,13 @@ import picocli.CommandLine.ParameterException;
 @Command(
     name = "probe",
     description = "Measures flows and paths, and generates workloads.",
-    subcommands = {SendFlow.class, ReceiveFlow.class, Watch.class, Analyse.class, Generate.class})
+    subcommands = {
+      ProbeSendCommand.class,
+      ProbeReceiveCommand.class,
+      ProbeWatchCommand.class,
+      ProbeAnalyseCommand.class,
+      ProbeGenerateCommand.class
+    })
 public final class ProbeCommand {
   private ProbeCommand() {}
 

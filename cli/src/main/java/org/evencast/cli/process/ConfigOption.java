@@ -17,14 +17,14 @@ public final class ConfigOption {
     return file;
   }
 
-  public FileKind kind() {
-    return FileKind.of(file);
+  public DaemonKind kind() {
+    return DaemonKind.of(file);
   }
 
   /** The kind, for a command that serves no relay and says what to do {@code instead}. */
-  public FileKind serverOrClient(String instead) {
-    FileKind kind = kind();
-    if (kind == FileKind.RELAY) {
+  public DaemonKind serverOrClient(String instead) {
+    DaemonKind kind = kind();
+    if (kind == DaemonKind.RELAY) {
       throw new ConfigException(file + " is a relay's file: " + instead);
     }
     return kind;

@@ -15,7 +15,7 @@ public final class Progress {
   private static final String ERASE_LINE = "\r\033[K";
   private static final String UP = "\033[A";
 
-  /** The one whose lines end the terminal. The class's lock guards it and those lines. */
+  /** The one whose lines are last on the screen. The class's lock guards it and those lines. */
   private static @Nullable Progress onScreen;
 
   private final PrintWriter out;

@@ -15,12 +15,12 @@ import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
-import org.evencast.cli.process.FileKind;
+import org.evencast.cli.process.DaemonKind;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.net.Addresses;
-import org.evencast.common.status.AddressNote;
 import org.evencast.common.status.DiskReads;
+import org.evencast.common.status.HttpAddressFile;
 import org.evencast.server.settings.ServerConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -50,7 +50,7 @@ public final class StatusFinder {
    * @throws IOException if it is not running, or has no HTTP port
    */
   public static Found ask(Path configuration) throws IOException {
-    if (FileKind.of(configuration) == FileKind.SERVER) {
+    if (DaemonKind.of(configuration) == DaemonKind.SERVER) {
       ServerConfig config = ServerConfig.load(configuration);
       return ask("server", config.state(), config.http());
     }
@@ -92,7 +92,8 @@ public final class StatusFinder {
           .read(
               () ->
                   new Traces(
-                      AddressNote.read(state), Files.exists(state) ? state.toRealPath() : null));
+                      HttpAddressFile.read(state),
+                      Files.exists(state) ? state.toRealPath() : null));
     } catch (DiskReads.Overdue e) {
       return new Traces(Optional.empty(), state.toAbsolutePath().normalize());
     }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.evencast.cli.command.Main;
-import org.evencast.cli.process.Scratch;
+import org.evencast.cli.process.ScratchDirectory;
 
 /**
  * The code under test, with an archive for class data sharing that saves each child process a third
@@ -65,12 +65,12 @@ final class ClassArchive {
   }
 
   private static Path directoryUntilExit() throws IOException {
-    Scratch scratch = Scratch.create("classes");
+    ScratchDirectory scratch = ScratchDirectory.create("classes");
     Runtime.getRuntime().addShutdownHook(new Thread(() -> remove(scratch)));
     return scratch.path();
   }
 
-  private static void remove(Scratch scratch) {
+  private static void remove(ScratchDirectory scratch) {
     try {
       scratch.close();
     } catch (IOException e) {

@@ -11,7 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.evencast.cli.command.Main;
-import org.evencast.cli.demo.Cargo;
+import org.evencast.cli.demo.DemoFiles;
 import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
@@ -122,7 +122,7 @@ class CommandsTest {
     Files.createFile(mine.resolve("half.tmp"));
     Files.createFile(mine.resolve("WHOLE.TMP"));
 
-    assertThat(Cargo.copiesOf(mine).files()).containsExactly(new WorkloadFile("WHOLE.TMP", 0));
+    assertThat(DemoFiles.copiesOf(mine).files()).containsExactly(new WorkloadFile("WHOLE.TMP", 0));
   }
 
   @Test

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.evencast.cli.tellicast.Conversion;
+import org.evencast.cli.tellicast.TellicastConversion;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -24,7 +24,7 @@ class FromTellicastTest {
     String main =
         "[announcement_channel]\naddress=%s\n[parameters]\ninterface_address=127.0.0.1\n[shell]\nport=0";
     String toml =
-        Conversion.convert(
+        TellicastConversion.convert(
             Files.writeString(station.resolve("recv.ini"), main.formatted(bed.announce())),
             null,
             null);

@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
-import org.evencast.cli.process.Scratch;
+import org.evencast.cli.process.ScratchDirectory;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.WorkloadFile;
@@ -54,7 +54,7 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
 
   @Override
   public void beforeEach(ExtensionContext context) throws IOException {
-    root = keep(Scratch.create("test")).path();
+    root = keep(ScratchDirectory.create("test")).path();
     try (DatagramSocket free = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }

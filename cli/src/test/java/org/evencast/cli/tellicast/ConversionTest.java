@@ -34,7 +34,7 @@ class ConversionTest {
   }
 
   private String convert(String name, String text, Charset charset) throws IOException {
-    return Conversion.convert(
+    return TellicastConversion.convert(
         Files.writeString(directory.resolve(name), text, charset), null, "lo");
   }
 
@@ -71,7 +71,7 @@ class ConversionTest {
     Path main =
         Files.writeString(
             directory.resolve("recv.ini"), "[parameters]\ninterface_address=192.0.2.7");
-    String paired = Conversion.convert(main, null, null);
+    String paired = TellicastConversion.convert(main, null, null);
     assertThat(paired).contains("interface = \"192.0.2.7\"");
     for (String toml : List.of(alone, paired)) {
       assertThat(directoryOf("EUMETSAT Data Channel 2", toml))

@@ -55,7 +55,7 @@ public final class ConfigFile {
       String source = text.lines().skip(line - 1L).findFirst().orElse("");
       throw new ConfigException(file, line, explain(String.valueOf(error.getMessage()), source));
     }
-    Section top = new Section(Keys.top(file, toml));
+    Section top = new Section(TableKeys.top(file, toml));
     int version = top.integer("version", VERSION, 1, Integer.MAX_VALUE);
     if (version > VERSION) {
       throw top.error(

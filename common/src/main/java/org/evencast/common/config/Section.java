@@ -27,9 +27,9 @@ import org.tomlj.TomlTable;
  * each one even where another setting makes it moot.
  */
 public final class Section {
-  private final Keys keys;
+  private final TableKeys keys;
 
-  Section(Keys keys) {
+  Section(TableKeys keys) {
     this.keys = keys;
   }
 

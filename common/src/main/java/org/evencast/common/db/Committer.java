@@ -15,7 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sees a batch through to its commit, whatever fails. One thread uses it at a time.
+ * Commits a batch of work, and retries for as long as the disk is at fault. One thread uses it at a
+ * time.
  *
  * <p>It never reopens the file: recovery could then find a commit that was reported as failed, and
  * the work would be done twice.
@@ -26,7 +27,9 @@ final class Committer {
   private static final long FIRST_PAUSE_MS = 10;
   private static final long LONGEST_PAUSE_MS = 1000;
 
-  /** A reader is in the way now and then. It is trouble once the pauses have grown to this. */
+  /**
+   * A reader often blocks a commit briefly. That is reported once the pauses have grown to this.
+   */
   private static final long QUIET_BUSY_PAUSE_MS = 320;
 
   /** Ends the attempts for one job if the owner keeps claiming to have made room. */
@@ -69,11 +72,14 @@ final class Committer {
       List<PendingWork<?>> jobs = batch.subList(0, count);
       Throwable error = attempt(jobs);
       boolean overLimit =
-          error != null && running >= 0 && connection.isLimited() && Fault.of(error) == Fault.FULL;
+          error != null
+              && running >= 0
+              && connection.isLimited()
+              && SqliteFault.of(error) == SqliteFault.FULL;
       if (error == null) {
         report(null);
         jobs.forEach(PendingWork::complete);
-      } else if (!overLimit && Fault.of(error) != Fault.WORK) {
+      } else if (!overLimit && SqliteFault.of(error) != SqliteFault.WORK) {
         endure(error);
         break;
       } else if (count > 1) {
@@ -134,7 +140,7 @@ final class Committer {
     try {
       return connection.makeRoom();
     } catch (SQLException | RuntimeException | Error e) {
-      if (Fault.of(e) != Fault.WORK) {
+      if (SqliteFault.of(e) != SqliteFault.WORK) {
         throw new SQLException(e);
       }
       Supervisor.current().distrust("while making room in the database " + file, e);
@@ -146,10 +152,10 @@ final class Committer {
     String reason =
         overLimit
             ? "database " + file + ": it is at its size limit; raise the limit"
-            : Fault.describe(file, error);
+            : SqliteFault.describe(file, error);
     log.warn("Cannot change the {}", reason);
     if (!overLimit) {
-      // Sound work does not fail, and whoever submitted it may never look at the result.
+      // Failing work is a bug, and whoever submitted it may never look at the result.
       Supervisor.current().distrust("while changing the database " + file, error);
     }
     job.fail(new DatabaseException("Cannot change the " + reason, error));
@@ -157,11 +163,11 @@ final class Committer {
 
   /** Reports trouble that is not the work's fault. */
   private void endure(Throwable error) {
-    Fault fault = Fault.of(error);
-    if (fault == Fault.DAMAGED) {
+    SqliteFault fault = SqliteFault.of(error);
+    if (fault == SqliteFault.DAMAGED) {
       abandon(error);
-    } else if (fault != Fault.BUSY || pauseMs >= QUIET_BUSY_PAUSE_MS) {
-      report(Fault.describe(file, error));
+    } else if (fault != SqliteFault.BUSY || pauseMs >= QUIET_BUSY_PAUSE_MS) {
+      report(SqliteFault.describe(file, error));
       gaveUp = closing;
     }
   }
@@ -185,7 +191,8 @@ final class Committer {
 
   /** Fails all work from now on. A daemon's handler of uncaught exceptions stops the process. */
   private void abandon(Throwable error) {
-    log.error("Stopping because of the {} ({})", Fault.describe(file, error), error.getMessage());
+    log.error(
+        "Stopping because of the {} ({})", SqliteFault.describe(file, error), error.getMessage());
     Path mark = connection.files().damageMark();
     try {
       Files.write(mark, new byte[0]);
@@ -193,7 +200,7 @@ final class Committer {
       log.error("Cannot mark the database as damaged: {}", DiskErrors.describe(mark, e));
     }
     gaveUp = true;
-    report(Fault.describe(file, error));
+    report(SqliteFault.describe(file, error));
     Supervisor.raise(error);
   }
 }

@@ -56,7 +56,8 @@ public final class DatabaseReader implements AutoCloseable {
   private static DatabaseReader connect(DatabaseFiles files) throws IOException {
     Path file = files.file();
     // Reading needs the log's index. With no daemon there is none, and another user may not be able
-    // to make one, or would leave one that the daemon cannot write. Such a user reads a still file.
+    // to make one, or would leave one that the daemon cannot write. Such a user opens it as
+    // immutable.
     boolean still = !Files.exists(files.log()) && !Files.isWritable(file);
     SQLiteConfig config = new SQLiteConfig();
     config.setReadOnly(true);
@@ -93,6 +94,6 @@ public final class DatabaseReader implements AutoCloseable {
   }
 
   private static IOException failure(Path file, SQLException error) {
-    return new IOException("Cannot read the " + Fault.describe(file, error), error);
+    return new IOException("Cannot read the " + SqliteFault.describe(file, error), error);
   }
 }

@@ -55,7 +55,7 @@ final class WriteConnection {
     } catch (IOException e) {
       throw new IOException("Cannot open the database " + DiskErrors.describe(file, e), e);
     } catch (SQLException e) {
-      throw new IOException("Cannot open the " + Fault.describe(file, e), e);
+      throw new IOException("Cannot open the " + SqliteFault.describe(file, e), e);
     }
     throw new IOException(refusal);
   }
@@ -68,7 +68,7 @@ final class WriteConnection {
         check(files);
         return connect(clock, files, schema, options);
       } catch (SQLException e) {
-        if (Fault.of(e) != Fault.DAMAGED) {
+        if (SqliteFault.of(e) != SqliteFault.DAMAGED) {
           throw e;
         }
       }
@@ -193,7 +193,7 @@ final class WriteConnection {
               releaseExcessPages();
               return progress;
             } catch (SQLException e) {
-              if (Fault.of(e) == Fault.FULL) {
+              if (SqliteFault.of(e) == SqliteFault.FULL) {
                 throw new SQLException("making room needs more room than is reserved for it");
               }
               throw e;
@@ -234,7 +234,7 @@ final class WriteConnection {
     try {
       sql.close();
     } catch (SQLException e) {
-      log.warn("Cannot close the {}", Fault.describe(files.file(), e));
+      log.warn("Cannot close the {}", SqliteFault.describe(files.file(), e));
     }
   }
 }

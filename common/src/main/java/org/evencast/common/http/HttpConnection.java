@@ -111,7 +111,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpRequest> {
           () -> {
             if (channel.isActive()) {
               HttpReply reply = server.handler.answer(call);
-              // The server may have been closed meanwhile, which a future's listener takes calmly.
+              // Unlike execute(), a listener does not throw if the server has closed meanwhile.
               channel.newSucceededFuture().addListener(onLoop -> begin(reply));
             }
           });

@@ -39,7 +39,7 @@ public final class NettyHttpServer implements HttpServer {
   private static final int MOST_SLOW_CALLS = 128;
 
   final HttpHandler handler;
-  final Throttle throttle = new Throttle();
+  final ReplyThrottle throttle = new ReplyThrottle();
   final ThreadPoolExecutor slowCalls;
   final LongAdder requests = new LongAdder();
   final LongAdder bodyBytes = new LongAdder();

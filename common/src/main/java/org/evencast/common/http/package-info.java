@@ -1,4 +1,4 @@
-/** A small read-only HTTP server for health, metrics and status. */
+/** A small read-only HTTP server for health, metrics, status and catch-up. */
 @NullMarked
 package org.evencast.common.http;
 

@@ -13,7 +13,7 @@ public final class Alarm {
   private boolean armed;
   private long deadlineNs;
 
-  /** For a loop; others ask {@link PacketLoop#newAlarm}. */
+  /** Only a loop makes alarms; other code calls {@link PacketLoop#newAlarm}. */
   public Alarm(LongConsumer action) {
     this.action = action;
   }

@@ -32,7 +32,7 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
   /** The JDK's selector counts in milliseconds, so it is not trusted with a shorter wait. */
   private static final long SELECTOR_GRAIN_NS = 1_000_000;
 
-  /** While it naps in place of the selector, the loop is deaf for this long at most. */
+  /** While the loop sleeps in place of the selector it reads no socket, so it sleeps briefly. */
   private static final long NAP_NS = 200_000;
 
   /** The longest single wait. It keeps the loop's pulse going, and deadlines far from overflow. */
@@ -117,7 +117,7 @@ final class AlarmedEventLoop extends SingleThreadIoEventLoop {
     return handled;
   }
 
-  /** Rests within a flow. After a lone heartbeat or bulletin there would be nothing to gather. */
+  /** Lets packets gather, but only in a steady flow: none would follow a lone heartbeat. */
   private void gather(int datagrams) {
     long nowNs = System.nanoTime();
     boolean flowing = nowNs - readNs < 5 * GATHER_NS;

@@ -50,7 +50,10 @@ public final class TunnelSocket extends UdpSocket implements PacketRun.Outcome {
     return new TunnelSocket(loop, local, handler, null, null);
   }
 
-  /** Opens a branch. What the peer sends goes to the same handler as before. */
+  /**
+   * Opens a branch: a socket on the same port, connected to the peer. What the peer sends goes to
+   * the same handler as before.
+   */
   public TunnelSocket branch(InetSocketAddress peer) {
     return new TunnelSocket(loop, localAddress().orElse(local), handler, this, peer);
   }

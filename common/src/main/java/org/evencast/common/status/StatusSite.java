@@ -86,7 +86,7 @@ public final class StatusSite implements AutoCloseable {
     routes.put("/history.json", json(query -> history.points()));
     source.documents(history).forEach((path, document) -> routes.put(path, json(document)));
     server = StatusPort.start(settings, routes);
-    AddressNote.write(state, server.address());
+    HttpAddressFile.write(state, server.address());
     sampler.every(History.STEP, () -> sample(source));
   }
 
@@ -99,7 +99,7 @@ public final class StatusSite implements AutoCloseable {
     closed = true;
     sampler.close();
     server.close();
-    AddressNote.remove(state);
+    HttpAddressFile.remove(state);
   }
 
   private void sample(Source source) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * uses some. So a thread is stuck if it has been runnable and has used none for a while.
  */
 final class StallDetector {
-  /** They come a second apart. A flush on a busy disk may well take several. */
+  /** Looks come a second apart, and a flush on a busy disk may well take several seconds. */
   static final int PATIENT_LOOKS = 10;
 
   /** Calls that wait for the network. They are idle, or have time limits of their own. */
@@ -91,7 +91,7 @@ final class StallDetector {
     }
     String stuck = "stuck for over " + PATIENT_LOOKS + " s in " + ownCode(stack);
     if (thread.getState() == Thread.State.BLOCKED) {
-      // Otherwise the holder of the lock is at work, or is the one to name.
+      // Short of a deadlock, the lock's holder is either working or is itself reported as stuck.
       return isDeadlocked()
           ? Optional.of(stuck + ", in a deadlock; restart the daemon")
           : Optional.of(stuck + ", waiting for a lock").filter(reason -> pulse != null);

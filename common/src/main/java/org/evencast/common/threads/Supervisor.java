@@ -34,7 +34,7 @@ public final class Supervisor {
 
   private static final String INTERNAL_ERROR = "internal error";
 
-  /** Has the threads of commands that are no daemon. Their troubles reach only the log. */
+  /** Supervises the threads of commands that are not daemons. Their troubles are only logged. */
   private static final Supervisor FALLBACK = new Supervisor(new Health());
 
   private static final ThreadLocal<Supervisor> CURRENT = ThreadLocal.withInitial(() -> FALLBACK);
@@ -144,7 +144,7 @@ public final class Supervisor {
     return thread;
   }
 
-  /** Stalls are counted in looks, so that a pause of the whole process is taken for none. */
+  /** Stalls are counted in looks, not seconds, so a pause of the whole process is not one. */
   synchronized void look() {
     Map<String, String> found = new TreeMap<>();
     for (StallDetector watch : watches.values()) {
@@ -168,8 +168,8 @@ public final class Supervisor {
   }
 
   /**
-   * Sees to a future that nobody waits for. If it fails, for any reason but a cancellation or one
-   * that is {@link Reported}, an invariant is broken.
+   * Watches a future that nobody waits for. If it fails, for any reason but a cancellation or one
+   * that is {@link AlreadyReported}, an invariant is broken.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // This is the end of the chain.
   public static void follow(CompletableFuture<?> future) {
@@ -178,7 +178,7 @@ public final class Supervisor {
         (value, failure) -> {
           Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
           if (cause != null
-              && !(cause instanceof Reported || cause instanceof CancellationException)) {
+              && !(cause instanceof AlreadyReported || cause instanceof CancellationException)) {
             supervisor.broken(Thread.currentThread(), cause);
           }
         });

@@ -147,7 +147,8 @@ public final class CaptureReader {
       throw new IOException("a packet's timestamp is damaged");
     }
     resolutionNs = Math.max(resolutionNs, link.nanos(1));
-    Datagram datagram = Frames.decode(link.linkType(), link.nanos(ticks), buffer.slice(at, length));
+    Datagram datagram =
+        FrameParser.decode(link.linkType(), link.nanos(ticks), buffer.slice(at, length));
     if (datagram == null) {
       otherFrames++;
     } else {

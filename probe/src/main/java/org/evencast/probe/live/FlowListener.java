@@ -6,7 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.evencast.common.units.Rate;
-import org.evencast.probe.flow.Timing;
+import org.evencast.probe.flow.ArrivalTiming;
 import org.evencast.probe.report.ProbeReport;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param started is told once the socket is listening
  */
 public record FlowListener(
-    Endpoint endpoint,
+    FlowEndpoint endpoint,
     Duration time,
     Duration patience,
     @Nullable Rate limit,
@@ -28,10 +28,10 @@ public record FlowListener(
 
   /** Measures the timing of any sender's packets. */
   public ProbeReport watch() throws IOException {
-    Timing timing = new Timing();
-    try (Tap tap = Tap.open(endpoint)) {
+    ArrivalTiming timing = new ArrivalTiming();
+    try (TimedSocket socket = TimedSocket.open(endpoint)) {
       listen(
-          tap,
+          socket,
           (timeNs, bytes, start) -> timing.add(timeNs, endpoint.frameBytes(bytes)),
           timing::packets,
           () -> false);
@@ -41,15 +41,15 @@ public record FlowListener(
       ProbeReport report = new ProbeReport("UDP to " + endpoint);
       timing.reportVolume(report);
       timing.reportEvenness(report, limit);
-      return withSocket(report, tap);
+      return withSocket(report, socket);
     }
   }
 
   /** Measures a test flow. {@code synchronised} vouches for the two hosts' clocks. */
   public ProbeReport receive(boolean synchronised) throws IOException {
-    try (Tap tap = Tap.open(endpoint)) {
-      FlowReception reception = new FlowReception(endpoint, tap.openedNs());
-      listen(tap, reception, reception::packets, reception::isOver);
+    try (TimedSocket socket = TimedSocket.open(endpoint)) {
+      FlowReception reception = new FlowReception(endpoint, socket.openedNs());
+      listen(socket, reception, reception::packets, reception::isOver);
       if (reception.packets() == 0) {
         throw new IOException(
             "no test flow arrived on "
@@ -58,18 +58,19 @@ public record FlowListener(
                     ? ""
                     : ", but " + reception.foreign() + " other packets did: see probe watch"));
       }
-      return withSocket(reception.report(limit, synchronised), tap);
+      return withSocket(reception.report(limit, synchronised), socket);
     }
   }
 
-  private void listen(Tap tap, Tap.Sink sink, LongSupplier packets, BooleanSupplier over)
+  private void listen(
+      TimedSocket socket, TimedSocket.Sink sink, LongSupplier packets, BooleanSupplier over)
       throws IOException {
     started.run();
     long firstNs = 0;
     long heardNs = System.nanoTime();
     while (!over.getAsBoolean() && !stop.getAsBoolean()) {
       long before = packets.getAsLong();
-      boolean drained = tap.drain(sink) < Tap.PACKETS_PER_DRAIN;
+      boolean drained = socket.drain(sink) < TimedSocket.PACKETS_PER_DRAIN;
       long nowNs = System.nanoTime();
       if (packets.getAsLong() > before) {
         firstNs = before == 0 ? nowNs : firstNs;
@@ -79,7 +80,7 @@ public record FlowListener(
         return;
       }
       if (drained) {
-        LockSupport.parkNanos(tap.restNs());
+        LockSupport.parkNanos(socket.restNs());
       }
     }
   }
@@ -88,9 +89,9 @@ public record FlowListener(
     return Duration.ofNanos(elapsedNs).compareTo(limit) >= 0;
   }
 
-  private static ProbeReport withSocket(ProbeReport report, Tap tap) {
-    tap.drops().ifPresent(drops -> reportDrops(report, drops));
-    tap.describe(report);
+  private static ProbeReport withSocket(ProbeReport report, TimedSocket socket) {
+    socket.drops().ifPresent(drops -> reportDrops(report, drops));
+    socket.describe(report);
     return report;
   }
 
@@ -99,7 +100,7 @@ public record FlowListener(
     if (drops > 0) {
       report.note(
           "Those drops are no fault of the network. To end them: sysctl -w net.core.rmem_max="
-              + Tap.BUFFER_BYTES);
+              + TimedSocket.BUFFER_BYTES);
     }
   }
 }

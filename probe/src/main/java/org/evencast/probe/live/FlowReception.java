@@ -2,24 +2,24 @@ package org.evencast.probe.live;
 
 import java.nio.ByteBuffer;
 import org.evencast.common.units.Rate;
-import org.evencast.probe.flow.Timing;
+import org.evencast.probe.flow.ArrivalTiming;
 import org.evencast.probe.report.ProbeReport;
 import org.jspecify.annotations.Nullable;
 
 /** What arrived of the first test flow that was heard. */
-final class FlowReception implements Tap.Sink {
-  private final Endpoint endpoint;
+final class FlowReception implements TimedSocket.Sink {
+  private final FlowEndpoint endpoint;
   private final long openedNs;
-  private final Timing timing = new Timing();
-  private final Delays delays = new Delays();
-  private Tally tally = new Tally(0);
+  private final ArrivalTiming timing = new ArrivalTiming();
+  private final OneWayDelays delays = new OneWayDelays();
+  private SequenceTally tally = new SequenceTally(0);
   private @Nullable TestPacket first;
   private boolean joinedLate;
   private boolean ended;
   private boolean full;
   private long foreign;
 
-  FlowReception(Endpoint endpoint, long openedNs) {
+  FlowReception(FlowEndpoint endpoint, long openedNs) {
     this.endpoint = endpoint;
     this.openedNs = openedNs;
   }
@@ -30,7 +30,7 @@ final class FlowReception implements Tap.Sink {
     if (first == null && packet != null && !packet.end()) {
       first = packet;
       joinedLate = timeNs - packet.ageNs() < openedNs;
-      tally = new Tally(joinedLate ? packet.number() : 0);
+      tally = new SequenceTally(joinedLate ? packet.number() : 0);
     }
     if (packet == null || first == null || packet.run() != first.run()) {
       foreign++;
@@ -71,7 +71,7 @@ final class FlowReception implements Tap.Sink {
       report.note("The flow was already running: loss counts from the first packet that arrived.");
     }
     if (full) {
-      report.note("Stopped at the limit of " + Tally.MAX_NUMBERS + " packets.");
+      report.note("Stopped at the limit of " + SequenceTally.MAX_NUMBERS + " packets.");
     } else if (!ended) {
       report.note(
           "The flow's end was not heard: loss after the last packet that arrived is not counted.");

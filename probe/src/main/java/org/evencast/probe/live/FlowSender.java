@@ -14,7 +14,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.evencast.common.net.Link;
 import org.evencast.common.units.Rate;
-import org.evencast.probe.flow.Timing;
+import org.evencast.probe.flow.ArrivalTiming;
 import org.evencast.probe.report.ProbeReport;
 
 /**
@@ -63,15 +63,15 @@ public final class FlowSender {
   private static final long END_GAP_NS = 30_000_000;
   private static final long LONGEST_NAP_NS = 100_000_000;
 
-  private final List<Endpoint> groups;
-  private final Endpoint first;
+  private final List<FlowEndpoint> groups;
+  private final FlowEndpoint first;
   private final Plan plan;
   private final long run = ThreadLocalRandom.current().nextLong();
   private final ByteBuffer buffer;
-  private final Timing timing = new Timing();
+  private final ArrivalTiming timing = new ArrivalTiming();
 
   /** The groups take turns. */
-  public FlowSender(List<Endpoint> groups, Plan plan) {
+  public FlowSender(List<FlowEndpoint> groups, Plan plan) {
     this.groups = groups;
     this.first = groups.get(0);
     this.plan = plan;

@@ -22,11 +22,11 @@ public final class GroupSurvey {
 
   private static final int LISTED = 5;
 
-  private final List<Endpoint> groups;
+  private final List<FlowEndpoint> groups;
   private final BooleanSupplier stop;
   private final List<Member> members = new ArrayList<>();
 
-  public GroupSurvey(List<Endpoint> groups, BooleanSupplier stop) {
+  public GroupSurvey(List<FlowEndpoint> groups, BooleanSupplier stop) {
     this.groups = groups;
     this.stop = stop;
   }
@@ -57,7 +57,7 @@ public final class GroupSurvey {
       return report;
     } finally {
       for (Member member : members) {
-        member.tap.close();
+        member.socket.close();
       }
     }
   }
@@ -66,7 +66,7 @@ public final class GroupSurvey {
   private @Nullable String joinAll() throws IOException {
     for (int i = 0; i < groups.size() && (i == 0 || !stop.getAsBoolean()); i++) {
       try {
-        members.add(new Member(groups.get(i), Tap.open(groups.get(i))));
+        members.add(new Member(groups.get(i), TimedSocket.open(groups.get(i))));
       } catch (IOException e) {
         if (members.isEmpty()) {
           throw e;
@@ -85,9 +85,9 @@ public final class GroupSurvey {
   private void listen(Duration time, BooleanSupplier enough) throws IOException {
     long startNs = System.nanoTime();
     do {
-      LockSupport.parkNanos(members.get(0).tap.restNs());
+      LockSupport.parkNanos(members.get(0).socket.restNs());
       for (Member member : members) {
-        member.tap.drain(member);
+        member.socket.drain(member);
       }
     } while (!FlowListener.passed(time, System.nanoTime() - startNs)
         && !enough.getAsBoolean()
@@ -115,15 +115,15 @@ public final class GroupSurvey {
         "group_gap",
         "  includes a wait of up to",
         members.stream().mapToLong(member -> member.gapNs).max().orElse(0));
-    Tally.reportLoss(
+    SequenceTally.reportLoss(
         report,
         members.stream().mapToLong(member -> member.tally.expected()).sum(),
         members.stream().mapToLong(member -> member.tally.lost()).sum());
-    if (members.get(0).tap.drops().isPresent()) {
+    if (members.get(0).socket.drops().isPresent()) {
       FlowListener.reportDrops(
-          report, members.stream().mapToLong(member -> member.tap.drops().orElse(0)).sum());
+          report, members.stream().mapToLong(member -> member.socket.drops().orElse(0)).sum());
     }
-    members.get(0).tap.describe(report);
+    members.get(0).socket.describe(report);
     if (!silent.isEmpty()) {
       report.note(
           "Not carried: "
@@ -136,18 +136,18 @@ public final class GroupSurvey {
     return report;
   }
 
-  private static final class Member implements Tap.Sink {
-    final Endpoint group;
-    final Tap tap;
-    Tally tally = new Tally(0);
+  private static final class Member implements TimedSocket.Sink {
+    final FlowEndpoint group;
+    final TimedSocket socket;
+    SequenceTally tally = new SequenceTally(0);
     @Nullable TestPacket first;
     long joinDelayNs = -1;
     long gapNs;
     boolean carried;
 
-    Member(Endpoint group, Tap tap) {
+    Member(FlowEndpoint group, TimedSocket socket) {
       this.group = group;
-      this.tap = tap;
+      this.socket = socket;
     }
 
     @Override
@@ -158,8 +158,8 @@ public final class GroupSurvey {
       }
       if (first == null) {
         first = packet;
-        tally = new Tally(packet.number());
-        long waitedNs = Math.max(0, timeNs - tap.openedNs());
+        tally = new SequenceTally(packet.number());
+        long waitedNs = Math.max(0, timeNs - socket.openedNs());
         joinDelayNs = waitedNs <= packet.ageNs() ? waitedNs : -1;
       }
       if (packet.run() == first.run() && tally.add(packet.number())) {

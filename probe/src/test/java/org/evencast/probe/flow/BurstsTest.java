@@ -29,7 +29,8 @@ class BurstsTest {
   }
 
   private static void assertPeriod(LongStream timesNs, long periodNs) {
-    assertThat(Bursts.periodNs(flow(timesNs)).orElse(0)).isCloseTo(periodNs, withinPercentage(3));
+    assertThat(BurstPeriod.periodNs(flow(timesNs)).orElse(0))
+        .isCloseTo(periodNs, withinPercentage(3));
   }
 
   @Test
@@ -51,18 +52,19 @@ class BurstsTest {
   @Test
   void findsNoneInAnEvenFlowAtAnyRate() {
     for (long gapNs : new long[] {35_000, 370_000, MS, 7 * MS, 20 * MS, 2_000 * MS}) {
-      assertThat(Bursts.periodNs(flow(even(gapNs)))).as("gap %d", gapNs).isEmpty();
+      assertThat(BurstPeriod.periodNs(flow(even(gapNs)))).as("gap %d", gapNs).isEmpty();
     }
-    assertThat(Bursts.periodNs(new Flow())).isEmpty();
+    assertThat(BurstPeriod.periodNs(new Flow())).isEmpty();
   }
 
   @Test
   void findsNoneInSmallBatchesStallsOrRandomBursts() {
-    assertThat(Bursts.periodNs(flow(even(35_000).map(ns -> ns / 490_000 * 490_000)))).isEmpty();
-    assertThat(Bursts.periodNs(flow(even(100_000).filter(ns -> ns % (200 * MS) > 10 * MS))))
+    assertThat(BurstPeriod.periodNs(flow(even(35_000).map(ns -> ns / 490_000 * 490_000))))
+        .isEmpty();
+    assertThat(BurstPeriod.periodNs(flow(even(100_000).filter(ns -> ns % (200 * MS) > 10 * MS))))
         .isEmpty();
     LongStream scattered =
         random.longs(150, 0, 3_000 * MS).flatMap(ns -> LongStream.range(ns, ns + 50));
-    assertThat(Bursts.periodNs(flow(scattered))).isEmpty();
+    assertThat(BurstPeriod.periodNs(flow(scattered))).isEmpty();
   }
 }

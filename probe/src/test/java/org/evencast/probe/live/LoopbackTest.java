@@ -24,14 +24,14 @@ import org.junit.jupiter.api.io.TempDir;
 class LoopbackTest {
   private static final Duration MINUTE = Duration.ofMinutes(1);
 
-  private static Endpoint endpoint(String host) throws IOException {
+  private static FlowEndpoint endpoint(String host) throws IOException {
     try (DatagramSocket free = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
-      return Endpoint.parse(host + ":" + free.getLocalPort(), "lo");
+      return FlowEndpoint.parse(host + ":" + free.getLocalPort(), "lo");
     }
   }
 
   /** Few enough to wait in the smallest socket buffer. */
-  private static void sendForty(Endpoint to) {
+  private static void sendForty(FlowEndpoint to) {
     FlowSender.Plan plan =
         new FlowSender.Plan(Rate.parse("10 Mb/s"), 500, Duration.ZERO, MINUTE, 40, 0, 0);
     try {
@@ -44,7 +44,7 @@ class LoopbackTest {
   @Test
   void aFlowArrivesByUnicastAndByBothKindsOfMulticast(@TempDir Path directory) throws Exception {
     for (String host : List.of("127.0.0.1", "239.255.91.1", "127.0.0.1@232.1.91.1")) {
-      Endpoint endpoint = endpoint(host);
+      FlowEndpoint endpoint = endpoint(host);
       ProbeReport report =
           new FlowListener(endpoint, MINUTE, MINUTE, null, () -> sendForty(endpoint), () -> false)
               .receive(false);
@@ -67,8 +67,8 @@ class LoopbackTest {
 
   @Test
   void thePortableSocketGetsTheSamePackets() throws IOException {
-    Endpoint endpoint = endpoint("239.255.91.2");
-    try (Tap tap = PortableTap.open(endpoint)) {
+    FlowEndpoint endpoint = endpoint("239.255.91.2");
+    try (TimedSocket tap = PortableTimedSocket.open(endpoint)) {
       sendForty(endpoint);
       List<Integer> sizes = new ArrayList<>();
       tap.drain((timeNs, bytes, start) -> sizes.add(bytes));
@@ -78,7 +78,7 @@ class LoopbackTest {
 
   @Test
   void saysWhenNothingArrives() throws IOException {
-    Endpoint wrongSource = endpoint("127.0.0.9@232.1.91.2");
+    FlowEndpoint wrongSource = endpoint("127.0.0.9@232.1.91.2");
     FlowListener listener =
         new FlowListener(
             wrongSource,
@@ -93,9 +93,10 @@ class LoopbackTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void takesNothingFromInterfacesWhereOnlyOthersJoined() throws IOException {
-    try (KernelTap tap = KernelTap.open(endpoint("239.255.91.3"))) {
+    try (KernelTimedSocket tap = KernelTimedSocket.open(endpoint("239.255.91.3"))) {
       int[] all = {1};
-      assertThat(tap.get(KernelTap.SOL_IP, KernelTap.IP_MULTICAST_ALL, all)).isTrue();
+      assertThat(tap.get(KernelTimedSocket.SOL_IP, KernelTimedSocket.IP_MULTICAST_ALL, all))
+          .isTrue();
       assertThat(all).containsExactly(0);
     }
   }
@@ -108,10 +109,11 @@ class LoopbackTest {
 
   @Test
   void groupsAreConsecutiveAndStayMulticast() {
-    assertThat(Endpoint.parse("[ff15::ff]:9", "lo").groups(2).get(1)).hasToString("[ff15::100]:9");
-    assertThatThrownBy(() -> Endpoint.parse("239.255.255.255:9", "lo").groups(2))
+    assertThat(FlowEndpoint.parse("[ff15::ff]:9", "lo").groups(2).get(1))
+        .hasToString("[ff15::100]:9");
+    assertThatThrownBy(() -> FlowEndpoint.parse("239.255.255.255:9", "lo").groups(2))
         .hasMessageContaining("not all multicast");
-    assertThatThrownBy(() -> Endpoint.parse("239.1.1.1:9", null))
+    assertThatThrownBy(() -> FlowEndpoint.parse("239.1.1.1:9", null))
         .hasMessageContaining("--interface");
   }
 }

@@ -15,7 +15,8 @@ class ReceptionTest {
   private static final long MS = 1_000_000;
   private static final long OTHER_CLOCK = 7;
 
-  private final FlowReception reception = new FlowReception(Endpoint.parse("127.0.0.1:9", null), 0);
+  private final FlowReception reception =
+      new FlowReception(FlowEndpoint.parse("127.0.0.1:9", null), 0);
 
   private void arrive(TestPacket packet, long timeNs) {
     reception.accept(timeNs, 958, packet.write(ByteBuffer.allocate(958), 958));

@@ -58,9 +58,9 @@ public final class Gateway {
   private final boolean ipv6;
   private final long ownId;
   private final RandomGenerator random;
-  private final Set<Interest> wanted = new LinkedHashSet<>();
-  private final Set<Interest> joined = new LinkedHashSet<>();
-  private final Set<Interest> left = new LinkedHashSet<>();
+  private final Set<WantedGroup> wanted = new LinkedHashSet<>();
+  private final Set<WantedGroup> joined = new LinkedHashSet<>();
+  private final Set<WantedGroup> left = new LinkedHashSet<>();
 
   private State state = State.CONNECTING;
   private @Nullable InetSocketAddress discoveryAddress;
@@ -87,8 +87,8 @@ public final class Gateway {
   }
 
   /** Sets what to receive. */
-  public void want(Collection<Interest> interests) {
-    Set<Interest> next = new LinkedHashSet<>(interests);
+  public void want(Collection<WantedGroup> interests) {
+    Set<WantedGroup> next = new LinkedHashSet<>(interests);
     next.removeIf(one -> one.source() != null && interests.contains(one.anySource()));
     if (next.equals(wanted)) {
       return;
@@ -221,9 +221,9 @@ public final class Gateway {
   }
 
   private void report(
-      Query query, Set<Interest> interests, GroupRecord.Type whole, GroupRecord.Type single) {
+      Query query, Set<WantedGroup> interests, GroupRecord.Type whole, GroupRecord.Type single) {
     List<GroupRecord> records = new ArrayList<>();
-    for (Interest gone : left) {
+    for (WantedGroup gone : left) {
       // Leaving "any source" must name the single sources that stay.
       List<InetAddress> staying =
           wanted.stream()

@@ -36,11 +36,11 @@ public record GeneralQuery(boolean ipv6, int intervalSeconds, List<Long> path) {
     }
     out.put((byte) ROBUSTNESS).put((byte) intervalSeconds).putShort((short) 0).putInt(PATH_MARK);
     path.forEach(out::putLong);
-    return Signalling.wrap(ipv6, Signalling.ALL_HOSTS, out);
+    return MembershipFraming.wrap(ipv6, MembershipFraming.ALL_HOSTS, out);
   }
 
   static GeneralQuery decode(IpPacket packet) throws WireException {
-    ByteBuffer in = Signalling.unwrap(packet);
+    ByteBuffer in = MembershipFraming.unwrap(packet);
     IpPacket.require(
         (in.get() & 0xff) == (packet.ipv6 ? MLD_TYPE : IGMP_TYPE), "not a membership query");
     in.get(new byte[packet.ipv6 ? 24 : 8]);

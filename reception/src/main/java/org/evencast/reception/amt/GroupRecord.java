@@ -16,7 +16,7 @@ public record GroupRecord(Type type, InetAddress group, List<InetAddress> source
   }
 
   /** A record of the first type for a whole group, of the second for one source. */
-  static GroupRecord of(Interest interest, Type whole, Type single) {
+  static GroupRecord of(WantedGroup interest, Type whole, Type single) {
     InetAddress source = interest.source();
     return source == null
         ? new GroupRecord(whole, interest.group(), List.of())

@@ -26,11 +26,11 @@ public record MembershipReport(boolean ipv6, List<GroupRecord> records) {
       out.put(entry.group().getAddress());
       entry.sources().forEach(source -> out.put(source.getAddress()));
     }
-    return Signalling.wrap(ipv6, Signalling.ALL_ROUTERS, out);
+    return MembershipFraming.wrap(ipv6, MembershipFraming.ALL_ROUTERS, out);
   }
 
   static MembershipReport decode(IpPacket packet) throws WireException {
-    ByteBuffer in = Signalling.unwrap(packet);
+    ByteBuffer in = MembershipFraming.unwrap(packet);
     boolean ipv6 = packet.ipv6;
     int type = in.getInt() >>> 24;
     IpPacket.require(ipv6 == (type >= MLD_V1_JOIN), "not a membership report");

@@ -32,7 +32,7 @@ final class Failover {
     heardNs[way] = nowNs;
   }
 
-  /** Nothing is wanted, so silence means nothing. */
+  /** Starts again from the first way: while no group was joined, silence proved nothing. */
   void idle(long nowNs) {
     open = 1;
     openedNs = nowNs;

@@ -11,7 +11,7 @@ import org.evencast.common.net.Alarm;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.PacketLoop;
-import org.evencast.common.util.Twins;
+import org.evencast.common.util.DuplicateDetector;
 import org.evencast.reception.amt.GeneralQuery;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,7 +36,7 @@ public final class Reception implements AutoCloseable {
   private final List<Way> ways = new ArrayList<>();
   private final Set<GroupFeed> feeds = new LinkedHashSet<>();
   private final Failover failover;
-  private final @Nullable Twins twins;
+  private final @Nullable DuplicateDetector duplicates;
   private final Alarm alarm;
   private final Counters<ReceptionCounter> counters = new Counters<>(ReceptionCounter.class);
   private final int interfaceCount;
@@ -59,7 +59,7 @@ public final class Reception implements AutoCloseable {
     }
     interfaceCount = interfaces.size();
     failover = new Failover(via.size(), loop.clock().nanos());
-    twins = via.size() > 1 || interfaceCount > 1 ? new Twins() : null;
+    duplicates = via.size() > 1 || interfaceCount > 1 ? new DuplicateDetector() : null;
     alarm = loop.newAlarm(this::tick);
   }
 
@@ -136,9 +136,9 @@ public final class Reception implements AutoCloseable {
   }
 
   boolean isFirst(byte[] data, int offset, int length, int flow, int route, long nowNs) {
-    if (twins == null
+    if (duplicates == null
         || (open == 1 && interfaceCount == 1)
-        || twins.firstRoute(data, offset, length, flow, route, nowNs) == route) {
+        || duplicates.firstRoute(data, offset, length, flow, route, nowNs) == route) {
       return true;
     }
     counters.addConfined(ReceptionCounter.DUPLICATE_PACKETS, 1);

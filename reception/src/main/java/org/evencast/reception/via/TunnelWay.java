@@ -19,8 +19,8 @@ import org.evencast.common.net.UnicastSocket;
 import org.evencast.reception.amt.AmtMessage;
 import org.evencast.reception.amt.Gateway;
 import org.evencast.reception.amt.GeneralQuery;
-import org.evencast.reception.amt.Interest;
 import org.evencast.reception.amt.MulticastData;
+import org.evencast.reception.amt.WantedGroup;
 import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,7 @@ final class TunnelWay implements Way {
   private final int index;
   private final Via.Amt relay;
   private final long ownId;
-  private final Locator locator;
+  private final RelayLocator locator;
   private final Runnable onBadMessage;
 
   TunnelWay(PacketLoop loop, int index, Via.Amt relay, long ownId, Runnable onBadMessage) {
@@ -41,7 +41,7 @@ final class TunnelWay implements Way {
     this.relay = relay;
     this.ownId = ownId;
     this.onBadMessage = onBadMessage;
-    locator = new Locator(relay, InetAddress::getAllByName);
+    locator = new RelayLocator(relay, InetAddress::getAllByName);
   }
 
   @Override
@@ -103,7 +103,7 @@ final class TunnelWay implements Way {
         gateway.want(
             feeds.values().stream()
                 .flatMap(List::stream)
-                .map(feed -> Interest.of(feed.address()))
+                .map(feed -> WantedGroup.of(feed.address()))
                 .collect(Collectors.toSet()));
       }
       gateway.poll(nowNs);

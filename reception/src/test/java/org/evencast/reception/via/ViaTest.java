@@ -13,7 +13,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.evencast.common.net.Addresses;
-import org.evencast.common.util.Twins;
+import org.evencast.common.util.DuplicateDetector;
 import org.junit.jupiter.api.Test;
 
 class ViaTest {
@@ -50,8 +50,8 @@ class ViaTest {
     InetAddress[] both = {Addresses.parseHost("192.0.2.1"), Addresses.parseHost("2001:db8::1")};
     Deque<InetAddress[]> answers = new ArrayDeque<>();
     answers.add(both);
-    Locator locator =
-        new Locator(
+    RelayLocator locator =
+        new RelayLocator(
             new Via.Amt("relay.example.org", 2268),
             host -> Optional.ofNullable(answers.poll()).orElseThrow(UnknownHostException::new));
     await().until(() -> locator.next() != null && locator.problem().isPresent());
@@ -62,7 +62,7 @@ class ViaTest {
 
   @Test
   void aTwinIsTheSameDatagramOfTheSameGroupSoonAfterByAnotherRoute() {
-    Twins twins = new Twins();
+    DuplicateDetector twins = new DuplicateDetector();
     byte[] packet = {1, 2, 3};
     assertThat(twins.firstRoute(packet, 0, 3, 1, 7, 0)).isEqualTo(7);
     assertThat(twins.firstRoute(packet, 0, 3, 1, 8, STEP_NS)).isEqualTo(7);

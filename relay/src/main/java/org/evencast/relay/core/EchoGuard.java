@@ -5,7 +5,7 @@ import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.evencast.common.util.Twins;
+import org.evencast.common.util.DuplicateDetector;
 
 /**
  * Stops packets that go round. A relay that puts a feed back on a network sends from its own
@@ -21,14 +21,14 @@ final class EchoGuard {
 
   private record Echo(InetAddress source, long seenNs) {}
 
-  private final Twins twins = new Twins();
+  private final DuplicateDetector duplicates = new DuplicateDetector();
   private final Map<Sender, Echo> echoes = new HashMap<>();
 
   /** Whether to drop a datagram. */
   boolean isEcho(
       int flow, InetSocketAddress from, byte[] data, int offset, int length, long nowNs) {
     int source = from.getAddress().hashCode();
-    int first = twins.firstRoute(data, offset, length, flow, source, nowNs);
+    int first = duplicates.firstRoute(data, offset, length, flow, source, nowNs);
     if (first == source) {
       return !echoes.isEmpty() && echoes.containsKey(new Sender(flow, source));
     }

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One group and port that is joined upstream, and all that wants its packets. */
 public final class ForwardedGroup {
-  final Set<Outflow> tunnels = new LinkedHashSet<>();
-  @Nullable Outflow republished;
+  final Set<PacedQueue> tunnels = new LinkedHashSet<>();
+  @Nullable PacedQueue republished;
 
   private final ForwardingTable table;
   private final GroupAddress address;
@@ -43,14 +43,14 @@ public final class ForwardedGroup {
     }
     latestSource = from;
     if (republished != null && length > 0) {
-      table.dispatcher.offer(republished, Arrays.copyOfRange(data, offset, offset + length), nowNs);
+      table.scheduler.offer(republished, Arrays.copyOfRange(data, offset, offset + length), nowNs);
     }
     if (length > MulticastData.MAX_PAYLOAD) {
       table.counters.addConfined(RelayCounter.PACKETS_OVERSIZED, 1);
     } else if (!tunnels.isEmpty()) {
       byte[] message = MulticastData.encode(from, address.group(), ttl - 1, data, offset, length);
-      for (Outflow tunnel : tunnels) {
-        table.dispatcher.offer(tunnel, message, nowNs);
+      for (PacedQueue tunnel : tunnels) {
+        table.scheduler.offer(tunnel, message, nowNs);
       }
     }
   }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.reception.amt.Interest;
+import org.evencast.reception.amt.WantedGroup;
 
 /** The forwarding table. A group is joined upstream for just as long as something wants it. */
 public final class ForwardingTable {
@@ -16,7 +16,7 @@ public final class ForwardingTable {
   public static final int MAX_ROUTES = 2048;
 
   final Counters<RelayCounter> counters;
-  final Dispatcher dispatcher = new Dispatcher();
+  final QueueScheduler scheduler = new QueueScheduler();
   final EchoGuard echoes = new EchoGuard();
 
   private final Map<GroupAddress, ForwardedGroup> routes = new HashMap<>();
@@ -32,13 +32,13 @@ public final class ForwardingTable {
   public ForwardedGroup republish(GroupAddress address, RelayOutlet outlet, long nowNs) {
     ForwardedGroup route = open(address);
     int overhead = overheadBytes(address.group().getAddress());
-    route.republished = new Outflow(outlet, overhead, Double.MAX_VALUE, null, counters, nowNs);
+    route.republished = new PacedQueue(outlet, overhead, Double.MAX_VALUE, null, counters, nowNs);
     return route;
   }
 
   /** Sends what is due. Returns when to call again, or {@link Long#MAX_VALUE}. */
   public long drain(long nowNs) {
-    return dispatcher.drain(nowNs);
+    return scheduler.drain(nowNs);
   }
 
   /** The sources that are sending back what has already passed. Call it regularly. */
@@ -48,7 +48,7 @@ public final class ForwardingTable {
 
   /** How many groups are joined, whatever their ports. */
   public long groups() {
-    return routes.keySet().stream().map(Interest::of).distinct().count();
+    return routes.keySet().stream().map(WantedGroup::of).distinct().count();
   }
 
   /** The headers of Ethernet, IP and UDP. */
@@ -65,11 +65,11 @@ public final class ForwardingTable {
     return routes.size() + more <= MAX_ROUTES;
   }
 
-  void add(List<GroupAddress> addresses, Outflow tunnel) {
+  void add(List<GroupAddress> addresses, PacedQueue tunnel) {
     addresses.forEach(address -> open(address).tunnels.add(tunnel));
   }
 
-  void remove(List<GroupAddress> addresses, Outflow tunnel) {
+  void remove(List<GroupAddress> addresses, PacedQueue tunnel) {
     for (GroupAddress address : addresses) {
       ForwardedGroup route = Objects.requireNonNull(routes.get(address));
       route.tunnels.remove(tunnel);

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.reception.amt.Interest;
+import org.evencast.reception.amt.WantedGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source the one source that is served, or null for any
  */
-public record GroupRule(@Nullable InetAddress source, Prefix groups, int firstPort, int lastPort) {
+public record GroupRule(
+    @Nullable InetAddress source, AddressBlock groups, int firstPort, int lastPort) {
   /** Each port of each joined group takes a socket. */
   public static final int MAX_PORTS = 256;
 
@@ -39,7 +40,7 @@ public record GroupRule(@Nullable InetAddress source, Prefix groups, int firstPo
               + "\" as groups and their ports: write it like \"239.255.77.1:4700\","
               + " \"239.255.77.0/24:4700-4709\" or \"[ff15::77:0/112]:4701\"");
     }
-    Prefix groups = Prefix.parse(parts.group(2));
+    AddressBlock groups = AddressBlock.parse(parts.group(2));
     InetAddress source = parts.group(1) == null ? null : Addresses.parseHost(parts.group(1));
     int first = Integer.parseInt(parts.group(3));
     int last = parts.group(4) == null ? first : Integer.parseInt(parts.group(4));
@@ -54,7 +55,7 @@ public record GroupRule(@Nullable InetAddress source, Prefix groups, int firstPo
   }
 
   /** The addresses to join for what a gateway wants; none if this rule does not allow it. */
-  Stream<GroupAddress> addresses(Interest wanted) {
+  Stream<GroupAddress> addresses(WantedGroup wanted) {
     InetAddress from = wanted.source();
     boolean allowed =
         wanted.group().isMulticastAddress()

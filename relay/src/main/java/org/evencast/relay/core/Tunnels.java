@@ -19,8 +19,8 @@ import org.evencast.reception.amt.AmtMessage.Teardown;
 import org.evencast.reception.amt.AmtMessage.Update;
 import org.evencast.reception.amt.GeneralQuery;
 import org.evencast.reception.amt.GroupRecord;
-import org.evencast.reception.amt.Interest;
 import org.evencast.reception.amt.MembershipReport;
+import org.evencast.reception.amt.WantedGroup;
 import org.evencast.wire.WireException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,24 +34,24 @@ public final class Tunnels {
 
   private final Map<InetSocketAddress, Tunnel> tunnels = new HashMap<>();
   private final Map<InetAddress, Integer> perAddress = new HashMap<>();
-  private final Policy policy;
+  private final RelayPolicy policy;
   private final ForwardingTable routes;
   private final Counters<RelayCounter> counters;
   private final long id;
-  private final Cookies cookies;
+  private final ResponseMacs macs;
   private final TokenBucket rate;
   private final TokenBucket questions;
 
   /** {@code id} names this relay in the paths by which loops are found. */
   public Tunnels(
-      Policy policy, ForwardingTable routes, long id, RandomGenerator random, long nowNs) {
+      RelayPolicy policy, ForwardingTable routes, long id, RandomGenerator random, long nowNs) {
     this.policy = policy;
     this.routes = routes;
     this.id = id;
     counters = routes.counters;
-    cookies = new Cookies(random, nowNs);
+    macs = new ResponseMacs(random, nowNs);
     double bytesPerSecond = policy.rate().bytesPerSecond();
-    rate = new TokenBucket(bytesPerSecond, Outflow.depthFor(bytesPerSecond), nowNs);
+    rate = new TokenBucket(bytesPerSecond, PacedQueue.depthFor(bytesPerSecond), nowNs);
     questions = new TokenBucket(MESSAGES_PER_SECOND, MESSAGES_PER_SECOND, nowNs);
   }
 
@@ -60,14 +60,19 @@ public final class Tunnels {
   }
 
   public void onDatagram(
-      Door door, byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
+      ListeningAddress listener,
+      byte[] data,
+      int offset,
+      int length,
+      InetSocketAddress from,
+      long nowNs) {
     if (!policy.serves(from.getAddress()) || from.getPort() == 0) {
       refuse(RelayCounter.REFUSED_GATEWAYS, from, "its address is not in gateways");
     } else if (!tunnels.containsKey(from) && !questions.tryTake(1, nowNs)) {
       refuse(RelayCounter.REFUSED_MESSAGES, from, "too many messages are arriving");
     } else {
       try {
-        onMessage(door, AmtMessage.decode(data, offset, length), from, nowNs);
+        onMessage(listener, AmtMessage.decode(data, offset, length), from, nowNs);
       } catch (WireException e) {
         counters.addConfined(RelayCounter.BAD_MESSAGES, 1);
       }
@@ -76,7 +81,7 @@ public final class Tunnels {
 
   /** Ends what has expired. Call it about once a second. */
   public void tidy(long nowNs) {
-    cookies.rotateIfDue(nowNs);
+    macs.rotateIfDue(nowNs);
     Map.copyOf(tunnels)
         .forEach(
             (gateway, tunnel) -> {
@@ -88,23 +93,24 @@ public final class Tunnels {
             });
   }
 
-  private void onMessage(Door door, AmtMessage message, InetSocketAddress from, long nowNs)
+  private void onMessage(
+      ListeningAddress listener, AmtMessage message, InetSocketAddress from, long nowNs)
       throws WireException {
     if (message instanceof Discovery discovery) {
-      door.reply(from, new Advertisement(discovery.nonce(), door.advertised()).encode());
+      listener.reply(from, new Advertisement(discovery.nonce(), listener.advertised()).encode());
     } else if (message instanceof Request request) {
       List<Long> path =
           Stream.concat(Stream.of(id), routes.path().stream())
               .limit(GeneralQuery.MAX_PATH)
               .toList();
       GeneralQuery query = new GeneralQuery(request.ipv6(), policy.refreshSeconds(), path);
-      long mac = cookies.issue(from, request.nonce());
-      door.reply(from, new Query(mac, request.nonce(), !admits(from), query, from).encode());
+      long mac = macs.issue(from, request.nonce());
+      listener.reply(from, new Query(mac, request.nonce(), !admits(from), query, from).encode());
     } else if (message instanceof Update update
-        && cookies.isValid(update.mac(), from, update.nonce())) {
-      update(door, update.report(), from, nowNs);
+        && macs.isValid(update.mac(), from, update.nonce())) {
+      update(listener, update.report(), from, nowNs);
     } else if (message instanceof Teardown end
-        && cookies.isValid(end.mac(), end.gateway(), end.nonce())) {
+        && macs.isValid(end.mac(), end.gateway(), end.nonce())) {
       close(end.gateway(), "its gateway ended it");
     } else {
       throw new WireException("not authentic, or not meant for a relay");
@@ -117,16 +123,17 @@ public final class Tunnels {
             && perAddress.getOrDefault(gateway.getAddress(), 0) < policy.maxTunnelsPerAddress());
   }
 
-  private void update(Door door, MembershipReport report, InetSocketAddress from, long nowNs) {
+  private void update(
+      ListeningAddress listener, MembershipReport report, InetSocketAddress from, long nowNs) {
     if (!admits(from)) {
       refuse(RelayCounter.REFUSED_TUNNELS, from, "max-tunnels or tunnels-per-address is reached");
       return;
     }
     Tunnel tunnel = tunnels.get(from);
-    if (tunnel == null || !tunnel.door.equals(door)) {
+    if (tunnel == null || !tunnel.listener.equals(listener)) {
       // Data must leave from the address that the update reached (RFC 7450, section 5.3.3.6.3).
       close(from, "its gateway turned to another address of this relay");
-      tunnel = new Tunnel(door, policy, routes, () -> openOutflow(door, from, nowNs));
+      tunnel = new Tunnel(listener, policy, routes, () -> openQueue(listener, from, nowNs));
     }
     for (GroupRecord entry : report.records()) {
       tunnel.apply(entry, interest -> refuseGroup(from, interest), nowNs);
@@ -142,10 +149,10 @@ public final class Tunnels {
     }
   }
 
-  private Outflow openOutflow(Door door, InetSocketAddress gateway, long nowNs) {
+  private PacedQueue openQueue(ListeningAddress listener, InetSocketAddress gateway, long nowNs) {
     int overhead = ForwardingTable.overheadBytes(gateway.getAddress());
     double cap = policy.tunnelRate().bytesPerSecond();
-    return new Outflow(door.open(gateway), overhead, cap, rate, counters, nowNs);
+    return new PacedQueue(listener.open(gateway), overhead, cap, rate, counters, nowNs);
   }
 
   /** Returns whether there was such a tunnel. */
@@ -159,7 +166,7 @@ public final class Tunnels {
     return tunnel != null;
   }
 
-  private void refuseGroup(InetSocketAddress gateway, Interest interest) {
+  private void refuseGroup(InetSocketAddress gateway, WantedGroup interest) {
     String why = policy.addresses(interest).isEmpty() ? " is not in groups" : " is one too many";
     refuse(RelayCounter.REFUSED_GROUPS, gateway, interest + why);
   }

@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * A running relay. All of it runs on one packet loop; HTTP reads a snapshot.
  *
  * <pre>
- * multicast, or a relay -> Reception -> Route -> Outflow -> tunnel, or the local network
+ * multicast, or a relay -> Reception -> ForwardedGroup -> PacedQueue -> tunnel, or local network
  *                                         ^
  *                         gateways -> Tunnels
  * </pre>
@@ -54,7 +54,7 @@ public final class Relay implements AutoCloseable {
   private final List<MulticastSender> senders = new ArrayList<>();
   private final NettyPacketLoop loop;
   private final Reception reception;
-  private final Feeds feeds;
+  private final UpstreamFeeds feeds;
   private final ForwardingTable routes;
   private final Tunnels tunnels;
   private final Alarm pacing;
@@ -68,7 +68,7 @@ public final class Relay implements AutoCloseable {
     SecureRandom random = new SecureRandom();
     long id = random.nextLong() | 1; // Never 0.
     reception = new Reception(loop, settings.via(), settings.interfaces(), id);
-    feeds = new Feeds(reception, this::drain);
+    feeds = new UpstreamFeeds(reception, this::drain);
     routes = new ForwardingTable(feeds, counters);
     tunnels = new Tunnels(settings.policy(), routes, id, random, System.nanoTime());
     pacing = loop.newAlarm(nowNs -> drain());

@@ -5,12 +5,12 @@ import java.net.InetSocketAddress;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.NettyPacketLoop;
 import org.evencast.common.net.TunnelSocket;
-import org.evencast.relay.core.Door;
+import org.evencast.relay.core.ListeningAddress;
 import org.evencast.relay.core.RelayOutlet;
 import org.evencast.relay.core.Tunnels;
 
 /** One listening socket, and the branches of it that carry tunnels. */
-final class TunnelListener implements Door, DatagramHandler {
+final class TunnelListener implements ListeningAddress, DatagramHandler {
   final TunnelSocket socket;
 
   private final InetAddress advertised;

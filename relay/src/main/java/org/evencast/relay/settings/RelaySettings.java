@@ -19,9 +19,9 @@ import org.evencast.common.units.Rate;
 import org.evencast.reception.amt.AmtMessage;
 import org.evencast.reception.amt.GeneralQuery;
 import org.evencast.reception.via.Via;
+import org.evencast.relay.core.AddressBlock;
 import org.evencast.relay.core.GroupRule;
-import org.evencast.relay.core.Policy;
-import org.evencast.relay.core.Prefix;
+import org.evencast.relay.core.RelayPolicy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +37,7 @@ public record RelaySettings(
     List<String> interfaces,
     List<InetSocketAddress> listen,
     List<InetAddress> advertise,
-    Policy policy,
+    RelayPolicy policy,
     @Nullable Republish republish,
     @Nullable HttpSettings http) {
   private static final Rate DEFAULT_RATE = Rate.parse("1 Gb/s");
@@ -107,7 +107,7 @@ public record RelaySettings(
     return lines;
   }
 
-  private static Policy readPolicy(Section top) {
+  private static RelayPolicy readPolicy(Section top) {
     Rate rate = top.value("rate", RelaySettings::parseRate, DEFAULT_RATE);
     Duration longest = Duration.ofSeconds(GeneralQuery.MAX_INTERVAL_SECONDS);
     Duration refresh =
@@ -115,8 +115,8 @@ public record RelaySettings(
     if (refresh.toNanosPart() != 0) {
       throw top.error("refresh", "AMT counts this in whole seconds");
     }
-    return new Policy(
-        top.values("gateways", Prefix::parse),
+    return new RelayPolicy(
+        top.values("gateways", AddressBlock::parse),
         top.values("groups", GroupRule::parse),
         top.integer("max-tunnels", 256, 1, MOST_TUNNELS),
         top.integer("tunnels-per-address", 16, 1, MOST_TUNNELS),

@@ -19,12 +19,12 @@ import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.reception.amt.AmtMessage;
 import org.evencast.reception.amt.Gateway;
-import org.evencast.reception.amt.Interest;
+import org.evencast.reception.amt.WantedGroup;
 import org.evencast.relay.settings.RelaySettings;
 import org.evencast.wire.WireException;
 
 /** A relay's core and gateways, wired together on a virtual clock. */
-final class Rig implements Door, Upstream {
+final class Rig implements ListeningAddress, Upstream {
   static final InetSocketAddress RELAY = Addresses.parseUnicast("192.0.2.1:2268");
   static final long ID = 77;
   static final long MS = 1_000_000;
@@ -48,7 +48,7 @@ final class Rig implements Door, Upstream {
         groups = ['239.1.1.0/24:4700', '203.0.113.1@232.1.1.1:4701-4702']
         """
             + String.join("\n", settings);
-    Policy policy = RelaySettings.read(ConfigFile.parse(text, Path.of("relay.toml"))).policy();
+    RelayPolicy policy = RelaySettings.read(ConfigFile.parse(text, Path.of("relay.toml"))).policy();
     tunnels = new Tunnels(policy, routes, ID, random, 0);
   }
 
@@ -66,7 +66,8 @@ final class Rig implements Door, Upstream {
     }
 
     void want(String... groups) {
-      gateway.want(Stream.of(groups).map(g -> Interest.of(GroupAddress.parse(g + ":1"))).toList());
+      gateway.want(
+          Stream.of(groups).map(g -> WantedGroup.of(GroupAddress.parse(g + ":1"))).toList());
       run(100);
     }
 

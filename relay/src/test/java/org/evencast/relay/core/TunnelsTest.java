@@ -68,7 +68,7 @@ class TunnelsTest {
   void aTunnelOutlivesItsSecretsAndEndsWhenItsGatewayFallsSilent() {
     Rig rig = new Rig();
     Site site = rig.site(A, GROUP);
-    rig.run((int) (2.1 * Cookies.ROTATION_NS / Rig.MS));
+    rig.run((int) (2.1 * ResponseMacs.ROTATION_NS / Rig.MS));
     assertThat(rig.counters.get(RelayCounter.TUNNELS_OPENED)).isOne();
     site.loses = message -> true;
     rig.run(55_000);

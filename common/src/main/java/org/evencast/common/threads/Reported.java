@@ -1,4 +1,0 @@
-package org.evencast.common.threads;
-
-/** Marks an exception that whoever made it has already logged and accounted for. */
-public interface Reported {}
