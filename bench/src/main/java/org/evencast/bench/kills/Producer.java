@@ -56,7 +56,9 @@ final class Producer {
     Path target = inbox.resolve(file.name());
     Files.createDirectories(target.getParent());
     Files.move(hidden, target, StandardCopyOption.ATOMIC_MOVE);
-    for (Path above = target.getParent(); above.startsWith(inbox); above = above.getParent()) {
+    for (Path above = target.getParent();
+        above != null && above.startsWith(inbox);
+        above = above.getParent()) {
       Trees.flush(above);
     }
     return file;

@@ -73,7 +73,8 @@ final class Traffic {
     server.awaitReady();
     client.awaitReady();
     try {
-      lab.await("all " + sent.size() + " files, and health", this::hasSettled);
+      lab.await(
+          "all " + sent.size() + " files, and health", Duration.ofMinutes(3), this::hasSettled);
     } catch (LabException e) {
       System.err.println("Not all files came to rest; the findings say what is amiss.");
     }
