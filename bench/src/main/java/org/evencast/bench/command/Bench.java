@@ -66,6 +66,7 @@ import picocli.CommandLine.Parameters;
       SimulateCommand.class,
       Targets.class,
       HistoriesCommand.class,
+FlushesCommand.class,
       TimeAway.class,
       TinyLimits.class,
       LedgerRate.class,

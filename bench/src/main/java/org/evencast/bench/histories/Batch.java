@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Runs the histories of consecutive seeds on several threads. Each history has one to itself. */
-record Batch(int threads, BooleanSupplier skipsFlush) {
+record Batch(int threads, Predicate<String> skipsFlush) {
   /** Ends at the count, at the time, or once {@code goOn} says no to a result. */
   List<History.Result> run(
       long firstSeed, long count, Duration time, Predicate<History.Result> goOn) {
@@ -39,7 +39,7 @@ record Batch(int threads, BooleanSupplier skipsFlush) {
     return results.stream().sorted(Comparator.comparingLong(History.Result::seed)).toList();
   }
 
-  private History.Result runOne(long seed) {
+  History.Result runOne(long seed) {
     try {
       return History.run(seed, skipsFlush, 0);
     } catch (IOException | RuntimeException e) {

@@ -48,7 +48,7 @@ public final class HistoriesCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    BooleanSupplier skipsFlush = () -> withoutFlush != null && withoutFlush.equals(CallSite.here());
+    Predicate<String> skipsFlush = flush -> flush.equals(withoutFlush);
     if (replay != null) {
       History.Result result = History.run(replay, skipsFlush, LOG_LINES);
       result.log().forEach(System.out::println);

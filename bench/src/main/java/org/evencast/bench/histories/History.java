@@ -31,7 +31,9 @@ final class History {
       long deliveries,
       long faults,
       long trace,
-      List<String> log) {}
+      List<String> log) {
+ String kindOfFailure() { return String.valueOf(failure).split(":", 2)[0]; }
+}
 
   private final World world;
   private final Dice dice;
@@ -66,10 +68,10 @@ final class History {
   }
 
   /**
-   * {@code skipsFlush} is asked on the stack of each flush. The result has the last {@code
+   * {@code skipsFlush} is asked at each flush, with its name. The result has the last {@code
    * logLines}.
    */
-  static Result run(long seed, BooleanSupplier skipsFlush, int logLines) throws IOException {
+  static Result run(long seed, Predicate<String> skipsFlush, int logLines) throws IOException {
     try (World world = new World(seed, skipsFlush, logLines)) {
       History history = new History(world);
       history.schedule();

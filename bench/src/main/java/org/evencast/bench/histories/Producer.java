@@ -108,7 +108,7 @@ final class Producer {
     try (FileChannel out = FileChannel.open(file, StandardOpenOption.WRITE)) {
       out.write(ByteBuffer.wrap(product.content, from, to - from), from);
     } catch (NoSuchFileException e) {
-      world.fail(product + " was taken while it was being written");
+      world.fail("partial file: " + product + " was taken while it was being written");
     }
     if (to < product.content.length) {
       world.after(dice.millis(10, 300), () -> append(product, file, to));

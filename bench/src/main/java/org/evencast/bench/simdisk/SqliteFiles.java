@@ -204,7 +204,7 @@ final class SqliteFiles {
       // A checkpoint empties the log, and is always flushed.
       database.durableLogBytes = Math.min(database.durableLogBytes, logOf(file).toFile().length());
       int result = statement.executeUpdate();
-      if (isDurable() && !view.user().skipsFlush()) {
+      if (isDurable() && !view.user().skipsFlushOf(database.name.toString())) {
         database.durableLogBytes = logOf(file).toFile().length();
       }
       view.user().step(true);

@@ -283,7 +283,9 @@ public final class SimProcess implements Host {
 
     @Override
     public boolean skipsFlush() {
-      return world.skipsFlush.getAsBoolean();
-    }
+      return world.skipsFlush.test(CallSite.here()); }
+
+@Override
+public boolean skipsFlushOf(String database) { return world.skipsFlush.test(database); }
   }
 }

@@ -1,5 +1,7 @@
 package org.evencast.bench.simhost;
 
+import java.util.function.Predicate;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -31,8 +33,8 @@ public final class World implements AutoCloseable {
   public final SimNetwork network = new SimNetwork(this);
   public final SimWeb web = new SimWeb(this);
 
-  /** Says, on the stack of each flush, whether to leave that one out. */
-  final BooleanSupplier skipsFlush;
+  /** Says whether to leave a flush out, given its {@link CallSite} or its database. */
+  final Predicate<String> skipsFlush;
 
   private final Path scratch;
   private final List<Machine> machines = new ArrayList<>();
@@ -44,7 +46,7 @@ public final class World implements AutoCloseable {
   private int plannedActions;
 
   /** It keeps the last {@code logLines} of what the daemons and the scenario say. */
-  public World(long seed, BooleanSupplier skipsFlush, int logLines) throws IOException {
+  public World(long seed, Predicate<String> skipsFlush, int logLines) throws IOException {
     this.skipsFlush = skipsFlush;
     this.logLines = logLines;
     random = new SplittableRandom(seed);
