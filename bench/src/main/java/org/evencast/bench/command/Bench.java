@@ -1,5 +1,7 @@
 package org.evencast.bench.command;
 
+import org.evencast.bench.histories.FlushesCommand;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;

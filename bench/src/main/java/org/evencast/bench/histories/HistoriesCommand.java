@@ -1,5 +1,7 @@
 package org.evencast.bench.histories;
 
+import java.util.function.Predicate;
+
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;

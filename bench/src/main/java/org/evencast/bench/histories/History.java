@@ -1,5 +1,7 @@
 package org.evencast.bench.histories;
 
+import java.util.function.Predicate;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,11 +12,11 @@ import org.evencast.bench.simhost.Machine;
 import org.evencast.bench.simhost.World;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the whole service: a calm start, a time of files and faults, and the recovery. */
+/** One run of the whole service: a calm start, a time of files and faults, and the recovery. Half of them end with a power cut everywhere. */
 final class History {
   private static final long START_NS = 4 * Dice.SECOND;
   private static final long TROUBLE_NS = 15 * Dice.SECOND;
-  private static final long LOOK_NS = 2 * Dice.SECOND;
+  private static final long LOOK_NS = 4 * Dice.SECOND;
 
   /** Catch-up may rest for a minute between its rounds. */
   private static final long RECOVERY_NS = 240 * Dice.SECOND;
@@ -64,7 +66,8 @@ final class History {
             stations,
             new Cache(world, dice, cache, server.machine, plan.signed()));
     limits = new LimitChecker(world, plan, server);
-    recovery = new RecoveryChecker(world, plan, server, stations);
+    world.network.tap(new KeyChecker(world, server));
+recovery = new RecoveryChecker(world, plan, server, stations);
   }
 
   /**
@@ -98,7 +101,7 @@ final class History {
     for (int left = dice.scaled(2, 25); left > 0; left--) {
       // Most faults come just as there is work to do.
       world.after(
-          dice.chance(0.3) ? someTime() : dice.oneOf(bursts) + dice.millis(1, 2500),
+          dice.chance(0.3) ? someTime() : dice.oneOf(bursts) + dice.millis(600, 2500),
           () -> {
             faults++;
             calmFromNs = Math.max(calmFromNs, mischief.strike());
@@ -111,24 +114,44 @@ final class History {
   }
 
   private void watch() throws IOException {
+    awaitRecovery(recovery::firstComplaint);
+    if (dice.chance(0.5)) {
+      // Whatever has gone unflushed in all this time shows now.
+      server.kill(server::cutPower);
+      stations.forEach(station -> station.kill(station::cutPower));
+      calmFromNs = world.events.now();
+      awaitRecovery(recovery::firstComplaint);
+      awaitRecovery(() -> LeftoverChecker.firstComplaint(server, stations));
+    }
+    stations.forEach(station -> station.published.checkWhole());
+  }
+
+  private interface Complainer {
+    Optional<String> firstComplaint() throws IOException;
+  }
+
+  private void awaitRecovery(Complainer checker) throws IOException {
     while (world.failure().isEmpty()) {
-      world.events.runUntil(world.events.now() + LOOK_NS);
-      limits.checkQueues(server.listing());
-      for (StationSite station : stations) {
-        limits.check(station);
-        if (station.isUp()) {
-          LedgerChecker.check(world, station, server.producer.products().keySet());
-        }
-      }
       if (world.events.now() > calmFromNs && world.plannedActions() == 0) {
-        Optional<String> complaint = recovery.firstComplaint();
+        Optional<String> complaint = checker.firstComplaint();
         if (complaint.isEmpty()) {
-          stations.forEach(station -> station.published.checkWhole());
           return;
         }
         if (world.events.now() > calmFromNs + RECOVERY_NS) {
           world.fail(complaint.get());
         }
+      }
+      world.events.runUntil(world.events.now() + LOOK_NS);
+      checkLedgersAndLimits();
+    }
+  }
+
+  private void checkLedgersAndLimits() throws IOException {
+    limits.checkQueues(server.listing());
+    for (StationSite station : stations) {
+      limits.check(station);
+      if (station.isUp()) {
+        LedgerChecker.check(world, station, server.producer.products().keySet());
       }
     }
   }

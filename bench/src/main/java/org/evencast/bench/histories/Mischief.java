@@ -112,7 +112,8 @@ final class Mischief {
     world.note("server loses its database");
     server.machine.disk.loseDatabases();
     server.noteGoneBack();
-  }
+if (dice.chance(0.5)) { server.cutPower(); }
+}
 
   private void changeKeys(long lastsNs) throws IOException {
     if (!plan.signed()) {
