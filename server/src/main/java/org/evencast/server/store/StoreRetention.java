@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.evencast.common.files.CrashPoints;
+import org.evencast.common.files.Durability;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.Retention;
 import org.evencast.server.settings.QueuePolicy;
@@ -53,6 +54,9 @@ public final class StoreRetention {
     for (Retention.Kept object : step.released()) {
       store.contents().remove(object.id());
     }
+    // Content that came back after a power cut would stay for good, or be queued again.
+    store.contents().restore();
+    Durability.flushDirectory(store.contents().directory());
     CrashPoints.reach("server.removed");
     return Optional.of(step);
   }
