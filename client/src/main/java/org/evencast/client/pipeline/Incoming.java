@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.evencast.client.core.Block;
 import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
@@ -69,6 +70,12 @@ public final class Incoming {
   /** Whether the ledger has a checkpoint, which must go when the files do. */
   private boolean checkpointed;
 
+  /**
+   * Whether every flush so far has worked. Linux reports a failed write only once, so a later flush
+   * that works proves nothing.
+   */
+  private CompletableFuture<Boolean> allFlushed = completedFuture(true);
+
   private interface Write {
     void to(StagedObject object) throws IOException;
   }
@@ -107,10 +114,10 @@ public final class Incoming {
   /** Verifies and publishes the object, of which every block has been written. */
   public CompletableFuture<PublishOutcome> finish(Description description) {
     boolean large = layout.size() >= LARGE_BYTES;
+    Executor pool = large ? pipeline.flushers : pipeline.workers;
     return pipeline
         .queues
-        .compose(
-            key, large ? pipeline.flushers : pipeline.workers, () -> verify(description, large))
+        .compose(key, pool, () -> verifyOnceFlushed(description, large, pool))
         .whenComplete((outcome, failure) -> recorded.complete(true));
   }
 
@@ -172,7 +179,8 @@ public final class Incoming {
   }
 
   private void endCheckpoint(PartialObject partial, boolean flushed) {
-    if (flushed && phase == Phase.ACTIVE) {
+    failUnless(flushed);
+    if (phase == Phase.ACTIVE) {
       stream.checkpoint(partial);
       checkpointed = true;
     }
@@ -195,9 +203,11 @@ public final class Incoming {
     return flush(staged)
         .thenApply(
             flushed -> {
-              if (flushed) {
-                stream.checkpoint(partial);
+              if (!flushed) {
+                deleteAll();
+                return Optional.empty();
               }
+              stream.checkpoint(partial);
               return Optional.of(partial);
             });
   }
@@ -207,7 +217,27 @@ public final class Incoming {
   }
 
   private CompletableFuture<Boolean> flush(StagedObject object) {
-    return pipeline.durable ? pipeline.flushes.flush(object.files()) : completedFuture(true);
+    if (pipeline.durable) {
+      allFlushed =
+          allFlushed.thenCombine(pipeline.flushes.flush(object.files()), Boolean::logicalAnd);
+    }
+    return allFlushed;
+  }
+
+  private CompletableFuture<PublishOutcome> verifyOnceFlushed(
+      Description description, boolean large, Executor pool) {
+    if (!allFlushed.isDone()) {
+      return allFlushed.thenComposeAsync(
+          flushed -> verifyOnceFlushed(description, large, pool), pool);
+    }
+    failUnless(allFlushed.getNow(false));
+    return verify(description, large);
+  }
+
+  private void failUnless(boolean flushed) {
+    if (!flushed && phase == Phase.ACTIVE) {
+      fail(new IOException("a staged file could not be flushed"));
+    }
   }
 
   private CompletableFuture<PublishOutcome> verify(Description description, boolean large) {
@@ -293,10 +323,13 @@ public final class Incoming {
   }
 
   private void remove() {
-    if (phase == Phase.ENDED) {
-      return;
+    if (phase == Phase.ACTIVE) {
+      end();
+      deleteAll();
     }
-    end();
+  }
+
+  private void deleteAll() {
     if (checkpointed) {
       stream.dropPartial(key.object());
     }

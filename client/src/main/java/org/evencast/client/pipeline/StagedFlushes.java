@@ -1,6 +1,7 @@
 package org.evencast.client.pipeline;
 
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,13 +43,7 @@ final class StagedFlushes {
 
   private void run() {
     for (List<Request> round = take(); !round.isEmpty(); round = take()) {
-      boolean together = flushAll(round);
-      // An object that has ended meanwhile has lost its files, which fails the shared flush. So
-      // each
-      // request is then tried alone.
-      for (Request request : round) {
-        request.flushed.complete(together || (round.size() > 1 && flushAll(List.of(request))));
-      }
+      flushAll(round);
     }
   }
 
@@ -59,15 +54,20 @@ final class StagedFlushes {
     return round;
   }
 
-  private static boolean flushAll(List<Request> requests) {
+  private static void flushAll(List<Request> requests) {
     List<Path> files = requests.stream().flatMap(request -> request.files.stream()).toList();
     try {
       Durability.flushWithNames(
           files, files.stream().map(StagingAreas::parentOf).collect(Collectors.toSet()));
-      return true;
+      requests.forEach(request -> request.flushed.complete(true));
     } catch (IOException e) {
       LOG.debug("Cannot flush {}", files, e);
-      return false;
+      if (e instanceof NoSuchFileException && requests.size() > 1) {
+        // An object that has ended meanwhile has no files, and must not fail the others.
+        requests.forEach(request -> flushAll(List.of(request)));
+      } else {
+        requests.forEach(request -> request.flushed.complete(false));
+      }
     }
   }
 }
