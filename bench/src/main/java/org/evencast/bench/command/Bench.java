@@ -1,7 +1,5 @@
 package org.evencast.bench.command;
 
-import org.evencast.bench.histories.FlushesCommand;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -13,6 +11,7 @@ import org.evencast.bench.delivery.StallCase;
 import org.evencast.bench.delivery.WireCase;
 import org.evencast.bench.delivery.WorkloadCase;
 import org.evencast.bench.fec.FecBench;
+import org.evencast.bench.histories.FlushesCommand;
 import org.evencast.bench.histories.HistoriesCommand;
 import org.evencast.bench.kills.KillsCommand;
 import org.evencast.bench.kills.PowerCutsCommand;
@@ -68,7 +67,7 @@ import picocli.CommandLine.Parameters;
       SimulateCommand.class,
       Targets.class,
       HistoriesCommand.class,
-FlushesCommand.class,
+      FlushesCommand.class,
       TimeAway.class,
       TinyLimits.class,
       LedgerRate.class,

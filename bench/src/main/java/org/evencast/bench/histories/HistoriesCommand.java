@@ -1,16 +1,13 @@
 package org.evencast.bench.histories;
 
-import java.util.function.Predicate;
-
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.evencast.bench.report.Findings;
-import org.evencast.bench.simhost.CallSite;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

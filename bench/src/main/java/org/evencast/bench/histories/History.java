@@ -1,18 +1,19 @@
 package org.evencast.bench.histories;
 
-import java.util.function.Predicate;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.evencast.bench.simhost.Machine;
 import org.evencast.bench.simhost.World;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the whole service: a calm start, a time of files and faults, and the recovery. Half of them end with a power cut everywhere. */
+/**
+ * One run of the whole service: a calm start, a time of files and faults, and the recovery. Half of
+ * them end with a power cut everywhere.
+ */
 final class History {
   private static final long START_NS = 4 * Dice.SECOND;
   private static final long TROUBLE_NS = 15 * Dice.SECOND;
@@ -34,8 +35,10 @@ final class History {
       long faults,
       long trace,
       List<String> log) {
- String kindOfFailure() { return String.valueOf(failure).split(":", 2)[0]; }
-}
+    String kindOfFailure() {
+      return String.valueOf(failure).split(":", 2)[0];
+    }
+  }
 
   private final World world;
   private final Dice dice;
@@ -67,7 +70,7 @@ final class History {
             new Cache(world, dice, cache, server.machine, plan.signed()));
     limits = new LimitChecker(world, plan, server);
     world.network.tap(new KeyChecker(world, server));
-recovery = new RecoveryChecker(world, plan, server, stations);
+    recovery = new RecoveryChecker(world, plan, server, stations);
   }
 
   /**

@@ -11,7 +11,10 @@ import org.evencast.bench.simhost.World;
 import org.evencast.common.keys.Seal;
 import org.evencast.wire.Norm;
 
-/** Watches the air: a channel's key never comes back once it is replaced, since a removed station has it. */
+/**
+ * Watches the air: a channel's key never comes back once it is replaced, since a removed station
+ * has it.
+ */
 final class KeyChecker implements SimNetwork.Tap {
   private final World world;
   private final ServerSite server;
@@ -26,7 +29,10 @@ final class KeyChecker implements SimNetwork.Tap {
   @Override
   public void sent(Machine from, InetSocketAddress to, byte[] packet, int length) {
     int seal = Norm.findSeal(packet, 0, length);
-    if (seal < 0 || Seal.isReadable(packet, seal) || !from.equals(server.machine) || server.wentBack()) {
+    if (seal < 0
+        || Seal.isReadable(packet, seal)
+        || !from.equals(server.machine)
+        || server.wentBack()) {
       return;
     }
     long key = Seal.keyId(packet, seal);

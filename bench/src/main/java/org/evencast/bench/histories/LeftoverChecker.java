@@ -12,17 +12,28 @@ import java.util.stream.Stream;
 import org.evencast.bench.simhost.Machine;
 import org.evencast.server.store.FileListing;
 
-/** Looks for files that take room and that no daemon will ever use or remove. A start clears such files away. */
+/**
+ * Looks for files that take room and that no daemon will ever use or remove. A start clears such
+ * files away.
+ */
 final class LeftoverChecker {
   private LeftoverChecker() {}
 
-  static Optional<String> firstComplaint(ServerSite server, List<StationSite> stations) throws IOException {
-    long retained = server.listing().stream().filter(FileListing.File::retained).map(file -> file.channel() + file.object()).distinct().count();
+  static Optional<String> firstComplaint(ServerSite server, List<StationSite> stations)
+      throws IOException {
+    long retained =
+        server.listing().stream()
+            .filter(FileListing.File::retained)
+            .map(file -> file.channel() + file.object())
+            .distinct()
+            .count();
     List<Path> stored = find(server.machine, Site.STATE + "/store/[^/]+/\\d[^/]*");
     if (stored.size() > retained) {
-      return Optional.of("leftover: the server retains " + retained + " objects, and stores " + stored);
+      return Optional.of(
+          "leftover: the server retains " + retained + " objects, and stores " + stored);
     }
-    List<Path> left = new ArrayList<>(find(server.machine, ServerSite.INBOXES + "/.*/\\.evencast-.*"));
+    List<Path> left =
+        new ArrayList<>(find(server.machine, ServerSite.INBOXES + "/.*/\\.evencast-.*"));
     for (StationSite station : stations) {
       left.addAll(find(station.machine, "(" + Site.STATE + "/staging|.*/\\.evencast-\\w+)/.+"));
     }

@@ -73,6 +73,7 @@ final class Mischief {
       case FULL_DISK -> anyVolume(site).trouble(Volume.Trouble.FULL, untilNs);
       case READ_ONLY_DISK -> anyVolume(site).trouble(Volume.Trouble.READ_ONLY, untilNs);
       case FAILING_DISK -> anyVolume(site).trouble(Volume.Trouble.FAILING, untilNs);
+      case LOST_WRITES -> anyVolume(site).trouble(Volume.Trouble.LOSING_WRITES, untilNs);
       case SLOW_DISK -> anyVolume(site).trouble(Volume.Trouble.SLOW, untilNs);
       case HUNG_DISK -> site.machine.hangDisk(untilNs);
       case UNMOUNTED_DISK -> station.unmountFor(lastsNs);
@@ -112,8 +113,10 @@ final class Mischief {
     world.note("server loses its database");
     server.machine.disk.loseDatabases();
     server.noteGoneBack();
-if (dice.chance(0.5)) { server.cutPower(); }
-}
+    if (dice.chance(0.5)) {
+      server.cutPower();
+    }
+  }
 
   private void changeKeys(long lastsNs) throws IOException {
     if (!plan.signed()) {

@@ -27,8 +27,12 @@ public interface DiskUser {
   }
 
   /** Whether the flush that is being called is to do nothing, as if it were not in the code. */
-  default boolean skipsFlush() { return false; }
+  default boolean skipsFlush() {
+    return false;
+  }
 
-/** The same for the commits of the database with this name. */
-default boolean skipsFlushOf(String database) { return false; }
+  /** The same for the commits of the database with this name. */
+  default boolean skipsFlushOf(String database) {
+    return false;
+  }
 }

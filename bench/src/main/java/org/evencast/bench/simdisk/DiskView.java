@@ -98,7 +98,10 @@ public final class DiskView extends FileSystem implements Disk {
     if ((call == Call.GROW || call == Call.CHANGE) && volume.has(Trouble.READ_ONLY, nowNs)) {
       throw new FileSystemException(path.toString(), null, "Read-only file system");
     }
-    if (call != Call.LOOK && volume.has(Trouble.FAILING, nowNs) && user.happens(FAILURE_RATE)) {
+    boolean mayFail =
+        (call != Call.LOOK && volume.has(Trouble.FAILING, nowNs))
+            || (call == Call.FLUSH && volume.has(Trouble.LOSING_WRITES, nowNs));
+    if (mayFail && user.happens(FAILURE_RATE)) {
       throw new FileSystemException(path.toString(), null, "Input/output error");
     }
   }

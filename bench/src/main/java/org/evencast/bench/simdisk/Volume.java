@@ -31,6 +31,8 @@ public final class Volume {
     READ_ONLY,
     /** One call in five fails. */
     FAILING,
+    /** One flush in five fails, which is how a program learns of a failed write-back. */
+    LOSING_WRITES,
     SLOW
   }
 
