@@ -1,0 +1,93 @@
+package org.evencast.client.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.evencast.client.core.ScriptedSender.K;
+import static org.evencast.client.core.ScriptedSender.LAYOUT;
+
+import org.evencast.client.core.CoreFixture.GivenUp;
+import org.evencast.wire.Request;
+import org.junit.jupiter.api.Test;
+
+class StagingLimitsTest {
+  private final CoreFixture station = new CoreFixture();
+
+  @Test
+  void keepsObjectsThatAreBeingRepairedAndDropsTheNewOne() {
+    station.maxIncomplete = 2;
+    ScriptedSender sender = station.start();
+    sender.send(0);
+    sender.send(0);
+    sender.idle(200);
+    sender.send();
+    assertThat(station.core.incomplete()).isEqualTo(2);
+    assertThat(station.published).isEmpty();
+    sender.repair(0, 0, K);
+    sender.repair(1, 0, K);
+    sender.idle(200);
+    assertThat(station.lastNack()).containsExactly(Request.objects(2, 2));
+    sender.resend(2);
+    assertThat(station.published).containsExactly(0L, 1L, 2L);
+  }
+
+  @Test
+  void aOneWayStationEvictsTheOldestObjectThatCannotBeCompleted() {
+    station.returnPath = false;
+    station.maxIncomplete = 2;
+    ScriptedSender sender = station.start();
+    sender.send(0);
+    sender.send(0);
+    sender.idle(200);
+    sender.send();
+    assertThat(station.givenUp).containsExactly(new GivenUp(0, 1, Cause.INCOMPLETE_LIMIT));
+    assertThat(station.published).containsExactly(2L);
+  }
+
+  @Test
+  void givesUpAtOnceWhatStagingCouldNeverHold() {
+    station.maxStagingBytes = LAYOUT.size() - 1;
+    ScriptedSender sender = station.start();
+    sender.next = 1;
+    sender.idle(200);
+    sender.info(0);
+    assertThat(station.givenUp).containsExactly(new GivenUp(0, 1, Cause.STAGING_LIMIT));
+  }
+
+  @Test
+  void whatCatchUpReservesIsNotThereForMulticast() {
+    station.maxStagingBytes = LAYOUT.size() + 10;
+    ScriptedSender sender = station.start();
+    assertThat(station.core.reserve(11)).isTrue();
+    assertThat(station.core.reserve(LAYOUT.size())).isFalse();
+    sender.send();
+    assertThat(station.published).isEmpty();
+    station.core.unreserve(11);
+    sender.resend(0);
+    assertThat(station.published).containsExactly(0L);
+  }
+
+  @Test
+  void asksForNoMoreObjectsThanHalfOfItsRoom() {
+    station.maxIncomplete = 10;
+    ScriptedSender sender = station.start();
+    sender.next = 100;
+    sender.idle(200);
+    assertThat(station.lastNack()).containsExactly(Request.objects(0, 4));
+  }
+
+  @Test
+  void aStalledDiskCostsPacketsAndNoMoreMemory() {
+    station.returnPath = false;
+    station.maxMemoryBytes = 2 * K * ScriptedSender.SEGMENT;
+    ScriptedSender sender = station.start();
+    station.diskStalled = true;
+    sender.send();
+    sender.send();
+    assertThat(station.core.memoryBytes()).isEqualTo(station.maxMemoryBytes);
+    assertThat(station.counters.get(ClientCounter.PACKETS_DROPPED)).isEqualTo(2 * K);
+    station.diskStalled = false;
+    sender.idle(6000);
+    assertThat(station.published).containsExactly(0L);
+    assertThat(station.givenUp).containsExactly(new GivenUp(1, 2, Cause.MEMORY_LIMIT));
+    station.assertHoldsNothing();
+  }
+}
