@@ -136,13 +136,19 @@ final class Download {
     }
   }
 
-  /** The attempt hears of the failure first, so the connection goes to no more of its objects. */
+  /**
+   * What has come is set aside first, so that the fetcher can evict it if it gives the service up.
+   * The attempt then hears of the failure before the connection can go to another of its objects.
+   */
   private void fail(IOException failure) {
-    if (copy != null) {
-      copy.leave();
-    }
-    result.completeExceptionally(new UncheckedIOException(failure));
-    freeConnection();
+    CompletableFuture<?> left =
+        copy == null ? CompletableFuture.completedFuture(true) : copy.leave();
+    Supervisor.follow(
+        left.whenComplete(
+            (done, error) -> {
+              result.completeExceptionally(new UncheckedIOException(failure));
+              freeConnection();
+            }));
   }
 
   private void end(Result how) {
@@ -200,10 +206,11 @@ final class Download {
     }
 
     /** Keeps what has come for a later try. */
-    void leave() {
+    CompletableFuture<?> leave() {
       closeReply();
-      Supervisor.follow(
-          slot.incoming().leave(info).thenAccept(left -> access.release(slot, left.orElse(null))));
+      return slot.incoming()
+          .leave(info)
+          .thenAccept(left -> access.release(slot, left.orElse(null)));
     }
 
     private void copyBlocks(CatchUpClient.Body body, int block, int end) throws IOException {
