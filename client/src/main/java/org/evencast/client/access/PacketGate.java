@@ -48,8 +48,11 @@ public final class PacketGate implements DatagramHandler {
   private final long joinedNs;
   private byte[] plain = new byte[0];
   private InetSocketAddress sender = new InetSocketAddress(0);
+
+  // When a datagram last passed, and when one last came that no key could open.
   private long passedNs;
   private long lockedNs;
+
   private boolean hasStream;
   private boolean closed;
 
@@ -108,7 +111,7 @@ public final class PacketGate implements DatagramHandler {
   }
 
   /** About once a second. Returns why nothing is believed, if that is so. */
-  public Optional<String> review(long nowNs) {
+  public Optional<String> tick(long nowNs) {
     if (nowNs - joinedNs > KEY_WAIT_NS) {
       awaitingKey.release((data, offset, length, from, atNs) -> onBad.run(), nowNs);
     }
@@ -120,7 +123,7 @@ public final class PacketGate implements DatagramHandler {
   }
 
   /** Says what to do, if all that arrives is sealed with a key that this station lacks. */
-  public Optional<String> lock(long nowNs) {
+  public Optional<String> missingKey(long nowNs) {
     if (lockedNs - passedNs <= TROUBLE_NS || nowNs - lockedNs > LOCKED_NS) {
       return Optional.empty();
     }
@@ -206,6 +209,7 @@ public final class PacketGate implements DatagramHandler {
     }
   }
 
+  /** Until the first stream is open, data waits for the status that is being verified. */
   private void pass(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
     passedNs = nowNs;
     sender = from;

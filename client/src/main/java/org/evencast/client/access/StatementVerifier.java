@@ -88,7 +88,7 @@ final class StatementVerifier {
     } else {
       believedNs = keys.clock.nanos();
       remember(proven, from, MAX_PROVEN_SENDERS);
-      // The others are not asked about again once they have been believed.
+      // Only these two kinds are checked again and again while they stay the same.
       if (seen.kind == Statement.ANNOUNCEMENT || seen.kind == Statement.STATUS) {
         remember(verified, seen, seen.kind == Statement.STATUS ? 16 : MAX_REMEMBERED);
       }

@@ -13,7 +13,7 @@ final class CatchUpWorkers implements AutoCloseable {
   /** Enough to fill a long path with small objects, and few enough for a server to share. */
   static final int CONNECTIONS = 4;
 
-  /** Enough for the publisher to flush many at once. */
+  /** A wide window lets the publisher flush many objects together. */
   private static final int LARGEST_WINDOW = 64;
 
   /** Owns the fetchers, their attempts and the permits. It never waits for the network. */

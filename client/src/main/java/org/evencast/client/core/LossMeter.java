@@ -5,7 +5,9 @@ final class LossMeter {
   /** A longer run of losses is an outage, against which a little more parity would not help. */
   private static final int LONGEST_RUN = 32;
 
+  /** The counts are halved past this many packets, or sooner on a slow channel. */
   private static final int WINDOW = 40_000;
+
   private static final int SLOW_WINDOW = 2000;
   private static final long SLOW_WINDOW_NS = 10_000_000_000L;
 
@@ -13,7 +15,10 @@ final class LossMeter {
   private static final int LEAST_SAMPLE = 200;
 
   private int highest;
+
+  /** A bit for each of the 64 sequence numbers up to the highest, set if it has arrived. */
   private long seen;
+
   private int expected;
   private int lost;
   private long halvedNs;

@@ -30,12 +30,12 @@ final class NackScheduler {
 
   private final Assemblies assemblies;
   private final ReceiverResources resources;
-  private final boolean stock;
+  private final SenderState sender;
   private final NackSender out;
-  private @Nullable Heartbeat heartbeat;
+
   private @Nullable Heartbeat heartbeatAtAsking;
   private long roundTripNs;
-  private long heardNs;
+
   private long askNs = ReceiverCore.NEVER;
   private long reportNs = ReceiverCore.NEVER;
   private long askedNs;
@@ -52,24 +52,23 @@ final class NackScheduler {
     this.assemblies = assemblies;
     this.resources = resources;
     this.out = out;
-    stock = sender.isStock();
+    this.sender = sender;
     holdUntilNs = nowNs;
     askedNs = nowNs - MAX_RETRY_NS;
   }
 
   /** The sender has said how far it has sent. */
   void onHeartbeat(Heartbeat latest, long advertisedRoundTripNs, long nowNs) {
-    heartbeat = latest;
-    heardNs = nowNs;
+
     roundTripNs = Math.min(MAX_RETRY_NS, advertisedRoundTripNs);
     if (!resources.settings().nack()) {
       return;
     }
     long dueNs = dueAt();
-    if (!stock && reportNs == ReceiverCore.NEVER) {
+    if (!sender.isStock() && reportNs == ReceiverCore.NEVER) {
       reportNs = nowNs + jitter(Math.min(MAX_JITTER_NS, 2 * spreadNs(latest) + 100_000_000));
     }
-    if (!stock && reportNs > nowNs + 2 * reportIntervalNs(latest)) {
+    if (!sender.isStock() && reportNs > nowNs + 2 * reportIntervalNs(latest)) {
       reportNs = nowNs + jitter(reportIntervalNs(latest));
     }
     if (askNs > nowNs + spreadNs(latest)) {
@@ -79,7 +78,8 @@ final class NackScheduler {
       } else {
         // A stock sender does not allow for repairs in flight, so it gets a full round's time.
         boolean isNew =
-            !stock && (heartbeatAtAsking == null || lacking.goesBeyond(heartbeatAtAsking));
+            !sender.isStock()
+                && (heartbeatAtAsking == null || lacking.goesBeyond(heartbeatAtAsking));
         long soonNs = nowNs + jitter(spreadNs(latest));
         askNs = Math.min(askNs, isNew ? soonNs : Math.max(soonNs, askedNs + retryNs()));
       }
@@ -91,8 +91,9 @@ final class NackScheduler {
 
   /** Sends a report now, if the station may and the sender has been heard. */
   void report(long nowNs) {
-    if (resources.settings().nack() && !stock && heartbeat != null) {
-      transmit(List.of(), heartbeat, nowNs);
+    Heartbeat latest = sender.heartbeat();
+    if (resources.settings().nack() && !sender.isStock() && latest != null) {
+      transmit(List.of(), latest, nowNs);
     }
   }
 
@@ -115,11 +116,11 @@ final class NackScheduler {
 
   /** Sends what is due, and returns when more will be. */
   long poll(long nowNs) {
-    Heartbeat latest = heartbeat;
     if (dueAt() > nowNs) {
       return dueAt();
     }
-    if (latest == null || nowNs - heardNs > SILENCE_NS) {
+    Heartbeat latest = sender.heartbeat();
+    if (latest == null || sender.heartbeatAgeNs(nowNs) > SILENCE_NS) {
       askNs = ReceiverCore.NEVER;
       reportNs = ReceiverCore.NEVER;
       return ReceiverCore.NEVER;
@@ -162,7 +163,7 @@ final class NackScheduler {
 
   private void transmit(List<Request> requests, Heartbeat latest, long nowNs) {
     out.send(requests, nowNs);
-    if (!stock) {
+    if (!sender.isStock()) {
       long intervalNs = reportIntervalNs(latest);
       reportNs = nowNs + intervalNs / 2 + jitter(intervalNs);
     }
@@ -181,7 +182,7 @@ final class NackScheduler {
   /** A round trip and some slack, doubled for each fruitless round after the second. */
   private long retryNs() {
     // A stock sender gathers NACKs for five round trips before it answers.
-    long onceNs = (stock ? 7 * roundTripNs : roundTripNs * 5 / 4) + RETRY_SLACK_NS;
+    long onceNs = (sender.isStock() ? 7 * roundTripNs : roundTripNs * 5 / 4) + RETRY_SLACK_NS;
     return Math.max(onceNs, Math.min(MAX_RETRY_NS, onceNs << Math.max(0, fruitlessRounds - 2)));
   }
 

@@ -15,13 +15,18 @@ final class RepairRequests {
   /** What a NACK's requests may take, beside its header and report. */
   private static final int ROOM = Norm.MAX_CONTROL - 100;
 
-  /** Whole objects asked for at once: a server recalls as many in one step. */
+  /** Whole objects asked for at once. A server reads as many from its queue in one step. */
   private static final int MAX_OBJECTS = 256;
+
+  /** More than a server will queue at once. The rest of such a run waits for the next round. */
+  private static final int MAX_BLOCKS = 4096;
 
   /** Each list fits one datagram. */
   final List<List<Request>> nacks = new ArrayList<>();
 
   private final int maxNacks;
+
+  // The bytes and the objects of the last datagram.
   private int used = ROOM;
   private long lowest;
   private long highest;
@@ -93,13 +98,13 @@ final class RepairRequests {
       if (held != null) {
         add(symbols(assembly, (int) block, held));
       } else {
-        long runEnd = Math.min(Math.min(end, assembly.whole.next(block)), block + 4096);
+        long runEnd = Math.min(Math.min(end, assembly.whole.next(block)), block + MAX_BLOCKS);
         while (next < runEnd && assembly.symbolsOf((int) next) == null) {
           next++;
         }
         add(List.of(Request.blocks(assembly.number, block, next - 1)));
-        // More than a server will queue at once; the rest waits for the next round.
-        next = next == block + 4096 ? end : next;
+
+        next = next == block + MAX_BLOCKS ? end : next;
       }
       block = assembly.whole.nextAbsent(next);
     }

@@ -91,6 +91,10 @@ final class SenderState {
     return heartbeat;
   }
 
+  long heartbeatAgeNs(long nowNs) {
+    return nowNs - heartbeatNs;
+  }
+
   /** How many leading blocks of an object are known to be sent; the highest int for all. */
   int blocksSent(long object) {
     return heartbeat == null ? 0 : heartbeat.blocksSent(object);
@@ -103,13 +107,13 @@ final class SenderState {
 
   /** The server's monotonic clock now, which NACKs echo so that it can measure the round trip. */
   long clockUs(long nowNs) {
-    return requireNonNull(heartbeat).clockUs() + (nowNs - heartbeatNs) / 1000;
+    return requireNonNull(heartbeat).clockUs() + heartbeatAgeNs(nowNs) / 1000;
   }
 
   /** The server's time of day now; 0 if it is unknown. */
   long wallMs(long nowNs) {
     long sentMs = heartbeat == null ? 0 : heartbeat.wallMs();
-    return sentMs == 0 ? 0 : sentMs + (nowNs - heartbeatNs) / 1_000_000;
+    return sentMs == 0 ? 0 : sentMs + heartbeatAgeNs(nowNs) / 1_000_000;
   }
 
   /** Whether a later heartbeat has arrived before this one. */

@@ -27,7 +27,7 @@ public final class Session {
 
   private final List<Stream> streams = new ArrayList<>();
 
-  /** Senders that were heard once, by hash: a flood of invented ones opens nothing. */
+  /** Hashes of the senders that were heard once. A flood of invented ones opens no stream. */
   private final long[] strangers = new long[1024];
 
   private final SessionPort port;

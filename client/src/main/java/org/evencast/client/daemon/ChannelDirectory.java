@@ -19,17 +19,23 @@ final class ChannelDirectory {
   static final int MAX_SERVERS = 64;
   static final int MAX_CHANNELS = 4096;
 
-  /** An older list is believed once the newer has been silent this long: no packet locks it out. */
+  /**
+   * A lower revision is believed once the higher has not been heard for this long. Otherwise one
+   * forged packet with a high revision could shut the real server out for good.
+   */
   static final long STALE_NS = Duration.ofSeconds(5).toNanos();
 
-  /** Its channels stay joined through any outage; a server goes only while others are heard. */
+  /**
+   * A server is forgotten after this much silence, but only when another is heard. So channels stay
+   * joined through an outage of any length.
+   */
   static final long GONE_NS = Duration.ofHours(1).toNanos();
 
   private final Map<String, Server> servers = new TreeMap<>();
 
   private final boolean signed;
 
-  /** With {@code signed}, only a recording can be of an older list, so none is ever believed. */
+  /** With {@code signed}, a lower revision can only be a recording, and is never believed. */
   ChannelDirectory(boolean signed) {
     this.signed = signed;
   }

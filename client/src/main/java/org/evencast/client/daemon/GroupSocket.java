@@ -122,15 +122,15 @@ final class GroupSocket implements DatagramHandler {
    * @param mayBeLocked whether it is no fault if the channel is restricted to others
    */
   void watch(long nowNs, boolean mayRest, BooleanSupplier mayBeLocked) {
-    Optional<String> lock = gate.lock(nowNs);
-    boolean quiet = nowNs - heardNs > SILENCE.toNanos() && lock.isEmpty();
-    if (lock.isPresent()) {
+    Optional<String> missingKey = gate.missingKey(nowNs);
+    boolean quiet = nowNs - heardNs > SILENCE.toNanos() && missingKey.isEmpty();
+    if (missingKey.isPresent()) {
       condition = Condition.LOCKED;
     } else {
       condition = quiet && !mayRest ? Condition.SILENT : Condition.NORMAL;
     }
     Optional<String> refusal =
-        gate.review(nowNs).or(() -> lock.filter(advice -> !mayBeLocked.getAsBoolean()));
+        gate.tick(nowNs).or(() -> missingKey.filter(advice -> !mayBeLocked.getAsBoolean()));
     Optional<String> problem = feed.problem().or(() -> refusal);
     if (problem.isPresent()) {
       health.report(subject, problem.get());

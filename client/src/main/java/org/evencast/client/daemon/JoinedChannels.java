@@ -78,7 +78,7 @@ final class JoinedChannels {
     paused.removeUnless(this::mayWant);
   }
 
-  /** Whether the channels that there are to join have been joined, and have shown themselves. */
+  /** Whether a whole list of channels has come, and a heartbeat on each that is joined. */
   boolean isSettled() {
     return !announcements.isListening()
         || (announcements.hasWholeList()
@@ -203,7 +203,10 @@ final class JoinedChannels {
     return found.map(subscription -> subscription.directory(id));
   }
 
-  /** Whether only a pattern has the station on this group, for channels that it has never had. */
+  /**
+   * Whether the group is joined only because a pattern matches, and has never brought a stream. It
+   * is then no fault if its channel is restricted to other stations.
+   */
   private boolean isOnlyMatchedByPattern(GroupAddress group) {
     return !subscriptions.directGroups().contains(group)
         && offers().stream()

@@ -50,7 +50,7 @@ final class Latencies implements FileListener {
   private final Map<StreamId, Latency> streams = new HashMap<>();
   private final Deque<LateFile> late = new ArrayDeque<>();
 
-  /** Deliveries of a stream that began since the last {@link #follow}. */
+  /** Deliveries of a new stream, which wait until {@link #follow} has learnt its deadline. */
   private final List<Early> early = new ArrayList<>();
 
   private long loggedNs;

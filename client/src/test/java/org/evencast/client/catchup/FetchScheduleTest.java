@@ -2,6 +2,7 @@ package org.evencast.client.catchup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.evencast.client.catchup.FetchSchedule.Conduct;
@@ -40,7 +41,7 @@ class FetchScheduleTest {
       nowMs += random.nextInt(100_000);
       assertThat(schedule.begins(true, nowMs * 1_000_000)).as("a second attempt at once").isFalse();
 
-      conduct = random.nextInt(6) == 0 ? Conduct.values()[random.nextInt(3)] : conduct;
+      conduct = random.nextInt(6) == 0 ? List.of(Conduct.values()).get(random.nextInt(3)) : conduct;
       boolean fruitful = random.nextInt(conduct == Conduct.ANSWERED ? 2 : 20) == 0;
       schedule.judge(conduct, fruitful);
       schedule.attemptEnded();

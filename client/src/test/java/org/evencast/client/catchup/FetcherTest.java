@@ -89,7 +89,7 @@ class FetcherTest {
         service.retained += random.nextLong(service.next - service.retained);
       }
       if (random.nextInt(3) == 0) {
-        service.manner = Manner.values()[random.nextInt(Manner.values().length)];
+        service.manner = List.of(Manner.values()).get(random.nextInt(Manner.values().length));
       }
       attempt();
       assertThat(health.reasons().isEmpty()).as("healthy").isEqualTo(fetcher.isWorking());

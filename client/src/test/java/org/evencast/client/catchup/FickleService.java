@@ -35,9 +35,9 @@ final class FickleService {
 
   static final StreamId ID = new StreamId("centre", "seviri", 7);
 
-  volatile Manner manner = Manner.HONEST;
-  volatile long next;
-  volatile long retained;
+  Manner manner = Manner.HONEST;
+  long next;
+  long retained;
 
   static byte[] content(long object) {
     Random random = new Random(object);
