@@ -7,7 +7,7 @@ import java.util.TreeSet;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.config.Spelling;
 import org.evencast.common.config.TomlText;
-import org.evencast.common.status.Words;
+import org.evencast.common.status.Wording;
 import org.evencast.wire.Announcement;
 
 /** Whether each subscription matches a channel on offer. */
@@ -27,7 +27,7 @@ final class SubscriptionCheck {
             .filter(
                 wanted -> wanted.address() == null && offered.stream().noneMatch(wanted::matches))
             .toList();
-    String listed = Words.list(offered, LISTED);
+    String listed = Wording.list(offered, LISTED);
     List<Finding> findings = new ArrayList<>();
     for (Subscription wanted : unmatched) {
       String fix =

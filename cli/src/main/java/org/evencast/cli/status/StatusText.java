@@ -1,8 +1,8 @@
 package org.evencast.cli.status;
 
 import static org.evencast.common.files.FileNames.printable;
-import static org.evencast.common.status.Words.seconds;
-import static org.evencast.common.status.Words.share;
+import static org.evencast.common.status.Wording.seconds;
+import static org.evencast.common.status.Wording.share;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -14,7 +14,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import org.evencast.client.status.ClientStatus;
 import org.evencast.common.status.Overview;
-import org.evencast.common.status.Words;
+import org.evencast.common.status.Wording;
 import org.evencast.probe.report.Table;
 import org.evencast.server.status.ServerStatus;
 
@@ -75,7 +75,7 @@ public final class StatusText {
             List.of(
                 channel.name(),
                 channel.state(),
-                Words.rate((double) channel.bitsPerSecond()),
+                Wording.rate((double) channel.bitsPerSecond()),
                 channel.queueFiles(),
                 seconds(channel.queueAgeSeconds()),
                 channel.sentFiles(),
@@ -100,7 +100,7 @@ public final class StatusText {
                 share(station.loss()),
                 station.roundTripSeconds() == 0 ? "-" : seconds(station.roundTripSeconds()),
                 share(Math.floor(station.completeness() * 1000) / 1000),
-                Words.size(station.repairBytes())),
+                Wording.size(station.repairBytes())),
         "STATION",
         "ADDRESS",
         "STATE",
@@ -113,7 +113,7 @@ public final class StatusText {
     if (all > status.worstStations().size()) {
       line(
           "The worst %d of %s."
-              .formatted(status.worstStations().size(), Words.count(all, "station")));
+              .formatted(status.worstStations().size(), Wording.count(all, "station")));
     }
   }
 
@@ -124,7 +124,7 @@ public final class StatusText {
             List.of(
                 channel.name(),
                 channel.state(),
-                Words.rate((double) channel.bitsPerSecond()),
+                Wording.rate((double) channel.bitsPerSecond()),
                 channel.networkLost(),
                 channel.hostDropped(),
                 latency(channel.timeliness()),
@@ -187,8 +187,8 @@ public final class StatusText {
 
   private static String amount(long value, String unit) {
     return switch (unit) {
-      case "B" -> Words.size(value);
-      case "b/s" -> Words.rate((double) value);
+      case "B" -> Wording.size(value);
+      case "b/s" -> Wording.rate((double) value);
       default -> Long.toString(value);
     };
   }

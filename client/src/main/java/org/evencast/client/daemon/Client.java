@@ -20,7 +20,7 @@ import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.settings.Subscriptions;
-import org.evencast.common.files.Parts;
+import org.evencast.common.files.OpenResources;
 import org.evencast.common.files.StateDirectory;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.HostClock;
@@ -64,7 +64,7 @@ public final class Client implements AutoCloseable {
   private final Metrics metrics = new Metrics("evencast_client_");
   private final CompletableFuture<Client> ready = new CompletableFuture<>();
   private final ClientSettings settings;
-  private final Parts parts;
+  private final OpenResources parts;
   private final long startedNs;
   private final Handoff handoff;
   private final Ledger ledger;
@@ -87,7 +87,7 @@ public final class Client implements AutoCloseable {
    */
   public static Client start(Host host, ClientSettings settings, ClientOptions options)
       throws IOException {
-    Parts parts = new Parts();
+    OpenResources parts = new OpenResources();
     try {
       Health health = new Health();
       Supervisor supervisor = new Supervisor(health);
@@ -105,7 +105,7 @@ public final class Client implements AutoCloseable {
 
   /** Parts are closed in the reverse of the order in which {@code parts} is given them. */
   private Client(
-      Host host, ClientSettings settings, ClientOptions options, Parts parts, Health health)
+      Host host, ClientSettings settings, ClientOptions options, OpenResources parts, Health health)
       throws IOException {
     this.settings = settings;
     this.parts = parts;

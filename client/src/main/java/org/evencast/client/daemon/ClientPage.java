@@ -25,9 +25,9 @@ import org.evencast.client.status.ClientAnswers;
 import org.evencast.client.status.ClientStatus;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.net.GroupAddress;
+import org.evencast.common.status.CounterHistory;
 import org.evencast.common.status.DiskReads;
 import org.evencast.common.status.FileSearch;
-import org.evencast.common.status.History;
 import org.evencast.common.status.Overview;
 import org.evencast.common.status.Overview.Limit;
 import org.evencast.common.status.Query;
@@ -89,7 +89,7 @@ final class ClientPage implements StatusSite.Source {
   }
 
   @Override
-  public History.Reading read() {
+  public CounterHistory.Reading read() {
     Map<String, Map<String, Long>> counters = new HashMap<>();
     byLabel(snapshots.take())
         .forEach(
@@ -97,7 +97,7 @@ final class ClientPage implements StatusSite.Source {
                 counters.put(
                     label,
                     Map.of(
-                        History.BYTES,
+                        CounterHistory.BYTES,
                         group.count(ClientCounter.BYTES),
                         "received",
                         group.count(ClientCounter.PACKETS),
@@ -111,11 +111,11 @@ final class ClientPage implements StatusSite.Source {
                         group.count(ClientCounter.SYMBOLS_FROM_PARITY),
                         "repair",
                         group.count(ClientCounter.SYMBOLS_FROM_REPAIR))));
-    return new History.Reading(counters, Map.of());
+    return new CounterHistory.Reading(counters, Map.of());
   }
 
   @Override
-  public Map<String, StatusSite.Document> documents(History history) {
+  public Map<String, StatusSite.Document> documents(CounterHistory history) {
     return Map.of("/status.json", query -> status(history), "/files.json", this::search);
   }
 
@@ -135,7 +135,7 @@ final class ClientPage implements StatusSite.Source {
     }
   }
 
-  private ClientStatus status(History history) {
+  private ClientStatus status(CounterHistory history) {
     ClientSnapshot now = snapshots.take();
     long nowMs = clock.millis();
     List<ClientStatus.Channel> channels = new ArrayList<>();

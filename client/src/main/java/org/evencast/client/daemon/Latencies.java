@@ -26,7 +26,7 @@ import org.evencast.common.files.FileNames;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.common.status.Words;
+import org.evencast.common.status.Wording;
 import org.evencast.wire.StreamId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,8 +71,8 @@ final class Latencies implements FileListener {
                   "Channel {}: {} took {}, past the deadline of {}; the status page lists any more in the next minute",
                   file.channel(),
                   FileNames.printable(file.name()),
-                  Words.seconds(file.latencySeconds()),
-                  Words.seconds(file.deadlineSeconds())));
+                  Wording.seconds(file.latencySeconds()),
+                  Wording.seconds(file.deadlineSeconds())));
     }
   }
 

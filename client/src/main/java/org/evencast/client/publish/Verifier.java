@@ -23,7 +23,7 @@ import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagedObject;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.Durability;
-import org.evencast.common.files.Shortage;
+import org.evencast.common.files.ResourceShortage;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Description;
 import org.evencast.wire.Sha256;
@@ -69,7 +69,7 @@ public final class Verifier {
     if (description.size() > BundleIndex.MAX_BYTES) {
       throw new WireException("it is larger than a bundle may be");
     }
-    byte[] bundle = Shortage.outlast(() -> Files.readAllBytes(data));
+    byte[] bundle = ResourceShortage.outlast(() -> Files.readAllBytes(data));
     BundleIndex index = BundleIndex.decode(bundle, bundle.length);
     if (index.entries().size() != description.files()) {
       throw new WireException("its index has a wrong count of files");
@@ -105,7 +105,7 @@ public final class Verifier {
   }
 
   private static void write(Path file, ByteBuffer content) throws IOException {
-    try (FileChannel channel = Shortage.outlast(() -> FileChannel.open(file, REPLACE))) {
+    try (FileChannel channel = ResourceShortage.outlast(() -> FileChannel.open(file, REPLACE))) {
       while (content.hasRemaining()) {
         channel.write(content);
       }
@@ -116,7 +116,7 @@ public final class Verifier {
   private static void setModified(Path file, long modifiedNs, FileTime now) throws IOException {
     if (modifiedNs != 0) {
       BasicFileAttributeView times = Files.getFileAttributeView(file, BasicFileAttributeView.class);
-      Shortage.outlast(
+      ResourceShortage.outlast(
           () -> {
             times.setTimes(FileTime.from(modifiedNs, TimeUnit.NANOSECONDS), now, null);
             return file;

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.evencast.client.core.Block;
 import org.evencast.common.files.Disk;
-import org.evencast.common.files.Shortage;
+import org.evencast.common.files.ResourceShortage;
 import org.evencast.common.util.Ranges;
 import org.evencast.wire.Layout;
 import org.evencast.wire.Sha256;
@@ -221,7 +221,7 @@ public final class StagedObject {
   }
 
   private static FileChannel open(Path file, OpenOption... options) throws IOException {
-    return Shortage.outlast(() -> FileChannel.open(file, options));
+    return ResourceShortage.outlast(() -> FileChannel.open(file, options));
   }
 
   /** Reads, with zeros for what lies past the file's end. */

@@ -8,7 +8,7 @@ import java.util.Objects;
 import org.evencast.client.ledger.LedgerSearch.Loss;
 import org.evencast.client.status.ClientStatus.Channel;
 import org.evencast.common.status.Overview.Answer;
-import org.evencast.common.status.Words;
+import org.evencast.common.status.Wording;
 
 /** The three answers at the top of the client's page, and its warnings. */
 public final class ClientAnswers {
@@ -40,12 +40,12 @@ public final class ClientAnswers {
           "No channel",
           unsubscribed == 0
               ? "No announcement of a channel has arrived."
-              : Words.count(unsubscribed, "channel") + " on offer, and no subscription matches.");
+              : Wording.count(unsubscribed, "channel") + " on offer, and no subscription matches.");
     }
     long silent = count(channels, "silent");
     long receiving = count(channels, "receiving");
-    String all = " of " + Words.count(channels.size(), "channel");
-    String rate = Words.rate((double) channels.stream().mapToLong(Channel::bitsPerSecond).sum());
+    String all = " of " + Wording.count(channels.size(), "channel");
+    String rate = Wording.rate((double) channels.stream().mapToLong(Channel::bitsPerSecond).sum());
     if (silent > 0) {
       return Answer.bad(
           silent == channels.size() ? "Silent" : "Partly silent",
@@ -64,14 +64,14 @@ public final class ClientAnswers {
       long delivered,
       long nowMs) {
     String progress =
-        Words.count(delivered, "file") + " delivered since the start; " + pending + " pending.";
+        Wording.count(delivered, "file") + " delivered since the start; " + pending + " pending.";
     if (!losses.isEmpty()) {
       Loss latest = losses.get(0);
       long files = losses.stream().mapToLong(Loss::files).sum();
-      String headline = files == 0 ? "Unknown" : Words.count(files, "file") + " lost";
+      String headline = files == 0 ? "Unknown" : Wording.count(files, "file") + " lost";
       String detail =
           "The latest, "
-              + Words.seconds(Math.rint(Math.max(0, nowMs - latest.latestMs()) / 1e3))
+              + Wording.seconds(Math.rint(Math.max(0, nowMs - latest.latestMs()) / 1e3))
               + " ago: "
               + latest.cause()
               + ".";
@@ -81,7 +81,7 @@ public final class ClientAnswers {
     }
     if (expired > 0) {
       return Answer.warning(
-          Words.count(expired, "file") + " expired",
+          Wording.count(expired, "file") + " expired",
           "The server dropped them at max-age. " + progress);
     }
     if (channels.isEmpty() || count(channels, "silent") > 0) {
@@ -98,7 +98,7 @@ public final class ClientAnswers {
       return Answer.warning(
           "This host",
           "It dropped at least "
-              + Words.count(hostDrops, "packet")
+              + Wording.count(hostDrops, "packet")
               + " in the last minute: "
               + (minute.kernelDrops > 0
                   ? "the receive buffer overflowed."
@@ -123,13 +123,13 @@ public final class ClientAnswers {
       return Answer.warning(
           "The network",
           "It lost "
-              + Words.share(loss)
+              + Wording.share(loss)
               + " of the packets in the last minute; this host dropped none.");
     }
     return Answer.good(
         "None",
         "Network loss was "
-            + Words.share(loss)
+            + Wording.share(loss)
             + " in the last minute; this host dropped nothing.");
   }
 
@@ -154,7 +154,8 @@ public final class ClientAnswers {
                 warnings.add(
                     "clock: this host is %s %s the server; latencies are corrected for that"
                         .formatted(
-                            Words.seconds(Math.abs(offset)), offset > 0 ? "behind" : "ahead of")));
+                            Wording.seconds(Math.abs(offset)),
+                            offset > 0 ? "behind" : "ahead of")));
     late.stream()
         .findFirst()
         .filter(file -> nowMs - file.timeMs() < HOUR_MS)
@@ -164,8 +165,8 @@ public final class ClientAnswers {
                     "channel %s: a file took %s, past the deadline of %s"
                         .formatted(
                             file.channel(),
-                            Words.seconds(file.latencySeconds()),
-                            Words.seconds(file.deadlineSeconds()))));
+                            Wording.seconds(file.latencySeconds()),
+                            Wording.seconds(file.deadlineSeconds()))));
     return warnings;
   }
 

@@ -29,7 +29,7 @@ import org.evencast.client.pipeline.Incoming;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.settings.Limits;
-import org.evencast.common.files.Parts;
+import org.evencast.common.files.OpenResources;
 import org.evencast.common.files.StateDirectory;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.SystemHost;
@@ -56,7 +56,7 @@ class FetcherTest {
   private final FickleService service = new FickleService();
   private final Health health = new Health();
   private final Access access = new Access();
-  private final Parts parts = new Parts();
+  private final OpenResources parts = new OpenResources();
 
   /** For each object, how many attempts the service has spoiled. */
   private final Map<Long, Integer> lies = new HashMap<>();

@@ -25,7 +25,7 @@ public final class Durability {
   /** Flushes a file's content and attributes, but not its name: for that, flush its directory. */
   public static void flushFile(Path file) throws IOException {
     try (FileChannel channel =
-        Shortage.outlast(() -> FileChannel.open(file, StandardOpenOption.READ))) {
+        ResourceShortage.outlast(() -> FileChannel.open(file, StandardOpenOption.READ))) {
       channel.force(true);
     }
   }

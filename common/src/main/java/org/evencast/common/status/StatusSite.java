@@ -51,12 +51,12 @@ public final class StatusSite implements AutoCloseable {
   /** What a daemon shows. */
   public interface Source {
     /** Reads the counters. It is called every two seconds, so it must be cheap. */
-    History.Reading read();
+    CounterHistory.Reading read();
 
     List<String> problems();
 
     /** By their paths; "/status.json" and "/files.json" are among them. */
-    Map<String, Document> documents(History history);
+    Map<String, Document> documents(CounterHistory history);
   }
 
   /** Keeps Jackson from loading until somebody looks. */
@@ -68,7 +68,7 @@ public final class StatusSite implements AutoCloseable {
 
   private final HttpServer server;
   private final Path state;
-  private final History history = new History(System.nanoTime());
+  private final CounterHistory history = new CounterHistory(System.nanoTime());
   private final Worker sampler = SystemHost.INSTANCE.newWorker("history", 1);
   private volatile boolean closed;
 
@@ -87,7 +87,7 @@ public final class StatusSite implements AutoCloseable {
     source.documents(history).forEach((path, document) -> routes.put(path, json(document)));
     server = StatusPort.start(settings, routes);
     HttpAddressFile.write(state, server.address());
-    sampler.every(History.STEP, () -> sample(source));
+    sampler.every(CounterHistory.STEP, () -> sample(source));
   }
 
   public InetSocketAddress address() {

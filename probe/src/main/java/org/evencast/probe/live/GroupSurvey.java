@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import org.evencast.common.status.Words;
+import org.evencast.common.status.Wording;
 import org.evencast.probe.report.Histogram;
 import org.evencast.probe.report.ProbeReport;
 import org.jspecify.annotations.Nullable;
@@ -127,7 +127,8 @@ public final class GroupSurvey {
     if (!silent.isEmpty()) {
       report.note(
           "Not carried: "
-              + Words.list(silent.stream().map(member -> member.group.toString()).toList(), LISTED)
+              + Wording.list(
+                  silent.stream().map(member -> member.group.toString()).toList(), LISTED)
               + ". Check that the sender had as many groups, and was still running.");
     }
     if (members.stream().anyMatch(member -> member.first != null && member.joinDelayNs < 0)) {

@@ -7,7 +7,7 @@ import java.util.List;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.Alarm;
 import org.evencast.common.net.DatagramHandler;
-import org.evencast.common.net.Fanout;
+import org.evencast.common.net.MultipathSender;
 import org.evencast.common.net.PacketLoop;
 import org.evencast.common.net.SenderOptions;
 import org.evencast.common.util.BufferPool;
@@ -45,8 +45,8 @@ final class LinkSockets {
 
   /** Opens a socket for a group. Stray datagrams that reach it are counted in {@code counters}. */
   Socket open(LinkConfig link, Destination to, Counters<ServerCounter> counters) {
-    Fanout sender =
-        new Fanout(
+    MultipathSender sender =
+        new MultipathSender(
             link.interfaces().stream()
                 .map(name -> new SenderOptions(name, 0, to.ttl(), to.dscp(), link.offload()))
                 .map(options -> loop.openSender(to.address(), options, nacks(counters)))
@@ -90,10 +90,10 @@ final class LinkSockets {
 
   /** A socket that is flushed after each poll in which it was sent to. */
   final class Socket implements PacketOutlet {
-    final Fanout sender;
+    final MultipathSender sender;
     private boolean listed;
 
-    private Socket(Fanout sender) {
+    private Socket(MultipathSender sender) {
       this.sender = sender;
     }
 

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.evencast.common.db.DatabaseOptions;
-import org.evencast.common.files.Parts;
+import org.evencast.common.files.OpenResources;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.Worker;
 import org.evencast.common.keys.OwnKey;
@@ -55,7 +55,7 @@ public final class Server implements AutoCloseable {
   private final Metrics metrics = new Metrics("evencast_server_");
   private final Supervisor supervisor = Supervisor.current();
   private final Health health;
-  private final Parts parts;
+  private final OpenResources parts;
   private final String name;
   private final SendingRuntime runtime;
   private final DiskWatch disk;
@@ -65,7 +65,7 @@ public final class Server implements AutoCloseable {
   private final @Nullable CatchUpServer catchUp;
   private @Nullable StatusSite http;
 
-  private Server(Host host, ServerConfig config, Signer signer, Parts parts, Health health)
+  private Server(Host host, ServerConfig config, Signer signer, OpenResources parts, Health health)
       throws IOException {
     started = host.clock().instant();
     RestartWitness witness = RestartWitness.inSharedMemory(host);
@@ -120,7 +120,7 @@ public final class Server implements AutoCloseable {
 
   static Server start(Host host, ServerConfig config, Signer signer) throws IOException {
     config.channels().forEach(config.link()::checkMtu);
-    Parts parts = new Parts();
+    OpenResources parts = new OpenResources();
     try {
       Health health = new Health();
       return new Supervisor(health)

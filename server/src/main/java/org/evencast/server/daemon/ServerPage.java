@@ -11,9 +11,9 @@ import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Counters;
+import org.evencast.common.status.CounterHistory;
 import org.evencast.common.status.DiskReads;
 import org.evencast.common.status.FileSearch;
-import org.evencast.common.status.History;
 import org.evencast.common.status.Overview;
 import org.evencast.common.status.Overview.Limit;
 import org.evencast.common.status.StatusSite;
@@ -63,7 +63,7 @@ final class ServerPage implements StatusSite.Source {
   }
 
   @Override
-  public History.Reading read() {
+  public CounterHistory.Reading read() {
     Map<String, Map<String, Long>> counters = new HashMap<>();
     Map<String, Double> levels = new TreeMap<>();
     byName.forEach(
@@ -72,7 +72,7 @@ final class ServerPage implements StatusSite.Source {
           counters.put(
               name,
               Map.of(
-                  History.BYTES,
+                  CounterHistory.BYTES,
                   sent.get(ServerCounter.BYTES),
                   "source",
                   sent.get(ServerCounter.SOURCE_PACKETS),
@@ -83,11 +83,11 @@ final class ServerPage implements StatusSite.Source {
           levels.merge("medianLoss", served.stations.medianLoss(), Math::max);
           levels.merge("worstLoss", served.stations.worstLoss(), Math::max);
         });
-    return new History.Reading(counters, levels);
+    return new CounterHistory.Reading(counters, levels);
   }
 
   @Override
-  public Map<String, StatusSite.Document> documents(History history) {
+  public Map<String, StatusSite.Document> documents(CounterHistory history) {
     return Map.of(
         "/status.json", query -> status(look(), history),
         "/stations.json", query -> look().stations.find(query),
@@ -120,7 +120,7 @@ final class ServerPage implements StatusSite.Source {
     return List.copyOf(unseen);
   }
 
-  private ServerStatus status(Look at, History history) {
+  private ServerStatus status(Look at, CounterHistory history) {
     ServerSnapshot now = at.snapshot;
     List<ServerStatus.Channel> channels = new ArrayList<>();
     List<String> warnings = new ArrayList<>(server.warnings());

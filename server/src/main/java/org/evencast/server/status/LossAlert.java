@@ -2,7 +2,7 @@ package org.evencast.server.status;
 
 import java.util.List;
 import java.util.Optional;
-import org.evencast.common.status.Words;
+import org.evencast.common.status.Wording;
 import org.evencast.server.core.StationView;
 import org.evencast.server.settings.LossAlertConfig;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +52,7 @@ public final class LossAlert {
     } else if (sending && nowNs - lossySinceNs >= afterNs) {
       reason =
           "%d of %s lose more than %s of the packets; check the path near the server, or lower the rate"
-              .formatted(losing, Words.count(active.size(), "station"), Words.share(threshold));
+              .formatted(losing, Wording.count(active.size(), "station"), Wording.share(threshold));
     }
   }
 }

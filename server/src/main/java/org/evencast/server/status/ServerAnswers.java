@@ -3,7 +3,7 @@ package org.evencast.server.status;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.evencast.common.status.Overview.Answer;
-import org.evencast.common.status.Words;
+import org.evencast.common.status.Wording;
 import org.evencast.server.status.ServerStatus.Channel;
 import org.evencast.server.status.StationTable.Station;
 
@@ -19,21 +19,21 @@ public final class ServerAnswers {
   public static Answer flow(List<Channel> channels, List<String> problems) {
     long busy = channels.stream().filter(channel -> !channel.state().equals("idle")).count();
     double age = channels.stream().mapToDouble(Channel::queueAgeSeconds).max().orElse(0);
-    String queue = Words.count(sum(channels, Channel::queueFiles), "file") + " in the queue";
-    String rate = Words.rate((double) sum(channels, Channel::bitsPerSecond));
+    String queue = Wording.count(sum(channels, Channel::queueFiles), "file") + " in the queue";
+    String rate = Wording.rate((double) sum(channels, Channel::bitsPerSecond));
     if (channels.stream().anyMatch(channel -> channel.state().equals("blocked"))) {
       return Answer.bad("Cannot send", queue + ". " + String.join("; ", problems));
     }
     if (age > BEHIND_SECONDS
         || channels.stream().anyMatch(channel -> channel.state().equals("full"))) {
       return Answer.warning(
-          "Behind, at " + rate, queue + "; the oldest has waited " + Words.seconds(age) + ".");
+          "Behind, at " + rate, queue + "; the oldest has waited " + Wording.seconds(age) + ".");
     }
     return busy == 0
         ? Answer.neutral("Idle", "No file is waiting for its first pass.")
         : Answer.good(
             "Sending " + rate,
-            busy + " of " + Words.count(channels.size(), "channel") + " busy; " + queue + ".");
+            busy + " of " + Wording.count(channels.size(), "channel") + " busy; " + queue + ".");
   }
 
   /** {@code unseen} are the stations that the server knows of, and has no report from. */
@@ -45,7 +45,7 @@ public final class ServerAnswers {
             channel -> channel.expiredFiles() + channel.unreadableFiles() + channel.refusedFiles());
     if (unsent > 0) {
       return Answer.bad(
-          Words.count(unsent, "file") + " not sent",
+          Wording.count(unsent, "file") + " not sent",
           "Since the start: %d expired, %d unreadable, %d refused at the inbox."
               .formatted(
                   sum(channels, Channel::expiredFiles),
@@ -56,18 +56,19 @@ public final class ServerAnswers {
         stations.stream().filter(station -> station.abandonedObjects() > 0).toList();
     if (!lacking.isEmpty()) {
       return Answer.warning(
-          "Gaps at " + Words.count(lacking.size(), "station"),
+          "Gaps at " + Wording.count(lacking.size(), "station"),
           "Multicast did not bring everything to "
               + names(lacking)
               + ". Catch-up may have. "
               + blindSpot(unseen));
     }
-    String sent = Words.count(sum(channels, Channel::sentFiles), "file") + " sent since the start";
+    String sent =
+        Wording.count(sum(channels, Channel::sentFiles), "file") + " sent since the start";
     List<Station> silent =
         stations.stream().filter(station -> !station.silentChannels().isEmpty()).toList();
     if (!silent.isEmpty()) {
       return Answer.warning(
-          "Unknown at " + Words.count(silent.size() + unseen.size(), "station"),
+          "Unknown at " + Wording.count(silent.size() + unseen.size(), "station"),
           sent + ". Reports have stopped from " + names(silent) + ". " + blindSpot(unseen));
     }
     List<Station> reporting = reporting(stations);
@@ -77,7 +78,7 @@ public final class ServerAnswers {
             : "No gap is reported by " + names(reporting) + ".";
     String headline =
         !unseen.isEmpty()
-            ? "Unknown at " + Words.count(unseen.size(), "station")
+            ? "Unknown at " + Wording.count(unseen.size(), "station")
             : reporting.isEmpty() ? "Nothing here" : "Nothing reported";
     return Answer.neutral(headline, sent + ". " + known + " " + blindSpot(unseen));
   }
@@ -108,7 +109,7 @@ public final class ServerAnswers {
         stations.stream()
             .filter(station -> !List.of("ok", "not entitled").contains(station.state()))
             .toList();
-    String share = troubled.size() + " of " + Words.count(stations.size(), "station");
+    String share = troubled.size() + " of " + Wording.count(stations.size(), "station");
     if (channels.stream().anyMatch(Channel::lossAlert)) {
       return Answer.bad(
           "The shared path",
@@ -118,7 +119,7 @@ public final class ServerAnswers {
       return Answer.good(
           "None",
           "Little or no loss at "
-              + Words.count(stations.size(), "station")
+              + Wording.count(stations.size(), "station")
               + " with a return path.");
     }
     return stations.size() > 1 && 2 * troubled.size() > stations.size()
@@ -131,7 +132,7 @@ public final class ServerAnswers {
   }
 
   private static String list(List<String> names) {
-    return Words.list(names, MOST_NAMED);
+    return Wording.list(names, MOST_NAMED);
   }
 
   private static long sum(List<Channel> channels, ToLongFunction<Channel> value) {

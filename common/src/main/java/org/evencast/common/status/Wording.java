@@ -13,10 +13,10 @@ import org.evencast.common.units.Rate;
 import org.evencast.common.units.Shares;
 
 /** Measured values for a person to read: three digits at most, unlike those of a setting. */
-public final class Words {
+public final class Wording {
   private static final MathContext DIGITS = new MathContext(3);
 
-  private Words() {}
+  private Wording() {}
 
   /** "1 file", "1,200 files". */
   public static String count(long count, String noun) {

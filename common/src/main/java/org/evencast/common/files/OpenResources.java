@@ -5,7 +5,7 @@ import java.util.Deque;
 import org.slf4j.LoggerFactory;
 
 /** What a daemon has opened. Closing goes from the last to the first, past any that fails. */
-public final class Parts implements AutoCloseable {
+public final class OpenResources implements AutoCloseable {
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
   public <T extends AutoCloseable> T own(T part) {
@@ -23,7 +23,7 @@ public final class Parts implements AutoCloseable {
       try {
         opened.pop().close();
       } catch (Exception e) {
-        LoggerFactory.getLogger(Parts.class).warn("Cannot stop cleanly", e);
+        LoggerFactory.getLogger(OpenResources.class).warn("Cannot stop cleanly", e);
       }
     }
   }

@@ -9,10 +9,10 @@ import java.util.stream.Stream;
  * Sends the same packets to a group on each of several paths. It goes on while any path takes
  * packets, so one that is cut or congested never holds the others back.
  */
-public final class Fanout implements AutoCloseable {
+public final class MultipathSender implements AutoCloseable {
   private final MulticastSender[] paths;
 
-  public Fanout(List<MulticastSender> paths) {
+  public MultipathSender(List<MulticastSender> paths) {
     this.paths = paths.toArray(MulticastSender[]::new);
   }
 

@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 /**
  * The last five minutes of a daemon's counters, so that a page has graphs as it opens. Thread-safe.
  */
-public final class History {
+public final class CounterHistory {
   /** The counter that every channel has. */
   public static final String BYTES = "bytes";
 
@@ -48,7 +48,7 @@ public final class History {
   private long previousNs;
 
   /** Begins with every counter at zero. */
-  public History(long nowNs) {
+  public CounterHistory(long nowNs) {
     previousNs = nowNs;
   }
 

@@ -3,11 +3,11 @@ package org.evencast.common.files;
 import java.io.IOException;
 
 /** Waits out a moment without descriptors or kernel memory, where failing would cost a file. */
-public final class Shortage {
+public final class ResourceShortage {
   private static final int TRIES = 200;
   private static final long PAUSE_MS = 50;
 
-  private Shortage() {}
+  private ResourceShortage() {}
 
   /** Repeats the operation for up to 10 s while it fails for a shortage. */
   public static <T> T outlast(IoCall<T> operation) throws IOException {
