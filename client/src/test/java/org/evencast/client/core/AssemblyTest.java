@@ -26,7 +26,7 @@ class AssemblyTest {
   @Test
   void rebuildsABlockFromAnyFourOfItsSymbols() {
     ScriptedSender sender = station.start();
-    for (int arriving = 0; arriving < 1 << 2 * K; arriving++) {
+    for (int arriving = 0; arriving < 1 << (2 * K); arriving++) {
       if (Integer.bitCount(arriving) == K) {
         long object = sender.next++;
         int[] ids = BitSet.valueOf(new long[] {arriving}).stream().toArray();
