@@ -40,20 +40,6 @@ public record Description(
   private static final int PLACE = 5;
   private static final int AHEAD = 6;
 
-  /** For a server whose clock has never been ahead. */
-  public Description(
-      String name,
-      long size,
-      @Nullable Sha256 hash,
-      long modifiedNs,
-      long queuedUs,
-      long channelId,
-      long epoch,
-      Position position,
-      int files) {
-    this(name, size, hash, modifiedNs, queuedUs, channelId, epoch, position, files, 0);
-  }
-
   /** The longest name, in UTF-8 bytes, that travels with this segment size. */
   public static int maxNameBytes(int segmentSize) {
     return segmentSize - FIELD_ROOM;
@@ -108,7 +94,7 @@ public record Description(
 
   /** Describes an object of a stock NORM sender, whose INFO is a bare name. */
   public static Description ofStock(byte[] info, long size, long object) throws WireException {
-    return new Description(name(info), size, null, 0, 0, 0, 0, new Position(object, object), 1);
+    return new Description(name(info), size, null, 0, 0, 0, 0, new Position(object, object), 1, 0);
   }
 
   private static String name(byte[] info) throws WireException {

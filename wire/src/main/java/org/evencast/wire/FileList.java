@@ -34,17 +34,6 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
       long size,
       boolean expired,
       boolean unreadable) {
-    public Entry(
-        long object,
-        long file,
-        boolean first,
-        boolean last,
-        String name,
-        long size,
-        boolean expired) {
-      this(object, file, first, last, name, size, expired, false);
-    }
-
     public Entry asUnreadable() {
       return new Entry(object, file, first, last, name, size, expired, true);
     }

@@ -45,19 +45,6 @@ public record Status(
   /** At {@code clockMs} on the server's monotonic clock, nothing from {@code position} was sent. */
   public record Mark(long clockMs, Position position) {}
 
-  /** A status as release 1 gives it. */
-  public Status(
-      StreamId stream,
-      Position next,
-      Position passed,
-      Position retained,
-      List<Mark> marks,
-      boolean finished,
-      @Nullable InetSocketAddress nackAddress,
-      @Nullable String catchUpUrl) {
-    this(stream, next, passed, retained, marks, finished, nackAddress, catchUpUrl, Lineage.NONE);
-  }
-
   /** Orders the server's runs. Release 1 tells only of the one in which the stream began. */
   public long runMs() {
     return Math.max(lineage.runMs(), stream.epoch());

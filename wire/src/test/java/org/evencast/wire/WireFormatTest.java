@@ -70,7 +70,8 @@ class WireFormatTest {
     Sha256 hash = Sha256.of(new byte[32]);
     Position position = new Position(1L << 61, 1L << 61);
     Description description =
-        new Description(name, FAR, hash, Long.MIN_VALUE, 1L << 60, -1, (1L << 48) - 1, position, 1);
+        new Description(
+            name, FAR, hash, Long.MIN_VALUE, 1L << 60, -1, (1L << 48) - 1, position, 1, 0);
     byte[] info = description.encode();
 
     assertThat(info.length + Statement.SIGNATURE_ROOM).isLessThanOrEqualTo(1280);

@@ -130,16 +130,17 @@ final class Comparison {
   void plot(Path directory) throws IOException {
     Map<String, Double> bars = new LinkedHashMap<>();
     results.keySet().forEach(p -> bars.put(p.toString(), median(p, this::figure)));
-    Plots.bars(directory.resolve(row + ".svg"), row.measure.unit + ": " + row.describe(size), bars);
+    new Plots()
+        .addBars(row.measure.unit + ": " + row.describe(size), bars)
+        .save(directory.resolve(row + ".svg"));
     if (row.measure == Measure.BUCKET) {
       Map<String, double[]> loads = new LinkedHashMap<>();
       results.forEach(
           (p, runs) -> runs.stream().limit(1).forEach(run -> loads.put(p.toString(), load(run))));
       String title = "Mb/s in each of the first %d ms, set to %s";
-      Plots.series(
-          directory.resolve(row + "-flow.svg"),
-          title.formatted(PLOTTED_MILLISECONDS, row.rate),
-          loads);
+      new Plots()
+          .addSeries(title.formatted(PLOTTED_MILLISECONDS, row.rate), loads)
+          .save(directory.resolve(row + "-flow.svg"));
     }
   }
 

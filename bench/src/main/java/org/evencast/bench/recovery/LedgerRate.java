@@ -58,7 +58,7 @@ public final class LedgerRate implements Callable<Integer> {
           CompletableFuture<?> unused =
               stream
                   .intend(
-                      new Description("", 0, HASH, 0, 0, 0, 1, at, bundle),
+                      new Description("", 0, HASH, 0, 0, 0, 1, at, bundle, 0),
                       0,
                       arrivals(file, bundle))
                   .thenCompose(ledger::done)

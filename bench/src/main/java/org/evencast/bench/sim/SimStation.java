@@ -163,7 +163,7 @@ final class SimStation implements SessionPort {
 
     @Override
     public Resume resume() {
-      return Resume.from(start.object());
+      return new Resume(start.object(), new Ranges(), List.of());
     }
 
     @Override

@@ -172,7 +172,9 @@ public final class TrialCase extends Case {
     findings.check("control: bursts every 20 ms, % dropped", percent, "some", percent > 0);
     attempt(
         () -> {
-          Plots.series(plot, "Mb/s in each of 200 ms, both at " + CONTROL_RATE, loads);
+          new Plots()
+              .addSeries("Mb/s in each of 200 ms, both at " + CONTROL_RATE, loads)
+              .save(plot);
           return plot;
         });
   }

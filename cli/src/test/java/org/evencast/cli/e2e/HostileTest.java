@@ -25,6 +25,7 @@ import org.evencast.wire.Checksum;
 import org.evencast.wire.Description;
 import org.evencast.wire.Heartbeat;
 import org.evencast.wire.Layout;
+import org.evencast.wire.Lineage;
 import org.evencast.wire.Nack;
 import org.evencast.wire.Norm;
 import org.evencast.wire.Packet;
@@ -194,7 +195,8 @@ class HostileTest {
                         stream.channelId(),
                         1,
                         new Position(object, object),
-                        1)
+                        1,
+                        0)
                     .encode();
             Layout layout = new Layout(body.length, SEGMENT, 128, 127);
             tap.send(Arrays.copyOf(out, writer.info(out, object, layout, info, false)));
@@ -224,7 +226,8 @@ class HostileTest {
 
   private byte[] heartbeat(StreamId stream, int objects) {
     Position next = new Position(objects, objects);
-    Status status = new Status(stream, next, next, Position.START, List.of(), false, null, null);
+    Status status =
+        new Status(stream, next, next, Position.START, List.of(), false, null, null, Lineage.NONE);
     byte[] beat =
         new Heartbeat(1, 0, 0, 1, 1000, 0, List.of(), List.of(), status.encode()).encode();
     return Arrays.copyOf(out, new PacketWriter(stream).message(out, Packet.Kind.HEARTBEAT, beat));

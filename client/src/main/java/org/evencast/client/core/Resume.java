@@ -25,9 +25,4 @@ public record Resume(long next, Ranges wanted, List<Partial> partials) {
       @Nullable Description description,
       Ranges blocks,
       Map<Integer, BitSet> parked) {}
-
-  /** For a stream that is new to the station. */
-  public static Resume from(long object) {
-    return new Resume(object, new Ranges(), List.of());
-  }
 }

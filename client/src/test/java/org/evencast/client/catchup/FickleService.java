@@ -15,6 +15,7 @@ import java.util.stream.LongStream;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.SystemHost;
 import org.evencast.wire.Description;
+import org.evencast.wire.Lineage;
 import org.evencast.wire.Position;
 import org.evencast.wire.Sha256;
 import org.evencast.wire.Status;
@@ -48,7 +49,8 @@ final class FickleService {
 
   Status status() {
     Position end = new Position(next, next);
-    return new Status(ID, end, end, new Position(retained, retained), List.of(), false, null, null);
+    return new Status(
+        ID, end, end, new Position(retained, retained), List.of(), false, null, null, Lineage.NONE);
   }
 
   /** A host whose requests come here, and open no socket. It can do nothing else. */
@@ -75,7 +77,8 @@ final class FickleService {
             ID.channelId(),
             ID.epoch(),
             new Position(object, object),
-            1)
+            1,
+            0)
         .encode();
   }
 

@@ -13,6 +13,7 @@ import java.util.SplittableRandom;
 import java.util.function.Predicate;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.BufferPool;
+import org.evencast.common.util.Ranges;
 import org.evencast.wire.Description;
 import org.evencast.wire.FileList;
 import org.evencast.wire.Layout;
@@ -42,7 +43,7 @@ final class CoreFixture implements SessionPort {
   int maxIncomplete = 100;
   long maxStagingBytes = 1 << 20;
   long maxMemoryBytes = 1 << 20;
-  Resume resume = Resume.from(0);
+  Resume resume = new Resume(0, new Ranges(), List.of());
 
   // What it may change at any time.
   boolean catchUp;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.evencast.client.core.CoreFixture.GivenUp;
+import org.evencast.common.util.Ranges;
 import org.evencast.wire.Request;
 import org.junit.jupiter.api.Test;
 
@@ -88,7 +89,7 @@ class GiveUpPolicyTest {
 
   @Test
   void asksAgainForWhatCatchUpHandsBack() {
-    station.resume = Resume.from(5);
+    station.resume = new Resume(5, new Ranges(), List.of());
     ScriptedSender sender = station.start();
     sender.next = 5;
     station.stream.wantAgain(1, 3);

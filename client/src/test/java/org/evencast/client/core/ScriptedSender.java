@@ -7,6 +7,7 @@ import org.evencast.fec.code.ReedSolomon;
 import org.evencast.wire.Description;
 import org.evencast.wire.Heartbeat;
 import org.evencast.wire.Layout;
+import org.evencast.wire.Lineage;
 import org.evencast.wire.Packet;
 import org.evencast.wire.PacketWriter;
 import org.evencast.wire.Position;
@@ -79,7 +80,8 @@ final class ScriptedSender {
             id.channelId(),
             id.epoch(),
             new Position(object, object),
-            1);
+            1,
+            0);
     station.receive(out, writer.info(out, object, LAYOUT, description.encode(), false));
   }
 
@@ -118,7 +120,8 @@ final class ScriptedSender {
             List.of(new Status.Mark(0, Position.START)),
             false,
             null,
-            null);
+            null,
+            Lineage.NONE);
     Heartbeat heartbeat =
         new Heartbeat(
             station.nowNs / 1000,

@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Random;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.BufferPool;
+import org.evencast.common.util.Ranges;
 import org.evencast.wire.Heartbeat;
+import org.evencast.wire.Lineage;
 import org.evencast.wire.Packet;
 import org.evencast.wire.PacketWriter;
 import org.evencast.wire.Position;
@@ -67,7 +69,8 @@ class SilentStreamTest implements SessionPort {
   private Packet heartbeat(long epoch) throws WireException {
     StreamId id = new StreamId("centre", "seviri", epoch);
     Position start = Position.START;
-    byte[] status = new Status(id, start, start, start, List.of(), false, null, null).encode();
+    byte[] status =
+        new Status(id, start, start, start, List.of(), false, null, null, Lineage.NONE).encode();
     Heartbeat heartbeat =
         new Heartbeat(nowNs / 1000, 0, 0, 0, 1000, 0, List.of(), List.of(), status);
     byte[] bytes = new byte[PacketWriter.MAX_PACKET];
@@ -89,7 +92,9 @@ class SilentStreamTest implements SessionPort {
             getClass().getClassLoader(),
             new Class<?>[] {StreamPort.class},
             (port, method, arguments) ->
-                method.getReturnType() == Resume.class ? Resume.from(0) : false);
+                method.getReturnType() == Resume.class
+                    ? new Resume(0, new Ranges(), List.of())
+                    : false);
   }
 
   @Override

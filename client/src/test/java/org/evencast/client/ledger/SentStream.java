@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.evencast.wire.Description;
 import org.evencast.wire.FileList;
+import org.evencast.wire.Lineage;
 import org.evencast.wire.Position;
 import org.evencast.wire.Sha256;
 import org.evencast.wire.Status;
@@ -52,14 +53,15 @@ final class SentStream {
 
   Status status(int retained) {
     Position next = start(objects());
-    return new Status(ID, next, next, start(retained), List.of(), false, null, null);
+    return new Status(ID, next, next, start(retained), List.of(), false, null, null, Lineage.NONE);
   }
 
   Description description(int object) {
     Position at = start(object);
     int files = (int) (start(object + 1).file() - at.file());
     String name = files > 1 ? "" : name(at.file());
-    return new Description(name, 10, HASH, 0, at.file() + 1, ID.channelId(), ID.epoch(), at, files);
+    return new Description(
+        name, 10, HASH, 0, at.file() + 1, ID.channelId(), ID.epoch(), at, files, 0);
   }
 
   List<Arrival> arrivals(int object) {
@@ -79,7 +81,7 @@ final class SentStream {
       }
       boolean first = start(object).file() == file;
       boolean last = start(object + 1).file() == file + 1;
-      entries.add(new FileList.Entry(object, file, first, last, name(file), 10, false));
+      entries.add(new FileList.Entry(object, file, first, last, name(file), 10, false, false));
     }
     return new FileList(ID.channelId(), ID.epoch(), entries);
   }

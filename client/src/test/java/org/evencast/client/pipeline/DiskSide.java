@@ -173,7 +173,7 @@ final class DiskSide implements AutoCloseable {
     Sha256 hash = Sha256.of(Sha256.newDigest().digest(content));
     Description description =
         new Description(
-            name, content.length, hash, 1, next.file() + 1, ID.channelId(), 1, next, files);
+            name, content.length, hash, 1, next.file() + 1, ID.channelId(), 1, next, files, 0);
     next = description.end();
     return new Sent(description, new Layout(content.length, 1000, 4), content);
   }

@@ -348,7 +348,7 @@ class PipelineTest {
     Sha256 hash = Sha256.of(Sha256.newDigest().digest(content));
     Description description =
         new Description(
-            name, content.length, hash, MODIFIED_NS, queuedUs, ID.channelId(), 1, next, files);
+            name, content.length, hash, MODIFIED_NS, queuedUs, ID.channelId(), 1, next, files, 0);
     next = description.end();
     return new Sent(description, new Layout(content.length, 1000, 4), content);
   }

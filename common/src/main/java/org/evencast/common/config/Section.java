@@ -11,10 +11,8 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import org.evencast.common.net.Addresses;
-import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Durations;
-import org.evencast.common.units.Rate;
 import org.evencast.common.units.Shares;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlTable;
@@ -81,24 +79,8 @@ public final class Section {
     return has(key) ? values(key, Section::nonBlank) : fallback;
   }
 
-  public Rate rate(String key) {
-    return value(key, Rate::parse);
-  }
-
-  public Rate rate(String key, Rate fallback) {
-    return value(key, Rate::parse, fallback);
-  }
-
-  public ByteSize size(String key, ByteSize fallback) {
-    return value(key, ByteSize::parse, fallback);
-  }
-
   public ByteSize size(String key, ByteSize fallback, ByteSize min, ByteSize max) {
     return value(key, text -> within(ByteSize.parse(text), min, max, ByteSize::toString), fallback);
-  }
-
-  public Duration duration(String key, Duration fallback) {
-    return value(key, Durations::parse, fallback);
   }
 
   public Duration duration(String key, Duration fallback, Duration min, Duration max) {
@@ -144,10 +126,6 @@ public final class Section {
       throw new IllegalArgumentException(
           e.getMessage() + "; a path that is not ASCII needs a locale such as LC_ALL=C.UTF-8", e);
     }
-  }
-
-  public GroupAddress group(String key) {
-    return value(key, GroupAddress::parse);
   }
 
   /** A unicast address and port. */

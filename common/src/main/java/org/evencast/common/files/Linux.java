@@ -14,7 +14,6 @@ import org.slf4j.LoggerFactory;
  * A call that fails returns the negated error number.
  */
 public final class Linux {
-  public static final int ENOENT = 2;
   public static final int EINTR = 4;
   public static final int EAGAIN = 11;
   public static final int ENOMEM = 12;

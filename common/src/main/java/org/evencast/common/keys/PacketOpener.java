@@ -38,10 +38,6 @@ public final class PacketOpener {
     return 2 * length + Gcm.TAG_BYTES;
   }
 
-  public long keyId() {
-    return keyId;
-  }
-
   /** Whether the seal names this opener's key and salt. */
   public boolean fits(byte[] bytes, int seal) {
     return Seal.keyId(bytes, seal) == keyId

@@ -41,10 +41,6 @@ public final class TokenBucket {
     tokens -= amount;
   }
 
-  public void grant(double amount) {
-    tokens = Math.min(depth, tokens + amount);
-  }
-
   public boolean tryTake(double amount, long nowNs) {
     if (available(nowNs) < amount) {
       return false;

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.Rate;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,10 +19,11 @@ class ConfigFileTest {
   @TempDir Path directory;
 
   private static String read(Section top) {
-    List<Object> values = new ArrayList<>(List.of(top.rate("rate"), top.integer("ttl", 1, 0, 255)));
+    List<Object> values =
+        new ArrayList<>(List.of(top.value("rate", Rate::parse), top.integer("ttl", 1, 0, 255)));
     for (Section channel : top.sections("channel")) {
-      values.add(channel.rate("min-rate", Rate.ZERO));
-      values.add(channel.group("address"));
+      values.add(channel.value("min-rate", Rate::parse, Rate.ZERO));
+      values.add(channel.value("address", GroupAddress::parse));
       values.add(channel.path("inbox", "in"));
     }
     top.rejectUnknownKeys();

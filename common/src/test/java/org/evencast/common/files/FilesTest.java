@@ -112,7 +112,7 @@ class FilesTest {
   void callsLibcAndReturnsItsErrors() throws IOException {
     assertThat(Linux.available()).isTrue();
     Path file = Files.writeString(directory.resolve("f"), "x");
-    assertThat(Linux.open(directory.resolve("gone"))).isEqualTo(-Linux.ENOENT);
+    assertThat(Linux.open(directory.resolve("gone"))).isEqualTo(-2); // ENOENT
     assertThat(Linux.open(Files.createSymbolicLink(directory.resolve("l"), file))).isNegative();
     int fd = Linux.open(file);
     assertThat(Linux.startWriteBack(fd, 0, 1)).isZero();

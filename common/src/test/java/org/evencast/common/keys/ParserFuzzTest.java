@@ -25,6 +25,7 @@ import org.evencast.wire.Description;
 import org.evencast.wire.FileList;
 import org.evencast.wire.Heartbeat;
 import org.evencast.wire.Layout;
+import org.evencast.wire.Lineage;
 import org.evencast.wire.Nack;
 import org.evencast.wire.Norm;
 import org.evencast.wire.Packet;
@@ -62,10 +63,11 @@ class ParserFuzzTest {
               List.of(new Status.Mark(5, AT)),
               true,
               Addresses.parseUnicast("192.0.2.1:4710"),
-              ":8472")
+              ":8472",
+              Lineage.NONE)
           .encode();
   private static final byte[] INFO =
-      new Description("a/b", 300_000, Sha256.of(new byte[32]), 1, 2, 3, 4, AT, 1).encode();
+      new Description("a/b", 300_000, Sha256.of(new byte[32]), 1, 2, 3, 4, AT, 1, 0).encode();
   private static final byte[] KEY_PAGE =
       KeyPage.encode(
               new KeyPage.Edition(1, 2, 3, STATION.identity()),
@@ -139,8 +141,8 @@ class ParserFuzzTest {
   @Property(seed = "1")
   void statements(@ForAll("seeds") long seed) {
     FileList.Builder list = new FileList.Builder();
-    list.add(new FileList.Entry(5, 6, true, false, "näme-1", 10, false));
-    list.add(new FileList.Entry(5, 7, false, true, "näme-2", 10, true));
+    list.add(new FileList.Entry(5, 6, true, false, "näme-1", 10, false, false));
+    list.add(new FileList.Entry(5, 7, false, true, "näme-2", 10, true, false));
     GroupAddress group = GroupAddress.parse("192.0.2.1@232.1.1.1:4701");
     List<Announcement.Channel> channels =
         List.of(new Announcement.Channel("data", 4, group.group(), group.source(), true));

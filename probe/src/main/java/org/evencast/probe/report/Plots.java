@@ -19,25 +19,8 @@ public final class Plots {
   private final StringBuilder svg = new StringBuilder();
   private int y;
 
-  Plots() {}
-
-  /** One horizontal bar for each value. */
-  public static void bars(Path file, String title, Map<String, Double> values) throws IOException {
-    Plots plot = new Plots();
-    plot.addBars(title, values);
-    plot.save(file);
-  }
-
-  /** One panel for each series of evenly spaced values, all on the same scale. */
-  public static void series(Path file, String title, Map<String, double[]> series)
-      throws IOException {
-    Plots plot = new Plots();
-    plot.addSeries(title, series);
-    plot.save(file);
-  }
-
   /** Draws bars below what is already there. */
-  void addBars(String title, Map<String, Double> values) {
+  public Plots addBars(String title, Map<String, Double> values) {
     addTitle(title);
     double most = values.values().stream().filter(Double::isFinite).reduce(1e-9, Math::max);
     String colour = FIRST_COLOUR;
@@ -49,10 +32,11 @@ public final class Plots {
       y += 30;
       colour = OTHER_COLOUR;
     }
+    return this;
   }
 
   /** Draws panels below what is already there. */
-  void addSeries(String title, Map<String, double[]> series) {
+  public Plots addSeries(String title, Map<String, double[]> series) {
     addTitle(title);
     int height = 80;
     double most = series.values().stream().flatMapToDouble(Arrays::stream).reduce(1e-9, Math::max);
@@ -71,6 +55,7 @@ public final class Plots {
       y += height + 20;
       colour = OTHER_COLOUR;
     }
+    return this;
   }
 
   /** Draws a histogram below what is already there, a column for each bin. */
@@ -112,7 +97,7 @@ public final class Plots {
     svg.append(String.format(Locale.ROOT, format, values));
   }
 
-  void save(Path file) throws IOException {
+  public void save(Path file) throws IOException {
     Files.createDirectories(file.toAbsolutePath().getParent());
     Files.writeString(
         file,

@@ -97,7 +97,6 @@ final class HeardStation {
         report == null ? 0 : report.complete(),
         report == null ? 0 : report.pending(),
         report == null ? 0 : report.abandoned(),
-        nacks,
         repairBytes,
         limited,
         active,

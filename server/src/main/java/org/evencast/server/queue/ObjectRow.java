@@ -102,7 +102,8 @@ public record ObjectRow(
               i == object.files() - 1,
               entry.name(),
               entry.size(),
-              entry.expired()));
+              entry.expired(),
+              false));
     }
     return files;
   }

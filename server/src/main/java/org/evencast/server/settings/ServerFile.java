@@ -129,8 +129,8 @@ final class ServerFile {
 
   private ChannelConfig channel(Section section) {
     String name = section.value("name", ServerFile::name);
-    GroupAddress group = section.group("address");
-    Rate minRate = section.rate("min-rate", Rate.ZERO);
+    GroupAddress group = section.value("address", GroupAddress::parse);
+    Rate minRate = section.value("min-rate", Rate::parse, Rate.ZERO);
     Rate maxRate =
         section.optional("max-rate", text -> rate(text, ChannelConfig.LOWEST_RATE)).orElse(null);
     if (maxRate != null && minRate.compareTo(maxRate) > 0) {

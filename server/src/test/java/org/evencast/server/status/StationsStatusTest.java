@@ -78,7 +78,6 @@ class StationsStatusTest {
         9,
         0,
         0,
-        1,
         100,
         false,
         active,
