@@ -98,8 +98,7 @@ final class SimLoop implements PacketLoop {
   }
 
   @Override
-  public UnicastSocket openUnicast(
-      String interfaceName, boolean ipv6, int port, DatagramHandler handler) {
+  public UnicastSocket openUnicast(String interfaceName, boolean ipv6, DatagramHandler handler) {
     return openUnicast(handler);
   }
 

@@ -101,11 +101,6 @@ final class SimSocket implements MulticastSender, MulticastReceiver, UnicastSock
   }
 
   @Override
-  public int bufferBytes() {
-    return DEFAULT_BUFFER_BYTES;
-  }
-
-  @Override
   public Optional<String> problem() {
     return Optional.empty();
   }

@@ -36,7 +36,6 @@ public record ClientSnapshot(
       boolean silent,
       boolean entitled,
       long kernelDrops,
-      int receiveBufferBytes,
       Map<ClientCounter, Long> counters,
       List<StreamView> streams) {
     public long count(ClientCounter kind) {

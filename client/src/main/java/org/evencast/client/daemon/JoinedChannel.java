@@ -215,7 +215,6 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
         socket.condition() == Condition.SILENT,
         socket.condition() != Condition.LOCKED,
         socket.feed().kernelDrops(),
-        socket.feed().bufferBytes(),
         counts,
         session.streams(nowNs));
   }

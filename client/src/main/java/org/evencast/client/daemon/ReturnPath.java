@@ -46,7 +46,7 @@ final class ReturnPath {
         settings.interfaces().size() == 1
             && (settings.via().size() == 1 || !Via.hasMulticast(settings.via()));
     return onePath
-        ? loop.openUnicast(settings.interfaces().get(0), ipv6, 0, deaf)
+        ? loop.openUnicast(settings.interfaces().get(0), ipv6, deaf)
         : loop.openUnicast(deaf);
   }
 }

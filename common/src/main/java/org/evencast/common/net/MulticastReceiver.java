@@ -13,7 +13,4 @@ public interface MulticastReceiver extends UdpEndpoint {
    * GRO merged may count as one. It is brought up to date twice a second, and stays 0 on NIO.
    */
   long kernelDrops();
-
-  /** The receive buffer that the kernel granted; 0 until the socket first opens. */
-  int bufferBytes();
 }

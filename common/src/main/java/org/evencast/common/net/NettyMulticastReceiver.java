@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * Receives one group on one interface. Each group has its own socket, bound to the group's address:
  * Linux allows a socket only 20 groups, and would mix groups that share a port.
  */
-public final class NettyMulticastReceiver extends UdpSocket implements MulticastReceiver {
+final class NettyMulticastReceiver extends UdpSocket implements MulticastReceiver {
 
   private static final Logger LOG = LoggerFactory.getLogger(NettyMulticastReceiver.class);
 
@@ -33,7 +33,8 @@ public final class NettyMulticastReceiver extends UdpSocket implements Multicast
   private volatile long kernelDrops;
   private int dropsOfChannel;
 
-  private NettyMulticastReceiver(
+  /** Joins the group now, or as soon as the interface allows. */
+  NettyMulticastReceiver(
       NettyPacketLoop loop,
       GroupAddress address,
       String interfaceName,
@@ -42,24 +43,7 @@ public final class NettyMulticastReceiver extends UdpSocket implements Multicast
     super(loop, interfaceName, family(address.isIpv6()), handler);
     this.address = address;
     wantedBufferBytes = bufferBytes;
-  }
-
-  public static NettyMulticastReceiver open(
-      NettyPacketLoop loop, GroupAddress address, String interfaceName, DatagramHandler handler) {
-    return open(loop, address, interfaceName, DEFAULT_BUFFER_BYTES, handler);
-  }
-
-  /** Joins the group now, or as soon as the interface allows. */
-  public static NettyMulticastReceiver open(
-      NettyPacketLoop loop,
-      GroupAddress address,
-      String interfaceName,
-      int bufferBytes,
-      DatagramHandler handler) {
-    NettyMulticastReceiver receiver =
-        new NettyMulticastReceiver(loop, address, interfaceName, bufferBytes, handler);
-    receiver.start();
-    return receiver;
+    start();
   }
 
   @Override
@@ -82,8 +66,8 @@ public final class NettyMulticastReceiver extends UdpSocket implements Multicast
     return kernelDrops;
   }
 
-  @Override
-  public int bufferBytes() {
+  /** The receive buffer that the kernel granted; 0 until the socket first opens. */
+  int bufferBytes() {
     return bufferBytes;
   }
 

@@ -12,8 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Hands packets of equal size between two flushes to the kernel as one write. */
-public final class NettyMulticastSender extends UdpSocket
-    implements MulticastSender, PacketRun.Outcome {
+final class NettyMulticastSender extends UdpSocket implements MulticastSender, PacketRun.Outcome {
   private static final Logger LOG = LoggerFactory.getLogger(NettyMulticastSender.class);
 
   /** Small enough to fill, and so push back, before an interface's queue of 1,000 overflows. */
@@ -55,19 +54,13 @@ public final class NettyMulticastSender extends UdpSocket
   private volatile boolean offloading;
   private volatile @Nullable String sendProblem;
 
-  private NettyMulticastSender(
+  /** Opens the socket now, or as soon as the interface allows. */
+  NettyMulticastSender(
       NettyPacketLoop loop, GroupAddress group, SenderOptions options, DatagramHandler replies) {
     super(loop, options.interfaceName(), family(group.isIpv6()), replies);
     this.group = group;
     this.options = options;
-  }
-
-  /** Opens the socket now, or as soon as the interface allows. */
-  public static NettyMulticastSender open(
-      NettyPacketLoop loop, GroupAddress group, SenderOptions options, DatagramHandler replies) {
-    NettyMulticastSender sender = new NettyMulticastSender(loop, group, options, replies);
-    sender.start();
-    return sender;
+    start();
   }
 
   @Override
@@ -125,7 +118,7 @@ public final class NettyMulticastSender extends UdpSocket
   }
 
   /** Whether segmentation offload is in use: asked for, supported, and not refused so far. */
-  public boolean isOffloading() {
+  boolean isOffloading() {
     return offloading;
   }
 
@@ -215,7 +208,7 @@ public final class NettyMulticastSender extends UdpSocket
     } else {
       config.setTimeToLive(options.ttl());
     }
-    bind(fresh, new InetSocketAddress(link().address(isIpv6()).orElseThrow(), options.port()));
+    bind(fresh, new InetSocketAddress(link().address(isIpv6()).orElseThrow(), 0));
   }
 
   @Override
@@ -236,8 +229,6 @@ public final class NettyMulticastSender extends UdpSocket
 
   @Override
   public String toString() {
-    return "the socket that sends to "
-        + group
-        + (options.port() == 0 ? "" : " from port " + options.port());
+    return "the socket that sends to " + group;
   }
 }

@@ -3,6 +3,7 @@ package org.evencast.common.net;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.EventLoop;
+import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.RejectedExecutionException;
@@ -87,28 +88,34 @@ public final class NettyPacketLoop implements PacketLoop {
   @Override
   public MulticastSender openSender(
       GroupAddress group, SenderOptions options, DatagramHandler replies) {
-    return NettyMulticastSender.open(this, group, options, replies);
+    return new NettyMulticastSender(this, group, options, replies);
   }
 
   @Override
   public MulticastReceiver join(GroupAddress group, String interfaceName, DatagramHandler handler) {
-    return NettyMulticastReceiver.open(this, group, interfaceName, handler);
+    return new NettyMulticastReceiver(
+        this, group, interfaceName, MulticastReceiver.DEFAULT_BUFFER_BYTES, handler);
   }
 
   @Override
   public UnicastSocket openUnicast(DatagramHandler handler) {
-    return NettyUnicastSocket.open(this, handler);
+    return new NettyUnicastSocket(this, null, null, socket -> new InetSocketAddress(0), handler);
   }
 
   @Override
   public UnicastSocket openUnicast(InetSocketAddress local, DatagramHandler handler) {
-    return NettyUnicastSocket.open(this, local, handler);
+    boolean ipv6 = local.getAddress() instanceof Inet6Address;
+    return new NettyUnicastSocket(this, null, UdpSocket.family(ipv6), socket -> local, handler);
   }
 
   @Override
-  public UnicastSocket openUnicast(
-      String interfaceName, boolean ipv6, int port, DatagramHandler handler) {
-    return NettyUnicastSocket.open(this, interfaceName, ipv6, port, handler);
+  public UnicastSocket openUnicast(String interfaceName, boolean ipv6, DatagramHandler handler) {
+    return new NettyUnicastSocket(
+        this,
+        interfaceName,
+        UdpSocket.family(ipv6),
+        socket -> new InetSocketAddress(socket.link().address(ipv6).orElseThrow(), 0),
+        handler);
   }
 
   public boolean inLoop() {

@@ -7,7 +7,6 @@ import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.socket.SocketProtocolFamily;
 import java.io.IOException;
-import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -15,43 +14,23 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes each datagram at once, and never queues one. */
-public final class NettyUnicastSocket extends UdpSocket implements UnicastSocket {
+final class NettyUnicastSocket extends UdpSocket implements UnicastSocket {
   private static final int RECEIVE_BUFFER_BYTES = 4 << 20;
 
-  private final Function<NettyUnicastSocket, InetSocketAddress> bindAddress;
+  private final Function<UdpSocket, InetSocketAddress> bindAddress;
   private final ChannelFutureListener written = this::written;
   private final AtomicLong sendErrors = new AtomicLong();
   private volatile @Nullable String lastSendError;
 
-  private NettyUnicastSocket(
+  NettyUnicastSocket(
       NettyPacketLoop loop,
       @Nullable String interfaceName,
       @Nullable SocketProtocolFamily family,
-      Function<NettyUnicastSocket, InetSocketAddress> bindAddress,
+      Function<UdpSocket, InetSocketAddress> bindAddress,
       DatagramHandler handler) {
     super(loop, interfaceName, family, handler);
     this.bindAddress = bindAddress;
     start();
-  }
-
-  static NettyUnicastSocket open(NettyPacketLoop loop, DatagramHandler handler) {
-    return new NettyUnicastSocket(loop, null, null, socket -> new InetSocketAddress(0), handler);
-  }
-
-  static NettyUnicastSocket open(
-      NettyPacketLoop loop, InetSocketAddress local, DatagramHandler handler) {
-    boolean ipv6 = local.getAddress() instanceof Inet6Address;
-    return new NettyUnicastSocket(loop, null, family(ipv6), socket -> local, handler);
-  }
-
-  static NettyUnicastSocket open(
-      NettyPacketLoop loop, String interfaceName, boolean ipv6, int port, DatagramHandler handler) {
-    return new NettyUnicastSocket(
-        loop,
-        interfaceName,
-        family(ipv6),
-        socket -> new InetSocketAddress(socket.link().address(ipv6).orElseThrow(), port),
-        handler);
   }
 
   @Override

@@ -54,8 +54,8 @@ public interface PacketLoop extends Executor, AutoCloseable {
   /** Opens a socket on the given address and port. */
   UnicastSocket openUnicast(InetSocketAddress local, DatagramHandler handler);
 
-  /** Opens a socket on an interface's address, which it follows, and a port (0 for any). */
-  UnicastSocket openUnicast(String interfaceName, boolean ipv6, int port, DatagramHandler handler);
+  /** Opens a socket on an interface's address, which it follows, and any free port. */
+  UnicastSocket openUnicast(String interfaceName, boolean ipv6, DatagramHandler handler);
 
   /** Runs the tasks already queued, closes every socket and ends the thread. */
   @Override

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @EnabledOnOs(OS.LINUX)
 class SocketsTest {
-  private static final SenderOptions ON_LO = new SenderOptions("lo", 0, 16, 46, true);
+  private static final SenderOptions ON_LO = new SenderOptions("lo", 16, 46, true);
   private static final DatagramHandler IGNORE = (data, offset, length, from, nowNs) -> {};
 
   /** Linux refuses to segment for a socket that sends no checksums. */
@@ -51,10 +51,9 @@ class SocketsTest {
   @CsvSource({"EPOLL,true", "EPOLL,false", "NIO,true"})
   void deliversMixedSizesWholeAndInOrder(Transport transport, boolean offload) {
     loop = new NettyPacketLoop("test", transport);
-    NettyMulticastReceiver.open(loop, group(1), "lo", received);
+    loop.join(group(1), "lo", received);
     var sender =
-        NettyMulticastSender.open(
-            loop, group(1), new SenderOptions("lo", 0, 0, 0, offload), IGNORE);
+        new NettyMulticastSender(loop, group(1), new SenderOptions("lo", 0, 0, offload), IGNORE);
     List<byte[]> sent = new ArrayList<>();
     int[][] runs = {{1400, 50}, {700, 1}, {1400, 3}, {9000, 9}, {1, 70}, {65_507, 1}, {30, 2}};
     for (int[] run : runs) {
@@ -76,9 +75,9 @@ class SocketsTest {
     List<Collector> collectors = new ArrayList<>();
     for (int i = 0; i < 25; i++) {
       collectors.add(new Collector());
-      NettyMulticastReceiver.open(loop, group(i), "lo", collectors.get(i));
+      loop.join(group(i), "lo", collectors.get(i));
     }
-    var sender = NettyMulticastSender.open(loop, group(0), ON_LO, IGNORE);
+    var sender = new NettyMulticastSender(loop, group(0), ON_LO, IGNORE);
     loop.run(
         () -> {
           for (int i = 0; i < 25; i++) {
@@ -97,11 +96,10 @@ class SocketsTest {
   void hearsOnlyTheNamedSourceAlsoAfterRejoining(Transport transport) {
     loop = new NettyPacketLoop("test", transport);
     Collector other = new Collector();
-    NettyMulticastReceiver.open(
-        loop, GroupAddress.parse("127.0.0.9@232.77.0.1:" + port), "lo", other);
+    loop.join(GroupAddress.parse("127.0.0.9@232.77.0.1:" + port), "lo", other);
     GroupAddress group = GroupAddress.parse("127.0.0.1@232.77.0.1:" + port);
-    var receiver = NettyMulticastReceiver.open(loop, group, "lo", received);
-    var sender = NettyMulticastSender.open(loop, group, ON_LO, IGNORE);
+    var receiver = loop.join(group, "lo", received);
+    var sender = new NettyMulticastSender(loop, group, ON_LO, IGNORE);
 
     send(sender, packets(100, 1));
     received.waitFor(1);
@@ -117,14 +115,14 @@ class SocketsTest {
   void repliesReachTheSenderWhereItsDataCameFrom(Transport transport) {
     loop = new NettyPacketLoop("test", transport);
     Collector replies = new Collector();
-    NettyMulticastReceiver.open(loop, group(1), "lo", received);
-    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, replies);
+    loop.join(group(1), "lo", received);
+    var sender = new NettyMulticastSender(loop, group(1), ON_LO, replies);
     send(sender, packets(100, 1));
     received.waitFor(1);
     assertThat(sender.localAddress()).contains(received.lastSender);
 
-    var onInterface = NettyUnicastSocket.open(loop, "lo", false, 0, IGNORE);
-    var anywhere = NettyUnicastSocket.open(loop, IGNORE);
+    var onInterface = loop.openUnicast("lo", false, IGNORE);
+    var anywhere = loop.openUnicast(IGNORE);
     loop.run(() -> onInterface.send(received.lastSender, new byte[] {1, 0}, 1));
     loop.run(() -> anywhere.send(received.lastSender, new byte[] {2, 0}, 1));
 
@@ -134,7 +132,7 @@ class SocketsTest {
   @Test
   void setsTheMulticastTtlAndTheClassOfService() {
     loop = new NettyPacketLoop("test", Transport.EPOLL);
-    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, IGNORE);
+    var sender = new NettyMulticastSender(loop, group(1), ON_LO, IGNORE);
     var config = loop.call(() -> sender.channel().config());
 
     assertThat(config.getOption(LinuxOptions.IP_MULTICAST_TTL)).isEqualTo(16);
@@ -144,8 +142,8 @@ class SocketsTest {
   @Test
   void resendsPacketByPacketWhenTheKernelRefusesOffload() {
     loop = new NettyPacketLoop("test", Transport.EPOLL);
-    NettyMulticastReceiver.open(loop, group(1), "lo", received);
-    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, IGNORE);
+    loop.join(group(1), "lo", received);
+    var sender = new NettyMulticastSender(loop, group(1), ON_LO, IGNORE);
     loop.run(() -> sender.channel().config().setOption(NO_CHECKSUMS, 1));
     List<byte[]> sent = packets(1400, 60);
 
@@ -161,7 +159,7 @@ class SocketsTest {
   void aTunnelLosesNothingWhenTheKernelRefusesOffload() {
     loop = new NettyPacketLoop("test", Transport.EPOLL);
     InetSocketAddress anyPort = Addresses.parseUnicast("127.0.0.1:0");
-    var gateway = NettyUnicastSocket.open(loop, anyPort, received).localAddress().orElseThrow();
+    var gateway = loop.openUnicast(anyPort, received).localAddress().orElseThrow();
     var tunnel = loop.call(() -> TunnelSocket.listen(loop, anyPort, IGNORE).branch(gateway));
     List<byte[]> sent = packets(1400, 60);
 
@@ -181,7 +179,7 @@ class SocketsTest {
   @EnumSource
   void pausesAndSaysWhyWhileWritesFail(Transport transport) {
     loop = new NettyPacketLoop("test", transport);
-    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, IGNORE);
+    var sender = new NettyMulticastSender(loop, group(1), ON_LO, IGNORE);
     AtomicInteger resumed = new AtomicInteger();
     sender.whenWritable(resumed::incrementAndGet);
 
@@ -203,9 +201,9 @@ class SocketsTest {
   @Test
   void countsWhatTheKernelDrops() {
     loop = new NettyPacketLoop("test", Transport.EPOLL);
-    var receiver = NettyMulticastReceiver.open(loop, group(1), "lo", 8192, received);
+    var receiver = new NettyMulticastReceiver(loop, group(1), "lo", 8192, received);
     var sender =
-        NettyMulticastSender.open(loop, group(1), new SenderOptions("lo", 0, 0, 0, false), IGNORE);
+        new NettyMulticastSender(loop, group(1), new SenderOptions("lo", 0, 0, false), IGNORE);
 
     send(sender, packets(1400, 100));
 
@@ -218,8 +216,7 @@ class SocketsTest {
   void waitsForAnInterfaceThatIsNotThere() {
     loop = new NettyPacketLoop("test");
     var sender =
-        NettyMulticastSender.open(
-            loop, group(1), new SenderOptions("absent0", 0, 0, 0, true), IGNORE);
+        new NettyMulticastSender(loop, group(1), new SenderOptions("absent0", 0, 0, true), IGNORE);
 
     send(sender, packets(100, 1));
 
@@ -234,9 +231,9 @@ class SocketsTest {
   @EnumSource
   void takesABusyPortOnceItIsFree(Transport transport) {
     loop = new NettyPacketLoop("test", transport);
-    var first = NettyUnicastSocket.open(loop, Addresses.parseUnicast("127.0.0.1:0"), IGNORE);
+    var first = loop.openUnicast(Addresses.parseUnicast("127.0.0.1:0"), IGNORE);
     InetSocketAddress address = first.localAddress().orElseThrow();
-    var second = NettyUnicastSocket.open(loop, address, IGNORE);
+    var second = loop.openUnicast(address, IGNORE);
     assertThat(second.problem().orElseThrow()).startsWith("cannot open");
 
     first.close();
@@ -249,8 +246,8 @@ class SocketsTest {
   @EnumSource
   void readsSocketsBesideAnAlarmThatIsAlwaysDue(Transport transport) {
     loop = new NettyPacketLoop("test", transport);
-    NettyMulticastReceiver.open(loop, group(1), "lo", received);
-    var sender = NettyMulticastSender.open(loop, group(1), ON_LO, IGNORE);
+    loop.join(group(1), "lo", received);
+    var sender = new NettyMulticastSender(loop, group(1), ON_LO, IGNORE);
     AtomicInteger rings = new AtomicInteger();
     Alarm[] alarm = new Alarm[1];
     alarm[0] =

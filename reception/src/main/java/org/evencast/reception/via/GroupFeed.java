@@ -51,11 +51,6 @@ public final class GroupFeed implements AutoCloseable {
     return pastDrops + sockets.stream().mapToLong(MulticastReceiver::kernelDrops).sum();
   }
 
-  /** The receive buffer of a native socket; 0 if there is none. Any thread may ask. */
-  public int bufferBytes() {
-    return sockets.stream().mapToInt(MulticastReceiver::bufferBytes).max().orElse(0);
-  }
-
   /** Why the group may not arrive, in words for a health report. */
   public Optional<String> problem() {
     return reception.problemsOf(this).reduce((a, b) -> a + "; " + b);

@@ -134,8 +134,7 @@ public record RelaySettings(
     }
     int ttl = section.integer("ttl", 1, 0, 255);
     int dscp = section.integer("dscp", 0, 0, 63);
-    return new Republish(
-        groups, new SenderOptions(section.string("interface"), 0, ttl, dscp, true));
+    return new Republish(groups, new SenderOptions(section.string("interface"), ttl, dscp, true));
   }
 
   private void checkService(Section top) {

@@ -48,7 +48,7 @@ final class LinkSockets {
     MultipathSender sender =
         new MultipathSender(
             link.interfaces().stream()
-                .map(name -> new SenderOptions(name, 0, to.ttl(), to.dscp(), link.offload()))
+                .map(name -> new SenderOptions(name, to.ttl(), to.dscp(), link.offload()))
                 .map(options -> loop.openSender(to.address(), options, nacks(counters)))
                 .toList());
     sender.whenWritable(this::wake);

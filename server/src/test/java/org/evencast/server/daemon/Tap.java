@@ -57,7 +57,7 @@ final class Tap implements AutoCloseable {
     nacks =
         loop.openSender(
             groups[0],
-            new SenderOptions("lo", 0, 0, 0, false),
+            new SenderOptions("lo", 0, 0, false),
             (data, offset, length, from, nowNs) -> {});
     for (GroupAddress group : groups) {
       MulticastReceiver receiver = loop.join(group, "lo", this::onDatagram);
