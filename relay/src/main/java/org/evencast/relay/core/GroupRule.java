@@ -7,6 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.evencast.common.net.AddressBlock;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.reception.amt.WantedGroup;

@@ -2,6 +2,7 @@ package org.evencast.relay.core;
 
 import java.net.InetAddress;
 import java.util.List;
+import org.evencast.common.net.AddressBlock;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.Rate;
 import org.evencast.reception.amt.GeneralQuery;

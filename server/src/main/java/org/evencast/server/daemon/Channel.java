@@ -175,7 +175,7 @@ public final class Channel implements Intake.Sink {
   }
 
   private void onNack(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
-    if (!config.access().allow().allows(from.getAddress())) {
+    if (!config.access().allows(from.getAddress())) {
       packets.increment(ServerCounter.BAD_PACKETS);
       return;
     }

@@ -1,24 +1,31 @@
 package org.evencast.server.settings;
 
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.evencast.common.config.Section;
 import org.evencast.common.keys.KeyFiles;
 import org.evencast.common.keys.Seal;
+import org.evencast.common.net.AddressBlock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Who may read a channel, and who may ask it for repairs.
  *
+ * @param allow the networks from which NACKs are taken
  * @param stations the file or directory of the entitled stations' keys; null for an open channel
  * @param rotate how long one key is used
  * @param notice how long a new key is on the air before it is used
  */
 public record ChannelAccess(
-    AllowList allow, @Nullable Path stations, Duration rotate, Duration notice) {
+    List<AddressBlock> allow, @Nullable Path stations, Duration rotate, Duration notice) {
   public static final ChannelAccess OPEN =
-      new ChannelAccess(AllowList.EVERYONE, null, Duration.ofDays(1), Duration.ofSeconds(10));
+      new ChannelAccess(
+          List.of(AddressBlock.parse("0.0.0.0/0"), AddressBlock.parse("::/0")),
+          null,
+          Duration.ofDays(1),
+          Duration.ofSeconds(10));
 
   private static final Duration SHORTEST = Duration.ofSeconds(1);
 
@@ -37,10 +44,14 @@ public record ChannelAccess(
       }
     }
     return new ChannelAccess(
-        allow(channel, allow(top, AllowList.EVERYONE)),
+        allow(channel, allow(top, OPEN.allow)),
         stations,
         channel.duration("key-rotation", OPEN.rotate, SHORTEST, Duration.ofDays(365)),
         channel.duration("key-notice", OPEN.notice, SHORTEST, Duration.ofDays(1)));
+  }
+
+  public boolean allows(InetAddress host) {
+    return allow.stream().anyMatch(network -> network.contains(host));
   }
 
   public boolean isRestricted() {
@@ -52,9 +63,7 @@ public record ChannelAccess(
     return isRestricted() ? Seal.BYTES : 0;
   }
 
-  private static AllowList allow(Section section, AllowList fallback) {
-    return section.has("allow")
-        ? new AllowList(section.values("allow", AllowList.Network::parse))
-        : fallback;
+  private static List<AddressBlock> allow(Section section, List<AddressBlock> fallback) {
+    return section.has("allow") ? section.values("allow", AddressBlock::parse) : fallback;
   }
 }

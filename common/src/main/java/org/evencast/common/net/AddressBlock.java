@@ -1,8 +1,7 @@
-package org.evencast.relay.core;
+package org.evencast.common.net;
 
 import java.net.InetAddress;
 import java.util.Arrays;
-import org.evencast.common.net.Addresses;
 
 /** A block of addresses, such as 198.51.100.0/24. */
 public record AddressBlock(InetAddress first, int bits) {

@@ -1,13 +1,11 @@
-package org.evencast.server.settings;
+package org.evencast.common.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
-import org.evencast.common.net.Addresses;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class AllowListTest {
+class AddressBlockTest {
   @ParameterizedTest
   @CsvSource({
     "198.51.100.64/26, 198.51.100.127, true",
@@ -19,8 +17,8 @@ class AllowListTest {
     "0.0.0.0/0, 2001:db8::1, false"
   })
   void comparesExactlyThePrefix(String network, String host, boolean allowed) {
-    AllowList list = new AllowList(List.of(AllowList.Network.parse(network)));
+    AddressBlock block = AddressBlock.parse(network);
 
-    assertThat(list.allows(Addresses.parseHost(host))).isEqualTo(allowed);
+    assertThat(block.contains(Addresses.parseHost(host))).isEqualTo(allowed);
   }
 }
