@@ -3,10 +3,7 @@ package org.evencast.client.daemon;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -63,7 +60,7 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
   private final Health health;
   private final Counters<ClientCounter> counters = new Counters<>(ClientCounter.class);
   private final List<StreamDriver> streams = new ArrayList<>();
-  private final List<Metrics.Registration> metrics = new ArrayList<>();
+  private final Metrics metrics;
 
   private final Session session;
   private final GroupSocket socket;
@@ -95,7 +92,8 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
         receiver.join(this, counters, wanted.subscribedNs, start == ClientSettings.Start.OLDEST);
     socket = joiner.joinChannel(wanted.name, wanted.address, this);
     replayedNs = socket.heardNs();
-    exportMetrics(registry, "channel", wanted.name, "group", wanted.address.toString());
+    metrics = registry.labelled("channel", wanted.name, "group", wanted.address.toString());
+    exportMetrics();
     LOG.info("Joined channel {} on {}", wanted.name, wanted.address);
   }
 
@@ -207,15 +205,13 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
   }
 
   ClientSnapshot.Joined snapshot(long nowNs) {
-    Map<ClientCounter, Long> counts = new EnumMap<>(ClientCounter.class);
-    counters.kinds().forEach(kind -> counts.put(kind, counters.get(kind)));
     return new ClientSnapshot.Joined(
         wanted.name,
         wanted.address,
         socket.condition() == Condition.SILENT,
         socket.condition() != Condition.LOCKED,
         socket.feed().kernelDrops(),
-        counts,
+        counters.snapshot(),
         session.streams(nowNs));
   }
 
@@ -230,7 +226,7 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
     health.clear(replaySubject());
     receiver.leave(session, keep);
     streams().forEach(keep ? StreamDriver::suspend : StreamDriver::ended);
-    metrics.forEach(Metrics.Registration::close);
+    metrics.withdraw();
   }
 
   private void noteOverrun(long nowNs) {
@@ -241,25 +237,17 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
     }
   }
 
-  private void exportMetrics(Metrics into, String... tags) {
-    for (ClientCounter kind : counters.kinds()) {
-      String name = kind.name().toLowerCase(Locale.ROOT);
-      metrics.add(into.counter(name, kind.help(), () -> counters.get(kind), tags));
-    }
-    metrics.add(
-        into.counter(
-            "kernel_drops",
-            "Times that the kernel dropped what had arrived, for want of buffer.",
-            socket.feed()::kernelDrops,
-            tags));
-    metrics.add(
-        into.gauge("silent", "1 while not even heartbeats arrive.", () -> silent ? 1 : 0, tags));
-    metrics.add(into.gauge("loss_ratio", "Recent packet loss, from 0 to 1.", () -> loss, tags));
-    metrics.add(
-        into.gauge(
-            "pending_objects",
-            "Objects that the server has begun and the station still waits for.",
-            () -> (double) pendingObjects,
-            tags));
+  private void exportMetrics() {
+    metrics.bind(counters);
+    metrics.counter(
+        "kernel_drops",
+        "Times that the kernel dropped what had arrived, for want of buffer.",
+        socket.feed()::kernelDrops);
+    metrics.gauge("silent", "1 while not even heartbeats arrive.", () -> silent ? 1 : 0);
+    metrics.gauge("loss_ratio", "Recent packet loss, from 0 to 1.", () -> loss);
+    metrics.gauge(
+        "pending_objects",
+        "Objects that the server has begun and the station still waits for.",
+        () -> pendingObjects);
   }
 }

@@ -40,7 +40,7 @@ final class Latencies implements FileListener {
   private static final int MOST_EARLY = 20_000;
   private static final long LOG_EVERY_NS = TimeUnit.MINUTES.toNanos(1);
 
-  private record Timed(Latency latency, List<Metrics.Registration> metrics) {}
+  private record Timed(Latency latency, Metrics metrics) {}
 
   private record Early(PublishedFile delivery, long timeMs) {}
 
@@ -81,9 +81,7 @@ final class Latencies implements FileListener {
     long nowMs = clock.millis();
     Set<GroupAddress> left = new HashSet<>(groups.keySet());
     joined.forEach(group -> left.remove(group.address()));
-    left.forEach(
-        address ->
-            requireNonNull(groups.remove(address)).metrics.forEach(Metrics.Registration::close));
+    left.forEach(address -> requireNonNull(groups.remove(address)).metrics.withdraw());
     streams.clear();
     for (ClientSnapshot.Joined group : joined) {
       Latency latency = groups.computeIfAbsent(group.address(), address -> export(group)).latency;
@@ -143,29 +141,23 @@ final class Latencies implements FileListener {
 
   private Timed export(ClientSnapshot.Joined group) {
     Latency latency = new Latency();
-    String[] tags = {"channel", group.channel(), "group", group.address().toString()};
-    return new Timed(
-        latency,
-        List.of(
-            metrics.counter(
-                "late_files",
-                "Files delivered after their subscription's deadline.",
-                () -> latency.view().lateFiles(),
-                tags),
-            metrics.gauge(
-                "latency_median_seconds",
-                "From the server's queue to the destination: the median of the latest 500 files.",
-                () -> requireNonNullElse(latency.view().medianSeconds(), Double.NaN),
-                tags),
-            metrics.gauge(
-                "latency_p99_seconds",
-                "The 99th percentile of the latency of the latest 500 files.",
-                () -> requireNonNullElse(latency.view().p99Seconds(), Double.NaN),
-                tags),
-            metrics.gauge(
-                "clock_offset_seconds",
-                "By how much the server's clock is ahead, less the path's delay.",
-                () -> requireNonNullElse(latency.view().clockOffsetSeconds(), Double.NaN),
-                tags)));
+    Metrics own = metrics.labelled("channel", group.channel(), "group", group.address().toString());
+    own.counter(
+        "late_files",
+        "Files delivered after their subscription's deadline.",
+        () -> latency.view().lateFiles());
+    own.gauge(
+        "latency_median_seconds",
+        "From the server's queue to the destination: the median of the latest 500 files.",
+        () -> requireNonNullElse(latency.view().medianSeconds(), Double.NaN));
+    own.gauge(
+        "latency_p99_seconds",
+        "The 99th percentile of the latency of the latest 500 files.",
+        () -> requireNonNullElse(latency.view().p99Seconds(), Double.NaN));
+    own.gauge(
+        "clock_offset_seconds",
+        "By how much the server's clock is ahead, less the path's delay.",
+        () -> requireNonNullElse(latency.view().clockOffsetSeconds(), Double.NaN));
+    return new Timed(latency, own);
   }
 }

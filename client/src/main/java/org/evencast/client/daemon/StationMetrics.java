@@ -31,12 +31,12 @@ final class StationMetrics {
       Health health) {
     for (FileState state :
         Arrays.stream(FileState.values()).filter(FileState::isSettled).toList()) {
-      metrics.counter(
-          "files",
-          "Files that have reached a final state. Each unknown row counts as one.",
-          () -> ledger.settledFiles(state),
-          "state",
-          state.word());
+      metrics
+          .labelled("state", state.word())
+          .counter(
+              "files",
+              "Files that have reached a final state. Each unknown row counts as one.",
+              () -> ledger.settledFiles(state));
     }
     metrics.counter("delivered_bytes", "Bytes of delivered files.", listeners.deliveredBytes::get);
     metrics.counter("catch_up_bytes", "Bytes fetched by catch-up.", catchUp::fetchedBytes);
@@ -65,9 +65,7 @@ final class StationMetrics {
                 .findAny()
                 .orElse(Double.NaN));
     metrics.gauge(
-        "database_bytes_limit",
-        "The limit as it is set.",
-        () -> (double) limits.database().bytes());
+        "database_bytes_limit", "The limit as it is set.", () -> limits.database().bytes());
     exportLimit(metrics, loop, "memory_bytes", receiver::memoryBytes, limits.memory().bytes());
   }
 
@@ -82,10 +80,7 @@ final class StationMetrics {
 
   private static void exportLimit(
       Metrics metrics, PacketLoop loop, String name, LongSupplier used, long limit) {
-    metrics.gauge(
-        name,
-        "How much of this limit is in use.",
-        () -> loop.call(() -> (double) used.getAsLong()));
-    metrics.gauge(name + "_limit", "The limit as it is set.", () -> (double) limit);
+    metrics.gauge(name, "How much of this limit is in use.", () -> loop.call(used::getAsLong));
+    metrics.gauge(name + "_limit", "The limit as it is set.", () -> limit);
   }
 }

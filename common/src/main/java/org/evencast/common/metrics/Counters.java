@@ -1,6 +1,8 @@
 package org.evencast.common.metrics;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** One value for each entry of a catalogue. Any thread may read. */
@@ -12,10 +14,6 @@ public final class Counters<E extends Enum<E> & CounterKind> {
   public Counters(Class<E> catalogue) {
     kinds = List.of(catalogue.getEnumConstants());
     values = new AtomicLongArray(kinds.size());
-  }
-
-  public List<E> kinds() {
-    return kinds;
   }
 
   public void increment(E kind) {
@@ -34,5 +32,12 @@ public final class Counters<E extends Enum<E> & CounterKind> {
 
   public long get(E kind) {
     return values.get(kind.ordinal());
+  }
+
+  /** Every value as it is now, in the order of the catalogue. */
+  public Map<E, Long> snapshot() {
+    Map<E, Long> now = new LinkedHashMap<>();
+    kinds.forEach(kind -> now.put(kind, get(kind)));
+    return now;
   }
 }

@@ -24,11 +24,12 @@ class HttpServerTest {
   @Test
   void servesMetricsAndHealthAndNothingElse() throws IOException {
     Metrics metrics = new Metrics("test_");
-    var counter = metrics.counter("packets", "Packets.", () -> 7, "channel", "a\"b");
+    Metrics channel = metrics.labelled("channel", "a\"b");
+    channel.counter("packets", "Packets.", () -> 7);
     var routes = StatusPort.standardRoutes(metrics, () -> List.of("disk full"));
     try (HttpServer server = StatusPort.start(ANY_PORT, routes)) {
       assertThat(ask(server, "GET /metrics")).contains("test_packets_total{channel=\"a\\\"b\"} 7");
-      counter.close();
+      channel.withdraw();
       assertThat(ask(server, "GET /metrics")).contains("jvm_memory").doesNotContain("test_packets");
       assertThat(ask(server, "GET /health?a=b")).startsWith("HTTP/1.1 503").endsWith("disk full\n");
       assertThat(ask(server, "HEAD /health")).endsWith("\r\n\r\n");

@@ -8,14 +8,16 @@ class MetricsTest {
   @Test
   void aNumberOutlivesTheOneThatItReplaces() {
     Metrics metrics = new Metrics("test_");
-    Metrics.Registration old = metrics.gauge("level", "A level.", () -> 1);
+    Metrics old = metrics.labelled();
+    old.gauge("level", "A level.", () -> 1);
     assertThat(metrics.scrape()).contains("test_level 1.0");
-    Metrics.Registration next = metrics.gauge("level", "A level.", () -> 2);
+    Metrics next = metrics.labelled();
+    next.gauge("level", "A level.", () -> 2);
     assertThat(metrics.scrape()).contains("test_level ");
 
-    old.close();
+    old.withdraw();
     assertThat(metrics.scrape()).contains("test_level 2.0");
-    next.close();
+    next.withdraw();
     assertThat(metrics.scrape()).doesNotContain("test_level");
   }
 }

@@ -98,12 +98,12 @@ public final class Reception implements AutoCloseable {
     metrics.bind(counters);
     for (int i = 0; i < via.size(); i++) {
       int way = i;
-      metrics.gauge(
-          "via",
-          "1 for the first way to receive that works, 0 for the others.",
-          () -> inUse == way ? 1 : 0,
-          "way",
-          via.get(way).toString());
+      metrics
+          .labelled("way", via.get(way).toString())
+          .gauge(
+              "via",
+              "1 for the first way to receive that works, 0 for the others.",
+              () -> inUse == way ? 1 : 0);
     }
   }
 

@@ -151,7 +151,7 @@ public final class Relay implements AutoCloseable {
     metrics.bind(counters);
     reception.export(metrics);
     metrics.gauge("tunnels", "Open tunnels.", () -> snapshot.tunnels);
-    metrics.gauge("groups", "Groups joined upstream.", () -> (double) snapshot.groups);
+    metrics.gauge("groups", "Groups joined upstream.", () -> snapshot.groups);
     metrics.counter(
         "kernel_drops", "Native datagrams that the kernel dropped.", () -> snapshot.kernelDrops);
     metrics.counter(

@@ -4,16 +4,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.keys.WarmUp;
-import org.evencast.common.metrics.CounterKind;
-import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.threads.Supervisor;
@@ -55,7 +51,7 @@ final class ServedChannel {
   private final Intake intake;
   private final StoreRetention retention;
   private final Health health;
-  private final List<Metrics.Registration> exported;
+  private final Metrics exported;
 
   /** The commit of retention's latest step. */
   private CompletableFuture<?> removal = CompletableFuture.completedFuture(null);
@@ -226,18 +222,12 @@ final class ServedChannel {
     return new ServerSnapshot.ChannelView(
         channel.config(),
         channel.store.stream(),
-        values(channel.packets),
-        values(channel.files),
+        channel.packets.snapshot(),
+        channel.files.snapshot(),
         queue,
         channel.queueAge(),
         intake.isFull(),
         channel.stations());
-  }
-
-  private static <E extends Enum<E> & CounterKind> Map<E, Long> values(Counters<E> counters) {
-    Map<E, Long> values = new LinkedHashMap<>();
-    counters.kinds().forEach(kind -> values.put(kind, counters.get(kind)));
-    return values;
   }
 
   private String subject() {
@@ -253,7 +243,7 @@ final class ServedChannel {
     runtime.host.await(intake.stop(), STOP_PATIENCE);
     channel.close();
     stations.close();
-    exported.forEach(Metrics.Registration::close);
+    exported.withdraw();
     health.forget(subject());
   }
 }

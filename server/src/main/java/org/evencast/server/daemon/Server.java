@@ -147,8 +147,7 @@ public final class Server implements AutoCloseable {
         "The set rate of the link.",
         () -> channels.config().link().rate().bytesPerSecond());
 
-    metrics.gauge(
-        "disk_free_bytes", "The space left on the state disk.", () -> (double) disk.freeBytes());
+    metrics.gauge("disk_free_bytes", "The space left on the state disk.", disk::freeBytes);
     metrics.gauge(
         "healthy", "1 while /health has nothing to report.", () -> problems().isEmpty() ? 1 : 0);
     if (config.http() != null) {

@@ -40,7 +40,7 @@ final class StationWatch {
   private final Channel channel;
   private final Metrics metrics;
   private final Map<String, Long> limitedNs = new HashMap<>();
-  private final Map<String, Metrics.Registration> named = new HashMap<>();
+  private final Map<String, Metrics> named = new HashMap<>();
   private final LossAlert alert = new LossAlert();
   private long heard;
   private long lookedNs;
@@ -149,21 +149,18 @@ final class StationWatch {
   private void name(Set<String> worst) {
     for (String name : List.copyOf(named.keySet())) {
       if (!worst.contains(name)) {
-        named.remove(name).close();
+        named.remove(name).withdraw();
       }
     }
     for (String name : worst) {
-      named.computeIfAbsent(
-          name,
-          key ->
-              metrics.gauge(
-                  "station_limited",
-                  "1 for each of the worst ten stations that are held to their repair budget.",
-                  () -> 1,
-                  "channel",
-                  channel.config().name(),
-                  "station",
-                  key));
+      if (!named.containsKey(name)) {
+        Metrics station = metrics.labelled("channel", channel.config().name(), "station", name);
+        station.gauge(
+            "station_limited",
+            "1 for each of the worst ten stations that are held to their repair budget.",
+            () -> 1);
+        named.put(name, station);
+      }
     }
   }
 }
