@@ -3,6 +3,7 @@ package org.evencast.client.daemon;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.evencast.client.core.StreamView;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.publish.PublishedFile;
@@ -27,6 +27,7 @@ import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.status.Wording;
+import org.evencast.common.util.LogLimit;
 import org.evencast.wire.StreamId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,7 +39,6 @@ final class Latencies implements FileListener {
   private static final Logger LOG = LoggerFactory.getLogger(Latencies.class);
   private static final int MOST_LATE = 50;
   private static final int MOST_EARLY = 20_000;
-  private static final long LOG_EVERY_NS = TimeUnit.MINUTES.toNanos(1);
 
   private record Timed(Latency latency, Metrics metrics) {}
 
@@ -53,18 +53,18 @@ final class Latencies implements FileListener {
   /** Deliveries of a new stream, which wait until {@link #follow} has learnt its deadline. */
   private final List<Early> early = new ArrayList<>();
 
-  private long loggedNs;
+  private final LogLimit warnings = new LogLimit(1, Duration.ofMinutes(1));
 
   Latencies(Metrics metrics, HostClock clock) {
     this.clock = clock;
-    loggedNs = clock.nanos() - LOG_EVERY_NS;
     this.metrics = metrics;
   }
 
   @Override
   public void delivered(PublishedFile delivery) {
     if (delivery.queuedUs() != 0) {
-      Optional<LateFile> toLog = time(delivery, clock.millis()).filter(file -> mayLog());
+      Optional<LateFile> toLog =
+          time(delivery, clock.millis()).filter(file -> warnings.allows(clock.nanos()));
       toLog.ifPresent(
           file ->
               LOG.warn(
@@ -129,14 +129,6 @@ final class Latencies implements FileListener {
       late.removeLast();
     }
     return file;
-  }
-
-  private synchronized boolean mayLog() {
-    boolean due = clock.nanos() - loggedNs >= LOG_EVERY_NS;
-    if (due) {
-      loggedNs = clock.nanos();
-    }
-    return due;
   }
 
   private Timed export(ClientSnapshot.Joined group) {

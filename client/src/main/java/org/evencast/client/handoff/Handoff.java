@@ -45,7 +45,10 @@ public final class Handoff implements FileListener, AutoCloseable {
     if (loop != null || (!needed && !Database.exists(file))) {
       return;
     }
-    DatabaseOptions options = new DatabaseOptions().durable(false).onTrouble(this::noteTrouble);
+    DatabaseOptions options =
+        new DatabaseOptions()
+            .durable(false)
+            .onTrouble(trouble -> health.update(HandoffLoop.SUBJECT, trouble));
     Database database = Database.open(host, file, HandoffSchema.SCHEMA, options);
     if (needed) {
       HandoffLoop started =
@@ -81,14 +84,6 @@ public final class Handoff implements FileListener, AutoCloseable {
     loop = null;
     if (running != null) {
       running.close();
-    }
-  }
-
-  private void noteTrouble(@Nullable String trouble) {
-    if (trouble == null) {
-      health.clear(HandoffLoop.SUBJECT);
-    } else {
-      health.report(HandoffLoop.SUBJECT, trouble);
     }
   }
 }

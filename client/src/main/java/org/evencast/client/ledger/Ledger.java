@@ -65,14 +65,7 @@ public final class Ledger implements AutoCloseable {
         new DatabaseOptions()
             .durable(durable)
             .limit(limitBytes, LedgerPruner::makeRoom)
-            .onTrouble(
-                trouble -> {
-                  if (trouble == null) {
-                    health.clear(SUBJECT);
-                  } else {
-                    health.report(SUBJECT, trouble);
-                  }
-                });
+            .onTrouble(trouble -> health.update(SUBJECT, trouble));
     Database database =
         Database.open(host, LedgerSchema.fileIn(stateDirectory), LedgerSchema.SCHEMA, options);
     try {

@@ -3,6 +3,7 @@ package org.evencast.common.metrics;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +23,15 @@ public final class Health {
   public void clear(String subject) {
     if (troubles.remove(subject) != null) {
       LOG.info("{}: recovered", subject);
+    }
+  }
+
+  /** Reports the trouble, or clears the subject if there is none. */
+  public void update(String subject, @Nullable String trouble) {
+    if (trouble == null) {
+      clear(subject);
+    } else {
+      report(subject, trouble);
     }
   }
 

@@ -15,6 +15,7 @@ import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Errno;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.host.Worker;
+import org.evencast.common.util.LogLimit;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.Outgoing;
 import org.evencast.server.queue.ObjectRow;
@@ -34,7 +35,6 @@ final class BlockReader {
   private static final int REMEMBERED = 64;
 
   private static final int MOST_RECALLED = 4096;
-  private static final long LOG_PAUSE_NS = TimeUnit.SECONDS.toNanos(10);
 
   private static final Duration RETRY = Duration.ofMillis(100);
 
@@ -46,11 +46,10 @@ final class BlockReader {
   private final Worker workers;
   private final Executor loop;
   private final Map<Long, StoredContent> recent = new LinkedHashMap<>(2 * REMEMBERED, 0.75f, true);
-  private volatile long loggedNs;
+  private final LogLimit warnings = new LogLimit(1, Duration.ofSeconds(10));
 
   BlockReader(HostClock clock, Catalogue catalogue, Worker workers, Executor loop) {
     this.clock = clock;
-    loggedNs = clock.nanos() - LOG_PAUSE_NS;
     this.catalogue = catalogue;
     this.workers = workers;
     this.loop = loop;
@@ -142,8 +141,7 @@ final class BlockReader {
 
   /** Stations may ask for a damaged object again and again, so this is said only now and then. */
   private void complain(Path file, IOException error) {
-    if (clock.nanos() - loggedNs >= LOG_PAUSE_NS) {
-      loggedNs = clock.nanos();
+    if (warnings.allows(clock.nanos())) {
       LOG.warn("Cannot read {}", DiskErrors.describe(file, error));
     }
   }

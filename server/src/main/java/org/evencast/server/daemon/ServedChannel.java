@@ -7,12 +7,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.keys.WarmUp;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.threads.Supervisor;
+import org.evencast.common.util.LogLimit;
 import org.evencast.server.access.KeyKeeper;
 import org.evencast.server.access.Pairings;
 import org.evencast.server.access.Restriction;
@@ -39,8 +39,6 @@ final class ServedChannel {
   /** Lets retention keep up with a flood, and still leaves the other channels their turn. */
   private static final int MOST_STEPS = 16;
 
-  private static final long EXPIRY_LOG_NS = TimeUnit.MINUTES.toNanos(1);
-
   /** A dead NFS server can hold the intake for good, and must not keep the daemon from stopping. */
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
 
@@ -52,12 +50,12 @@ final class ServedChannel {
   private final StoreRetention retention;
   private final Health health;
   private final Metrics exported;
+  private final LogLimit expiryWarnings = new LogLimit(1, Duration.ofMinutes(1));
 
   /** The commit of retention's latest step. */
   private CompletableFuture<?> removal = CompletableFuture.completedFuture(null);
 
   private long expiredLogged;
-  private long expiredLoggedNs;
   private boolean closed;
 
   /** What all of a daemon's channels are given. */
@@ -101,7 +99,6 @@ final class ServedChannel {
     ChannelConfig config = recovered.config;
     runtime = context.runtime;
     health = context.health;
-    expiredLoggedNs = runtime.clock.nanos() - EXPIRY_LOG_NS;
     channel = Channel.open(runtime, recovered.store, config, recovered.restriction);
     try {
       intake =
@@ -207,13 +204,12 @@ final class ServedChannel {
 
   private void logExpiry() {
     long expired = channel.files.get(QueueCounter.FILES_EXPIRED);
-    if (expired > expiredLogged && runtime.clock.nanos() - expiredLoggedNs >= EXPIRY_LOG_NS) {
+    if (expired > expiredLogged && expiryWarnings.allows(runtime.clock.nanos())) {
       LOG.warn(
           "Channel {}: {} files expired at max-age; 'evencast files --state expired' names them",
           channel.config().name(),
           expired - expiredLogged);
       expiredLogged = expired;
-      expiredLoggedNs = runtime.clock.nanos();
     }
   }
 

@@ -9,7 +9,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.files.OpenResources;
 import org.evencast.common.host.Host;
@@ -77,7 +76,7 @@ public final class Server implements AutoCloseable {
             Store.open(
                 host,
                 config.state(),
-                new DatabaseOptions().onTrouble(noteDatabase(health)),
+                new DatabaseOptions().onTrouble(trouble -> health.update("queue", trouble)),
                 witness));
     disk = new DiskWatch(store.disk(), config.state(), health);
     name = config.name() != null ? config.name() : store.keptName();
@@ -251,15 +250,5 @@ public final class Server implements AutoCloseable {
   public synchronized void close() {
 
     parts.close();
-  }
-
-  private static Consumer<@Nullable String> noteDatabase(Health health) {
-    return trouble -> {
-      if (trouble == null) {
-        health.clear("queue");
-      } else {
-        health.report("queue", trouble);
-      }
-    };
   }
 }

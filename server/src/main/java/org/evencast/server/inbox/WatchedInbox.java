@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -16,6 +17,7 @@ import org.evencast.common.files.Errno;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Lease;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.util.LogLimit;
 import org.evencast.server.inbox.Candidates.Turn;
 import org.evencast.server.settings.InboxRules;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +50,7 @@ public final class WatchedInbox implements AutoCloseable {
 
   final Candidates candidates = new Candidates(InboxWatcher.SMALLEST_SHARE);
   final Refusals refusals = new Refusals();
-  final WarningLimit warnings = new WarningLimit();
+  final LogLimit warnings = new LogLimit(20, Duration.ofMinutes(1));
   final RecentTakes recentTakes;
   final Uptime uptime;
   final InboxListener listener;
