@@ -11,15 +11,11 @@ import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.config.Section;
+import org.evencast.common.files.IoCall;
 import org.evencast.server.settings.ServerConfig;
 
 /** Where a sender or receiver finds its settings. They are read and checked at each use. */
 public final class Settings {
-  /** Work that may find a fault in the settings. */
-  interface Step<T> {
-    T run() throws IOException;
-  }
-
   private final Supplier<Section> forSender;
   private final Supplier<Section> forReceiver;
 
@@ -75,7 +71,7 @@ public final class Settings {
   }
 
   /** Some faults show only when a daemon starts, such as a segment that does not fit the MTU. */
-  static <T> T checked(Step<T> step) throws IOException {
+  static <T> T checked(IoCall<T> step) throws IOException {
     try {
       return step.run();
     } catch (ConfigException e) {

@@ -1,13 +1,13 @@
 package org.evencast.cli.demo;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.FileVisitResult;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
@@ -37,12 +37,13 @@ public record DemoFiles(List<WorkloadFile> files, @Nullable Path source, int ski
   }
 
   public static DemoFiles copiesOf(Path directory) throws IOException {
-    Finder finder = new Finder(directory.toRealPath());
-    Files.walkFileTree(finder.root, finder);
-    if (finder.files.isEmpty()) {
+    Path root = directory.toRealPath();
+    List<WorkloadFile> files = new ArrayList<>();
+    int skipped = find(root, root, files);
+    if (files.isEmpty()) {
       throw new IOException(directory + " holds no file that an inbox would take");
     }
-    return new DemoFiles(finder.files, finder.root, finder.skipped);
+    return new DemoFiles(files, root, skipped);
   }
 
   long bytes() {
@@ -68,49 +69,28 @@ public record DemoFiles(List<WorkloadFile> files, @Nullable Path source, int ski
     return Sha256.of(digest.digest());
   }
 
-  private static final class Finder extends SimpleFileVisitor<Path> {
-    final Path root;
-    final List<WorkloadFile> files = new ArrayList<>();
-    int skipped;
-
-    Finder(Path root) {
-      this.root = root;
-    }
-
-    @Override
-    public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
-      if (!directory.equals(root) && isLeftAlone(directory)) {
-        skipped++;
-        return FileVisitResult.SKIP_SUBTREE;
+  /** Adds the files that an inbox would take, and returns how many entries it has left out. */
+  private static int find(Path root, Path directory, List<WorkloadFile> files) throws IOException {
+    int skipped = 0;
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+      for (Path entry : entries) {
+        String name = Utf8Paths.relativeName(root, entry);
+        if (name == null
+            || FileNames.refusal(name) != null
+            || FileNames.isLeftAlone(name)
+            || !Files.isReadable(entry)) {
+          skipped++;
+        } else if (Files.isDirectory(entry, NOFOLLOW_LINKS)) {
+          skipped += find(root, entry, files);
+        } else if (!Files.isRegularFile(entry, NOFOLLOW_LINKS)) {
+          skipped++;
+        } else if (files.size() == MAX_FILES) {
+          throw new IOException(root + " holds more than the demo's " + MAX_FILES + " files");
+        } else {
+          files.add(new WorkloadFile(name, Files.size(entry)));
+        }
       }
-      return FileVisitResult.CONTINUE;
     }
-
-    @Override
-    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-      String name = Utf8Paths.relativeName(root, file);
-      if (name == null
-          || FileNames.refusal(name) != null
-          || isLeftAlone(file)
-          || !attributes.isRegularFile()
-          || !Files.isReadable(file)) {
-        skipped++;
-      } else if (files.size() == MAX_FILES) {
-        throw new IOException(root + " holds more than the demo's " + MAX_FILES + " files");
-      } else {
-        files.add(new WorkloadFile(name, attributes.size()));
-      }
-      return FileVisitResult.CONTINUE;
-    }
-
-    @Override
-    public FileVisitResult visitFileFailed(Path file, IOException error) {
-      skipped++;
-      return FileVisitResult.CONTINUE;
-    }
-
-    private static boolean isLeftAlone(Path path) {
-      return FileNames.isLeftAlone(String.valueOf(path.getFileName()));
-    }
+    return skipped;
   }
 }

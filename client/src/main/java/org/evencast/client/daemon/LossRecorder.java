@@ -11,20 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Tells the ledger and the listeners what one stream has given up. Where the core knows only that
  * packets were lacking, it finds the true cause. Confined to the packet loop.
  */
-final class LossRecorder {
-  private final Stream stream;
-  private final StreamLedger ledger;
-  private final FileListener listener;
-  private final Downtime.@Nullable Gap downtime;
-
-  LossRecorder(
-      Stream stream, StreamLedger ledger, FileListener listener, Downtime.@Nullable Gap downtime) {
-    this.stream = stream;
-    this.ledger = ledger;
-    this.listener = listener;
-    this.downtime = downtime;
-  }
-
+record LossRecorder(
+    Stream stream, StreamLedger ledger, FileListener listener, Downtime.@Nullable Gap downtime) {
   void gaveUp(long from, long to, Cause cause) {
     if (cause == Cause.PACKET_LOSS) {
       recordPacketLoss(from, to);

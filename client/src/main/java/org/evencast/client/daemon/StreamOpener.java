@@ -18,7 +18,16 @@ import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a newly heard stream in the ledger, and builds its driver. Confined to the packet loop. */
-final class StreamOpener {
+record StreamOpener(
+    Ledger ledger,
+    Pipeline pipeline,
+    PausedObjects paused,
+    ReceiverCore receiver,
+    CatchUp catchUp,
+    StationKeys keys,
+    Downtime downtime,
+    FileListener listener,
+    PacketLoop loop) {
   /**
    * A stream that the core has heard, and that a subscription wants.
    *
@@ -32,37 +41,6 @@ final class StreamOpener {
       Encounter encounter,
       Path directory,
       long subscribedNs) {}
-
-  private final Ledger ledger;
-  private final Pipeline pipeline;
-  private final PausedObjects paused;
-  private final ReceiverCore receiver;
-  private final CatchUp catchUp;
-  private final StationKeys keys;
-  private final Downtime downtime;
-  private final FileListener listener;
-  private final PacketLoop loop;
-
-  StreamOpener(
-      Ledger ledger,
-      Pipeline pipeline,
-      PausedObjects paused,
-      ReceiverCore receiver,
-      CatchUp catchUp,
-      StationKeys keys,
-      Downtime downtime,
-      FileListener listener,
-      PacketLoop loop) {
-    this.ledger = ledger;
-    this.pipeline = pipeline;
-    this.paused = paused;
-    this.receiver = receiver;
-    this.catchUp = catchUp;
-    this.keys = keys;
-    this.downtime = downtime;
-    this.listener = listener;
-    this.loop = loop;
-  }
 
   /** Whether a signed status can only be from a recording. An unsigned one proves nothing. */
   boolean isReplayed(@Nullable Status status) {

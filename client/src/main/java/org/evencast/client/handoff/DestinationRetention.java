@@ -24,33 +24,17 @@ import org.evencast.common.metrics.Health;
 import org.jspecify.annotations.Nullable;
 
 /** Removes delivered files, oldest first, and only while they are still as they were delivered. */
-final class DestinationRetention {
+record DestinationRetention(
+    InstantSource clock,
+    FileSystem files,
+    Database database,
+    Mounts mounts,
+    Health health,
+    Counters<HandoffCounter> counters) {
   private static final int STEP = 500;
   private static final long CLOCK_SLACK_MS = 1000;
 
   private record Kept(long id, String path, long size, long timeMs, String identity, int depth) {}
-
-  private final InstantSource clock;
-  private final FileSystem files;
-  private final Database database;
-  private final Mounts mounts;
-  private final Health health;
-  private final Counters<HandoffCounter> counters;
-
-  DestinationRetention(
-      InstantSource clock,
-      FileSystem files,
-      Database database,
-      Mounts mounts,
-      Health health,
-      Counters<HandoffCounter> counters) {
-    this.clock = clock;
-    this.files = files;
-    this.mounts = mounts;
-    this.database = database;
-    this.health = health;
-    this.counters = counters;
-  }
 
   /** What tells this file from any that takes its name or changes it; null if there is none. */
   static @Nullable String identity(Path path, long size) throws IOException {
