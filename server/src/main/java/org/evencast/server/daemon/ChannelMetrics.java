@@ -43,17 +43,19 @@ final class ChannelMetrics {
         "retained_bytes",
         "What the retained files count against retain-size.",
         () -> queue.get().sent().footprint());
-    metrics.gauge("stations", "Stations heard from lately.", stations::stations);
+    metrics.gauge("stations", "Stations heard from lately.", () -> stations.census().stations());
     metrics.gauge(
-        "stations_limited", "Stations that are held to their repair budget.", stations::limited);
+        "stations_limited",
+        "Stations that are held to their repair budget.",
+        () -> stations.census().limited());
     metrics.gauge(
         "stations_silent",
         "Stations that have stopped reporting, for up to ten minutes.",
-        stations::silent);
+        () -> stations.census().silent());
     metrics.gauge(
         "stations_not_entitled",
         "Stations whose key was removed, for up to ten minutes.",
-        stations::notEntitled);
+        () -> stations.census().notEntitled());
     metrics.gauge(
         "loss_alert",
         "1 while most stations have lost more than loss-alert for loss-alert-after.",
@@ -61,7 +63,7 @@ final class ChannelMetrics {
     metrics.gauge(
         "median_station_loss",
         "The share of packets that the median station loses.",
-        stations::medianLoss);
+        () -> stations.census().medianLoss());
     return metrics;
   }
 }

@@ -80,8 +80,8 @@ final class ServerPage implements StatusSite.Source {
                   sent.get(ServerCounter.PARITY_PACKETS),
                   "repair",
                   sent.get(ServerCounter.REPAIR_PACKETS)));
-          levels.merge("medianLoss", served.stations.medianLoss(), Math::max);
-          levels.merge("worstLoss", served.stations.worstLoss(), Math::max);
+          levels.merge("medianLoss", served.stations.census().medianLoss(), Math::max);
+          levels.merge("worstLoss", served.stations.census().worstLoss(), Math::max);
         });
     return new CounterHistory.Reading(counters, levels);
   }
@@ -202,7 +202,7 @@ final class ServerPage implements StatusSite.Source {
         view.count(QueueCounter.FILES_UNREADABLE),
         view.count(QueueCounter.FILES_REFUSED),
         (int) view.stations().stream().filter(StationView::active).count(),
-        served.stations.medianLoss(),
+        served.stations.census().medianLoss(),
         served.stations.alert().isPresent());
   }
 }

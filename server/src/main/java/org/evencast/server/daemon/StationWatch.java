@@ -36,6 +36,15 @@ final class StationWatch {
   private static final int MOST_REMEMBERED = 1000;
   private static final long IDLE_LOOK_NS = TimeUnit.SECONDS.toNanos(10);
 
+  /** How many stations there were of each kind at the last look, and what the active ones lost. */
+  record Census(
+      int stations,
+      int limited,
+      int silent,
+      int notEntitled,
+      double medianLoss,
+      double worstLoss) {}
+
   private final HostClock clock;
   private final Channel channel;
   private final Metrics metrics;
@@ -44,12 +53,7 @@ final class StationWatch {
   private final LossAlert alert = new LossAlert();
   private long heard;
   private long lookedNs;
-  private volatile int stations;
-  private volatile int limited;
-  private volatile int silent;
-  private volatile int notEntitled;
-  private volatile double medianLoss;
-  private volatile double worstLoss;
+  private volatile Census census = new Census(0, 0, 0, 0, 0, 0);
 
   StationWatch(HostClock clock, Channel channel, Metrics metrics) {
     this.clock = clock;
@@ -58,28 +62,9 @@ final class StationWatch {
     this.metrics = metrics;
   }
 
-  int stations() {
-    return stations;
-  }
-
-  int limited() {
-    return limited;
-  }
-
-  double medianLoss() {
-    return medianLoss;
-  }
-
-  double worstLoss() {
-    return worstLoss;
-  }
-
-  int silent() {
-    return silent;
-  }
-
-  int notEntitled() {
-    return notEntitled;
+  /** Any thread may ask. */
+  Census census() {
+    return census;
   }
 
   /** Why the channel's loss alert is raised, if it is. */
@@ -91,7 +76,7 @@ final class StationWatch {
     long nowNs = clock.nanos();
     long now =
         channel.packets.get(ServerCounter.NACKS) + channel.packets.get(ServerCounter.REPORTS);
-    if (now == heard && (stations == 0 || nowNs - lookedNs < IDLE_LOOK_NS)) {
+    if (now == heard && (census.stations == 0 || nowNs - lookedNs < IDLE_LOOK_NS)) {
       return;
     }
     heard = now;
@@ -102,14 +87,13 @@ final class StationWatch {
             .filter(StationView::limited)
             .sorted(Comparator.comparingLong(StationView::repairBytes).reversed())
             .toList();
-    stations = all.size();
-    limited = over.size();
     List<StationView> active = all.stream().filter(StationView::active).toList();
-    notEntitled = (int) all.stream().filter(station -> !station.entitled()).count();
-    silent = all.size() - active.size() - notEntitled;
+    int notEntitled = (int) all.stream().filter(station -> !station.entitled()).count();
+    int silent = all.size() - active.size() - notEntitled;
     double[] losses = active.stream().mapToDouble(StationView::loss).sorted().toArray();
-    medianLoss = losses.length == 0 ? 0 : losses[losses.length / 2];
-    worstLoss = losses.length == 0 ? 0 : losses[losses.length - 1];
+    double median = losses.length == 0 ? 0 : losses[losses.length / 2];
+    double most = losses.length == 0 ? 0 : losses[losses.length - 1];
+    census = new Census(all.size(), over.size(), silent, notEntitled, median, most);
     updateAlert(active, config, nowNs);
     limitedNs.values().removeIf(seenNs -> nowNs - seenNs > FORGET_NS);
     Set<String> worst = new HashSet<>();
