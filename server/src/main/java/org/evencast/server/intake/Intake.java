@@ -38,9 +38,7 @@ public final class Intake {
   public interface Sink {
     ChannelConfig config();
 
-    default Rate linkRate() {
-      return new Rate(Long.MAX_VALUE);
-    }
+    Rate linkRate();
 
     /** What the recorded queue counts against its limit. */
     long queuedBytes();
@@ -110,7 +108,7 @@ public final class Intake {
     unrecorded.forEach(entry -> retries.put(entry.id(), store.contents().files(entry.id())));
     for (Map.Entry<Long, Path> hidden : TakenFiles.hiddenIn(inbox.directory()).entrySet()) {
       if (store.holds(hidden.getKey())) {
-        ContentDirectory.deleteTree(hidden.getValue());
+        Packer.removeFromInbox(hidden.getValue());
       } else {
         store.unrecorded().resume(hidden.getKey(), 0);
         retries.put(hidden.getKey(), hidden.getValue());

@@ -109,10 +109,11 @@ final class Packer {
     }
     CrashPoints.reach("server.hashed");
     sealed.keySet().retainAll(flushTogether(unflushed));
+    CrashPoints.reach("server.flushed");
+    sealed.keySet().removeIf(take -> !hasLeftInbox(take));
     if (sealed.isEmpty()) {
       return;
     }
-    CrashPoints.reach("server.flushed");
     sealed.keySet().forEach(take -> reasons.remove(take.id()));
     sink.accept(List.copyOf(sealed.values()));
     sealed.forEach(this::removeOriginals);
@@ -176,6 +177,9 @@ final class Packer {
     ContentDirectory contents = store.contents();
     if (Files.exists(contents.bundle(take.id()))) {
       return Bundler.reread(contents, take.id());
+    }
+    if (!isStored(take) && Files.exists(contents.files(take.id()))) {
+      return seal(TakenFiles.find(take.id(), contents.files(take.id())), unflushed);
     }
     if (!isStored(take)) {
       contents.restore();
@@ -271,7 +275,7 @@ final class Packer {
       flush(upTo(part, copy), 1);
       flushRenames(take);
       CrashPoints.reach("server.written");
-      ContentDirectory.deleteTree(store.contents().files(take.id()));
+
       Files.move(part, store.contents().files(take.id()), ATOMIC_MOVE);
       return object;
     } finally {
@@ -290,8 +294,32 @@ final class Packer {
     }
   }
 
+  /**
+   * Originals in the inbox go before their copy is queued. Once the copy has expired, nothing would
+   * show that they are leftovers.
+   */
+  private boolean hasLeftInbox(TakenFiles take) {
+    try {
+      if (!isStored(take)) {
+        unlinkQuickly(take);
+        removeFromInbox(take.directory());
+      }
+      return true;
+    } catch (IOException e) {
+      fail(take.id(), take.directory(), e);
+      return false;
+    }
+  }
+
+  static void removeFromInbox(Path hidden) throws IOException {
+    ContentDirectory.deleteTree(hidden);
+    Durability.flushDirectory(requireNonNull(hidden.getParent()));
+    CrashPoints.reach("server.unlinked");
+  }
+
+  /** Those beside a bundle in the store can wait, since they go with it at the latest. */
   private void removeOriginals(TakenFiles take, SealedObject object) {
-    if (object.index() == null && isStored(take)) {
+    if (object.index() == null || !isStored(take)) {
       return;
     }
     unlinkQuickly(take);
