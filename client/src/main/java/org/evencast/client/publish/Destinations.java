@@ -159,6 +159,18 @@ final class Destinations {
     }
   }
 
+  /**
+   * Adds the directories on a file's way to the next flush, since an earlier attempt may have
+   * changed them.
+   */
+  void doubt(Move move) {
+    for (Path directory = move.target().getParent();
+        directory != null && directory.startsWith(move.top);
+        directory = directory.getParent()) {
+      changed.add(directory);
+    }
+  }
+
   /** Makes the renames so far survive a power cut. */
   void flush() throws IOException {
     while (durable) {
@@ -204,7 +216,7 @@ final class Destinations {
     }
     if (!checked.contains(top)) {
       try {
-        areas.create(top);
+        areas.restore(top);
       } catch (NoSuchFileException removed) {
         throw removed;
       } catch (IOException e) {

@@ -72,7 +72,7 @@ final class InheritedIntents {
     List<Move> published = new ArrayList<>();
     all.forEach(inherited -> decide(inherited, published));
     if (!published.isEmpty()) {
-      mover.record(published);
+      mover.flushAndRecord(published);
     }
   }
 

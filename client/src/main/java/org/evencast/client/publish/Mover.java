@@ -39,6 +39,9 @@ final class Mover {
 
   private final WaitingMoves waiting;
 
+  /** In their places, but not to be recorded until their directories have been flushed. */
+  private final List<Move> unflushed = new ArrayList<>();
+
   private final Executor worker;
   private final Ledger ledger;
   private final StagingAreas areas;
@@ -68,12 +71,12 @@ final class Mover {
 
   /** Renames the files in order, flushes their directories, and tells the ledger. */
   CompletableFuture<@Nullable Void> move(List<Move> moves, NameChooser names) {
-    return new Renames(moves, names).proceed();
+    return new Renames(moves, names, waitingFiles() > 0).proceed();
   }
 
   /** How many moves wait for their destinations. */
   int waitingFiles() {
-    return waiting.size();
+    return waiting.size() + unflushed.size();
   }
 
   /** Whether so many moves wait that no more files for this broken directory should get a row. */
@@ -91,8 +94,24 @@ final class Mover {
     waiting.add(move);
   }
 
-  /** Records files that are in their places. */
-  void record(List<Move> moved) {
+  /** Records files that an earlier attempt has put in their places, and may not have flushed. */
+  void flushAndRecord(List<Move> moved) {
+    Map<Path, List<Move>> byTop = moved.stream().collect(Collectors.groupingBy(move -> move.top));
+    for (List<Move> moves : byTop.values()) {
+      Destinations destinations = new Destinations(areas, durable);
+      moves.forEach(destinations::doubt);
+      flushAndRecord(destinations, moves);
+    }
+  }
+
+  private void flushAndRecord(Destinations destinations, List<Move> moved) {
+    try {
+      destinations.flush();
+    } catch (IOException e) {
+      troubles.report(moved.get(0).top, moved.get(0).directory, e);
+      unflushed.addAll(moved);
+      return;
+    }
     CompletableFuture<?> recorded =
         ledger
             .done(moved.stream().map(move -> move.intent).toList())
@@ -114,6 +133,9 @@ final class Mover {
 
   /** Tries the waiting moves again, except those that a newer version has overtaken. */
   CompletableFuture<@Nullable Void> retry() {
+    List<Move> moved = List.copyOf(unflushed);
+    unflushed.clear();
+    flushAndRecord(moved);
     if (waiting.size() == 0) {
       return DONE;
     }
@@ -131,12 +153,14 @@ final class Mover {
       }
     }
     Set<Path> promised = moves.stream().map(Move::target).collect(Collectors.toSet());
-    return move(moves, new NameChooser(promised::contains));
+    return new Renames(moves, new NameChooser(promised::contains), true).proceed();
   }
 
   /** Lets go of the waiting moves. Their intents and staged files wait for the next start. */
   void stop() {
     waiting.takeAll().forEach(move -> move.end(PublishOutcome.DISK_ERROR));
+    unflushed.forEach(move -> move.end(PublishOutcome.DISK_ERROR));
+    unflushed.clear();
   }
 
   /** The ledger has superseded the file. */
@@ -181,9 +205,13 @@ final class Mover {
     private final Deque<Move> left;
     private final NameChooser names;
 
-    Renames(List<Move> moves, NameChooser names) {
+    /** After trouble, a directory that exists may be one whose name has yet to be flushed. */
+    Renames(List<Move> moves, NameChooser names, boolean afterTrouble) {
       left = new ArrayDeque<>(moves);
       this.names = names;
+      if (afterTrouble) {
+        moves.forEach(destinations::doubt);
+      }
     }
 
     CompletableFuture<@Nullable Void> proceed() {
@@ -197,13 +225,7 @@ final class Mover {
         }
       }
       if (!moved.isEmpty()) {
-        try {
-          destinations.flush();
-        } catch (IOException e) {
-          // The files are in sight and cannot be called back.
-          troubles.report(moved.get(0).top, moved.get(0).directory, e);
-        }
-        record(moved);
+        flushAndRecord(destinations, moved);
       }
       return DONE;
     }

@@ -59,10 +59,18 @@ public final class StagingAreas {
     return home;
   }
 
-  /** Creates a destination if need be, unless its disk is not mounted. */
-  public void create(Path destination) throws IOException {
+  /** Creates a destination again if it has been removed, unless its disk is not mounted. */
+  public void restore(Path destination) throws IOException {
+    if (Files.isDirectory(destination)) {
+      mounts.require(destination);
+    } else {
+      create(destination);
+    }
+  }
+
+  private void create(Path destination) throws IOException {
     mounts.require(destination);
-    createDurably(destination);
+    Durability.createDirectories(destination);
   }
 
   /** Creates the destination if need be, and returns an area on its filesystem. */
@@ -75,7 +83,9 @@ public final class StagingAreas {
     if (!canRename(home, destination) || handsDownGroup(destination)) {
       return areaInside(destination);
     }
-    createDurably(home);
+    if (!Files.isDirectory(home)) {
+      Durability.createDirectories(home);
+    }
     mounts.learn(destination);
     return remember(destination, home);
   }
@@ -89,7 +99,7 @@ public final class StagingAreas {
     create(directory);
     mounts.learn(directory);
     dotDirectories.add(area);
-    createDurably(area);
+    Durability.createDirectories(area);
     return remember(directory, area);
   }
 
@@ -166,19 +176,6 @@ public final class StagingAreas {
   public static Path parentOf(Path path) {
     Path parent = path.getParent();
     return parent == null ? path : parent;
-  }
-
-  /** Creates a directory and its parents, so that they survive a power cut. */
-  private static void createDurably(Path directory) throws IOException {
-    if (Files.isDirectory(directory)) {
-      return;
-    }
-    Path parent = parentOf(directory);
-    createDurably(parent);
-    Files.createDirectories(directory);
-    if (Files.isReadable(parent)) {
-      Durability.flushDirectory(parent);
-    }
   }
 
   /** A file takes a set-group-id directory's group only if it is made below that directory. */

@@ -37,6 +37,26 @@ public final class Durability {
     }
   }
 
+  /**
+   * Creates a directory and its parents if need be, and flushes their names up to the top of their
+   * filesystem. It flushes those that exist too, since whoever made them may have been killed
+   * before it could.
+   */
+  public static void createDirectories(Path directory) throws IOException {
+    if (!Files.isDirectory(directory)) {
+      Files.createDirectories(directory);
+    }
+    Path real = directory.toRealPath();
+    Object device = Files.getAttribute(real, "unix:dev");
+    for (Path above = real.getParent();
+        above != null && Files.getAttribute(above, "unix:dev").equals(device);
+        above = above.getParent()) {
+      if (Files.isReadable(above) && Files.isWritable(above)) {
+        flushDirectory(above);
+      }
+    }
+  }
+
   /** Flushes files and directories, on any filesystems, in the cheapest way for their number. */
   public static void flushAll(Collection<Path> paths) throws IOException {
     flush(paths, paths, Durability::flushFilesystem);

@@ -9,7 +9,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +36,7 @@ public final class StateDirectory implements Closeable {
   public static StateDirectory open(Path directory) throws IOException {
     String holder;
     try {
-      Path real = (Files.exists(directory) ? directory : create(directory)).toRealPath();
+      Path real = create(directory).toRealPath();
       holder = Long.toString(ProcessHandle.current().pid());
       if (heldHere.add(real)) {
         FileChannel channel = null;
@@ -66,11 +65,7 @@ public final class StateDirectory implements Closeable {
   }
 
   private static Path create(Path directory) throws IOException {
-    Files.createDirectories(directory);
-    Path parent = directory.resolve("..");
-    if (Files.isReadable(parent)) {
-      Durability.flushDirectory(parent);
-    }
+    Durability.createDirectories(directory);
     return directory;
   }
 
@@ -106,8 +101,7 @@ public final class StateDirectory implements Closeable {
 
   /** Returns a directory inside this one, creating it durably if need be. */
   public Path subdirectory(String name) throws IOException {
-    Path directory = path.resolve(name);
-    return Files.isDirectory(directory) ? directory : create(directory);
+    return create(path.resolve(name));
   }
 
   @Override
