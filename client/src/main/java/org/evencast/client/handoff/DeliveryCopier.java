@@ -2,6 +2,7 @@ package org.evencast.client.handoff;
 
 import java.io.IOException;
 import java.nio.file.FileSystem;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +44,7 @@ final class DeliveryCopier {
   private final LedgerFollower follower;
   private final StreamSubscriptions subscriptions;
 
-  /** Goes on where the last run stopped; the first time, from now. */
+  /** Goes on where the last run stopped. */
   DeliveryCopier(
       FileSystem files,
       Database database,
@@ -54,13 +55,18 @@ final class DeliveryCopier {
     this.database = database;
     this.follower = follower;
     this.subscriptions = subscriptions;
-    long now = follower.end();
     follower.moveTo(
-        database.call(
-            sql -> {
-              sql.update("INSERT INTO feed SELECT ? WHERE NOT EXISTS (SELECT 1 FROM feed)", now);
-              return Math.min(now, sql.queryLong("SELECT cursor FROM feed"));
-            }));
+        Math.min(follower.end(), database.call(sql -> sql.queryLong("SELECT cursor FROM feed"))));
+  }
+
+  /** The first run begins with the next delivery. */
+  static void beginUnlessBegun(Database database, Path state) throws IOException {
+    try (LedgerFollower ledger = new LedgerFollower(state, 0)) {
+      long end = ledger.end();
+      database.call(
+          sql ->
+              sql.update("INSERT INTO feed SELECT ? WHERE NOT EXISTS (SELECT 1 FROM feed)", end));
+    }
   }
 
   /** Copies one page. Returns whether there was any. */

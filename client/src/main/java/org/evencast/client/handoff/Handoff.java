@@ -46,21 +46,22 @@ public final class Handoff implements FileListener, AutoCloseable {
       return;
     }
     DatabaseOptions options =
-        new DatabaseOptions()
-            .durable(false)
-            .onTrouble(trouble -> health.update(HandoffLoop.SUBJECT, trouble));
-    Database database = Database.open(host, file, HandoffSchema.SCHEMA, options);
-    if (needed) {
-      HandoffLoop started =
-          new HandoffLoop(host, state, database, subscriptions, mounts, health, counters);
-      loop = started;
-      started.start();
-    } else {
-      // What arrives meanwhile must not count if a command or retention is set again.
-      try (database) {
-        database.call(sql -> sql.update("DELETE FROM feed") + sql.update("DELETE FROM commands"));
+        new DatabaseOptions().onTrouble(trouble -> health.update(HandoffLoop.SUBJECT, trouble));
+    // Where the work begins must outlast a power cut. Later commits need not, since their work is
+    // then done again.
+    try (Database durable = Database.open(host, file, HandoffSchema.SCHEMA, options)) {
+      if (!needed) {
+        // What arrives meanwhile must not count if a command or retention is set again.
+        durable.call(sql -> sql.update("DELETE FROM feed") + sql.update("DELETE FROM commands"));
+        return;
       }
+      DeliveryCopier.beginUnlessBegun(durable, state);
     }
+    Database database = Database.open(host, file, HandoffSchema.SCHEMA, options.durable(false));
+    HandoffLoop started =
+        new HandoffLoop(host, state, database, subscriptions, mounts, health, counters);
+    loop = started;
+    started.start();
   }
 
   @Override
