@@ -27,6 +27,7 @@ import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.ObjectStage;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.FailedRead;
 import org.evencast.server.store.StoredContent;
 import org.evencast.server.store.StreamHistory.Span;
 import org.evencast.wire.BundleIndex;
@@ -65,16 +66,16 @@ final class CatchUpRoutes implements HttpHandler {
       ChannelStore channel,
       Span span,
       @Nullable Supplier<SharedKey> key,
-      Consumer<ObjectRow> unreadable) {}
+      Consumer<FailedRead> onFailure) {}
 
   CatchUpRoutes(Catalogue catalogue) {
     this.catalogue = catalogue;
   }
 
   void offer(
-      ChannelStore channel, @Nullable Supplier<SharedKey> key, Consumer<ObjectRow> unreadable) {
+      ChannelStore channel, @Nullable Supplier<SharedKey> key, Consumer<FailedRead> onFailure) {
     for (Span span : channel.history().spans()) {
-      streams.put(pathOf(span.id()), new Offered(channel, span, key, unreadable));
+      streams.put(pathOf(span.id()), new Offered(channel, span, key, onFailure));
     }
   }
 
@@ -168,7 +169,7 @@ final class CatchUpRoutes implements HttpHandler {
             content.read(offset, buffer, length);
           } catch (IOException e) {
             if (StoredContent.isGone(e) || Errno.of(e) == Errno.DEVICE_FAILED) {
-              stream.unreadable.accept(row);
+              stream.onFailure.accept(new FailedRead(row, offset, length));
             }
             throw e;
           }

@@ -14,10 +14,10 @@ import org.evencast.common.http.HttpServer;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
-import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.settings.CatchUpConfig;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.FailedRead;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,8 +72,8 @@ public final class CatchUpServer implements Closeable {
 
   /** {@code key} gives a restricted channel's key in use, and is null for an open one. */
   public void offer(
-      ChannelStore channel, @Nullable Supplier<SharedKey> key, Consumer<ObjectRow> unreadable) {
-    routes.offer(channel, key, unreadable);
+      ChannelStore channel, @Nullable Supplier<SharedKey> key, Consumer<FailedRead> onFailure) {
+    routes.offer(channel, key, onFailure);
   }
 
   public void withdraw(ChannelStore channel) {

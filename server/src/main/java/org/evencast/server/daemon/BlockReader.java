@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -22,6 +24,7 @@ import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.FailedRead;
 import org.evencast.server.store.StoredContent;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,11 +44,16 @@ final class BlockReader {
   /** For an error that may be the file's own. A shortage of the process is waited out for good. */
   private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(5);
 
+  private interface Reading {
+    void run() throws IOException;
+  }
+
   private final HostClock clock;
   private final Catalogue catalogue;
   private final Worker workers;
   private final Executor loop;
   private final Map<Long, StoredContent> recent = new LinkedHashMap<>(2 * REMEMBERED, 0.75f, true);
+  private final Set<Long> suspects = ConcurrentHashMap.newKeySet();
   private final LogLimit warnings = new LogLimit(1, Duration.ofSeconds(10));
 
   BlockReader(HostClock clock, Catalogue catalogue, Worker workers, Executor loop) {
@@ -66,34 +74,60 @@ final class BlockReader {
       BlockRead read,
       @Nullable SealedObject object,
       Consumer<ObjectRow> unreadable) {
-    workers.execute(() -> attempt(store, read, object, unreadable, clock.nanos()));
+    long id = read.object().stored();
+    readPatiently(
+        object != null ? store.contents().content(object).file() : store.contents().files(id),
+        () -> {
+          StoredContent content =
+              object != null ? store.contents().content(object) : lookUp(store, id);
+          content.read(read.offset(), read.buffer(), read.length());
+          read.encode();
+          loop.execute(read::done);
+        },
+        () -> {
+          report(id, unreadable);
+          loop.execute(read::failed);
+        });
   }
 
-  private void attempt(
-      ChannelStore store,
-      BlockRead read,
-      @Nullable SealedObject object,
-      Consumer<ObjectRow> unreadable,
-      long firstNs) {
-    long id = read.object().stored();
-    Path file = store.contents().files(id);
+  /**
+   * Tries again what has failed for a catch-up request, since one error does not show that an
+   * object is lost.
+   */
+  void confirm(ChannelStore store, FailedRead failed, Consumer<ObjectRow> unreadable) {
+    long id = failed.row().object().id();
+    if (suspects.add(id)) {
+      StoredContent content = store.contents().content(failed.row().object());
+      byte[] buffer = new byte[failed.length()];
+      readPatiently(
+          content.file(),
+          () -> {
+            content.read(failed.offset(), buffer, buffer.length);
+            suspects.remove(id);
+          },
+          () -> {
+            suspects.remove(id);
+            unreadable.accept(failed.row());
+          });
+    }
+  }
+
+  private void readPatiently(Path file, Reading reading, Runnable giveUp) {
+    workers.execute(() -> attempt(file, reading, giveUp, clock.nanos()));
+  }
+
+  private void attempt(Path file, Reading reading, Runnable giveUp, long firstNs) {
     try {
-      StoredContent content = object != null ? store.contents().content(object) : lookUp(store, id);
-      file = content.file();
-      content.read(read.offset(), read.buffer(), read.length());
-      read.encode();
-      loop.execute(read::done);
+      reading.run();
     } catch (IOException e) {
       complain(file, e);
       boolean shortage = Errno.of(e).isShortage();
       if (shortage || (!StoredContent.isGone(e) && clock.nanos() - firstNs < PATIENCE_NS)) {
         workers.after(
-            RETRY,
-            () -> attempt(store, read, object, unreadable, shortage ? clock.nanos() : firstNs));
-        return;
+            RETRY, () -> attempt(file, reading, giveUp, shortage ? clock.nanos() : firstNs));
+      } else {
+        giveUp.run();
       }
-      report(id, unreadable);
-      loop.execute(read::failed);
     }
   }
 

@@ -12,6 +12,7 @@ import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.MulticastReceiver;
+import org.evencast.common.units.Rate;
 import org.evencast.server.access.Restriction;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.ChannelPort;
@@ -28,6 +29,7 @@ import org.evencast.server.queue.Signer;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.status.StalledChannels;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.FailedRead;
 import org.evencast.wire.Announcement;
 import org.evencast.wire.Nack;
 import org.evencast.wire.Statement;
@@ -40,8 +42,6 @@ public final class Channel implements Intake.Sink {
   public final Counters<ServerCounter> packets = new Counters<>(ServerCounter.class);
   public final Counters<QueueCounter> files = new Counters<>(QueueCounter.class);
 
-  final UnreadableReporter unreadables;
-
   /** That of the current stream. Confined to the packet loop, as is the feeder. */
   final ChannelSender sender;
 
@@ -51,6 +51,7 @@ public final class Channel implements Intake.Sink {
   final @Nullable Restriction restriction;
 
   private final SendingRuntime runtime;
+  private final UnreadableReporter unreadables;
   private final StreamSenders senders;
   private final LinkSockets.Socket socket;
   private final List<MulticastReceiver> groupNacks;
@@ -132,6 +133,11 @@ public final class Channel implements Intake.Sink {
   }
 
   @Override
+  public Rate linkRate() {
+    return runtime.link().rate();
+  }
+
+  @Override
   public long queuedBytes() {
     return queueState().queued().footprint();
   }
@@ -163,6 +169,10 @@ public final class Channel implements Intake.Sink {
   private void reconfigure() {
     nackAddress = runtime.nackAddress(socket);
     senders.configure(runtime.settings(config, nackAddress));
+  }
+
+  void confirmUnreadable(FailedRead read) {
+    runtime.reader.confirm(store, read, unreadables::report);
   }
 
   /** About once a second. */

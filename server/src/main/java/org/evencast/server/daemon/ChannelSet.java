@@ -107,7 +107,7 @@ final class ChannelSet {
       catchUp.offer(
           channel.store(),
           restriction == null ? null : restriction::key,
-          started.channel.unreadables::report);
+          started.channel::confirmUnreadable);
     }
   }
 

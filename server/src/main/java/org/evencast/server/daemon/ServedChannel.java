@@ -1,13 +1,13 @@
 package org.evencast.server.daemon;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Durability;
 import org.evencast.common.keys.WarmUp;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
@@ -116,7 +116,7 @@ final class ServedChannel {
     }
     channel.onCommit(intake::queueChanged);
     intake.queueChanged();
-    retention = new StoreRetention(channel.store, context.catalogue);
+    retention = new StoreRetention(channel.store, context.catalogue, channel.queueState());
     stations = new StationWatch(runtime.clock, channel, context.metrics);
     exported = ChannelMetrics.export(context.metrics, channel, intake, stations);
     if (channel.restriction != null) {
@@ -141,7 +141,8 @@ final class ServedChannel {
   private static Restriction restrict(Context context, ChannelStore store, Roster roster)
       throws IOException {
     WarmUp.cipher();
-    Path keys = Files.createDirectories(context.runtime.store.directory().resolve("keys"));
+    Path keys = context.runtime.store.directory().resolve("keys");
+    Durability.createDirectories(keys);
     return new Restriction(
         context.runtime.clock,
         new KeyKeeper(

@@ -24,9 +24,11 @@ public final class StoreRetention {
   private final Catalogue catalogue;
   private @Nullable QueueState marked;
 
-  public StoreRetention(ChannelStore store, Catalogue catalogue) {
+  public StoreRetention(ChannelStore store, Catalogue catalogue, QueueState state) {
     this.store = store;
     this.catalogue = catalogue;
+    // The last run may have ended in the middle of a step. The first one here finds out.
+    store.releasedBelow().set(state.passed().object());
   }
 
   /**
@@ -39,15 +41,16 @@ public final class StoreRetention {
       QueueState state, QueuePolicy policy, int history, boolean diskLow, long nowUs)
       throws IOException {
     if (!retention.isDue(state, policy, diskLow, nowUs)) {
+      store.releasedBelow().set(state.retained().object());
       return Optional.empty();
     }
     List<Long> dropped = catalogue.dropped(store, STEP);
     List<Retention.Kept> oldest = catalogue.oldestKept(store, state, STEP);
     Retention.Step step = retention.plan(state, dropped, oldest, policy, history, diskLow, nowUs);
+    store.releasedBelow().set(step.floor().object());
     if (step.isEmpty()) {
       return Optional.empty();
     }
-    store.releasedBelow().set(step.floor().object());
     for (long id : dropped) {
       store.contents().remove(id);
     }

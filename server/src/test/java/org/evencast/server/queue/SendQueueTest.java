@@ -97,7 +97,7 @@ class SendQueueTest {
     store = disk.channel("hub", "data", false);
     catalogue = Catalogue.open(directory);
     queue = load();
-    retention = new StoreRetention(store, catalogue);
+    retention = new StoreRetention(store, catalogue, queue.state());
   }
 
   @AfterEach
@@ -332,7 +332,7 @@ class SendQueueTest {
 
   private void restart() {
     queue = load();
-    retention = new StoreRetention(store, catalogue);
+    retention = new StoreRetention(store, catalogue, queue.state());
     List<Pass> resumed =
         queue.resumed(coding.stock()).stream().map(SendQueue.Admission::pass).toList();
     assertThat(resumed)
