@@ -70,7 +70,7 @@ final class History {
             new Cache(world, dice, cache, server.machine, plan.signed()));
     limits = new LimitChecker(world, plan, server);
     world.network.tap(new KeyChecker(world, server));
-    recovery = new RecoveryChecker(world, plan, server, stations);
+    recovery = new RecoveryChecker(world, server, stations);
   }
 
   /**
@@ -117,6 +117,8 @@ final class History {
   }
 
   private void watch() throws IOException {
+    awaitRecovery(this::daemonThatIsDown);
+    server.producer.oneOnEachChannel();
     awaitRecovery(recovery::firstComplaint);
     if (dice.chance(0.5)) {
       // Whatever has gone unflushed in all this time shows now.
@@ -127,6 +129,13 @@ final class History {
       awaitRecovery(() -> LeftoverChecker.firstComplaint(server, stations));
     }
     stations.forEach(station -> station.published.checkWhole());
+  }
+
+  private Optional<String> daemonThatIsDown() {
+    return Stream.concat(Stream.of(server), stations.stream())
+        .filter(site -> !site.isUp())
+        .map(site -> "unhealthy: " + site.machine.name + " stays down")
+        .findFirst();
   }
 
   private interface Complainer {
@@ -142,6 +151,10 @@ final class History {
         }
         if (world.events.now() > calmFromNs + RECOVERY_NS) {
           world.fail(complaint.get());
+        } else if (complaint.get().startsWith(RecoveryChecker.NOT_DELIVERED)) {
+          for (StationSite station : stations) {
+            station.refetchWhatItGaveUp();
+          }
         }
       }
       world.events.runUntil(world.events.now() + LOOK_NS);

@@ -35,7 +35,15 @@ final class LeftoverChecker {
     List<Path> left =
         new ArrayList<>(find(server.machine, ServerSite.INBOXES + "/.*/\\.evencast-.*"));
     for (StationSite station : stations) {
-      left.addAll(find(station.machine, "(" + Site.STATE + "/staging|.*/\\.evencast-\\w+)/.+"));
+      List<Path> staged =
+          find(station.machine, "(" + Site.STATE + "/staging|.*/\\.evencast-\\w+)/.+");
+      // An incomplete object has its data and its parity, and may keep them for an hour.
+      station.call(
+          (client, host) -> {
+            if (staged.size() > 2 * client.snapshot().incomplete()) {
+              left.addAll(staged);
+            }
+          });
     }
     return left.isEmpty() ? Optional.empty() : Optional.of("leftover: " + left);
   }

@@ -87,6 +87,19 @@ final class Producer {
     unflushed.clear();
   }
 
+  /** These fill a packet, which a station must see before it stops suspecting its path's MTU. */
+  void oneOnEachChannel() throws IOException {
+    for (Plan.Channel channel : plan.channels()) {
+      Product product =
+          new Product(channel.name(), "afterwards", new byte[10_000], products.size());
+      products.put(product.key, product);
+      renameIn(
+          product,
+          machine.files.getPath(ServerSite.INBOXES, channel.name(), product.key.name()),
+          false);
+    }
+  }
+
   private void renameIn(Product product, Path file, boolean careless) throws IOException {
     Path draft = Files.write(file.resolveSibling(".draft"), product.content);
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);

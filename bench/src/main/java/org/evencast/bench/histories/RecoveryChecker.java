@@ -19,14 +19,16 @@ import org.evencast.server.store.FileListing;
 
 /** Says what is still amiss after the faults have stopped. A history ends well once nothing is. */
 final class RecoveryChecker {
+  static final String NOT_DELIVERED = "not delivered: ";
+
   private final World world;
-  private final Plan plan;
+
   private final ServerSite server;
   private final List<StationSite> stations;
 
-  RecoveryChecker(World world, Plan plan, ServerSite server, List<StationSite> stations) {
+  RecoveryChecker(World world, ServerSite server, List<StationSite> stations) {
     this.world = world;
-    this.plan = plan;
+
     this.server = server;
     this.stations = stations;
   }
@@ -91,25 +93,14 @@ final class RecoveryChecker {
           && file.retained()
           && file.state().equals("sent")
           && !product.damaged
-          && isOwed(station, rows)) {
-        return Optional.of(
-            "not delivered: " + name + " lacks " + file + "; its ledger has " + rows);
+          && station.plan.asking() != Plan.Asking.NOT_AT_ALL) {
+        return Optional.of(NOT_DELIVERED + name + " lacks " + file + "; its ledger has " + rows);
       }
       if (!arrived && !station.plan.joinsLate() && !admitsLack(ledger, rows, file)) {
         return Optional.of("silent loss: " + name + " lacks " + file + "; its ledger has " + rows);
       }
     }
     return aboutDestination(station, published, ledger);
-  }
-
-  /** With no catch-up, a file that a station's own limit has evicted is lost by design. */
-  private boolean isOwed(StationSite station, List<LedgerChecker.Entry> rows) {
-    boolean evicted =
-        !plan.catchUp()
-            && station.plan.cramped()
-            && rows.stream()
-                .anyMatch(entry -> String.valueOf(entry.row().cause()).contains("limit"));
-    return station.plan.asking() != Plan.Asking.NOT_AT_ALL && !evicted;
   }
 
   private static boolean admitsLack(

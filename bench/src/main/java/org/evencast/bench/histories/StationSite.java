@@ -6,13 +6,20 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.evencast.bench.simdisk.NameChange;
 import org.evencast.bench.simdisk.Volume;
 import org.evencast.bench.simhost.Machine;
 import org.evencast.bench.simhost.SimProcess;
 import org.evencast.bench.simhost.World;
+import org.evencast.client.catchup.RefetchRequests;
+import org.evencast.client.core.Cause;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
+import org.evencast.client.ledger.CauseTexts;
+import org.evencast.client.ledger.FileState;
+import org.evencast.client.ledger.LedgerReader;
+import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.config.ConfigFile;
@@ -24,6 +31,12 @@ final class StationSite extends Site<Client> {
   static final String DATA = "/data";
   static final String DESTINATION = DATA + "/incoming";
   static final long DATABASE_BYTES = 1_000_000;
+
+  private static final List<String> GIVEN_UP =
+      Stream.of(
+              Cause.INCOMPLETE_LIMIT, Cause.STAGING_LIMIT, Cause.REPAIR_BUDGET, Cause.HASH_MISMATCH)
+          .map(CauseTexts::of)
+          .toList();
 
   final Plan.Station plan;
   final PublishChecker published;
@@ -56,8 +69,27 @@ final class StationSite extends Site<Client> {
   /** A station cannot miss a disk that it has never published on, so that one stays mounted. */
   void unmountFor(long nanos) throws IOException {
     if (dataDisk != null && published.count() > 0) {
+      machine.disk.flushAll();
       machine.disk.mount(DATA, null);
       world.after(nanos, () -> machine.disk.mount(DATA, dataDisk));
+    }
+  }
+
+  /**
+   * Runs "evencast refetch" for the files that a station gives up by its own rules, whatever the
+   * server retains: at one of its limits, at the end of its repair budget, or after three false
+   * copies.
+   */
+  void refetchWhatItGaveUp() throws IOException {
+    Path state = machine.files.getPath(STATE);
+    try (LedgerReader reader = LedgerReader.open(state)) {
+      List<LedgerRow> rows = new ArrayList<>();
+      reader.forEach((stream, row) -> rows.add(row));
+      rows.removeIf(row -> row.state() != FileState.LOST || !GIVEN_UP.contains(row.cause()));
+      if (!rows.isEmpty() && plan.asking() != Plan.Asking.NOT_AT_ALL) {
+        world.note(machine.name + " is asked to refetch " + rows.size() + " rows");
+        new RefetchRequests(state).submit(reader.stationId(), rows, dice.random());
+      }
     }
   }
 

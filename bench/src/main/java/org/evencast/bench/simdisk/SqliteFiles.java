@@ -140,6 +140,14 @@ final class SqliteFiles {
     for (Map.Entry<Path, byte[]> copy : copies.entrySet()) {
       Files.write(scratch.resolve(directory.number + "-" + copy.getKey()), copy.getValue());
     }
+    for (Path name : copies.keySet()) {
+      Path file = scratch.resolve(directory.number + "-" + name);
+      if (Files.exists(logOf(file))) {
+        Known database = new Known(directory, name);
+        database.durableLogBytes = Files.size(logOf(file));
+        known.put(file, database);
+      }
+    }
   }
 
   private static Map<Path, byte[]> read(Path file, Path as) throws IOException {
