@@ -2,7 +2,8 @@ package org.evencast.client.core;
 
 /**
  * Notices a path that lets only short packets through: heartbeat follows heartbeat, each counts
- * packets that never came, and no packet of full size arrives.
+ * packets that never came, and no packet of full size arrives. A group's streams share one, since
+ * an earlier stream may never send such a packet again.
  */
 final class MtuDetector {
   private static final long SECOND_NS = 1_000_000_000;

@@ -32,6 +32,7 @@ public final class Session {
 
   private final SessionPort port;
   private final ReceiverResources resources;
+  private final MtuDetector mtu = new MtuDetector();
   private final Counters<ClientCounter> counters;
   private final long sinceNs;
   private final boolean fromOldest;
@@ -216,7 +217,7 @@ public final class Session {
   private Stream newStream(
       StreamId id, Packet packet, InetSocketAddress from, long next, long nowNs) {
     SenderState sender = new SenderState(id, packet, from, next, resources.settings(), nowNs);
-    return new Stream(sender, packet, port, resources, counters, nowNs);
+    return new Stream(sender, packet, port, resources, counters, mtu, nowNs);
   }
 
   /** Offers a stream to the driver, and starts it if that wants it. */

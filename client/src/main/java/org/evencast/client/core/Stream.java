@@ -54,7 +54,7 @@ public final class Stream {
   private final Counters<ClientCounter> counters;
   private final ChecksumPolicy checksums;
   private final LossMeter meter = new LossMeter();
-  private final MtuDetector mtu = new MtuDetector();
+  private final MtuDetector mtu;
   private @Nullable Started started;
   private long dataNs;
   private @Nullable Progress told;
@@ -66,8 +66,10 @@ public final class Stream {
       SessionPort session,
       ReceiverResources resources,
       Counters<ClientCounter> counters,
+      MtuDetector mtu,
       long nowNs) {
     this.sender = sender;
+    this.mtu = mtu;
     this.session = session;
     this.resources = resources;
     this.counters = counters;
@@ -84,7 +86,9 @@ public final class Stream {
     return sender.status();
   }
 
-  /** Whether its packets of full size have been failing to arrive, while the short ones do. */
+  /**
+   * Whether its group's packets of full size have been failing to arrive, while the short ones do.
+   */
   public boolean losesLongPackets() {
     return mtu.isConfirmed(heardNs);
   }

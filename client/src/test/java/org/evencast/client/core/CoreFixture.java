@@ -51,6 +51,7 @@ final class CoreFixture implements SessionPort {
   boolean authentic = true;
   boolean hashesMatch = true;
   boolean diskStalled;
+  int longestPacket = Integer.MAX_VALUE;
   Predicate<Description> wanted = description -> true;
 
   // What has happened.
@@ -95,6 +96,9 @@ final class CoreFixture implements SessionPort {
   }
 
   void receive(byte[] datagram, int length) {
+    if (length > longestPacket) {
+      return;
+    }
     Packet packet = new Packet();
     try {
       packet.parse(datagram, 0, length);

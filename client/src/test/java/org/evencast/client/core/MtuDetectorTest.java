@@ -1,0 +1,27 @@
+package org.evencast.client.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class MtuDetectorTest {
+  @Test
+  void aLongPacketOfAnyStreamOnTheGroupEndsTheSuspicion() {
+    CoreFixture station = new CoreFixture();
+    ScriptedSender earlier = station.start();
+    Stream suspect = station.stream;
+    station.longestPacket = ScriptedSender.SEGMENT - 1;
+    for (int second = 0; second < 7; second++) {
+      earlier.send();
+      earlier.idle(1000);
+    }
+    assertThat(suspect.losesLongPackets()).isTrue();
+
+    station.longestPacket = Integer.MAX_VALUE;
+    ScriptedSender later = new ScriptedSender(station, 2000);
+    later.idle(200);
+    later.send();
+
+    assertThat(suspect.losesLongPackets()).isFalse();
+  }
+}
