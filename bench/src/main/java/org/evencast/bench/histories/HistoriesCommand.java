@@ -76,6 +76,9 @@ public final class HistoriesCommand implements Callable<Integer> {
     findings.note("histories", results.size());
     findings.note("faults", results.stream().mapToLong(History.Result::faults).sum());
     findings.note("deliveries", results.stream().mapToLong(History.Result::deliveries).sum());
+    findings.note(
+        "trace, which is the same for the same seeds",
+        Integer.toHexString(results.stream().map(History.Result::trace).toList().hashCode()));
     findings.atMost(
         "histories that failed; --replay SEED shows one",
         results.stream().filter(result -> result.failure() != null).count(),

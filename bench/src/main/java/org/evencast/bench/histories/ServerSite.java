@@ -36,7 +36,7 @@ final class ServerSite extends Site<Server> {
 
   private String channelSettings = "";
   private int signingKey;
-  private boolean wentBack;
+  private int timesGoneBack;
   private boolean clockWasWrong;
 
   /** Told the rate of each start and reload. */
@@ -90,14 +90,18 @@ final class ServerSite extends Site<Server> {
 
   /** Whether the server has lost any of its state. */
   boolean wentBack() {
-    return wentBack;
+    return timesGoneBack > 0;
+  }
+
+  boolean wentBackTwice() {
+    return timesGoneBack > 1;
   }
 
   /**
    * The order of versions rests on the server's state or on its clock, so one must have been right.
    */
   boolean knowsOrder() {
-    return !(wentBack && clockWasWrong);
+    return !(wentBack() && clockWasWrong);
   }
 
   void noteWrongClock() {
@@ -106,7 +110,7 @@ final class ServerSite extends Site<Server> {
 
   /** The server may have forgotten any file so far, or that it has sent it. */
   void noteGoneBack() {
-    wentBack = true;
+    timesGoneBack++;
     for (Product product : producer.products().values()) {
       product.mayRepeat = true;
       product.owed = false;

@@ -1,0 +1,49 @@
+package org.evencast.bench.histories;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HistoriesTest {
+  private static final int THREADS = 2;
+
+  @Test
+  void aSeedReplaysExactlyWhateverRunsBesideIt() {
+    List<History.Result> sideBySide = keepEveryPromise(THREADS, 1, 4);
+    List<History.Result> alone = keepEveryPromise(1, 1, 4);
+
+    assertThat(alone).isEqualTo(sideBySide);
+    assertThat(alone).extracting(History.Result::trace).doesNotHaveDuplicates();
+  }
+
+  @Test
+  @Tag("lab")
+  void theServiceKeepsItsPromisesInTwoHundredHistories() {
+    List<History.Result> results = keepEveryPromise(THREADS, 1, 200);
+
+    assertThat(results.stream().mapToLong(History.Result::deliveries).sum()).isGreaterThan(20_000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"server.db", "ledger.db"})
+  @Tag("lab")
+  void aHistoryFailsIfCommitsAreNotFlushed(String database) {
+    assertThat(FlushesCommand.firstFailureWithout(database, 200, THREADS)).isPresent();
+  }
+
+  private static List<History.Result> keepEveryPromise(int threads, long firstSeed, int count) {
+    List<History.Result> results =
+        new Batch(threads, flush -> false)
+            .run(firstSeed, count, Duration.ofDays(1), result -> result.failure() == null);
+    for (History.Result result : results) {
+      assertThat(result.failure()).as("bench/run histories --replay %d", result.seed()).isNull();
+    }
+    assertThat(results).hasSize(count);
+    return results;
+  }
+}
