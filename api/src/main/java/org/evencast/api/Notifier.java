@@ -1,6 +1,5 @@
 package org.evencast.api;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -238,9 +237,8 @@ final class Notifier implements FileListener {
   /** Flushed, since a file that a power cut had emptied would pass for a first start. */
   private void save(long cursor) throws IOException {
     if (cursor != savedCursor) {
-      Path draft = Files.writeString(state.resolve("listener.new"), cursor + "\n");
-      Durability.flushFile(draft);
-      Files.move(draft, cursorFile, ATOMIC_MOVE);
+      Durability.moveIntoPlace(
+          Files.writeString(state.resolve("listener.new"), cursor + "\n"), cursorFile);
       savedCursor = cursor;
     }
   }

@@ -153,7 +153,7 @@ final class History {
           world.fail(complaint.get());
         } else if (complaint.get().startsWith(RecoveryChecker.NOT_DELIVERED)) {
           for (StationSite station : stations) {
-            station.refetchWhatItGaveUp(server.wentBackTwice());
+            station.refetchWhatItGaveUp();
           }
         }
       }

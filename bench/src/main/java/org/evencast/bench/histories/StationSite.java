@@ -78,19 +78,14 @@ final class StationSite extends Site<Client> {
   /**
    * Runs "evencast refetch" for the files that a station gives up by its own rules, whatever the
    * server retains: at one of its limits, at the end of its repair budget, or after three false
-   * copies. {@code alsoWhatWasUndone} adds those that the server went back on, since a later backup
-   * may have brought them back.
+   * copies.
    */
-  void refetchWhatItGaveUp(boolean alsoWhatWasUndone) throws IOException {
+  void refetchWhatItGaveUp() throws IOException {
     Path state = machine.files.getPath(STATE);
     try (LedgerReader reader = LedgerReader.open(state)) {
       List<LedgerRow> rows = new ArrayList<>();
       reader.forEach((stream, row) -> rows.add(row));
-      rows.removeIf(
-          row ->
-              row.state() != FileState.LOST
-                  || !(GIVEN_UP.contains(row.cause())
-                      || (alsoWhatWasUndone && CauseTexts.WENT_BACK.equals(row.cause()))));
+      rows.removeIf(row -> row.state() != FileState.LOST || !GIVEN_UP.contains(row.cause()));
       if (!rows.isEmpty() && plan.asking() != Plan.Asking.NOT_AT_ALL) {
         world.note(machine.name + " is asked to refetch " + rows.size() + " rows");
         new RefetchRequests(state).submit(reader.stationId(), rows, dice.random());

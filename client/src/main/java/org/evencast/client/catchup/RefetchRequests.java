@@ -1,7 +1,6 @@
 package org.evencast.client.catchup;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.io.IOException;
@@ -91,12 +90,10 @@ public final class RefetchRequests {
     }
     Path draft = directory.resolve(new UUID(random.nextLong(), random.nextLong()).toString());
     try {
-      Files.createDirectories(directory);
+      Durability.createDirectories(directory);
       Files.writeString(draft, text, US_ASCII);
       letAllRead(draft);
-      Durability.flushFile(draft);
-      Files.move(draft, draft.resolveSibling(draft.getFileName() + SUFFIX), ATOMIC_MOVE);
-      Durability.flushDirectory(directory);
+      Durability.moveIntoPlace(draft, draft.resolveSibling(draft.getFileName() + SUFFIX));
     } catch (IOException e) {
       throw new IOException("Cannot leave the request in " + DiskErrors.describe(directory, e), e);
     }

@@ -15,7 +15,7 @@ public final class CauseTexts {
   public static final String UNREADABLE = "unreadable at the server";
   public static final String SHORT_PACKETS_ONLY =
       "only short packets arrived: the path's MTU is too small";
-  public static final String WENT_BACK = "the server went back to a state from before it was sent";
+  static final String WENT_BACK = "the server went back to a state from before it was sent";
 
   static final String DATABASE_LIMIT = "the database limit was reached";
   static final String EXPIRED = "older than the channel's max-age";

@@ -59,7 +59,7 @@ public final class StagingAreas {
     return home;
   }
 
-  /** Creates a destination again if it has been removed, unless its disk is not mounted. */
+  /** Creates a directory again if it has been removed, unless its disk is not mounted. */
   public void restore(Path destination) throws IOException {
     if (Files.isDirectory(destination)) {
       mounts.require(destination);
@@ -83,9 +83,7 @@ public final class StagingAreas {
     if (!canRename(home, destination) || handsDownGroup(destination)) {
       return areaInside(destination);
     }
-    if (!Files.isDirectory(home)) {
-      Durability.createDirectories(home);
-    }
+    restore(home);
     mounts.learn(destination);
     return remember(destination, home);
   }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collection;
 import java.util.HashSet;
@@ -55,6 +56,16 @@ public final class Durability {
         flushDirectory(above);
       }
     }
+  }
+
+  /**
+   * Gives a file that has been written another name in its directory. A power cut leaves the old
+   * content under that name or the new.
+   */
+  public static void moveIntoPlace(Path draft, Path file) throws IOException {
+    flushFile(draft);
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    flushDirectory(file.resolveSibling("."));
   }
 
   /** Flushes files and directories, on any filesystems, in the cheapest way for their number. */

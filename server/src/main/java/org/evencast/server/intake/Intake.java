@@ -107,7 +107,8 @@ public final class Intake {
   private void recover(List<ContentDirectory.Entry> unrecorded) throws IOException {
     unrecorded.forEach(entry -> retries.put(entry.id(), store.contents().files(entry.id())));
     for (Map.Entry<Long, Path> hidden : TakenFiles.hiddenIn(inbox.directory()).entrySet()) {
-      if (store.holds(hidden.getKey())) {
+      // A copy that is not recorded may not be flushed, so the packer sees to its originals.
+      if (!retries.containsKey(hidden.getKey()) && store.holds(hidden.getKey())) {
         Packer.removeFromInbox(hidden.getValue());
       } else {
         store.unrecorded().resume(hidden.getKey(), 0);

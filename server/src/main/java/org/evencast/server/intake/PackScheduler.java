@@ -35,6 +35,9 @@ final class PackScheduler {
       large.execute(() -> packer.pack(List.of(take)));
     } else if (lane == Lane.MEDIUM || (take.names().size() >= FLOOD_FILES && medium.isIdle())) {
       medium.execute(() -> packer.pack(List.of(take)));
+    } else if (packer.hasFailed(take)) {
+      // Alone, so that one which can never be flushed does not fail the others again.
+      packer.pack(List.of(take));
     } else {
       group.add(take);
       if (group.size() >= GROUP_OBJECTS

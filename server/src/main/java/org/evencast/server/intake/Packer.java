@@ -69,6 +69,10 @@ final class Packer {
     return first == null ? null : first.getValue();
   }
 
+  boolean hasFailed(TakenFiles take) {
+    return reasons.containsKey(take.id());
+  }
+
   /** Moves the takes that are due for another try into {@code retries}. */
   void drainFailed(Map<Long, Path> retries) {
     for (Map.Entry<Long, Path> take; (take = failed.pollFirstEntry()) != null; ) {
@@ -86,15 +90,12 @@ final class Packer {
   /** Seals the takes, flushes them together and queues them. */
   void pack(List<TakenFiles> takes) {
     Map<TakenFiles, SealedObject> sealed = new LinkedHashMap<>();
-    Map<TakenFiles, Set<Path>> unflushed = new LinkedHashMap<>();
+    Set<Path> unflushed = new LinkedHashSet<>();
     for (TakenFiles take : takes) {
       try {
-        Set<Path> paths = new LinkedHashSet<>();
-        SealedObject object = seal(take, paths);
+        SealedObject object = seal(take, unflushed);
         if (object != null) {
           sealed.put(take, object);
-          paths.add(store.contents().directory());
-          unflushed.put(take, paths);
         } else {
           ContentDirectory.deleteTree(take.directory());
           reasons.remove(take.id());
@@ -108,7 +109,13 @@ final class Packer {
       return;
     }
     CrashPoints.reach("server.hashed");
-    sealed.keySet().retainAll(flushTogether(unflushed));
+    unflushed.add(store.contents().directory());
+    try {
+      flush(unflushed, sealed.size());
+    } catch (IOException e) {
+      sealed.keySet().forEach(take -> failOrMourn(take, e));
+      return;
+    }
     CrashPoints.reach("server.flushed");
     sealed.keySet().removeIf(take -> !hasLeftInbox(take));
     if (sealed.isEmpty()) {
@@ -132,34 +139,6 @@ final class Packer {
         "{} cannot be sent: it was removed from {} before it was queued",
         FileNames.printable(name),
         take.directory());
-  }
-
-  /** Returns the takes that are safe. One that cannot be flushed does not fail the others. */
-  private Set<TakenFiles> flushTogether(Map<TakenFiles, Set<Path>> unflushed) {
-    Set<Path> all = new LinkedHashSet<>();
-    unflushed.values().forEach(all::addAll);
-    Set<TakenFiles> safe = new LinkedHashSet<>(unflushed.keySet());
-    try {
-      flush(all, unflushed.size());
-    } catch (IOException together) {
-      // The kernel reports a failed write only once, so a second flush that succeeds proves
-      // nothing. Unless one take fails alone and so explains the error, all are tried again.
-      boolean anyFailsAlone = false;
-      for (Map.Entry<TakenFiles, Set<Path>> take : unflushed.entrySet()) {
-        try {
-          flush(take.getValue(), 1);
-        } catch (IOException alone) {
-          anyFailsAlone = true;
-          safe.remove(take.getKey());
-          failOrMourn(take.getKey(), alone);
-        }
-      }
-      if (!anyFailsAlone) {
-        safe.forEach(take -> fail(take.id(), take.directory(), together));
-        safe.clear();
-      }
-    }
-    return safe;
   }
 
   private static void flush(Set<Path> paths, int objects) throws IOException {

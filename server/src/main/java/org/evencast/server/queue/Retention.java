@@ -60,8 +60,11 @@ public final class Retention {
     List<Kept> released = new ArrayList<>();
     Position floor = state.retained();
     long newer = state.sent().footprint();
+    if (!oldest.isEmpty()) {
+      // Not that of the first object to stay, since the step may fail and must then be due again.
+      oldestPassedUs = oldest.get(0).passedUs;
+    }
     for (Kept kept : oldest) {
-      oldestPassedUs = kept.passedUs;
       if (QueueRules.isAhead(kept.passedUs, nowUs)) {
         return new Step(dropped, released, floor, true, history);
       }

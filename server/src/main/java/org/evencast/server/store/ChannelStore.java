@@ -11,7 +11,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
-import org.evencast.common.files.Durability;
 import org.evencast.server.queue.SendQueue;
 import org.evencast.server.queue.Signer;
 import org.evencast.wire.StreamId;
@@ -60,9 +59,6 @@ public record ChannelStore(
 
   /** Clears away what a crash has left, and returns the entries that still have to be recorded. */
   public List<ContentDirectory.Entry> recover() throws IOException {
-    // Originals are removed for the copies that are found here, which a killed run may not have
-    // flushed.
-    Durability.flushDirectory(contents.directory());
     long sentBelow = contents.watermark().sentBelow();
     List<ContentDirectory.Entry> entries = contents.list();
     Set<Long> bundles =

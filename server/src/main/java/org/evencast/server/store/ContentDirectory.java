@@ -9,8 +9,8 @@ import java.net.URI;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -87,17 +87,18 @@ public final class ContentDirectory {
         object, source == null ? stored : directory.getFileSystem().provider().getPath(source));
   }
 
+  void create() throws IOException {
+    Durability.createDirectories(directory);
+  }
+
   /** Makes store/CHANNEL again after its removal, but not a state directory that has gone. */
   public void restore() throws IOException {
-    for (Path level : List.of(requireNonNull(directory.getParent()), directory)) {
-      if (!Files.isDirectory(level)) {
-        try {
-          Files.createDirectory(level);
-        } catch (FileAlreadyExistsException e) {
-          // Another thread was quicker, or the next step fails and says why.
-        }
-        Durability.flushDirectory(requireNonNull(level.getParent()));
+    if (!Files.isDirectory(directory)) {
+      Path state = requireNonNull(requireNonNull(directory.getParent()).getParent());
+      if (!Files.isDirectory(state)) {
+        throw new NoSuchFileException(directory.getParent().toString());
       }
+      create();
     }
   }
 
@@ -134,7 +135,7 @@ public final class ContentDirectory {
   }
 
   void setEpoch(long epoch) throws IOException {
-    replace(directory.resolve("epoch"), epoch + "\n", true);
+    replaceDurably(directory.resolve("epoch"), epoch + "\n");
   }
 
   Watermark watermark() throws IOException {
@@ -144,10 +145,11 @@ public final class ContentDirectory {
 
   /** Not flushed: an older or empty one only makes a rebuild send more again. */
   void setWatermark(Watermark mark) throws IOException {
-    replace(
-        directory.resolve("watermark"),
-        mark.sentBelow + " " + mark.epoch + " " + mark.numbered + "\n",
-        false);
+    Path file = directory.resolve("watermark");
+    Files.move(
+        draft(file, mark.sentBelow + " " + mark.epoch + " " + mark.numbered + "\n"),
+        file,
+        ATOMIC_MOVE);
   }
 
   /** Zeros for a file that is absent or damaged. */
@@ -163,16 +165,12 @@ public final class ContentDirectory {
         : new long[count];
   }
 
-  static void replace(Path file, String text, boolean durably) throws IOException {
-    Path fresh = file.resolveSibling(file.getFileName() + ".new");
-    Files.writeString(fresh, text);
-    if (durably) {
-      Durability.flushFile(fresh);
-    }
-    Files.move(fresh, file, ATOMIC_MOVE);
-    if (durably) {
-      Durability.flushDirectory(requireNonNull(file.getParent()));
-    }
+  static void replaceDurably(Path file, String text) throws IOException {
+    Durability.moveIntoPlace(draft(file, text), file);
+  }
+
+  private static Path draft(Path file, String text) throws IOException {
+    return Files.writeString(file.resolveSibling(file.getFileName() + ".new"), text);
   }
 
   /** Removes a file or directory, if it exists, and follows no link. */

@@ -84,15 +84,15 @@ public final class Store implements Closeable {
     // Two servers on one host must differ, and one whose state was wiped should stay the same.
     int place = state.path().toRealPath().toString().hashCode();
     String name = HostName.withSuffix("server", "%04x".formatted((place ^ place >>> 16) & 0xffff));
-    ContentDirectory.replace(file, name + "\n", true);
+    ContentDirectory.replaceDurably(file, name + "\n");
     return name;
   }
 
   /** Takes up a channel, in its last stream or in a new one. {@code stock} is as in its coding. */
   public ChannelStore channel(String server, String name, boolean stock) throws IOException {
     ContentDirectory contents =
-        new ContentDirectory(
-            Files.createDirectories(Utf8Paths.resolve(state.subdirectory("store"), name)));
+        new ContentDirectory(Utf8Paths.resolve(state.path().resolve("store"), name));
+    contents.create();
     ids.raiseAbove(
         Math.max(
             contents.watermark().sentBelow(),

@@ -23,10 +23,12 @@ public final class StoreRetention {
   private final ChannelStore store;
   private final Catalogue catalogue;
   private @Nullable QueueState marked;
+  private long removedBelow;
 
   public StoreRetention(ChannelStore store, Catalogue catalogue, QueueState state) {
     this.store = store;
     this.catalogue = catalogue;
+    removedBelow = state.retained().object();
     // The last run may have ended in the middle of a step. The first one here finds out.
     store.releasedBelow().set(state.passed().object());
   }
@@ -41,13 +43,14 @@ public final class StoreRetention {
       QueueState state, QueuePolicy policy, int history, boolean diskLow, long nowUs)
       throws IOException {
     if (!retention.isDue(state, policy, diskLow, nowUs)) {
-      store.releasedBelow().set(state.retained().object());
+      store.releasedBelow().set(removedBelow);
       return Optional.empty();
     }
     List<Long> dropped = catalogue.dropped(store, STEP);
     List<Retention.Kept> oldest = catalogue.oldestKept(store, state, STEP);
     Retention.Step step = retention.plan(state, dropped, oldest, policy, history, diskLow, nowUs);
-    store.releasedBelow().set(step.floor().object());
+    removedBelow = Math.max(removedBelow, step.floor().object());
+    store.releasedBelow().set(removedBelow);
     if (step.isEmpty()) {
       return Optional.empty();
     }

@@ -10,7 +10,6 @@ import java.util.Optional;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
 import org.evencast.common.files.Disk;
-import org.evencast.common.files.Durability;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.server.queue.ObjectStage;
@@ -134,7 +133,7 @@ final class StreamStart {
           channel);
     }
     contents.setEpoch(epoch);
-    Durability.flushDirectory(contents.directory().resolve(".."));
+
     database.call(
         sql -> {
           for (String table : List.of("objects", "totals", "streams")) {

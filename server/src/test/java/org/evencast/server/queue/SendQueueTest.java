@@ -317,6 +317,10 @@ class SendQueueTest {
   private void retain() throws IOException {
     commit(Map.of());
     long from = queue.state().retained().object();
+    if (random.nextInt(4) == 0) {
+      // The queue never hears of a step that fails half way.
+      retention.step(queue.state(), policy, 20, false, nowUs);
+    }
     retention.step(queue.state(), policy, 20, false, nowUs).ifPresent(news.removed::add);
     commit(Map.of());
     long to = queue.state().retained().object();
