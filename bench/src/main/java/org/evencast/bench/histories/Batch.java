@@ -4,28 +4,29 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.PrimitiveIterator;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Runs the histories of consecutive seeds on several threads. Each history has one to itself. */
-record Batch(int threads, Predicate<String> skipsFlush) {
-  /** Ends at the count, at the time, or once {@code goOn} says no to a result. */
-  List<History.Result> run(
-      long firstSeed, long count, Duration time, Predicate<History.Result> goOn) {
+/** Runs histories on several threads. Each history has one to itself. */
+record Batch(int threads, Omission omission) {
+  /** Ends with the seeds, at the time, or once {@code goOn} says no to a result. */
+  List<History.Result> run(LongStream seeds, Duration time, Predicate<History.Result> goOn) {
     long endNs = System.nanoTime() + time.toNanos();
-    AtomicLong begun = new AtomicLong();
+    PrimitiveIterator.OfLong left = seeds.iterator();
     AtomicBoolean over = new AtomicBoolean();
     Queue<History.Result> results = new ConcurrentLinkedQueue<>();
     Runnable work =
         () -> {
-          for (long i;
-              !over.get() && System.nanoTime() < endNs && (i = begun.getAndIncrement()) < count; ) {
-            History.Result result = runOne(firstSeed + i);
+          for (Long seed;
+              !over.get() && System.nanoTime() < endNs && (seed = next(left)) != null; ) {
+            History.Result result = runOne(seed);
             results.add(result);
             over.compareAndSet(false, !goOn.test(result));
           }
@@ -38,9 +39,13 @@ record Batch(int threads, Predicate<String> skipsFlush) {
     return results.stream().sorted(Comparator.comparingLong(History.Result::seed)).toList();
   }
 
+  private static synchronized @Nullable Long next(PrimitiveIterator.OfLong seeds) {
+    return seeds.hasNext() ? seeds.next() : null;
+  }
+
   History.Result runOne(long seed) {
     try {
-      return History.run(seed, skipsFlush, 0);
+      return History.run(seed, omission, 0);
     } catch (IOException | RuntimeException e) {
       throw new IllegalStateException("The simulator itself failed on seed " + seed, e);
     }

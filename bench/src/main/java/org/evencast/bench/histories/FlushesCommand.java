@@ -1,12 +1,16 @@
 package org.evencast.bench.histories;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.function.Predicate;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.LongStream;
 import org.evencast.bench.report.Findings;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,15 +24,14 @@ import picocli.CommandLine.Parameters;
     description = "Leaves out each flush in turn, and looks for a history that notices.")
 public final class FlushesCommand implements Callable<Integer> {
   private static final Duration NO_LIMIT = Duration.ofDays(1);
-  private static final int SURVEY_HISTORIES = 150;
 
   @Parameters(
       paramLabel = "NAME",
       description = "Only the flushes whose names contain one of these.")
   List<String> only = List.of("");
 
-  @Option(names = "--count", description = "The most histories to try without each flush.")
-  long count = 2000;
+  @Option(names = "--count", description = "How many histories to choose from.")
+  long count = 400;
 
   @Option(names = "--threads", description = "How many run at once.")
   int threads = Runtime.getRuntime().availableProcessors();
@@ -36,13 +39,16 @@ public final class FlushesCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Findings findings = new Findings();
-    for (String flush : survey()) {
+    for (Map.Entry<String, List<Long>> reached : seedsByFlush().entrySet()) {
+      String flush = reached.getKey();
       if (only.stream().anyMatch(flush::contains)) {
-        Optional<History.Result> failed = firstFailureWithout(flush, count, threads);
+        Optional<History.Result> failed =
+            firstFailureWithout(
+                flush, reached.getValue().stream().mapToLong(seed -> seed), threads);
         String outcome =
             failed
                 .map(result -> "seed " + result.seed() + ", " + result.kindOfFailure())
-                .orElse("unnoticed");
+                .orElse("unnoticed in " + reached.getValue().size());
         System.err.println(flush + ": " + outcome);
         findings.check(flush, outcome, "a history fails", failed.isPresent());
       }
@@ -51,23 +57,33 @@ public final class FlushesCommand implements Callable<Integer> {
   }
 
   /** A history counts only if it passes with the flush. */
-  static Optional<History.Result> firstFailureWithout(String flush, long count, int threads) {
-    Batch whole = new Batch(1, any -> false);
-    Predicate<History.Result> notices =
-        result -> result.failure() != null && whole.runOne(result.seed()).failure() == null;
-    return new Batch(threads, flush::equals)
-        .run(1, count, NO_LIMIT, notices.negate()).stream().filter(notices).findFirst();
+  static Optional<History.Result> firstFailureWithout(String flush, LongStream seeds, int threads) {
+    Batch control = new Batch(1, new Omission(flush, false));
+    Queue<History.Result> noticing = new ConcurrentLinkedQueue<>();
+    new Batch(threads, new Omission(flush, true))
+        .run(
+            seeds,
+            NO_LIMIT,
+            result -> {
+              if (result.failure() != null && control.runOne(result.seed()).failure() == null) {
+                noticing.add(result);
+              }
+              return noticing.isEmpty();
+            });
+    return noticing.stream().min(Comparator.comparingLong(History.Result::seed));
   }
 
-  /** The names of the flushes that the daemons make. */
-  private Set<String> survey() {
-    Set<String> names = new ConcurrentSkipListSet<>();
-    Predicate<String> notesName =
-        flush -> {
-          names.add(flush);
-          return false;
-        };
-    new Batch(threads, notesName).run(1, SURVEY_HISTORIES, NO_LIMIT, result -> true);
-    return names;
+  /** For each flush that the daemons make, the histories that come to it. */
+  private Map<String, List<Long>> seedsByFlush() {
+    Map<String, List<Long>> seeds = new TreeMap<>();
+    for (History.Result result :
+        new Batch(threads, Omission.NONE)
+            .run(LongStream.rangeClosed(1, count), NO_LIMIT, any -> true)) {
+      result
+          .flushes()
+          .forEach(
+              flush -> seeds.computeIfAbsent(flush, first -> new ArrayList<>()).add(result.seed()));
+    }
+    return seeds;
   }
 }

@@ -5,8 +5,8 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.evencast.bench.report.Findings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,19 +47,18 @@ public final class HistoriesCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Predicate<String> skipsFlush = flush -> flush.equals(withoutFlush);
+    Omission omission = withoutFlush == null ? Omission.NONE : new Omission(withoutFlush, true);
     if (replay != null) {
-      History.Result result = History.run(replay, skipsFlush, LOG_LINES);
+      History.Result result = History.run(replay, omission, LOG_LINES);
       result.log().forEach(System.out::println);
       System.out.println("trace " + Long.toHexString(result.trace()));
       return result.failure() == null ? 0 : 1;
     }
     long from = first != null ? first : new SecureRandom().nextLong(1_000_000_000_000L);
     List<History.Result> results =
-        new Batch(threads, skipsFlush)
+        new Batch(threads, omission)
             .run(
-                from,
-                count,
+                LongStream.iterate(from, seed -> seed + 1).limit(count),
                 time,
                 result -> {
                   if (result.failure() != null) {

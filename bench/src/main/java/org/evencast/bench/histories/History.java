@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.evencast.bench.simhost.Machine;
 import org.evencast.bench.simhost.World;
@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * them end with a power cut everywhere.
  */
 final class History {
-  private static final long START_NS = 4 * Dice.SECOND;
+  /** Enough for a station to follow every channel. */
+  private static final long SETTLE_NS = 3 * Dice.SECOND;
+
   private static final long TROUBLE_NS = 15 * Dice.SECOND;
   private static final long LOOK_NS = 4 * Dice.SECOND;
 
@@ -26,6 +28,7 @@ final class History {
    * How a history went.
    *
    * @param failure the first broken promise, which begins with its kind and a colon
+   * @param flushes the names of those that were made
    * @param trace the same for every run of the seed
    */
   record Result(
@@ -33,6 +36,7 @@ final class History {
       @Nullable String failure,
       long deliveries,
       long faults,
+      Set<String> flushes,
       long trace,
       List<String> log) {
     String kindOfFailure() {
@@ -45,12 +49,13 @@ final class History {
   private final ServerSite server;
   private final List<StationSite> stations = new ArrayList<>();
   private final Mischief mischief;
+  private final Ambush ambush;
   private final LimitChecker limits;
   private final RecoveryChecker recovery;
-  private long calmFromNs = START_NS + TROUBLE_NS;
+  private long calmFromNs;
   private long faults;
 
-  private History(World world) throws IOException {
+  private History(World world, Omission omission) throws IOException {
     this.world = world;
     dice = new Dice(world.random.split());
     Plan plan = Plan.draw(dice);
@@ -68,20 +73,19 @@ final class History {
             server,
             stations,
             new Cache(world, dice, cache, server.machine, plan.signed()));
+    ambush = new Ambush(world, dice, plan, mischief, omission);
+    sites().forEach(ambush::watch);
+    DamageChecker.watch(world, plan);
     limits = new LimitChecker(world, plan, server);
     world.network.tap(new KeyChecker(world, server));
     recovery = new RecoveryChecker(world, server, stations);
   }
 
-  /**
-   * {@code skipsFlush} is asked at each flush, with its name. The result has the last {@code
-   * logLines}.
-   */
-  static Result run(long seed, Predicate<String> skipsFlush, int logLines) throws IOException {
-    try (World world = new World(seed, skipsFlush, logLines)) {
-      History history = new History(world);
-      history.schedule();
-      world.attempt(history::watch);
+  /** The result has the last {@code logLines}. */
+  static Result run(long seed, Omission omission, int logLines) throws IOException {
+    try (World world = new World(seed, logLines)) {
+      History history = new History(world, omission);
+      world.attempt(history::unfold);
       long deliveries =
           history.stations.stream().mapToLong(station -> station.published.count()).sum();
       return new Result(
@@ -89,16 +93,17 @@ final class History {
           world.failure().orElse(null),
           deliveries,
           history.faults,
+          history.ambush.flushes(),
           world.trace(),
           world.log());
     }
   }
 
-  private void schedule() {
-    world.after(0, server::start);
-    for (StationSite station : stations) {
-      world.after(station.plan.joinsLate() ? someTime() : dice.millis(1, 500), station::start);
-    }
+  private void scheduleFilesAndFaults() {
+    calmFromNs = world.events.now() + TROUBLE_NS;
+    stations.stream()
+        .filter(station -> station.plan.joinsLate())
+        .forEach(station -> world.after(someTime(), station::start));
     List<Long> bursts = Stream.generate(this::someTime).limit(dice.between(5, 15)).toList();
     bursts.forEach(atNs -> world.after(atNs, server.producer::burst));
     for (int left = dice.scaled(2, 25); left > 0; left--) {
@@ -113,11 +118,18 @@ final class History {
   }
 
   private long someTime() {
-    return START_NS + dice.random().nextLong(TROUBLE_NS);
+    return dice.random().nextLong(TROUBLE_NS);
   }
 
-  private void watch() throws IOException {
-    awaitRecovery(this::daemonThatIsDown);
+  private void unfold() throws IOException {
+    world.after(0, server::start);
+    stations.stream()
+        .filter(station -> !station.plan.joinsLate())
+        .forEach(station -> world.after(dice.millis(1, 500), station::start));
+    awaitRecovery(() -> unsettledDaemon(SETTLE_NS));
+    scheduleFilesAndFaults();
+    awaitRecovery(() -> unsettledDaemon(0));
+    ambush.end();
     server.producer.oneOnEachChannel();
     awaitRecovery(recovery::firstComplaint);
     if (dice.chance(0.5)) {
@@ -131,9 +143,13 @@ final class History {
     stations.forEach(station -> station.published.checkWhole());
   }
 
-  private Optional<String> daemonThatIsDown() {
-    return Stream.concat(Stream.of(server), stations.stream())
-        .filter(site -> !site.isUp())
+  private Stream<Site<?>> sites() {
+    return Stream.concat(Stream.of(server), stations.stream());
+  }
+
+  private Optional<String> unsettledDaemon(long nanos) {
+    return sites()
+        .filter(site -> site.isUnsettled(nanos))
         .map(site -> "unhealthy: " + site.machine.name + " stays down")
         .findFirst();
   }

@@ -79,13 +79,26 @@ final class Mischief {
       case UNMOUNTED_DISK -> station.unmountFor(lastsNs);
       case WRONG_CLOCK -> setClockWrong(site, lastsNs);
       case RESTORED_STATION -> station.restoreLater(station.published.mark());
-      case RESTORED_SERVER -> server.restoreLater(server::noteGoneBack);
+      case RESTORED_SERVER -> server.restoreLater(server::noteRestored);
       case LOST_DATABASE -> server.kill(this::loseDatabase);
       case RELOAD -> site.reload();
       case KEY_CHANGE -> changeKeys(lastsNs);
       case LYING_CACHE -> cache.lieUntil(untilNs);
     }
     return untilNs;
+  }
+
+  /** Cuts the power within the daemon's next steps, or those of its next run, or a little later. */
+  void cutOff(Site<?> site) {
+    if (site.equals(server) && plan.faults().contains(Fault.LOST_DATABASE) && dice.chance(0.5)) {
+      server.kill(this::loseDatabase);
+    } else if (dice.chance(0.25)) {
+      site.killThenCutPower();
+    } else if (dice.chance(0.2)) {
+      world.after(dice.millis(100, 3000), () -> site.kill(site::cutPower));
+    } else {
+      site.kill(site::cutPower);
+    }
   }
 
   private void spoil(SimNetwork.Path path, long lastsNs, Runnable how) {
@@ -113,8 +126,13 @@ final class Mischief {
     world.note("server loses its database");
     server.machine.disk.loseDatabases();
     server.noteGoneBack();
-    if (dice.chance(0.5)) {
+    if (dice.chance(0.7)) {
       server.cutPower();
+      if (dice.chance(0.5)) {
+        world.note("the clock's battery is flat");
+        server.setClockError(Duration.ofDays(-400));
+        server.noteWrongClock();
+      }
     }
   }
 

@@ -10,12 +10,14 @@ import java.util.stream.Stream;
  * @param signed whether the server has a key, which the stations trust
  * @param catchUp whether the server offers it
  * @param inboxApart whether the inboxes are on another disk than the server's state
+ * @param ambushed whether the power is also cut around flushes
  * @param faults the kinds that occur. A few at a time reach deeper than all at once
  */
 record Plan(
     boolean signed,
     boolean catchUp,
     boolean inboxApart,
+    boolean ambushed,
     List<Channel> channels,
     List<Station> stations,
     List<Fault> faults) {
@@ -81,7 +83,8 @@ record Plan(
           .filter(fault -> dice.chance(share * fault.weight))
           .forEach(faults::add);
     }
-    return new Plan(signed, catchUp, dice.chance(0.35), channels, stations, faults);
+    return new Plan(
+        signed, catchUp, dice.chance(0.35), dice.chance(0.4), channels, stations, faults);
   }
 
   private static Channel drawChannel(Dice dice, int index, boolean signed) {

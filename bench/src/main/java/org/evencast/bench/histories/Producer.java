@@ -9,10 +9,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.evencast.bench.simdisk.Inode;
 import org.evencast.bench.simhost.Machine;
 import org.evencast.bench.simhost.World;
@@ -36,6 +38,7 @@ final class Producer {
   /** Those that a power cut could tear, if the server had not flushed them. */
   private final Map<Product, Inode> unflushed = new LinkedHashMap<>();
 
+  private final Map<Inode, Product> written = new HashMap<>();
   private long largeBytes;
 
   Producer(World world, Dice dice, Plan plan, Machine machine) {
@@ -53,10 +56,12 @@ final class Producer {
   void burst() throws IOException {
     String channel = dice.oneOf(plan.channels()).name();
     boolean careless = dice.chance(0.3);
-    for (int left = dice.scaled(1, 20); left > 0; left--) {
+    // Each of these is too large for a bundle, and so many are flushed in another way.
+    boolean segments = largeBytes == 0 && dice.chance(0.02);
+    for (int left = segments ? 12 : dice.scaled(1, 20); left > 0; left--) {
       String name = dice.chance(0.2) ? dice.oneOf(RECURRING) : newName();
       Path file = machine.files.getPath(ServerSite.INBOXES, channel, name);
-      Product product = new Product(channel, name, newContent(), products.size());
+      Product product = new Product(channel, name, newContent(segments), products.size());
       if (!Files.exists(file) && products.putIfAbsent(product.key, product) == null) {
         world.note("producer: " + product + (careless ? ", unflushed" : ""));
         Files.createDirectories(file.getParent());
@@ -66,6 +71,7 @@ final class Producer {
         } else {
           renameIn(product, file, careless);
         }
+        written.put(machine.files.inode(file), product);
       }
     }
   }
@@ -74,7 +80,7 @@ final class Producer {
    * What nobody has flushed may be torn, and is the producer's own loss unless the server has
    * recorded it.
    */
-  void afterPowerCut(Set<Product.Key> recorded) {
+  void afterPowerCut(Set<Product.Key> recorded) throws IOException {
     unflushed.forEach(
         (product, inode) -> {
           if (!recorded.contains(product.key)) {
@@ -85,6 +91,14 @@ final class Producer {
           }
         });
     unflushed.clear();
+    try (Stream<Path> inboxes = Files.walk(machine.files.getPath(ServerSite.INBOXES))) {
+      for (Path path : inboxes.toList()) {
+        Product product = written.get(machine.files.inode(path));
+        if (product != null && recorded.contains(product.key)) {
+          world.fail("doubled file: " + product + " is on record, and back at " + path);
+        }
+      }
+    }
   }
 
   /** These fill a packet, which a station must see before it stops suspecting its path's MTU. */
@@ -134,9 +148,12 @@ final class Producer {
         + products.size();
   }
 
-  private byte[] newContent() {
+  private byte[] newContent(boolean segment) {
     int size = dice.chance(0.03) ? 0 : dice.scaled(10, 6000);
-    if (largeBytes < LARGE_BYTES && dice.chance(0.06)) {
+    if (segment) {
+      size = dice.between(66_000, 70_000);
+      largeBytes += size;
+    } else if (largeBytes < LARGE_BYTES && dice.chance(0.06)) {
       size = dice.chance(0.05) ? dice.between(1_100_000, 1_700_000) : dice.scaled(65_000, 300_000);
       largeBytes += size;
     }

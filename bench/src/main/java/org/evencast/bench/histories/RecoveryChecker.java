@@ -93,6 +93,7 @@ final class RecoveryChecker {
           && file.retained()
           && file.state().equals("sent")
           && !product.damaged
+          && !(server.wentBackTwice() && admitsLack(ledger, rows, file))
           && station.plan.asking() != Plan.Asking.NOT_AT_ALL) {
         return Optional.of(NOT_DELIVERED + name + " lacks " + file + "; its ledger has " + rows);
       }

@@ -1,6 +1,7 @@
 package org.evencast.bench.histories;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,6 +31,7 @@ final class ServerSite extends Site<Server> {
 
   final Producer producer;
   private final Plan plan;
+  private final EpochChecker epochs;
 
   /** The settings that a reload changes. */
   private long bitsPerSecond;
@@ -45,6 +47,7 @@ final class ServerSite extends Site<Server> {
   ServerSite(World world, Dice dice, Plan plan) throws IOException {
     super(world, dice, "server");
     this.plan = plan;
+    epochs = new EpochChecker(world);
     producer = new Producer(world, dice, plan, machine);
     Files.createDirectory(machine.files.getPath(INBOXES));
     if (plan.inboxApart()) {
@@ -84,6 +87,11 @@ final class ServerSite extends Site<Server> {
     return files;
   }
 
+  /** The number of the channel that has this group, which a reload may change. */
+  static int channelOf(InetSocketAddress group) {
+    return group.getAddress().getAddress()[2];
+  }
+
   static Product.Key keyOf(FileListing.File file) {
     return new Product.Key(file.channel(), file.name(), file.size());
   }
@@ -93,6 +101,7 @@ final class ServerSite extends Site<Server> {
     return timesGoneBack > 0;
   }
 
+  /** A second backup may bring back files that stations have written off after the first. */
   boolean wentBackTwice() {
     return timesGoneBack > 1;
   }
@@ -106,6 +115,11 @@ final class ServerSite extends Site<Server> {
 
   void noteWrongClock() {
     clockWasWrong = true;
+  }
+
+  void noteRestored() {
+    epochs.clear();
+    noteGoneBack();
   }
 
   /** The server may have forgotten any file so far, or that it has sent it. */
@@ -137,7 +151,9 @@ final class ServerSite extends Site<Server> {
   @Override
   Server launch(SimProcess host) throws IOException {
     onRate.accept(bitsPerSecond);
-    return Server.start(host, config(host));
+    Server server = Server.start(host, config(host));
+    epochs.check(server.snapshot());
+    return server;
   }
 
   @Override

@@ -25,6 +25,7 @@ abstract class Site<D extends AutoCloseable> {
   private @Nullable D daemon;
   private SimProcess.Task whileDown = () -> {};
   private boolean cutsPowerAfterStart;
+  private long startedNs = -1;
   private long pausedUntilNs;
   private long clockSteadyFromNs;
 
@@ -61,6 +62,7 @@ abstract class Site<D extends AutoCloseable> {
     }
     SimProcess started = machine.newProcess(() -> world.attempt(this::ended));
     process = started;
+    startedNs = world.events.now();
     pausedUntilNs = 0;
     world.note(machine.name + " starts");
     try {
@@ -78,6 +80,11 @@ abstract class Site<D extends AutoCloseable> {
   /** Whether the daemon runs, and would answer. */
   final boolean isUp() {
     return daemon != null && world.events.now() >= pausedUntilNs;
+  }
+
+  /** Whether it has been started, and has not been up for this long since. */
+  final boolean isUnsettled(long nanos) {
+    return startedNs >= 0 && (!isUp() || world.events.now() < startedNs + nanos);
   }
 
   /** Calls the daemon as its main thread would, unless it is down. */

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.evencast.bench.simdisk.DiskUser;
 import org.evencast.bench.simdisk.DiskView;
 import org.evencast.bench.simdisk.SimDisk;
@@ -27,6 +28,7 @@ public final class Machine {
   public final SimNetwork.Path path = new SimNetwork.Path();
 
   final World world;
+  Predicate<String> skipsFlush = flush -> false;
 
   private final Path sharedMemory;
   private Duration clockError = Duration.ZERO;
@@ -56,6 +58,14 @@ public final class Machine {
   /** Holds up every thread that uses the disk. */
   public void hangDisk(long untilNs) {
     diskHangsUntilNs = untilNs;
+  }
+
+  /**
+   * Asks before each of a daemon's flushes whether to leave it out, given its {@link CallSite} or
+   * its database.
+   */
+  public void beforeFlush(Predicate<String> skips) {
+    skipsFlush = skips;
   }
 
   /** Lets other programs race with the daemon. */

@@ -283,12 +283,12 @@ public final class SimProcess implements Host {
 
     @Override
     public boolean skipsFlush() {
-      return world.skipsFlush.test(CallSite.here());
+      return machine.skipsFlush.test(CallSite.here());
     }
 
     @Override
     public boolean skipsFlushOf(String database) {
-      return world.skipsFlush.test(database);
+      return machine.skipsFlush.test(database);
     }
   }
 }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.evencast.common.net.Addresses;
@@ -31,9 +31,6 @@ public final class World implements AutoCloseable {
   public final SimNetwork network = new SimNetwork(this);
   public final SimWeb web = new SimWeb(this);
 
-  /** Says whether to leave a flush out, given its {@link CallSite} or its database. */
-  final Predicate<String> skipsFlush;
-
   private final Path scratch;
   private final List<Machine> machines = new ArrayList<>();
   private final CRC32C trace = new CRC32C();
@@ -42,10 +39,10 @@ public final class World implements AutoCloseable {
   private @Nullable SimProcess running;
   private @Nullable String failure;
   private int plannedActions;
+  private Consumer<String> onNote = what -> {};
 
   /** It keeps the last {@code logLines} of what the daemons and the scenario say. */
-  public World(long seed, Predicate<String> skipsFlush, int logLines) throws IOException {
-    this.skipsFlush = skipsFlush;
+  public World(long seed, int logLines) throws IOException {
     this.logLines = logLines;
     random = new SplittableRandom(seed);
     Path memory = Path.of("/dev/shm");
@@ -99,11 +96,16 @@ public final class World implements AutoCloseable {
     return probability > 0 && random.nextDouble() < probability;
   }
 
+  public void onNote(Consumer<String> listener) {
+    onNote = listener;
+  }
+
   public void note(String what) {
     log.add(String.format(Locale.ROOT, "%10.6f %s", events.now() / 1e9, what));
     if (log.size() > logLines) {
       log.remove();
     }
+    onNote.accept(what);
   }
 
   /** Records a broken promise. It does not throw, since a daemon on the stack might catch that. */

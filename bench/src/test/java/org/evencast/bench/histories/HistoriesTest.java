@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,8 +15,8 @@ class HistoriesTest {
 
   @Test
   void aSeedReplaysExactlyWhateverRunsBesideIt() {
-    List<History.Result> sideBySide = keepEveryPromise(THREADS, 1, 4);
-    List<History.Result> alone = keepEveryPromise(1, 1, 4);
+    List<History.Result> sideBySide = keepEveryPromise(THREADS, 4);
+    List<History.Result> alone = keepEveryPromise(1, 4);
 
     assertThat(alone).isEqualTo(sideBySide);
     assertThat(alone).extracting(History.Result::trace).doesNotHaveDuplicates();
@@ -24,7 +25,7 @@ class HistoriesTest {
   @Test
   @Tag("lab")
   void theServiceKeepsItsPromisesInTwoHundredHistories() {
-    List<History.Result> results = keepEveryPromise(THREADS, 1, 200);
+    List<History.Result> results = keepEveryPromise(THREADS, 200);
 
     assertThat(results.stream().mapToLong(History.Result::deliveries).sum()).isGreaterThan(20_000);
   }
@@ -33,13 +34,18 @@ class HistoriesTest {
   @ValueSource(strings = {"server.db", "ledger.db"})
   @Tag("lab")
   void aHistoryFailsIfCommitsAreNotFlushed(String database) {
-    assertThat(FlushesCommand.firstFailureWithout(database, 200, THREADS)).isPresent();
+    assertThat(
+            FlushesCommand.firstFailureWithout(database, LongStream.rangeClosed(1, 200), THREADS))
+        .isPresent();
   }
 
-  private static List<History.Result> keepEveryPromise(int threads, long firstSeed, int count) {
+  private static List<History.Result> keepEveryPromise(int threads, int count) {
     List<History.Result> results =
-        new Batch(threads, flush -> false)
-            .run(firstSeed, count, Duration.ofDays(1), result -> result.failure() == null);
+        new Batch(threads, Omission.NONE)
+            .run(
+                LongStream.rangeClosed(1, count),
+                Duration.ofDays(1),
+                result -> result.failure() == null);
     for (History.Result result : results) {
       assertThat(result.failure()).as("bench/run histories --replay %d", result.seed()).isNull();
     }
