@@ -183,7 +183,9 @@ public final class Inbox {
   private static void create(Path file, Path directory) throws IOException {
     for (int tries = 1; ; tries++) {
       try {
-        Files.createDirectories(directory);
+        if (!Files.isDirectory(directory)) {
+          Durability.createDirectories(directory);
+        }
         Files.createFile(file);
         return;
       } catch (NoSuchFileException e) {
