@@ -15,30 +15,30 @@ final class Ambush {
   private final World world;
   private final Dice dice;
   private final Mischief mischief;
-  private final Omission omission;
+  private final Experiment experiment;
   private final double shareOfFlushes;
   private final Map<String, Boolean> watched = new HashMap<>();
   private int strikesLeft = MOST_STRIKES;
 
-  Ambush(World world, Dice dice, Plan plan, Mischief mischief, Omission omission) {
+  Ambush(World world, Dice dice, Plan plan, Mischief mischief, Experiment experiment) {
     this.world = world;
     this.dice = dice;
     this.mischief = mischief;
-    this.omission = omission;
+    this.experiment = experiment;
     shareOfFlushes = plan.ambushed() ? 0.1 : 0;
   }
 
   void watch(Site<?> site) {
     site.machine.beforeFlush(
         flush -> {
-          boolean aimedAt = flush.equals(omission.flush());
+          boolean aimedAt = flush.equals(experiment.flush());
           boolean chosen = watched.computeIfAbsent(flush, first -> dice.chance(shareOfFlushes));
           if ((aimedAt || chosen) && strikesLeft > 0 && dice.chance(0.5)) {
             strikesLeft--;
             world.note("AMBUSH at " + site.machine.name + " in " + flush);
             mischief.cutOff(site);
           }
-          return aimedAt && omission.leftOut();
+          return aimedAt && experiment.leftOut();
         });
   }
 

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs histories on several threads. Each history has one to itself. */
-record Batch(int threads, Omission omission) {
+record Batch(int threads, Experiment experiment) {
   /** Ends with the seeds, at the time, or once {@code goOn} says no to a result. */
   List<History.Result> run(LongStream seeds, Duration time, Predicate<History.Result> goOn) {
     long endNs = System.nanoTime() + time.toNanos();
@@ -45,7 +45,7 @@ record Batch(int threads, Omission omission) {
 
   History.Result runOne(long seed) {
     try {
-      return History.run(seed, omission, 0);
+      return History.run(seed, experiment, 0);
     } catch (IOException | RuntimeException e) {
       throw new IllegalStateException("The simulator itself failed on seed " + seed, e);
     }

@@ -11,9 +11,7 @@ import org.evencast.bench.simhost.World;
 import org.evencast.common.http.HttpCall;
 import org.evencast.common.http.HttpReply;
 
-/**
- * An HTTP cache in front of the catch-up service. While it lies, it spoils a third of its answers.
- */
+/** An HTTP cache in front of the catch-up service. While it lies, it spoils many of its answers. */
 final class Cache {
   private final World world;
   private final Dice dice;
@@ -38,16 +36,28 @@ final class Cache {
 
   private HttpReply answer(HttpCall call) {
     HttpReply truth = fetch(call);
-    if (world.events.now() >= liesUntilNs || dice.chance(0.66)) {
+    if (world.events.now() >= liesUntilNs) {
+      return truth;
+    }
+    HttpCall all = new HttpCall(call.target(), Map.of());
+    HttpReply whole = truth.status() == 206 ? fetch(all) : truth;
+    if (whole.length() > truth.length() && dice.chance(0.5)) {
+      // All of it, with a change outside the range, where the station has the bytes already.
+      long outside = dice.random().nextLong(whole.length() - truth.length());
+      return withBody(
+          whole,
+          flipped(whole.body(), outside < truth.start() ? outside : outside + truth.length()));
+    }
+    if (dice.chance(0.66)) {
       return truth;
     }
     // Without trust a station must believe a description, whoever has made it.
     boolean mayAlter = signed || call.target().matches(".*/objects/\\d+");
     return switch (dice.between(0, mayAlter ? 4 : 2)) {
       case 0 -> HttpReply.error(dice.oneOf(List.of(403, 404, 410, 500, 503)), "A lie.");
-      case 1 -> fetch(new HttpCall(call.target(), Map.of()));
+      case 1 -> fetch(all);
       case 2 -> truth.part(truth.status(), truth.start(), truth.length() / 2);
-      case 3 -> withBody(truth, flipped(truth.body()));
+      case 3 -> withBody(truth, flipped(truth.body(), truth.start() + truth.length() / 2));
       default ->
           withBody(truth, (offset, buffer, length) -> Arrays.fill(buffer, 0, length, (byte) 0));
     };
@@ -76,11 +86,11 @@ final class Cache {
     }
   }
 
-  private static HttpReply.Body flipped(HttpReply.Body body) {
+  private static HttpReply.Body flipped(HttpReply.Body body, long at) {
     return (offset, buffer, length) -> {
       body.read(offset, buffer, length);
-      if (length > 0) {
-        buffer[length / 2] ^= 1;
+      if (offset <= at && at < offset + length) {
+        buffer[(int) (at - offset)] ^= 1;
       }
     };
   }

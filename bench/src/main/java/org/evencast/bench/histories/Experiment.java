@@ -1,10 +1,14 @@
 package org.evencast.bench.histories;
 
+import java.util.List;
+
 /**
- * An experiment on one flush, at which a history then aims its power cuts.
+ * How histories are to differ from those that their seeds give.
  *
- * @param leftOut false for the control, in which the flush is made
+ * @param faults the only kinds to occur; empty to leave that to the seed
+ * @param flush the one at which power cuts are aimed
+ * @param leftOut whether that flush is left out; false for the control
  */
-record Omission(String flush, boolean leftOut) {
-  static final Omission NONE = new Omission("", false);
+record Experiment(List<Fault> faults, String flush, boolean leftOut) {
+  static final Experiment NONE = new Experiment(List.of(), "", false);
 }

@@ -58,9 +58,9 @@ public final class FlushesCommand implements Callable<Integer> {
 
   /** A history counts only if it passes with the flush. */
   static Optional<History.Result> firstFailureWithout(String flush, LongStream seeds, int threads) {
-    Batch control = new Batch(1, new Omission(flush, false));
+    Batch control = new Batch(1, new Experiment(List.of(), flush, false));
     Queue<History.Result> noticing = new ConcurrentLinkedQueue<>();
-    new Batch(threads, new Omission(flush, true))
+    new Batch(threads, new Experiment(List.of(), flush, true))
         .run(
             seeds,
             NO_LIMIT,
@@ -77,7 +77,7 @@ public final class FlushesCommand implements Callable<Integer> {
   private Map<String, List<Long>> seedsByFlush() {
     Map<String, List<Long>> seeds = new TreeMap<>();
     for (History.Result result :
-        new Batch(threads, Omission.NONE)
+        new Batch(threads, Experiment.NONE)
             .run(LongStream.rangeClosed(1, count), NO_LIMIT, any -> true)) {
       result
           .flushes()

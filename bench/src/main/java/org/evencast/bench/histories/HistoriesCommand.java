@@ -3,6 +3,7 @@ package org.evencast.bench.histories;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -40,23 +41,30 @@ public final class HistoriesCommand implements Callable<Integer> {
       names = "--without-flush",
       paramLabel = "SITE",
       description = "Leaves out a flush, as bench/run flushes names it.")
-  @Nullable String withoutFlush;
+  String withoutFlush = "";
+
+  @Option(
+      names = "--faults",
+      split = ",",
+      paramLabel = "KIND",
+      description = "Only these: ${COMPLETION-CANDIDATES}.")
+  List<Fault> faults = new ArrayList<>();
 
   @Option(names = "--threads", description = "How many run at once.")
   int threads = Runtime.getRuntime().availableProcessors();
 
   @Override
   public Integer call() throws IOException {
-    Omission omission = withoutFlush == null ? Omission.NONE : new Omission(withoutFlush, true);
+    Experiment experiment = new Experiment(faults, withoutFlush, true);
     if (replay != null) {
-      History.Result result = History.run(replay, omission, LOG_LINES);
+      History.Result result = History.run(replay, experiment, LOG_LINES);
       result.log().forEach(System.out::println);
       System.out.println("trace " + Long.toHexString(result.trace()));
       return result.failure() == null ? 0 : 1;
     }
     long from = first != null ? first : new SecureRandom().nextLong(1_000_000_000_000L);
     List<History.Result> results =
-        new Batch(threads, omission)
+        new Batch(threads, experiment)
             .run(
                 LongStream.iterate(from, seed -> seed + 1).limit(count),
                 time,

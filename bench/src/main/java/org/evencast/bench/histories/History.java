@@ -55,10 +55,10 @@ final class History {
   private long calmFromNs;
   private long faults;
 
-  private History(World world, Omission omission) throws IOException {
+  private History(World world, Experiment experiment) throws IOException {
     this.world = world;
     dice = new Dice(world.random.split());
-    Plan plan = Plan.draw(dice);
+    Plan plan = Plan.draw(dice, experiment.faults());
     world.note(plan.toString());
     server = new ServerSite(world, dice, plan);
     Machine cache = world.newMachine("cache");
@@ -73,7 +73,7 @@ final class History {
             server,
             stations,
             new Cache(world, dice, cache, server.machine, plan.signed()));
-    ambush = new Ambush(world, dice, plan, mischief, omission);
+    ambush = new Ambush(world, dice, plan, mischief, experiment);
     sites().forEach(ambush::watch);
     DamageChecker.watch(world, plan);
     limits = new LimitChecker(world, plan, server);
@@ -82,9 +82,9 @@ final class History {
   }
 
   /** The result has the last {@code logLines}. */
-  static Result run(long seed, Omission omission, int logLines) throws IOException {
+  static Result run(long seed, Experiment experiment, int logLines) throws IOException {
     try (World world = new World(seed, logLines)) {
-      History history = new History(world, omission);
+      History history = new History(world, experiment);
       world.attempt(history::unfold);
       long deliveries =
           history.stations.stream().mapToLong(station -> station.published.count()).sum();

@@ -3,6 +3,7 @@ package org.evencast.bench.histories;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.evencast.bench.simdisk.Volume;
 import org.evencast.bench.simhost.SimNetwork;
 import org.evencast.bench.simhost.World;
@@ -48,7 +49,7 @@ final class Mischief {
           case RESTORED_STATION, UNMOUNTED_DISK -> station;
           default -> dice.chance(0.45) ? server : station;
         };
-    long lastsNs = dice.millis(100, 14_000);
+    long lastsNs = dice.millis(fault == Fault.LYING_CACHE ? 5000 : 100, 14_000);
     long untilNs = world.events.now() + lastsNs;
     world.note(
         "FAULT "
@@ -76,14 +77,21 @@ final class Mischief {
       case LOST_WRITES -> anyVolume(site).trouble(Volume.Trouble.LOSING_WRITES, untilNs);
       case SLOW_DISK -> anyVolume(site).trouble(Volume.Trouble.SLOW, untilNs);
       case HUNG_DISK -> site.machine.hangDisk(untilNs);
-      case UNMOUNTED_DISK -> station.unmountFor(lastsNs);
+      case UNMOUNTED_DISK -> {
+        station.unmountFor(lastsNs);
+        server.producer.burst();
+      }
       case WRONG_CLOCK -> setClockWrong(site, lastsNs);
       case RESTORED_STATION -> station.restoreLater(station.published.mark());
       case RESTORED_SERVER -> server.restoreLater(server::noteRestored);
       case LOST_DATABASE -> server.kill(this::loseDatabase);
       case RELOAD -> site.reload();
       case KEY_CHANGE -> changeKeys(lastsNs);
-      case LYING_CACHE -> cache.lieUntil(untilNs);
+      case LYING_CACHE -> {
+        // Stations ask it for the rest of a file when a link fails in the middle of one.
+        cache.lieUntil(untilNs);
+        cutServerOffAfter(server.producer.image() * 9 / 10);
+      }
     }
     return untilNs;
   }
@@ -99,6 +107,20 @@ final class Mischief {
     } else {
       site.kill(site::cutPower);
     }
+  }
+
+  /** For a moment, once it has sent so many bytes of files. */
+  private void cutServerOffAfter(long bytes) {
+    AtomicLong left = new AtomicLong(bytes);
+    world.network.tap(
+        (from, to, packet, length) -> {
+          if (from.equals(server.machine)
+              && length > 1000
+              && left.get() > 0
+              && left.addAndGet(-length) <= 0) {
+            server.machine.path.cutUntilNs = world.events.now() + 500 * Dice.MS;
+          }
+        });
   }
 
   private void spoil(SimNetwork.Path path, long lastsNs, Runnable how) {

@@ -65,7 +65,8 @@ record Plan(
 
   static final int MOST_STATIONS = 4;
 
-  static Plan draw(Dice dice) {
+  /** It draws the kinds of fault too, unless some are {@code chosen}. */
+  static Plan draw(Dice dice, List<Fault> chosen) {
     boolean signed = dice.chance(0.1);
     boolean catchUp = dice.chance(0.7);
     List<Channel> channels = new ArrayList<>();
@@ -77,7 +78,7 @@ record Plan(
       stations.add(drawStation(dice, stations.size(), catchUp));
     }
     double share = dice.oneOf(List.of(0.1, 0.2, 0.4, 1.0));
-    List<Fault> faults = new ArrayList<>();
+    List<Fault> faults = new ArrayList<>(chosen);
     while (faults.isEmpty()) {
       Stream.of(Fault.values())
           .filter(fault -> dice.chance(share * fault.weight))

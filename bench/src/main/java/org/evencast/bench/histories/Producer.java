@@ -60,19 +60,7 @@ final class Producer {
     boolean segments = largeBytes == 0 && dice.chance(0.02);
     for (int left = segments ? 12 : dice.scaled(1, 20); left > 0; left--) {
       String name = dice.chance(0.2) ? dice.oneOf(RECURRING) : newName();
-      Path file = machine.files.getPath(ServerSite.INBOXES, channel, name);
-      Product product = new Product(channel, name, newContent(segments), products.size());
-      if (!Files.exists(file) && products.putIfAbsent(product.key, product) == null) {
-        world.note("producer: " + product + (careless ? ", unflushed" : ""));
-        Files.createDirectories(file.getParent());
-        if (dice.chance(0.1)) {
-          unflushed.put(product, machine.files.inode(Files.createFile(file)));
-          append(product, file, 0);
-        } else {
-          renameIn(product, file, careless);
-        }
-        written.put(machine.files.inode(file), product);
-      }
+      write(channel, name, newContent(segments), careless);
     }
   }
 
@@ -101,17 +89,38 @@ final class Producer {
     }
   }
 
+  /** Writes a file of several blocks, and returns its size. */
+  int image() throws IOException {
+    byte[] content = new byte[largeBytes < LARGE_BYTES ? dice.between(150_000, 250_000) : 0];
+    dice.random().nextBytes(content);
+    largeBytes += content.length;
+    write(dice.oneOf(plan.channels()).name(), newName(), content, false);
+    return content.length;
+  }
+
   /** These fill a packet, which a station must see before it stops suspecting its path's MTU. */
   void oneOnEachChannel() throws IOException {
     for (Plan.Channel channel : plan.channels()) {
-      Product product =
-          new Product(channel.name(), "afterwards", new byte[10_000], products.size());
-      products.put(product.key, product);
-      renameIn(
-          product,
-          machine.files.getPath(ServerSite.INBOXES, channel.name(), product.key.name()),
-          false);
+      write(channel.name(), "afterwards", new byte[10_000], false);
     }
+  }
+
+  private void write(String channel, String name, byte[] content, boolean careless)
+      throws IOException {
+    Path file = machine.files.getPath(ServerSite.INBOXES, channel, name);
+    Product product = new Product(channel, name, content, products.size());
+    if (Files.exists(file) || products.putIfAbsent(product.key, product) != null) {
+      return;
+    }
+    world.note("producer: " + product + (careless ? ", unflushed" : ""));
+    Files.createDirectories(file.getParent());
+    if (dice.chance(0.1)) {
+      unflushed.put(product, machine.files.inode(Files.createFile(file)));
+      append(product, file, 0);
+    } else {
+      renameIn(product, file, careless);
+    }
+    written.put(machine.files.inode(file), product);
   }
 
   private void renameIn(Product product, Path file, boolean careless) throws IOException {

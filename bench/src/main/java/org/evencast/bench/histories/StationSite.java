@@ -46,6 +46,7 @@ final class StationSite extends Site<Client> {
   private final Machine cache;
   private final @Nullable Volume dataDisk;
   private int deadlineSeconds = 60;
+  private boolean unmounted;
 
   StationSite(
       World world, Dice dice, Plan service, Plan.Station plan, ServerSite server, Machine cache)
@@ -71,7 +72,13 @@ final class StationSite extends Site<Client> {
     if (dataDisk != null && published.count() > 0) {
       machine.disk.flushAll();
       machine.disk.mount(DATA, null);
-      world.after(nanos, () -> machine.disk.mount(DATA, dataDisk));
+      unmounted = true;
+      world.after(
+          nanos,
+          () -> {
+            machine.disk.mount(DATA, dataDisk);
+            unmounted = false;
+          });
     }
   }
 
@@ -128,6 +135,10 @@ final class StationSite extends Site<Client> {
 
   private void onNewName(Path path, NameChange change) {
     if (path.startsWith(DESTINATION) && !path.toString().contains("/.evencast-")) {
+      if (unmounted) {
+        world.fail(
+            "silent loss: " + machine.name + " published " + path + " beneath its unmounted disk");
+      }
       Path relative = Path.of(DESTINATION).relativize(path);
       published.appeared(
           relative.getName(0).toString(),

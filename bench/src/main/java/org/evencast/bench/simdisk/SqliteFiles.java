@@ -71,6 +71,10 @@ final class SqliteFiles {
     return intercept(
         Connection.class,
         (proxy, method, arguments) -> {
+          if (method.getName().equals("close") && commits.leftUnflushed && view.isOpen()) {
+            // A close would make up for the flushes that an experiment has left out.
+            abandon(List.of(real));
+          }
           Object result = invoke(real, method, arguments);
           return result instanceof PreparedStatement statement && "COMMIT".equals(arguments[0])
               ? intercept(
@@ -107,7 +111,9 @@ final class SqliteFiles {
           long bytes = logOf(file).toFile().length();
           if (bytes > database.durableLogBytes) {
             try (FileChannel log = FileChannel.open(logOf(file), StandardOpenOption.WRITE)) {
-              database.durableLogBytes = random.nextLong(database.durableLogBytes, bytes + 1);
+              if (random.nextBoolean()) {
+                database.durableLogBytes = random.nextLong(database.durableLogBytes, bytes + 1);
+              }
               log.truncate(database.durableLogBytes);
             } catch (IOException e) {
               throw new UncheckedIOException(e);
@@ -187,6 +193,7 @@ final class SqliteFiles {
     private final Path file;
     private final SQLiteConnection connection;
     private long changes;
+    boolean leftUnflushed;
 
     Committing(DiskView view, Path file, SQLiteConnection connection) {
       this.view = view;
@@ -212,8 +219,11 @@ final class SqliteFiles {
       // A checkpoint empties the log, and is always flushed.
       database.durableLogBytes = Math.min(database.durableLogBytes, logOf(file).toFile().length());
       int result = statement.executeUpdate();
-      if (isDurable() && !view.user().skipsFlushOf(database.name.toString())) {
-        database.durableLogBytes = logOf(file).toFile().length();
+      if (isDurable()) {
+        leftUnflushed = view.user().skipsFlushOf(database.name.toString());
+        if (!leftUnflushed) {
+          database.durableLogBytes = logOf(file).toFile().length();
+        }
       }
       view.user().step(true);
       return result;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *       changes in it, and not its own name.
  *   <li>Any other change may survive or not, whatever its order, but for those of one name or
  *       inode.
- *   <li>A rename is atomic, and never leaves a file in a directory that cannot be reached.
+ *   <li>A rename is atomic, and never takes a file into a directory that cannot be reached.
  * </ul>
  */
 public final class Volume {
@@ -120,7 +120,7 @@ public final class Volume {
         Stream.of(from, to).filter(Objects::nonNull).forEach(entries::add);
         if (to == null) {
           removed.add(change.inode);
-        } else if (needed && from != null) {
+        } else if (needed && from != null && !from.directory().equals(to.directory())) {
           for (Inode above = to.directory(); above != null; above = above.parent) {
             inodes.add(above);
           }
@@ -131,9 +131,13 @@ public final class Volume {
   }
 
   private boolean canRedo(NameChange change) {
-    return change.from == null
-        || (change.inode.equals(change.from.inode())
-            && (change.to == null || isReachable(change.to.directory())));
+    NameChange.Entry from = change.from;
+    NameChange.Entry to = change.to;
+    return from == null
+        || (change.inode.equals(from.inode())
+            && (to == null
+                || to.directory().equals(from.directory())
+                || isReachable(to.directory())));
   }
 
   private boolean isReachable(@Nullable Inode directory) {

@@ -41,7 +41,7 @@ class HistoriesTest {
 
   private static List<History.Result> keepEveryPromise(int threads, int count) {
     List<History.Result> results =
-        new Batch(threads, Omission.NONE)
+        new Batch(threads, Experiment.NONE)
             .run(
                 LongStream.rangeClosed(1, count),
                 Duration.ofDays(1),
