@@ -63,7 +63,7 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .haveNameMatching(
             "(io\\.netty\\.(channel|buffer)|java\\.(sql|nio\\.file|nio\\.channels|util\\.concurrent)"
-                + "|org\\.evencast\\.common\\.(net|db|files|host|http|threads))\\.(?!Addresses$|GroupAddress$).*"
+                + "|org\\.evencast\\.common\\.(net|db|files|host|http|threads))\\.(?!Addresses$|AddressBlock$|GroupAddress$).*"
                 + "|java\\.(io\\..*File|net\\..*Socket$|lang\\.Thread|time\\.(Clock|Instant)).*")
         .orShould()
         .callMethod(System.class, "nanoTime")

@@ -5,6 +5,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.evencast.server.queue.Line;
@@ -48,7 +49,7 @@ final class MemoryQueueStorage implements QueueStorage {
 
   @Override
   public List<ObjectRow> waiting(Line line, int most) {
-    return waiting.get(line).values().stream().limit(most).toList();
+    return rowsOf(line).values().stream().limit(most).toList();
   }
 
   @Override
@@ -63,7 +64,7 @@ final class MemoryQueueStorage implements QueueStorage {
 
   @Override
   public void add(ObjectRow row, Line line) {
-    waiting.get(line).put(row.id(), row);
+    rowsOf(line).put(row.id(), row);
   }
 
   @Override
@@ -103,4 +104,8 @@ final class MemoryQueueStorage implements QueueStorage {
 
   @Override
   public void release(Position from, Retention.Step step) {}
+
+  private Map<Long, ObjectRow> rowsOf(Line line) {
+    return Objects.requireNonNull(waiting.get(line));
+  }
 }
