@@ -1,13 +1,16 @@
 package org.evencast.server.store;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.Durability;
+import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.Retention;
 import org.evencast.server.settings.QueuePolicy;
+import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,7 @@ public final class StoreRetention {
   private final Catalogue catalogue;
   private @Nullable QueueState marked;
   private long removedBelow;
+  private boolean checkedLastRun;
 
   public StoreRetention(ChannelStore store, Catalogue catalogue, QueueState state) {
     this.store = store;
@@ -42,6 +46,14 @@ public final class StoreRetention {
   public Optional<Retention.Step> step(
       QueueState state, QueuePolicy policy, int history, boolean diskLow, long nowUs)
       throws IOException {
+    if (!checkedLastRun) {
+      List<Retention.Kept> removed = removedByLastRun(state);
+      if (!removed.isEmpty()) {
+        Position floor = removed.get(removed.size() - 1).end();
+        return Optional.of(remove(new Retention.Step(List.of(), removed, floor, false, history)));
+      }
+      checkedLastRun = true;
+    }
     if (!retention.isDue(state, policy, diskLow, nowUs)) {
       store.releasedBelow().set(removedBelow);
       return Optional.empty();
@@ -49,12 +61,37 @@ public final class StoreRetention {
     List<Long> dropped = catalogue.dropped(store, STEP);
     List<Retention.Kept> oldest = catalogue.oldestKept(store, state, STEP);
     Retention.Step step = retention.plan(state, dropped, oldest, policy, history, diskLow, nowUs);
-    removedBelow = Math.max(removedBelow, step.floor().object());
-    store.releasedBelow().set(removedBelow);
     if (step.isEmpty()) {
+      store.releasedBelow().set(removedBelow);
       return Optional.empty();
     }
-    for (long id : dropped) {
+    return Optional.of(remove(step));
+  }
+
+  /**
+   * The oldest retained objects, as far as their content has gone. A step that the last run did not
+   * commit may no longer be due, since the disk has room again, say.
+   */
+  private List<Retention.Kept> removedByLastRun(QueueState state) throws IOException {
+    List<Retention.Kept> oldest = catalogue.oldestKept(store, state, STEP);
+    int removed = 0;
+    for (int i = 0; i < oldest.size(); i++) {
+      ObjectRow row = catalogue.byId(oldest.get(i).id()).orElseThrow();
+      StoredContent content = store.contents().content(row.object());
+      if (content.liesInStore() && !row.unreadable()) {
+        if (!Files.notExists(content.file())) {
+          break;
+        }
+        removed = i + 1;
+      }
+    }
+    return oldest.subList(0, removed);
+  }
+
+  private Retention.Step remove(Retention.Step step) throws IOException {
+    removedBelow = Math.max(removedBelow, step.floor().object());
+    store.releasedBelow().set(removedBelow);
+    for (long id : step.dropped()) {
       store.contents().remove(id);
     }
     for (Retention.Kept object : step.released()) {
@@ -64,7 +101,7 @@ public final class StoreRetention {
     store.contents().restore();
     Durability.flushDirectory(store.contents().directory());
     CrashPoints.reach("server.removed");
-    return Optional.of(step);
+    return step;
   }
 
   /** Brings the watermark up to date, if the state has changed since the last time. */

@@ -2,6 +2,7 @@ package org.evencast.server.store;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.READ;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -43,10 +44,8 @@ public final class StoredContent {
 
   /** Reads a range into the start of the buffer. */
   public void read(long offset, byte[] buffer, int length) throws IOException {
-    byte[] index = object.index();
-    if (index != null && index.length == object.size()) {
-      // The names of expired files are all there is to their bundle, so it has no file.
-      System.arraycopy(index, (int) offset, buffer, 0, length);
+    if (isOnlyNames()) {
+      System.arraycopy(requireNonNull(object.index()), (int) offset, buffer, 0, length);
       return;
     }
     try (FileChannel channel = FileChannel.open(file, READ, NOFOLLOW_LINKS)) {
@@ -59,5 +58,16 @@ public final class StoredContent {
         throw new ChangedException();
       }
     }
+  }
+
+  /** Whether its file is one that retention removes. */
+  boolean liesInStore() {
+    return object.source() == null && !isOnlyNames();
+  }
+
+  /** The names of expired files are all there is to their bundle, so it has no file. */
+  private boolean isOnlyNames() {
+    byte[] index = object.index();
+    return index != null && index.length == object.size();
   }
 }

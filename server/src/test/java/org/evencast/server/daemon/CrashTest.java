@@ -120,6 +120,15 @@ class CrashTest extends Site {
   }
 
   @Test
+  void whatWasRemovedIsReleasedAlsoIfItIsNoLongerDue() throws Exception {
+    offer("f", 3, 70_000);
+    crash("removed", "retain = '0 s'");
+    start("", "retain = '1 h'");
+    until(() -> view().queue().passed().file() == 3 && view().queue().retained().file() > 0);
+    assertThat(stored()).hasSize(3 - (int) view().queue().retained().object());
+  }
+
+  @Test
   void aPartlySentFileResumesAfterAKill() throws Exception {
     offer("large", 6_400_000);
     Process child = launch("", "max-rate = '4 Mb/s'");
