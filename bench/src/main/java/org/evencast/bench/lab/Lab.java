@@ -18,7 +18,6 @@ import org.evencast.common.units.Durations;
 import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Hosts on a bridge. Closing the lab ends its processes and removes its namespaces and files; the
@@ -57,6 +56,9 @@ public final class Lab implements AutoCloseable {
       rm -rf "$2" || { sleep 1; rm -rf "$2"; }
       """;
 
+  /** Tests set this: most of their processes end before the optimising compiler has paid off. */
+  private static final boolean QUICK_START = Boolean.getBoolean("evencast.lab.quick");
+
   private final Path directory;
   private final String id;
   private final Process janitor;
@@ -64,10 +66,7 @@ public final class Lab implements AutoCloseable {
   private final List<Network> networks = new ArrayList<>();
   private int hosts;
 
-  /** Tests set this: most of their processes end before the optimising compiler has paid off. */
-  private boolean quickCompiler = Boolean.getBoolean("evencast.lab.quick");
-
-  private @Nullable Path launcher;
+  private boolean quickCompiler = QUICK_START;
 
   private Lab(Path parent) {
     directory = attempt(() -> Files.createTempDirectory(parent, "evencast-").toAbsolutePath());
@@ -122,11 +121,8 @@ public final class Lab implements AutoCloseable {
   }
 
   /** The {@code evencast} command, as installed, for the code that this JVM runs. */
-  public synchronized Path launcher() {
-    if (launcher == null) {
-      launcher = attempt(() -> Installation.install(directory(".evencast")));
-    }
-    return launcher;
+  public Path launcher() {
+    return attempt(Installation::launcher);
   }
 
   /** Runs Evencast with the JVM options that users get, even in a test. */
@@ -220,13 +216,22 @@ public final class Lab implements AutoCloseable {
 
   synchronized Job start(String name, ProcessBuilder builder) {
     if (quickCompiler) {
-      builder.environment().merge("JAVA_OPTS", "-XX:TieredStopAtLevel=1", (a, b) -> a + " " + b);
+      addJavaOptions(builder, "-XX:TieredStopAtLevel=1");
+    }
+    if (QUICK_START) {
+      Path archive = attempt(Installation::classArchive);
+      // A JVM that cannot use the archive runs without it.
+      addJavaOptions(builder, "-Xlog:cds*=off -XX:SharedArchiveFile=" + archive);
     }
     Path logs = Installation.projectRoot().resolve("bench/target/lab").resolve(id);
     Path log = attempt(() -> Files.createDirectories(logs)).resolve(jobs.size() + "-" + name);
     Job job = new Job(this, builder, log);
     jobs.add(job);
     return job;
+  }
+
+  private static void addJavaOptions(ProcessBuilder builder, String options) {
+    builder.environment().merge("JAVA_OPTS", options, (earlier, later) -> earlier + " " + later);
   }
 
   private Host isolatedHost(String name) {

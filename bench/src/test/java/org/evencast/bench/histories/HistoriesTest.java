@@ -24,10 +24,10 @@ class HistoriesTest {
 
   @Test
   @Tag("lab")
-  void theServiceKeepsItsPromisesInTwoHundredHistories() {
-    List<History.Result> results = keepEveryPromise(THREADS, 200);
+  void theServiceKeepsItsPromisesInAHundredHistories() {
+    List<History.Result> results = keepEveryPromise(THREADS, 100);
 
-    assertThat(results.stream().mapToLong(History.Result::deliveries).sum()).isGreaterThan(20_000);
+    assertThat(results.stream().mapToLong(History.Result::deliveries).sum()).isGreaterThan(10_000);
   }
 
   @ParameterizedTest

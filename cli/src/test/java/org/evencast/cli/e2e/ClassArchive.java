@@ -14,25 +14,28 @@ import org.evencast.cli.command.Main;
 import org.evencast.cli.process.ScratchDirectory;
 
 /**
- * The code under test, with an archive for class data sharing that saves each child process a third
- * of its CPU time. The archive holds the classes that a run of the demo loads.
+ * Programs with an archive for class data sharing, which saves each child process a third of its
+ * CPU time. An archive holds the classes that a run of the demo loads.
  */
 final class ClassArchive {
-  private static List<String> program;
-
   private ClassArchive() {}
 
-  /** The arguments of {@code java} that name the program. The first call makes the archive. */
-  static synchronized List<String> program() throws IOException {
-    if (program == null) {
-      Path directory = directoryUntilExit();
-      List<String> plain = List.of("-cp", classPathOfJars(directory), Main.class.getName());
-      Path archive = directory.resolve("classes.jsa");
-      runDemo(with(plain, "-XX:ArchiveClassesAtExit=" + archive), directory);
-      // A JVM that could make no archive runs without one.
-      program = with(plain, "-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off");
-    }
-    return program;
+  /** The arguments of {@code java} that name the code under test. */
+  static List<String> ofThisJvm() throws IOException {
+    Path directory = directoryUntilExit();
+    return archived(List.of("-cp", classPathOfJars(directory), Main.class.getName()), directory);
+  }
+
+  /** The arguments of {@code java} that name the program in a jar. */
+  static List<String> ofJar(Path jar) throws IOException {
+    return archived(List.of("-jar", jar.toString()), directoryUntilExit());
+  }
+
+  private static List<String> archived(List<String> plain, Path directory) throws IOException {
+    Path archive = directory.resolve("classes.jsa");
+    runDemo(with(plain, "-XX:ArchiveClassesAtExit=" + archive), directory);
+    // A JVM that could make no archive runs without one.
+    return with(plain, "-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off");
   }
 
   /** This JVM's class path with each directory packed, since an archive can refer only to jars. */

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The version of Evencast that a child process runs. */
 enum Release {
@@ -18,12 +20,15 @@ enum Release {
   /** Names a jar of release 1. Without it, {@code .ci/release-1} builds one. */
   private static final String PROPERTY = "evencast.release1";
 
-  /** The arguments of {@code java} that name the program. */
-  List<String> program() throws IOException {
-    return switch (this) {
-      case ONE -> List.of("-jar", jarOfReleaseOne().toString());
-      case CURRENT -> ClassArchive.program();
-    };
+  private static final Map<Release, List<String>> PROGRAMS = new ConcurrentHashMap<>();
+
+  /** The arguments of {@code java} that name the program. The first call prepares it. */
+  synchronized List<String> program() throws IOException {
+    if (!PROGRAMS.containsKey(this)) {
+      PROGRAMS.put(
+          this, this == ONE ? ClassArchive.ofJar(jarOfReleaseOne()) : ClassArchive.ofThisJvm());
+    }
+    return PROGRAMS.get(this);
   }
 
   private static Path jarOfReleaseOne() throws IOException {
