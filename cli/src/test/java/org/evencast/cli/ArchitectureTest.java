@@ -81,7 +81,7 @@ class ArchitectureTest {
         .haveNameMatching(
             "java\\.lang\\.(Thread|ProcessBuilder)|java\\.io\\.File|java\\.nio\\.file\\.FileSystems"
                 + "|java\\.util\\.concurrent\\.(.*ExecutorService|Executors|Thread.*|locks\\.LockSupport)"
-                + "|org\\.evencast\\.common\\..*\\.(SystemHost|Threads|Linux|Netty.*)")
+                + "|org\\.evencast\\.common\\..*\\.(SystemHost|SystemClock|Threads|Linux|Netty.*)")
         .orShould()
         .callCodeUnitWhere(
             isOneOf(

@@ -15,7 +15,6 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -39,34 +38,11 @@ public final class SystemHost implements Host {
   private static final Set<PosixFilePermission> PRIVATE =
       PosixFilePermissions.fromString("rwx------");
 
-  private static final HostClock CLOCK =
-      new HostClock() {
-        @Override
-        public long nanos() {
-          return System.nanoTime();
-        }
-
-        @Override
-        public Instant instant() {
-          return Instant.now();
-        }
-
-        @Override
-        public long millis() {
-          return System.currentTimeMillis();
-        }
-
-        @Override
-        public void sleep(Duration pause) throws InterruptedException {
-          TimeUnit.NANOSECONDS.sleep(pause.toNanos());
-        }
-      };
-
   private SystemHost() {}
 
   @Override
   public HostClock clock() {
-    return CLOCK;
+    return SystemClock.INSTANCE;
   }
 
   /** Its seed is the kernel's, so that stations which start together draw different ids. */

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.evencast.common.host.HostClock;
-import org.evencast.common.host.SystemHost;
+import org.evencast.common.host.SystemClock;
 import org.evencast.common.host.SystemWorker;
 import org.evencast.common.host.Worker;
 import org.evencast.common.threads.Supervisor;
@@ -82,7 +82,7 @@ public final class NettyPacketLoop implements PacketLoop {
 
   @Override
   public HostClock clock() {
-    return SystemHost.INSTANCE.clock();
+    return SystemClock.INSTANCE;
   }
 
   @Override
