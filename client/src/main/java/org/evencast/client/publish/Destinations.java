@@ -88,6 +88,9 @@ final class Destinations {
     for (int tries = 1; ; tries++) {
       try {
         makeDirectory(move.directory, parentOf(target));
+        if (move.mayHaveOtherCopies) {
+          removeOtherCopies(move);
+        }
         return rename(move.staged, target, replace);
       } catch (NoSuchFileException e) {
         checked.clear();
@@ -146,11 +149,26 @@ final class Destinations {
     } finally {
       StagingAreas.delete(copy);
     }
-    flushIfDurable(area);
-    Files.delete(move.staged);
     move.staged = near;
-    // Were the first copy to come back after a power cut, the file would look unpublished.
-    flushIfDurable(from);
+    move.mayHaveOtherCopies = true;
+  }
+
+  /**
+   * Were another copy to stay, or to come back after a power cut, the file would look unpublished.
+   * One that is gone may have been removed by a run that ended before its flush.
+   */
+  private void removeOtherCopies(Move move) throws IOException {
+    Path own = parentOf(move.staged);
+    String name = move.staged.getFileName().toString();
+    Files.size(move.staged); // Throws unless the copy that is to stay is there.
+    flushIfDurable(own);
+    for (Path area : areas.mayHaveHeld(name, move.target())) {
+      if (!area.equals(own)) {
+        Files.deleteIfExists(area.resolve(name));
+        flushIfDurable(area);
+      }
+    }
+    move.mayHaveOtherCopies = false;
   }
 
   private void flushIfDurable(Path path) throws IOException {

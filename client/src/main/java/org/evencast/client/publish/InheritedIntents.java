@@ -97,6 +97,7 @@ final class InheritedIntents {
             .orElse(directory);
     Move move = new Move(inherited.publication, inherited.stream, top, directory, intent, file, 0);
     if (staged != null) {
+      move.mayHaveOtherCopies = true;
       mover.postpone(move);
       return;
     }

@@ -25,6 +25,9 @@ final class Move {
   Intent intent;
   Path staged;
 
+  /** Whether it may have been copied from one staging area to another. */
+  boolean mayHaveOtherCopies;
+
   Move(
       Publication publication,
       StreamId stream,

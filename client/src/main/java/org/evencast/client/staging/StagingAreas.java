@@ -115,6 +115,18 @@ public final class StagingAreas {
     return all().map(area -> area.resolve(name)).filter(file -> !Files.notExists(file)).toList();
   }
 
+  /** The areas that hold a staged file of this name, or lie on its way to the target. */
+  public List<Path> mayHaveHeld(String name, Path target) {
+    return all()
+        .filter(
+            area ->
+                area.equals(home)
+                    || target.startsWith(parentOf(area))
+                    || Files.exists(area.resolve(name)))
+        .filter(area -> !Files.notExists(area))
+        .toList();
+  }
+
   /** Whether a dot-directory above the path is gone, as when its disk is not mounted. */
   public boolean lacksAreaAbove(Path target) {
     return dotDirectories.targets().stream()

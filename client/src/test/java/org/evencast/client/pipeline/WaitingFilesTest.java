@@ -13,6 +13,8 @@ import org.evencast.client.pipeline.DiskSide.Sent;
 import org.evencast.client.publish.PublishOutcome;
 import org.evencast.client.settings.Handling.IfExists;
 import org.evencast.client.settings.Limits;
+import org.evencast.client.staging.StagingAreas;
+import org.evencast.common.files.StateDirectory;
 import org.evencast.common.units.ByteSize;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -77,6 +79,27 @@ class WaitingFilesTest {
 
     until(() -> station.rows(FileState.DELIVERED).size() == 1);
     assertThat(destination.resolve("a")).hasBinaryContent(sent.content());
+  }
+
+  /** A copy that stayed would make the file look unpublished after another crash. */
+  @Test
+  void aRunThatEndedWhileItCopiedAFileLeavesNoCopyBehind() throws IOException {
+    Path obstacle = Files.createDirectory(destination.resolve("a"));
+    awaitIntent(station.file("a", 10));
+    station.close();
+    Path first = station.staged().get(0);
+    Path second;
+    try (StateDirectory state = StateDirectory.open(root.resolve("state"))) {
+      Path area = new StagingAreas(state, 1).areaInside(destination);
+      second = Files.copy(first, area.resolve(first.getFileName()));
+    }
+
+    Files.delete(obstacle);
+    station.start();
+
+    until(() -> station.rows(FileState.DELIVERED).size() == 1);
+    assertThat(destination.resolve("a")).hasSize(10);
+    assertThat(List.of(first, second)).noneMatch(Files::exists);
   }
 
   @Test
