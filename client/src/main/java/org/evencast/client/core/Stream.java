@@ -57,6 +57,10 @@ public final class Stream {
   private final MtuDetector mtu;
   private @Nullable Started started;
   private long dataNs;
+
+  /** When it last brought a packet that may add rows to the ledger. */
+  private long newsNs;
+
   private @Nullable Progress told;
   private long toldNs;
 
@@ -78,6 +82,7 @@ public final class Stream {
     resumedNs = nowNs;
     openedNs = nowNs;
     dataNs = nowNs;
+    newsNs = nowNs;
     toldNs = nowNs - TELL_LEDGER_NS;
   }
 
@@ -170,6 +175,7 @@ public final class Stream {
     }
     if (packet.kind() != Packet.Kind.HEARTBEAT) {
       mtu.onPacket(packet.isFullSize());
+      newsNs = nowNs;
     }
     switch (packet.kind()) {
       case DATA, INFO -> {
@@ -206,7 +212,9 @@ public final class Stream {
       return;
     }
     Progress progress = new Progress(status, started().assemblies.open.next(0));
-    if (!progress.equals(told) && !started().port.isCongested()) {
+    // A late packet may tell of files beyond the end of a replaced stream, which will never come.
+    boolean endAgain = status.lineage().replaced() && toldNs - newsNs < BREAK_NS;
+    if ((endAgain || !progress.equals(told)) && !started().port.isCongested()) {
       told = progress;
       toldNs = nowNs;
       started().port.advanced(status, progress.floor);

@@ -64,6 +64,7 @@ final class CoreFixture implements SessionPort {
   final List<Report> reports = new ArrayList<>();
   final List<StreamId> opened = new ArrayList<>();
   final List<StreamId> ended = new ArrayList<>();
+  final List<Status> told = new ArrayList<>();
   long floor;
   long nowNs = 1_000_000_000;
 
@@ -191,6 +192,7 @@ final class CoreFixture implements SessionPort {
 
     @Override
     public void advanced(Status status, long newFloor) {
+      told.add(status);
       floor = newFloor;
     }
 

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import org.evencast.client.core.CoreFixture.GivenUp;
 import org.evencast.common.util.Ranges;
+import org.evencast.wire.Lineage;
+import org.evencast.wire.Position;
 import org.evencast.wire.Request;
 import org.junit.jupiter.api.Test;
 
@@ -66,6 +68,23 @@ class RestartsTest {
     new ScriptedSender(station, 2000).heartbeat();
     assertThat(station.opened).containsExactly(sender.id);
     assertThat(station.counters.get(ClientCounter.FOREIGN_PACKETS)).isOne();
+  }
+
+  /** The ledger gives up what lies beyond the end, and a late packet may have added to that. */
+  @Test
+  void theLedgerHearsTheEndOfAReplacedStreamAgainAfterALatePacket() {
+    ScriptedSender sender = station.start();
+    sender.lineage = new Lineage(2000, Position.START, true, false, List.of());
+    sender.idle(10_000);
+    station.told.clear();
+
+    sender.info(3);
+    sender.idle(10_000);
+    assertThat(station.told).isNotEmpty().allMatch(status -> status.lineage().replaced());
+
+    station.told.clear();
+    sender.idle(10_000);
+    assertThat(station.told).isEmpty();
   }
 
   @Test

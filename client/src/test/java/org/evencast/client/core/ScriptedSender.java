@@ -31,6 +31,7 @@ final class ScriptedSender {
   long next;
   long retained;
   int stations = 1;
+  Lineage lineage = Lineage.NONE;
   List<Heartbeat.Open> open = List.of();
   List<Integer> limited = List.of();
 
@@ -121,7 +122,7 @@ final class ScriptedSender {
             false,
             null,
             null,
-            Lineage.NONE);
+            lineage);
     Heartbeat heartbeat =
         new Heartbeat(
             station.nowNs / 1000,
