@@ -1,6 +1,6 @@
 package org.evencast.bench.simhost;
 
-import java.util.List;
+import java.util.Iterator;
 import org.evencast.common.files.Durability;
 
 /** Names the place in the product from which the simulated disk is being called. */
@@ -9,11 +9,26 @@ public final class CallSite {
 
   /** Like "Bundler.write:76". A method that only passes a flush on is named with its caller. */
   public static String here() {
-    List<StackWalker.StackFrame> frames =
-        StackWalker.getInstance().walk(all -> all.filter(CallSite::counts).limit(2).toList());
-    StackWalker.StackFrame first = frames.get(0);
-    boolean passesOn = frames.size() > 1 && (isNamedFlush(first) || isDurability(first));
-    return name(first) + (passesOn ? "<" + name(frames.get(1)) : "");
+    return StackWalker.getInstance().walk(all -> name(all.filter(CallSite::counts).iterator()));
+  }
+
+  private static String name(Iterator<StackWalker.StackFrame> frames) {
+    StackWalker.StackFrame first = frames.next();
+    while ((isNamedFlush(first) || isDurability(first)) && frames.hasNext()) {
+      StackWalker.StackFrame caller = frames.next();
+      if (!isRetry(first, caller)) {
+        return name(first) + "<" + name(caller);
+      }
+    }
+    return name(first);
+  }
+
+  /** A method that calls itself, directly or from a lambda, is still one place. */
+  private static boolean isRetry(StackWalker.StackFrame called, StackWalker.StackFrame caller) {
+    String method = called.getMethodName();
+    return caller.getClassName().equals(called.getClassName())
+        && (caller.getMethodName().equals(method)
+            || caller.getMethodName().startsWith("lambda$" + method + "$"));
   }
 
   private static boolean counts(StackWalker.StackFrame frame) {
