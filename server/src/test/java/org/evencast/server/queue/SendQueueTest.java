@@ -3,6 +3,7 @@ package org.evencast.server.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -141,8 +142,8 @@ class SendQueueTest {
             REPEAT_AFTER,
             RETAIN,
             new ByteSize(RETAIN_BYTES));
-    news.sealed.add(new SealedObject(nextId(), "sent", 1, HASH, 0, 1, null, null));
-    news.sealed.add(new SealedObject(nextId(), "queued", 1, HASH, 0, 1, null, null));
+    news.sealed.add(stored(new SealedObject(nextId(), "sent", 1, HASH, 0, 1, null, null)));
+    news.sealed.add(stored(new SealedObject(nextId(), "queued", 1, HASH, 0, 1, null, null)));
     unnamed.add("sent");
     commit(Map.of(Lane.SMALL, 1L));
     send(1);
@@ -197,17 +198,28 @@ class SendQueueTest {
     assertThat(state.retained()).isEqualTo(new Position(numbered.size(), files));
     assertThat(state.sent()).isEqualTo(new Amount(0, 0, 0));
     assertThat(state.dropped()).isZero();
+    assertThat(store.contents().directory())
+        .isDirectoryNotContaining(
+            path -> Character.isDigit(path.getFileName().toString().charAt(0)));
     assertThat(new QueueRules(coding, policy, roomOf(() -> 1), nowUs).isDue(state)).isFalse();
   }
 
-  private void offer(int objects) {
+  private void offer(int objects) throws IOException {
     news.sealed.addAll(hashing);
     hashing.clear();
     for (int i = 0; i < objects; i++) {
-      SealedObject object = random.nextInt(3) == 0 ? bundle(nextId()) : file(nextId());
+      SealedObject object = stored(random.nextInt(3) == 0 ? bundle(nextId()) : file(nextId()));
       object.entries().forEach(file -> unnamed.add(file.name()));
       (random.nextInt(5) == 0 ? hashing : news.sealed).add(object);
     }
+  }
+
+  /** Retention removes an object's file and never reads it, so an empty one will do. */
+  private SealedObject stored(SealedObject object) throws IOException {
+    Path file = store.contents().content(object).file();
+    Files.createDirectories(file.getParent());
+    Files.createFile(file);
+    return object;
   }
 
   private SealedObject file(long id) {
