@@ -19,7 +19,6 @@ final class MtuDetector {
   private static final int LEAST_LOST = 20;
   private static final int LEAST_HEARTBEATS = 3;
 
-  private long heartbeatNs;
   private long firstLossNs;
   private long lastLossNs;
   private long lost;
@@ -35,18 +34,18 @@ final class MtuDetector {
     }
   }
 
-  void onHeartbeat(long newlyLost, long nowNs) {
+  /** {@code gapNs} is the time since the same stream's heartbeat before. */
+  void onHeartbeat(long newlyLost, long gapNs, long nowNs) {
     if (heartbeats > 0 && nowNs - lastLossNs > MEMORY_NS) {
       reset();
     }
-    if (newlyLost > 0 && nowNs - heartbeatNs <= LONGEST_GAP_NS) {
+    if (newlyLost > 0 && gapNs <= LONGEST_GAP_NS) {
       firstLossNs = heartbeats++ == 0 ? nowNs : firstLossNs;
       lastLossNs = nowNs;
       lost += newlyLost;
       arrived += arrivedSinceHeartbeat;
     }
     arrivedSinceHeartbeat = 0;
-    heartbeatNs = nowNs;
   }
 
   private boolean isSuspected() {

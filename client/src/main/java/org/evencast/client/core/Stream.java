@@ -56,6 +56,7 @@ public final class Stream {
   private final LossMeter meter = new LossMeter();
   private final MtuDetector mtu;
   private @Nullable Started started;
+  private long heartbeatNs;
   private long dataNs;
 
   /** When it last brought a packet that may add rows to the ledger. */
@@ -199,7 +200,8 @@ public final class Stream {
     sender.onHeartbeat(heartbeat, nowNs);
     long lost = meter.onHeartbeat(heartbeat.packets(), nowNs);
     counters.add(ClientCounter.PACKETS_LOST, lost);
-    mtu.onHeartbeat(lost, nowNs);
+    mtu.onHeartbeat(lost, nowNs - heartbeatNs, nowNs);
+    heartbeatNs = nowNs;
     if (sender.status() != null) {
       reviewLosses(heartbeat, roundTripNs, nowNs);
     }

@@ -24,4 +24,19 @@ class MtuDetectorTest {
 
     assertThat(suspect.losesLongPackets()).isFalse();
   }
+
+  @Test
+  void lostHeartbeatsOfAnIdleStreamRaiseNoAlarmWhileAnotherIsHeard() {
+    CoreFixture station = new CoreFixture();
+    ScriptedSender earlier = station.start();
+    ScriptedSender later = new ScriptedSender(station, 2000);
+    for (int second = 0; second < 100; second++) {
+      station.longestPacket = second % 2 == 0 ? 0 : Integer.MAX_VALUE;
+      earlier.heartbeat();
+      station.longestPacket = Integer.MAX_VALUE;
+      later.idle(1000);
+    }
+
+    assertThat(station.stream.losesLongPackets()).isFalse();
+  }
 }
