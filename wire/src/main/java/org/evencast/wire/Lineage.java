@@ -25,11 +25,26 @@ public record Lineage(
   /**
    * An earlier stream.
    *
-   * @param served whether it is still on the air, to be completed and repaired
+   * @param served whether it is still completed and repaired, if only in turns with others
    * @param unbroken whether the server is sure that nothing was sent between its end and the next
    */
   public record Ancestor(
       long epoch, Position first, Position end, boolean served, boolean unbroken) {}
+
+  /** Whether the stream with this epoch is too old for the list, which is full. */
+  public boolean stopsShortOf(long epoch) {
+    return ancestors.size() == MAX_ANCESTORS && epoch < ancestors.get(0).epoch;
+  }
+
+  /**
+   * Whether the server may still put an earlier stream on the air. Streams are released oldest
+   * first, so one that is too old for the list has a chance only while the list's oldest is served.
+   */
+  public boolean mayServe(long epoch) {
+    return stopsShortOf(epoch)
+        ? ancestors.get(0).served
+        : ancestors.stream().anyMatch(ancestor -> ancestor.epoch == epoch && ancestor.served);
+  }
 
   /** Epochs and positions go as distances back from the stream's own, which are short. */
   WireWriter write(long epoch) {

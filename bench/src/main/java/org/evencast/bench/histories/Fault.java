@@ -28,7 +28,9 @@ enum Fault {
   LOST_DATABASE(0.2),
   RELOAD,
   KEY_CHANGE(2),
-  LYING_CACHE;
+  LYING_CACHE,
+  /** The server reboots so often that its earlier streams must take turns on the air. */
+  REBOOT_STORM(0.05);
 
   /** How likely a history is to have it, beside the others. */
   final double weight;

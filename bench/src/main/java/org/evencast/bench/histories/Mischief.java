@@ -17,12 +17,15 @@ final class Mischief {
           Duration.ofHours(2),
           Duration.ofDays(400));
 
+  private static final long REBOOT_EVERY_NS = 6 * Dice.SECOND;
+
   private final World world;
   private final Dice dice;
   private final Plan plan;
   private final ServerSite server;
   private final List<StationSite> stations;
   private final Cache cache;
+  private long stormEndNs;
 
   Mischief(
       World world,
@@ -45,7 +48,7 @@ final class Mischief {
     StationSite station = dice.oneOf(stations);
     Site<?> site =
         switch (fault) {
-          case RESTORED_SERVER, LOST_DATABASE, KEY_CHANGE -> server;
+          case RESTORED_SERVER, LOST_DATABASE, KEY_CHANGE, REBOOT_STORM -> server;
           case RESTORED_STATION, UNMOUNTED_DISK -> station;
           default -> dice.chance(0.45) ? server : station;
         };
@@ -92,6 +95,9 @@ final class Mischief {
         cache.lieUntil(untilNs);
         cutServerOffAfter(server.producer.image() * 9 / 10);
       }
+      case REBOOT_STORM -> {
+        return rebootOftenBehindTheBackOf(station);
+      }
     }
     return untilNs;
   }
@@ -107,6 +113,23 @@ final class Mischief {
     } else {
       site.kill(site::cutPower);
     }
+  }
+
+  /** One storm is enough for a history, since it lasts for minutes. */
+  private long rebootOftenBehindTheBackOf(StationSite station) {
+    if (stormEndNs == 0) {
+      int reboots = dice.between(10, 45);
+      for (int i = 0; i < reboots; i++) {
+        long atNs = i * REBOOT_EVERY_NS;
+        if (dice.chance(0.8)) {
+          world.after(atNs, server.producer::burst);
+        }
+        world.after(atNs + 2 * Dice.SECOND, () -> server.kill(server::cutPower));
+      }
+      stormEndNs = world.events.now() + reboots * REBOOT_EVERY_NS;
+      station.machine.path.cutUntilNs = stormEndNs;
+    }
+    return stormEndNs;
   }
 
   /** For a moment, once it has sent so many bytes of files. */

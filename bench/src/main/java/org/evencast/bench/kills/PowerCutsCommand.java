@@ -39,12 +39,6 @@ public final class PowerCutsCommand extends Case {
   @Option(names = "--no-flush", description = "A control that must fail: durable = false.")
   boolean noFlush;
 
-  @Option(
-      names = "--catch-up-every",
-      paramLabel = "N",
-      description = "Lets the station catch up after every N cuts of the server. 0 is never.")
-  int catchUpEvery;
-
   @Override
   protected void run(Lab lab, Findings findings) {
     lab.useQuickCompiler();
@@ -66,7 +60,6 @@ public final class PowerCutsCommand extends Case {
     List<Daemon> victims = new ArrayList<>(Collections.nCopies(cuts, server));
     victims.addAll(Collections.nCopies(cuts, client));
     Collections.shuffle(victims, random);
-    int serverCuts = 0;
     for (Daemon victim : victims) {
       traffic.flowForUpTo(LONGEST_LIFE);
       giveWork(producer, random);
@@ -77,9 +70,6 @@ public final class PowerCutsCommand extends Case {
         reboot(client, stationDisk);
       }
       traffic.restart(victim);
-      if (victim.equals(server) && catchUpEvery > 0 && ++serverCuts % catchUpEvery == 0) {
-        traffic.catchUp();
-      }
     }
     findings.note("power cuts of each side", cuts);
     traffic.conclude(findings, stationDisk.resolve("state"));

@@ -67,13 +67,6 @@ final class Traffic {
     }
   }
 
-  /** Waits until the station has all that was handed over so far. */
-  void catchUp() {
-    server.awaitReady();
-    client.awaitReady();
-    lab.await("the station to catch up", Duration.ofMinutes(3), this::hasSettled);
-  }
-
   /** Waits for the last files, stops the station, and checks what became of every file. */
   void conclude(Findings findings, Path stationState) {
     Set<String> sent = producer.handedOver().keySet();

@@ -214,6 +214,16 @@ final class SimStation implements SessionPort {
     }
 
     @Override
+    public boolean isCatchingUp() {
+      return false;
+    }
+
+    @Override
+    public void suspended() {
+      throw new AssertionError("a live stream was let go");
+    }
+
+    @Override
     public void ended() {
       throw new AssertionError("a live stream was ended");
     }

@@ -30,6 +30,12 @@ class HistoriesTest {
     assertThat(results.stream().mapToLong(History.Result::deliveries).sum()).isGreaterThan(10_000);
   }
 
+  @Test
+  @Tag("lab")
+  void aStationThatMissedDozensOfRebootsGetsEveryRetainedFile() {
+    keepEveryPromise(THREADS, 5, new Experiment(List.of(Fault.REBOOT_STORM), "", false));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"server.db", "ledger.db"})
   @Tag("lab")
@@ -40,8 +46,13 @@ class HistoriesTest {
   }
 
   private static List<History.Result> keepEveryPromise(int threads, int count) {
+    return keepEveryPromise(threads, count, Experiment.NONE);
+  }
+
+  private static List<History.Result> keepEveryPromise(
+      int threads, int count, Experiment experiment) {
     List<History.Result> results =
-        new Batch(threads, Experiment.NONE)
+        new Batch(threads, experiment)
             .run(
                 LongStream.rangeClosed(1, count),
                 Duration.ofDays(1),

@@ -28,6 +28,7 @@ public final class Fetcher {
   private final FetchSchedule schedule;
   private final CatchUpWorkers workers;
   private final Health health;
+  private volatile boolean hasWork;
 
   Fetcher(
       StreamLedger stream,
@@ -54,6 +55,11 @@ public final class Fetcher {
     return locator.service() != null && !schedule.isUnreachable();
   }
 
+  /** Whether the ledger had left anything to it, a second ago. */
+  public boolean hasWork() {
+    return hasWork;
+  }
+
   /** The stream is no longer received. What it has left to catch-up waits until it is again. */
   public void retire() {
     workers.planner.execute(
@@ -65,6 +71,7 @@ public final class Fetcher {
 
   /** Starts an attempt if one is due. */
   void poll(boolean hasWork, long nowNs) {
+    this.hasWork = hasWork;
     if (locator.isKnown() && schedule.begins(hasWork, nowNs)) {
       workers.attempts.take(this::attempt);
     }

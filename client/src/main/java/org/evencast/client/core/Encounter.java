@@ -8,6 +8,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param status the first that was heard; null from a stock NORM sender
  * @param witnessed whether the station was following the channel when this run of the server began,
- *     and heard it begin, so that no stream can have passed unseen
+ *     and heard it begin
  */
 public record Encounter(@Nullable Status status, boolean witnessed) {}

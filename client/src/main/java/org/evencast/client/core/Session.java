@@ -3,7 +3,10 @@ package org.evencast.client.core;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.evencast.common.metrics.Counters;
 import org.evencast.wire.Heartbeat;
 import org.evencast.wire.Packet;
@@ -25,10 +28,14 @@ public final class Session {
   /** A stock sender does not say when it stops. */
   private static final long STOCK_GONE_NS = 120_000_000_000L;
 
+  private static final int MAX_STRANGERS = 1024;
+
+  private record Stranger(int sourceId, int instanceId, long epoch) {}
+
   private final List<Stream> streams = new ArrayList<>();
 
-  /** Hashes of the senders that were heard once. A flood of invented ones opens no stream. */
-  private final long[] strangers = new long[1024];
+  /** The latest senders to have been heard once. A flood of invented ones opens no stream. */
+  private final Set<Stranger> strangers = new LinkedHashSet<>();
 
   private final SessionPort port;
   private final ReceiverResources resources;
@@ -103,10 +110,13 @@ public final class Session {
     for (int i = streams.size() - 1; i >= 0; i--) {
       Stream stream = streams.get(i);
       long silentNs = nowNs - stream.heardNs;
-      if (stream.sender.isStock()
-          ? silentNs > STOCK_GONE_NS
-          : silentNs > REPLACED_NS && hasSuccessor(stream)) {
-        streams.remove(i).end();
+      boolean isOffAir =
+          stream.sender.isStock()
+              ? silentNs > STOCK_GONE_NS
+              : silentNs > REPLACED_NS && hasSuccessor(stream);
+      // Between its turns on the air, a stream's catch-up goes on and its timers keep running.
+      if (isOffAir && !(mayReturn(stream) && stream.lacksObjects())) {
+        letGo(stream);
       } else {
         stream.tellLedger(nowNs);
       }
@@ -127,6 +137,40 @@ public final class Session {
                 s.sender.sourceId == old.sender.sourceId
                     && s.isEstablished()
                     && s.heardNs - old.heardNs > REPLACED_NS);
+  }
+
+  /** Whether, by all the later streams that are being followed, the server still serves it. */
+  private boolean mayReturn(Stream old) {
+    long epoch = old.sender.id.epoch();
+    List<Status> later =
+        streams.stream()
+            .filter(s -> s.sender.sourceId == old.sender.sourceId && s.sender.id.epoch() > epoch)
+            .flatMap(s -> Optional.ofNullable(s.status()).stream())
+            .toList();
+    return !later.isEmpty() && later.stream().allMatch(s -> s.lineage().mayServe(epoch));
+  }
+
+  private void letGo(Stream stream) {
+    streams.remove(stream);
+    if (mayReturn(stream)) {
+      stream.suspend();
+    } else {
+      stream.end();
+    }
+  }
+
+  /**
+   * An earlier stream waits until the station is done with another. A current one takes the place
+   * of one that is silent or earlier.
+   */
+  private boolean makeRoom(boolean forEarlier, long nowNs) {
+    if (streams.size() == MAX_STREAMS && !forEarlier) {
+      streams.stream()
+          .filter(s -> nowNs - s.heardNs >= REPLACED_NS || s.isReplaced())
+          .min(Comparator.comparingLong(s -> s.heardNs))
+          .ifPresent(this::letGo);
+    }
+    return streams.size() < MAX_STREAMS;
   }
 
   private @Nullable Stream find(int sourceId, int instanceId, long epoch) {
@@ -152,11 +196,11 @@ public final class Session {
 
   /** The first sender is welcome at once; any other must be heard twice. */
   private boolean isAcquainted(Packet packet) {
-    long key = (packet.epoch() * 65537 + packet.instanceId()) * 0x9E3779B97F4A7C15L;
-    key = (key + packet.sourceId()) * 0x9E3779B97F4A7C15L;
-    int slot = (int) (key >>> 54);
-    boolean known = strangers[slot] == key;
-    strangers[slot] = key;
+    boolean known =
+        !strangers.add(new Stranger(packet.sourceId(), packet.instanceId(), packet.epoch()));
+    if (strangers.size() > MAX_STRANGERS) {
+      strangers.remove(strangers.iterator().next());
+    }
     return known || streams.isEmpty();
   }
 
@@ -227,13 +271,9 @@ public final class Session {
             != null) {
       return false;
     }
-    if (streams.size() == MAX_STREAMS) {
-      Stream quietest = streams.stream().min(Comparator.comparingLong(s -> s.heardNs)).get();
-      if (nowNs - quietest.heardNs < REPLACED_NS) {
-        return false;
-      }
-      streams.remove(quietest);
-      quietest.end();
+    Status status = encounter.status();
+    if (!makeRoom(status != null && status.lineage().replaced(), nowNs)) {
+      return false;
     }
     StreamPort accepted = port.open(stream.sender.id, start, encounter, stream);
     if (accepted == null) {

@@ -100,7 +100,7 @@ public final class Stream {
   }
 
   /** Whether it has been heard for so long that its server's other streams would have been too. */
-  public boolean isEstablished() {
+  boolean isEstablished() {
     return heardNs - resumedNs > Session.REPLACED_NS;
   }
 
@@ -200,7 +200,9 @@ public final class Stream {
     sender.onHeartbeat(heartbeat, nowNs);
     long lost = meter.onHeartbeat(heartbeat.packets(), nowNs);
     counters.add(ClientCounter.PACKETS_LOST, lost);
-    mtu.onHeartbeat(lost, nowNs - heartbeatNs, nowNs);
+    // While it lacks no object, what it has lost were heartbeats, or repairs for others.
+    boolean lacks = started().assemblies.openBefore(heartbeat.horizon()) > 0;
+    mtu.onHeartbeat(lacks ? lost : 0, nowNs - heartbeatNs, nowNs);
     heartbeatNs = nowNs;
     if (sender.status() != null) {
       reviewLosses(heartbeat, roundTripNs, nowNs);
@@ -231,6 +233,23 @@ public final class Stream {
   /** Returns when it next has something to do. */
   long poll(long nowNs) {
     return started().nacks.poll(nowNs);
+  }
+
+  /** Whether a later stream has taken over from it. */
+  boolean isReplaced() {
+    Status status = sender.status();
+    return status != null && status.lineage().replaced();
+  }
+
+  /** Whether it waits for any object, by multicast or by catch-up. */
+  boolean lacksObjects() {
+    return started().assemblies.openBefore(sender.next()) > 0 || started().port.isCatchingUp();
+  }
+
+  /** The stream is off the air for now. What it has staged is kept. */
+  void suspend() {
+    close(true);
+    started().port.suspended();
   }
 
   /** The sender is gone for good. */

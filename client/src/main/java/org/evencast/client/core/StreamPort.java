@@ -38,6 +38,12 @@ public interface StreamPort {
   /** Whether the ledger is too far behind to take more. The core then starts and ends nothing. */
   boolean isCongested();
 
+  /** Whether catch-up has yet to fetch something that the core has given up. */
+  boolean isCatchingUp();
+
+  /** The core has let go of the stream, which may be heard again: nothing is given up. */
+  void suspended();
+
   /** The core has dropped the stream, after giving up all that it waited for. */
   void ended();
 }

@@ -66,6 +66,10 @@ final class CatchUpLink implements StreamAccess {
     return fetcher.isWorking();
   }
 
+  boolean hasWork() {
+    return fetcher.hasWork();
+  }
+
   void close() {
     fetcher.retire();
   }

@@ -198,7 +198,6 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
     }
 
     streams.forEach(stream -> stream.staging().checkpoint(nowNs));
-    streams.forEach(StreamDriver::writeOffUnheardStreams);
     List<StreamView> views = session.streams(nowNs);
     loss = views.stream().mapToDouble(StreamView::loss).max().orElse(0);
     pendingObjects = views.stream().mapToLong(StreamView::pendingObjects).sum();
@@ -225,7 +224,7 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
     health.forget(pathSubject());
     health.clear(replaySubject());
     receiver.leave(session, keep);
-    streams().forEach(keep ? StreamDriver::suspend : StreamDriver::ended);
+    streams().forEach(keep ? StreamDriver::suspended : StreamDriver::ended);
     metrics.withdraw();
   }
 

@@ -31,7 +31,6 @@ final class StreamDriver implements StreamPort {
   private final Executor loop;
   private final Consumer<StreamDriver> onClose;
   private List<Lineage.Ancestor> ancestors = List.of();
-  private boolean earlierWrittenOff;
 
   StreamDriver(
       Stream stream,
@@ -64,20 +63,6 @@ final class StreamDriver implements StreamPort {
     return staging;
   }
 
-  /** Once every stream on the air has had time to be heard, gives up those that were not. */
-  void writeOffUnheardStreams() {
-    Status status = stream.status();
-    if (!earlierWrittenOff && status != null && stream.isEstablished()) {
-      earlierWrittenOff = true;
-      stationLedger.writeOffEarlier(status);
-    }
-  }
-
-  /** The core has let go of the stream, which may be heard again: nothing is given up. */
-  void suspend() {
-    close(ledger::suspend);
-  }
-
   @Override
   public Resume resume() {
     return staging.resume();
@@ -107,7 +92,7 @@ final class StreamDriver implements StreamPort {
     ledger.advanced(status, floor);
     if (!status.lineage().ancestors().equals(ancestors)) {
       ancestors = status.lineage().ancestors();
-      stationLedger.settleAncestors(status);
+      stationLedger.settleEarlier(status);
     }
   }
 
@@ -135,6 +120,16 @@ final class StreamDriver implements StreamPort {
   @Override
   public boolean isCongested() {
     return stationLedger.isCongested();
+  }
+
+  @Override
+  public boolean isCatchingUp() {
+    return catchUp.hasWork();
+  }
+
+  @Override
+  public void suspended() {
+    close(ledger::suspend);
   }
 
   @Override

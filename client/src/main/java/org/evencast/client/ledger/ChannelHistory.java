@@ -13,13 +13,9 @@ final class ChannelHistory {
   private final Status status;
   private final List<StreamLedger> known;
 
-  ChannelHistory(Status status, Collection<StreamLedger> all) {
+  ChannelHistory(Status status, Collection<StreamLedger> ofChannel) {
     this.status = status;
-    known =
-        all.stream()
-            .filter(stream -> stream.id().isOfSameChannel(status.stream()))
-            .sorted(Comparator.comparingLong(StreamLedger::key))
-            .toList();
+    known = ofChannel.stream().sorted(Comparator.comparingLong(StreamLedger::key)).toList();
   }
 
   /**
@@ -45,14 +41,19 @@ final class ChannelHistory {
    * Whether all of the stream is owed to the station, since it began after the station had joined.
    */
   boolean isOwedWhole() {
-    return predecessor()
-        .filter(last -> !status.lineage().replaced() || last.id().epoch() < status.stream().epoch())
-        .isPresent();
+    return status.lineage().replaced()
+        ? status.stream().epoch() > followedSince()
+        : predecessor().isPresent();
+  }
+
+  /** Whether it may have been on record once, so that following it would double its files. */
+  boolean wasFolded() {
+    return status.lineage().replaced() && status.stream().epoch() <= foldedEpoch();
   }
 
   /** The ancestors that came and went without the station hearing of them. */
   List<Ancestor> unheardAncestors() {
-    long after = predecessor().map(last -> last.id().epoch()).orElse(Long.MAX_VALUE);
+    long after = Math.max(followedSince(), foldedEpoch());
     return ancestors().stream()
         .filter(
             ancestor ->
@@ -73,7 +74,20 @@ final class ChannelHistory {
         : Optional.empty();
   }
 
-  Optional<StreamLedger> find(long epoch) {
+  /** The lowest epoch from before this run. Earlier streams come in turns, and so in any order. */
+  private long followedSince() {
+    return known.stream()
+        .filter(stream -> stream.runMs() != status.runMs())
+        .mapToLong(stream -> stream.id().epoch())
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  private long foldedEpoch() {
+    return known.stream().mapToLong(StreamLedger::foldedEpoch).max().orElse(0);
+  }
+
+  private Optional<StreamLedger> find(long epoch) {
     return known.stream().filter(stream -> stream.id().epoch() == epoch).findFirst();
   }
 

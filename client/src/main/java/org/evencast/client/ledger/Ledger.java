@@ -126,11 +126,11 @@ public final class Ledger implements AutoCloseable {
 
   /**
    * Opens a stream for reception. What the channel's older, closed streams wait for is lost, unless
-   * they are its ancestors. A full list of ancestors may have been cut short, so then the decision
-   * is left to {@link #writeOffEarlier}.
+   * its lineage allows that they are still served.
    *
    * @param start where the account begins, if the channel is new
-   * @return null while the stream is still open or closing, or if too many others are open
+   * @return null while the stream is still open or closing, or if it has been folded into the
+   *     totals
    */
   public @Nullable StreamLedger open(StreamId id, Position start, Encounter encounter) {
     return streams.open(id, start, encounter);
@@ -141,14 +141,9 @@ public final class Ledger implements AutoCloseable {
     return open(id, start, new Encounter(null, false));
   }
 
-  /** The stream has been heard for long, so earlier ones that are still closed are off the air. */
-  public void writeOffEarlier(Status status) {
-    streams.writeOffEarlier(status.stream(), status.lineage());
-  }
-
-  /** Takes in where a stream's ancestors end, and which of them can no longer be repaired. */
-  public void settleAncestors(Status status) {
-    streams.settleAncestors(status);
+  /** Takes in where a stream's ancestors end, and which earlier streams are no longer served. */
+  public void settleEarlier(Status status) {
+    streams.settleEarlier(status.stream(), status.lineage());
   }
 
   /** The intents that the last run left open, older versions first. */

@@ -75,7 +75,13 @@ final class LedgerSchema {
       ALTER TABLE files ADD COLUMN ahead_us INTEGER NOT NULL DEFAULT 0;
       """;
 
-  static final Schema SCHEMA = new Schema(APPLICATION_ID, List.of(VERSION_1, VERSION_2));
+  private static final String VERSION_3 =
+      """
+      -- A channel's highest value is the last of its epochs to have been folded into the totals.
+      ALTER TABLE streams ADD COLUMN folded_epoch INTEGER NOT NULL DEFAULT 0;
+      """;
+
+  static final Schema SCHEMA = new Schema(APPLICATION_ID, List.of(VERSION_1, VERSION_2, VERSION_3));
 
   private LedgerSchema() {}
 

@@ -41,9 +41,15 @@ public final class StreamLedger {
   private volatile Snapshot snapshot;
   private volatile boolean open;
   private volatile boolean catchUp;
+  private volatile long foldedEpoch;
 
-  StreamLedger(LedgerWriter writer, long key, StreamId id, long runMs, Snapshot snapshot) {
+  /** Spares the disk, since every later stream that opens says again that this one is gone. */
+  private volatile boolean writtenOff;
+
+  StreamLedger(
+      LedgerWriter writer, long key, StreamId id, long runMs, long foldedEpoch, Snapshot snapshot) {
     this.runMs = runMs;
+    this.foldedEpoch = foldedEpoch;
     this.writer = writer;
     this.key = key;
     this.id = id;
@@ -226,6 +232,7 @@ public final class StreamLedger {
     if (state != FileState.DELIVERED && state != FileState.LOST && state != FileState.FILTERED) {
       return CompletableFuture.completedFuture(0L);
     }
+    writtenOff = false;
     String chosen = " WHERE stream = ? AND file >= ? AND file < ? AND state = ?";
     return writer.ask(
         change -> {
@@ -253,8 +260,39 @@ public final class StreamLedger {
     return catchUp;
   }
 
+  /** The highest epoch among the folded streams that it {@linkplain #standFor stands for}, or 0. */
+  long foldedEpoch() {
+    return foldedEpoch;
+  }
+
+  /** Remembers that another stream of its channel has been folded into the totals. */
+  void standFor(StreamLedger folded) {
+    // An epoch beyond this run is from a spare whose clock was ahead, and would bar later streams.
+    long epoch = folded.id.epoch() < runMs ? folded.id.epoch() : 0;
+    long highest = Math.max(foldedEpoch, Math.max(epoch, folded.foldedEpoch));
+    foldedEpoch = highest;
+    writer.post(
+        change ->
+            change.sql.update("UPDATE streams SET folded_epoch = ? WHERE key = ?", highest, key));
+  }
+
+  /** A later stream says that this one ends here. */
+  void endAt(Position end) {
+    writtenOff = false;
+    writer.post(change -> new AwaitedFiles(change, key, false).endAt(end));
+  }
+
+  /** Nothing more of it will come, by any way. */
+  void writeOff(String cause) {
+    if (!writtenOff) {
+      writtenOff = true;
+      writer.post(change -> new AwaitedFiles(change, key, false).writeOff(cause));
+    }
+  }
+
   void markOpen() {
     open = true;
+    writtenOff = false;
     writer.post(change -> new AwaitedFiles(change, key, false).revive());
   }
 

@@ -2,6 +2,7 @@ package org.evencast.client.ledger;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The streams on record. Opening one may end the older ones of its channel. Thread-safe. */
 final class StreamRegistry {
-  /** Beyond this, the stream that has been closed for longest is folded into the totals. */
-  static final int MAX_STREAMS = 1000;
+  /** Beyond so many closed streams, one is folded into the totals. */
+  static final int MAX_CLOSED = 1000;
 
   private final LedgerWriter writer;
   private final Map<Long, StreamLedger> byKey = new ConcurrentHashMap<>();
@@ -56,58 +57,45 @@ final class StreamRegistry {
   }
 
   synchronized boolean isReplayed(Status status) {
-    return new ChannelHistory(status, byId.values()).isReplayed();
+    return historyOf(status).isReplayed();
   }
 
   synchronized @Nullable StreamLedger open(StreamId id, Position start, Encounter encounter) {
     StreamLedger stream = byId.get(id);
-    if (stream != null ? stream.isOpen() : !makeRoom()) {
+    Status status = encounter.status();
+    if (stream != null ? stream.isOpen() : status != null && historyOf(status).wasFolded()) {
       return null;
     }
-    Status status = encounter.status();
     if (stream == null) {
       stream = status == null ? create(id, start, 0) : begin(status, start, encounter.witnessed());
     }
+    settleEarlier(id, status == null ? Lineage.NONE : status.lineage());
     byId.remove(id);
-    Lineage lineage = status == null ? Lineage.NONE : status.lineage();
-    if (lineage.ancestors().size() < Lineage.MAX_ANCESTORS) {
-      writeOffEarlier(id, lineage);
-    }
     byId.put(id, stream);
     stream.markOpen();
+    foldSurplus();
     return stream;
   }
 
-  synchronized void writeOffEarlier(StreamId id, Lineage lineage) {
-    for (StreamLedger other : byId.values()) {
+  /** A stream that is open is not written off: it ends by itself once it falls silent. */
+  synchronized void settleEarlier(StreamId id, Lineage lineage) {
+    for (StreamLedger other : streamsOfChannel(id)) {
       long epoch = other.id().epoch();
-      if (!lineage.replaced()
-          && !other.isOpen()
-          && other.id().isOfSameChannel(id)
-          && epoch < id.epoch()
-          && lineage.ancestors().stream().noneMatch(ancestor -> ancestor.epoch() == epoch)) {
-        writer.post(change -> new AwaitedFiles(change, other.key(), false).writeOff());
+      Optional<Ancestor> named =
+          lineage.ancestors().stream().filter(ancestor -> ancestor.epoch() == epoch).findFirst();
+      named.ifPresent(ancestor -> other.endAt(ancestor.end()));
+      if (epoch < id.epoch() && !other.isOpen() && !lineage.mayServe(epoch)) {
+        other.writeOff(named.isPresent() ? CauseTexts.RETENTION_PASSED : CauseTexts.STREAM_ENDED);
       }
     }
   }
 
-  synchronized void settleAncestors(Status status) {
-    ChannelHistory history = new ChannelHistory(status, byId.values());
-    for (Ancestor ancestor : status.lineage().ancestors()) {
-      history
-          .find(ancestor.epoch())
-          .ifPresent(stream -> writer.post(change -> settle(change, stream, ancestor)));
-    }
+  private ChannelHistory historyOf(Status status) {
+    return new ChannelHistory(status, streamsOfChannel(status.stream()));
   }
 
-  private static void settle(LedgerChange change, StreamLedger stream, Ancestor ancestor)
-      throws SQLException {
-    AwaitedFiles awaited = new AwaitedFiles(change, stream.key(), false);
-    awaited.endAt(ancestor.end());
-    // One that is open ends by itself once it falls silent.
-    if (!ancestor.served() && !stream.isOpen()) {
-      awaited.writeOff(CauseTexts.RETENTION_PASSED);
-    }
+  private List<StreamLedger> streamsOfChannel(StreamId id) {
+    return byId.values().stream().filter(stream -> stream.id().isOfSameChannel(id)).toList();
   }
 
   /**
@@ -115,21 +103,21 @@ final class StreamRegistry {
    * say what it sent since the station last heard the channel, an unknown row says so.
    */
   private StreamLedger begin(Status status, Position start, boolean witnessed) {
-    ChannelHistory history = new ChannelHistory(status, byId.values());
+    ChannelHistory history = historyOf(status);
     StreamId id = status.stream();
     for (Ancestor ancestor : history.unheardAncestors()) {
-      if (makeRoom()) {
-        create(
-            new StreamId(id.server(), id.channel(), ancestor.epoch()),
-            ancestor.first(),
-            status.runMs());
-      }
+      create(
+          new StreamId(id.server(), id.channel(), ancestor.epoch()),
+          ancestor.first(),
+          status.runMs());
     }
     StreamLedger stream =
         create(id, history.isOwedWhole() ? status.lineage().first() : start, status.runMs());
-    if (!witnessed && !status.lineage().replaced()) {
+    if (!status.lineage().replaced()) {
       history
           .predecessor()
+          // A station that was cut off for whole streams may yet hear the latest begin.
+          .filter(last -> !witnessed || status.lineage().stopsShortOf(last.id().epoch()))
           .ifPresent(
               last ->
                   writer.post(
@@ -176,26 +164,39 @@ final class StreamRegistry {
             key,
             id,
             runMs,
+            0,
             new StreamLedger.Snapshot(first.object(), new Ranges(), List.of()));
     byKey.put(key, stream);
     byId.put(id, stream);
     return stream;
   }
 
-  private boolean makeRoom() {
-    while (byId.size() >= MAX_STREAMS) {
+  /** Folds the earliest stream of the channel that has the least recently opened one. */
+  private void foldSurplus() {
+    List<StreamLedger> closed = new ArrayList<>(byId.values());
+    closed.removeIf(StreamLedger::isOpen);
+    while (closed.size() > MAX_CLOSED) {
+      StreamId stalest = closed.get(0).id();
       StreamLedger oldest =
-          byId.values().stream().filter(stream -> !stream.isOpen()).findFirst().orElse(null);
-      if (oldest == null) {
-        return false;
-      }
+          closed.stream()
+              .filter(stream -> stream.id().isOfSameChannel(stalest))
+              .min(Comparator.comparingLong(stream -> stream.id().epoch()))
+              .orElseThrow();
+      closed.remove(oldest);
       byId.remove(oldest.id());
+      noteFolded(oldest);
       Supervisor.follow(
           writer
               .edit(change -> LedgerPruner.dropStream(change, oldest.key()))
               .thenRun(() -> byKey.remove(oldest.key())));
     }
-    return true;
+  }
+
+  /** Has the channel's latest stream remember how far the folding has come. */
+  private void noteFolded(StreamLedger folded) {
+    streamsOfChannel(folded.id()).stream()
+        .max(Comparator.comparingLong(StreamLedger::key))
+        .ifPresent(latest -> latest.standFor(folded));
   }
 
   private List<StreamLedger> read(LedgerChange change) throws SQLException {
@@ -203,9 +204,16 @@ final class StreamRegistry {
     for (Map.Entry<Long, StreamId> stream : LedgerSchema.streams(change.sql).entrySet()) {
       long key = stream.getKey();
       long runMs = change.sql.queryLong("SELECT run_ms FROM streams WHERE key = ?", key);
+      long foldedEpoch =
+          change.sql.queryLong("SELECT folded_epoch FROM streams WHERE key = ?", key);
       streams.add(
           new StreamLedger(
-              writer, key, stream.getValue(), runMs, StreamLedger.Snapshot.load(change, key)));
+              writer,
+              key,
+              stream.getValue(),
+              runMs,
+              foldedEpoch,
+              StreamLedger.Snapshot.load(change, key)));
     }
     return streams;
   }

@@ -47,6 +47,7 @@ final class CoreFixture implements SessionPort {
 
   // What it may change at any time.
   boolean catchUp;
+  boolean catchingUp;
   boolean congested;
   boolean authentic = true;
   boolean hashesMatch = true;
@@ -63,6 +64,7 @@ final class CoreFixture implements SessionPort {
   final List<Asked> nacks = new ArrayList<>();
   final List<Report> reports = new ArrayList<>();
   final List<StreamId> opened = new ArrayList<>();
+  final List<StreamId> suspended = new ArrayList<>();
   final List<StreamId> ended = new ArrayList<>();
   final List<Status> told = new ArrayList<>();
   long floor;
@@ -207,6 +209,16 @@ final class CoreFixture implements SessionPort {
     @Override
     public boolean isCongested() {
       return congested;
+    }
+
+    @Override
+    public boolean isCatchingUp() {
+      return catchingUp;
+    }
+
+    @Override
+    public void suspended() {
+      suspended.add(id);
     }
 
     @Override

@@ -26,6 +26,18 @@ class MtuDetectorTest {
   }
 
   @Test
+  void aStationThatLacksNothingRaisesNoAlarmHoweverManyHeartbeatsItLoses() {
+    CoreFixture station = new CoreFixture();
+    ScriptedSender sender = station.start();
+    for (int beat = 0; beat < 200; beat++) {
+      station.longestPacket = beat % 2 == 0 ? 0 : Integer.MAX_VALUE;
+      sender.idle(100);
+    }
+
+    assertThat(station.stream.losesLongPackets()).isFalse();
+  }
+
+  @Test
   void lostHeartbeatsOfAnIdleStreamRaiseNoAlarmWhileAnotherIsHeard() {
     CoreFixture station = new CoreFixture();
     ScriptedSender earlier = station.start();

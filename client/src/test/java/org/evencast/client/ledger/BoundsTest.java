@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -85,19 +87,21 @@ class BoundsTest {
   void foldsTheOldestClosedStreamWhenThereAreTooMany() throws IOException {
     try (LedgerFixture fixture = new LedgerFixture(directory, LedgerFixture.ROOMY)) {
       fixture.deliver(fixture.sent.send(3));
-      for (int i = 1; i < StreamRegistry.MAX_STREAMS; i++) {
-        fixture.ledger.open(new StreamId("server-" + i, "c", 1), Position.START);
+      List<StreamLedger> others = new ArrayList<>();
+      for (int i = 0; i < StreamRegistry.MAX_CLOSED; i++) {
+        others.add(fixture.ledger.open(new StreamId("server-" + i, "c", 1), Position.START));
       }
-      StreamId another = new StreamId("another", "c", 1);
-      assertThat(fixture.ledger.open(another, Position.START)).isNull();
+      assertThat(others).doesNotContainNull();
+      assertThat(fixture.rows()).hasSize(3);
 
       fixture.stream.ended();
+      others.forEach(StreamLedger::ended);
       fixture.ledger.flush().join();
 
-      assertThat(fixture.ledger.open(another, Position.START)).isNotNull();
+      assertThat(fixture.ledger.open(new StreamId("another", "c", 1), Position.START)).isNotNull();
       assertThat(fixture.rows()).isEmpty();
       assertThat(fixture.count(FileState.DELIVERED)).isEqualTo(3);
-      assertThat(fixture.ledger.streams()).hasSize(StreamRegistry.MAX_STREAMS);
+      assertThat(fixture.ledger.streams()).hasSize(StreamRegistry.MAX_CLOSED + 1);
     }
   }
 

@@ -7,15 +7,11 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
-import org.evencast.client.core.Encounter;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.util.Ranges;
 import org.evencast.wire.Layout;
-import org.evencast.wire.Lineage;
 import org.evencast.wire.Position;
-import org.evencast.wire.Status;
 import org.evencast.wire.StreamId;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -137,28 +133,6 @@ class LedgerTest {
 
     fixture.ledger.open(new StreamId("centre", "seviri", 8), Position.START);
 
-    assertThat(fixture.lossLines()).containsExactly("seviri: missed a: " + CauseTexts.STREAM_ENDED);
-  }
-
-  @Test
-  void waitsToHearAStreamThatIsOlderThanALineageCanName() throws IOException {
-    fixture.stream.described(sent.description(sent.send("a")));
-    fixture.ledger.close();
-    fixture.ledger =
-        Ledger.open(SystemHost.INSTANCE, directory, LedgerFixture.ROOMY, false, new Health());
-    Position end = sent.start(1);
-    List<Lineage.Ancestor> reboots =
-        LongStream.range(8, 8 + Lineage.MAX_ANCESTORS)
-            .mapToObj(epoch -> new Lineage.Ancestor(epoch, end, end, false, false))
-            .toList();
-    StreamId id = new StreamId("centre", "seviri", 20);
-    Lineage lineage = new Lineage(20, end, false, false, reboots);
-    Status status = new Status(id, end, end, end, List.of(), false, null, null, lineage);
-
-    fixture.ledger.open(id, end, new Encounter(status, false));
-    assertThat(fixture.lossLines()).isEmpty();
-
-    fixture.ledger.writeOffEarlier(status);
     assertThat(fixture.lossLines()).containsExactly("seviri: missed a: " + CauseTexts.STREAM_ENDED);
   }
 

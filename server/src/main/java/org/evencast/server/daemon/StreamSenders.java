@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -28,11 +30,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A channel's streams on the air: the current one, and earlier ones for as long as they have
- * objects to complete or repair. Confined to the packet loop.
+ * objects to complete or repair. Each costs heartbeats, and stations follow only so many on a
+ * group, so all but the latest take turns. Confined to the packet loop.
  */
 final class StreamSenders {
-  /** Stations follow only so many streams on a group. Those with passes to finish come on top. */
-  private static final int MOST_EARLIER = 8;
+  /** So many of the latest earlier streams stay on the air. Stations of release 1 get no others. */
+  private static final int STAYING = 8;
+
+  /** So many others have their turn at once. Only passes that are unfinished can make it more. */
+  private static final int TURNS = 8;
+
+  /** A turn ends when nobody has asked for this long, by when stations have seen what they lack. */
+  private static final long QUIET_TURN_NS = Duration.ofSeconds(10).toNanos();
+
+  /** A station that never stops asking cannot keep the other streams waiting. */
+  private static final long LONGEST_TURN_NS = Duration.ofMinutes(10).toNanos();
 
   /** Time for stations to hear that a stream has nothing more for them. */
   private static final long FAREWELL_NS = Duration.ofSeconds(15).toNanos();
@@ -44,11 +56,15 @@ final class StreamSenders {
 
   private static final class OnAir {
     final Span span;
+    final boolean stays;
+    final long sinceNs;
     @Nullable ChannelSender sender;
     long retainedUntilNs;
 
-    OnAir(Span span, long nowNs) {
+    OnAir(Span span, boolean stays, long nowNs) {
       this.span = span;
+      this.stays = stays;
+      sinceNs = nowNs;
       retainedUntilNs = nowNs;
     }
 
@@ -62,7 +78,16 @@ final class StreamSenders {
 
   private final Transmitter transmitter;
   private final StreamHistory history;
+  private final Ports ports;
+  private final Counters<ServerCounter> counters;
+
+  /** The current stream comes last. */
   private final List<OnAir> all = new ArrayList<>();
+
+  /** The streams that wait for a turn, the next first. */
+  private final Deque<Span> waiting = new ArrayDeque<>();
+
+  private Position passed;
   private Position retained;
 
   StreamSenders(
@@ -76,9 +101,12 @@ final class StreamSenders {
     this.clock = clock;
     this.transmitter = transmitter;
     this.history = history;
+    this.ports = ports;
+    this.counters = counters;
+    passed = queue.passed();
     retained = queue.retained();
     long nowNs = clock.nanos();
-    OnAir newest = new OnAir(history.current(), nowNs);
+    OnAir newest = new OnAir(history.current(), true, nowNs);
     current =
         transmitter.add(
             newest.span.id(),
@@ -88,29 +116,27 @@ final class StreamSenders {
             counters,
             nowNs);
     newest.sender = current;
-    for (Span span : settings.stock() ? List.<Span>of() : earlierToServe(queue)) {
-      OnAir earlier = new OnAir(span, nowNs);
-      earlier.sender =
-          transmitter.addEarlier(
-              current,
-              span.id(),
-              span.end(),
-              ports.create(found -> earlier.sender().recalled(found)),
-              counters,
-              nowNs);
-      all.add(earlier);
-    }
     all.add(newest);
+    if (!settings.stock()) {
+      serveEarlier(nowNs);
+    }
     declareLineages();
   }
 
-  private List<Span> earlierToServe(QueueState queue) {
-    List<Span> spans =
+  /** An empty stream takes turns too, since stations learn from its status what came before it. */
+  private void serveEarlier(long nowNs) {
+    List<Span> earlier =
         history.spans().stream().filter(span -> !span.isCurrent() && isRetained(span)).toList();
-    List<Span> latest = spans.subList(Math.max(0, spans.size() - MOST_EARLIER), spans.size());
-    return spans.stream()
-        .filter(span -> latest.contains(span) || span.end().object() > queue.passed().object())
-        .toList();
+    List<Span> filled = earlier.stream().filter(span -> !span.isEmpty()).toList();
+    List<Span> latest = filled.subList(Math.max(0, filled.size() - STAYING), filled.size());
+    for (Span span : earlier) {
+      if (latest.contains(span) || hasPassesLeft(span)) {
+        putOnAir(span, latest.contains(span), nowNs);
+      } else {
+        waiting.add(span);
+      }
+    }
+    beginTurns(nowNs);
   }
 
   /** What an earlier stream has yet to send in a lane goes before anything new. */
@@ -127,10 +153,9 @@ final class StreamSenders {
   }
 
   void floors(Position passed, Position retained) {
+    this.passed = passed;
     this.retained = retained;
-    for (OnAir stream : all) {
-      stream.sender().floors(stream.span.clamp(passed), stream.span.clamp(retained));
-    }
+    all.forEach(this::declareFloors);
   }
 
   /** Names the files of one object in their stream's file lists. */
@@ -139,19 +164,26 @@ final class StreamSenders {
   }
 
   void onNack(Nack nack, InetSocketAddress from, long nowNs) {
-    ChannelSender recipient = current;
     for (OnAir stream : all) {
-      recipient = stream.span.id().epoch() == nack.epoch() ? stream.sender() : recipient;
+      if (stream.span.id().epoch() == nack.epoch()) {
+        stream.sender().onNack(nack, from, nowNs);
+        return;
+      }
     }
-    recipient.onNack(nack, from, nowNs);
+    // Stations go on for a few seconds after a turn, which is no fault of theirs.
+    if (waiting.stream().noneMatch(span -> span.id().epoch() == nack.epoch())) {
+      current.onNack(nack, from, nowNs);
+    }
   }
 
   void configure(ChannelSettings settings) {
     all.forEach(stream -> stream.sender().configure(settings, clock.nanos()));
   }
 
+  /** Turns do not count, since a new one is always beginning. */
   long quietNs() {
     return all.stream()
+        .filter(stream -> stream.stays)
         .mapToLong(stream -> stream.sender().quietNs(clock.nanos()))
         .min()
         .orElseThrow();
@@ -165,38 +197,80 @@ final class StreamSenders {
    */
   void tick(boolean signed) {
     long nowNs = clock.nanos();
+    waiting.removeIf(span -> !isRetained(span));
+    boolean othersWait = !waiting.isEmpty();
     for (OnAir stream : List.copyOf(all.subList(0, all.size() - 1))) {
-      if (isRetained(stream.span)) {
-        stream.retainedUntilNs = nowNs;
-      } else if (nowNs - stream.retainedUntilNs > FAREWELL_NS) {
-        transmitter.remove(stream.sender());
-        all.remove(stream);
-      }
       if (signed && stream.sender().quietNs(nowNs) > FAREWELL_NS) {
         stream.sender().hideFromReleaseOne();
       }
+      if (isRetained(stream.span)) {
+        stream.retainedUntilNs = nowNs;
+        if (othersWait && hasHadItsTurn(stream, nowNs)) {
+          takeOffAir(stream);
+          waiting.add(stream.span);
+        }
+      } else if (nowNs - stream.retainedUntilNs > FAREWELL_NS) {
+        takeOffAir(stream);
+      }
     }
+    beginTurns(nowNs);
     declareLineages();
   }
 
   void close() {
+    waiting.clear();
     all.forEach(stream -> transmitter.remove(stream.sender()));
+  }
+
+  private boolean hasHadItsTurn(OnAir stream, long nowNs) {
+    return !stream.stays
+        && !hasPassesLeft(stream.span)
+        && (stream.sender().quietNs(nowNs) > QUIET_TURN_NS
+            || nowNs - stream.sinceNs > LONGEST_TURN_NS);
+  }
+
+  private void beginTurns(long nowNs) {
+    while (!waiting.isEmpty() && all.stream().filter(stream -> !stream.stays).count() < TURNS) {
+      // Release 1 would write the stream off after each turn.
+      putOnAir(waiting.remove(), false, nowNs).hideFromReleaseOne();
+    }
+  }
+
+  private ChannelSender putOnAir(Span span, boolean stays, long nowNs) {
+    OnAir stream = new OnAir(span, stays, nowNs);
+    ChannelPort port = ports.create(found -> stream.sender().recalled(found));
+    stream.sender = transmitter.addEarlier(current, span.id(), span.end(), port, counters, nowNs);
+    all.add(all.size() - 1, stream);
+    declareFloors(stream);
+    return stream.sender();
+  }
+
+  private void takeOffAir(OnAir stream) {
+    transmitter.remove(stream.sender());
+    all.remove(stream);
+  }
+
+  private void declareFloors(OnAir stream) {
+    stream.sender().floors(stream.span.clamp(passed), stream.span.clamp(retained));
   }
 
   private void declareLineages() {
     for (OnAir stream : all) {
-      stream
-          .sender()
-          .declare(
-              history.lineageOf(
-                  stream.span,
-                  retained,
-                  span -> all.stream().anyMatch(other -> other.span.equals(span))));
+      stream.sender().declare(history.lineageOf(stream.span, retained, this::isServed));
     }
   }
 
+  private boolean isServed(Span span) {
+    return waiting.contains(span) || all.stream().anyMatch(stream -> stream.span.equals(span));
+  }
+
+  /** Whether retention has yet to reach its end. */
   private boolean isRetained(Span span) {
-    return span.clamp(retained).object() < span.end().object();
+    return retained.object() < span.end().object();
+  }
+
+  private boolean hasPassesLeft(Span span) {
+    return span.clamp(passed).object() < span.end().object();
   }
 
   private Optional<ChannelSender> senderOf(long object) {

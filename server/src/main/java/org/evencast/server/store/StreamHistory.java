@@ -33,6 +33,10 @@ public record StreamHistory(long runMs, List<Span> spans) {
       return end.equals(OPEN);
     }
 
+    public boolean isEmpty() {
+      return first.object() == end.object();
+    }
+
     /** The position, or this stream's nearest. */
     public Position clamp(Position position) {
       return position.later(first).earlier(end);
@@ -43,9 +47,7 @@ public record StreamHistory(long runMs, List<Span> spans) {
     return spans.get(spans.size() - 1);
   }
 
-  /**
-   * What one of the streams tells stations, while those that {@code served} accepts are on the air.
-   */
+  /** What one of the streams tells stations, while it serves those that {@code served} accepts. */
   public Lineage lineageOf(Span span, Position retained, Predicate<Span> served) {
     int index = spans.indexOf(span);
     List<Lineage.Ancestor> ancestors = new ArrayList<>();

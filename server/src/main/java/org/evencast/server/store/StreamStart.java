@@ -157,11 +157,12 @@ final class StreamStart {
   private static int succeed(Sql sql, ChannelRow stored, long epoch, Origin origin, boolean stock)
       throws SQLException {
     sql.update("UPDATE channels SET epoch = ?1, run_ms = ?1 WHERE id = ?2", epoch, stored.key);
-    // Forgets the streams that have nothing retained, except for the few that a status names.
+    // Forgets the streams that are released or empty, except for the few that a status names.
     sql.update(
         """
         DELETE FROM streams WHERE channel = ?1
-          AND epoch < (SELECT max(epoch) FROM streams WHERE channel = ?1 AND first_object <= ?2)
+          AND (epoch < (SELECT max(epoch) FROM streams WHERE channel = ?1 AND first_object <= ?2)
+            OR epoch NOT IN (SELECT max(epoch) FROM streams WHERE channel = ?1 GROUP BY first_object))
           AND epoch NOT IN (SELECT epoch FROM streams WHERE channel = ?1 ORDER BY epoch DESC LIMIT ?3)
         """,
         stored.key,
