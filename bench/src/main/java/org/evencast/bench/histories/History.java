@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.evencast.bench.simhost.Machine;
 import org.evencast.bench.simhost.World;
+import org.evencast.server.store.FileListing;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -179,11 +180,16 @@ final class History {
   }
 
   private void checkLedgersAndLimits() throws IOException {
-    limits.checkQueues(server.listing());
+    List<FileListing.File> listing = server.listing();
+    limits.checkQueues(listing);
     for (StationSite station : stations) {
       limits.check(station);
       if (station.isUp()) {
-        LedgerChecker.check(world, station, server.producer.products().keySet());
+        List<LedgerChecker.Entry> ledger =
+            LedgerChecker.check(world, station, server.producer.products().keySet());
+        if (!server.wentBack()) {
+          LedgerChecker.checkWriteOffs(world, station, ledger, listing);
+        }
       }
     }
   }

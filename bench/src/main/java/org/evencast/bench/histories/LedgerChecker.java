@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.evencast.bench.simhost.World;
+import org.evencast.client.ledger.CauseTexts;
 import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
@@ -70,5 +71,18 @@ final class LedgerChecker {
       }
     }
     return entries;
+  }
+
+  /** A stream must not be taken for ended while its files are retained, even if they come later. */
+  static void checkWriteOffs(
+      World world, StationSite station, List<Entry> ledger, List<FileListing.File> listing) {
+    for (Entry entry : ledger) {
+      if (entry.row.state() == FileState.LOST
+          && CauseTexts.STREAM_ENDED.equals(entry.row.cause())
+          && listing.stream().anyMatch(file -> file.retained() && entry.covers(file))) {
+        world.fail(
+            "false ledger: " + station.machine.name + " writes off what is retained: " + entry);
+      }
+    }
   }
 }

@@ -96,7 +96,7 @@ final class Mischief {
         cutServerOffAfter(server.producer.image() * 9 / 10);
       }
       case REBOOT_STORM -> {
-        return rebootOftenBehindTheBackOf(station);
+        return rebootOften(station);
       }
     }
     return untilNs;
@@ -115,19 +115,31 @@ final class Mischief {
     }
   }
 
-  /** One storm is enough for a history, since it lasts for minutes. */
-  private long rebootOftenBehindTheBackOf(StationSite station) {
+  /**
+   * The station is cut off meanwhile, or reboots as often. One storm is enough for a history, since
+   * it lasts for minutes.
+   */
+  private long rebootOften(StationSite station) {
     if (stormEndNs == 0) {
       int reboots = dice.between(10, 45);
+      boolean cutOff = dice.chance(0.5);
       for (int i = 0; i < reboots; i++) {
         long atNs = i * REBOOT_EVERY_NS;
         if (dice.chance(0.8)) {
           world.after(atNs, server.producer::burst);
         }
         world.after(atNs + 2 * Dice.SECOND, () -> server.kill(server::cutPower));
+        if (!cutOff && dice.chance(0.6)) {
+          world.after(atNs + dice.millis(1, 5000), () -> station.kill(station::cutPower));
+        }
       }
       stormEndNs = world.events.now() + reboots * REBOOT_EVERY_NS;
-      station.machine.path.cutUntilNs = stormEndNs;
+      if (cutOff) {
+        station.machine.path.cutUntilNs = stormEndNs;
+      } else {
+        SimNetwork.Path path = station.machine.path;
+        spoil(path, reboots * REBOOT_EVERY_NS, () -> path.loss = dice.scaled(1, 30) / 100.0);
+      }
     }
     return stormEndNs;
   }

@@ -23,6 +23,7 @@ import picocli.CommandLine.Option;
 public final class PowerCutsCommand extends Case {
   private static final Duration LONGEST_LIFE = Duration.ofSeconds(2);
   private static final int DISK_MEGABYTES = 3000;
+  private static final long RETAINED_BYTES = 1_000_000_000;
   private static final int LARGEST_BURST = 20;
   private static final double SHORTEST_DELAY_NS = 1e6;
   private static final double LONGEST_DELAY_NS = 300e6;
@@ -60,6 +61,7 @@ public final class PowerCutsCommand extends Case {
     List<Daemon> victims = new ArrayList<>(Collections.nCopies(cuts, server));
     victims.addAll(Collections.nCopies(cuts, client));
     Collections.shuffle(victims, random);
+    int respites = 0;
     for (Daemon victim : victims) {
       traffic.flowForUpTo(LONGEST_LIFE);
       giveWork(producer, random);
@@ -70,7 +72,14 @@ public final class PowerCutsCommand extends Case {
         reboot(client, stationDisk);
       }
       traffic.restart(victim);
+      // Only retained files are promised, and a station that keeps crashing falls ever further
+      // behind.
+      if (traffic.lagBytes() > RETAINED_BYTES * 3 / 4) {
+        respites++;
+        traffic.flowUntilLagIs(RETAINED_BYTES / 4);
+      }
     }
+    findings.note("respites, which kept the station within retention", respites);
     findings.note("power cuts of each side", cuts);
     traffic.conclude(findings, stationDisk.resolve("state"));
   }
@@ -89,7 +98,7 @@ public final class PowerCutsCommand extends Case {
             "rate = '200 Mb/s'",
             "repair-share = '80%'",
             "catch-up = '0.0.0.0:8472'")
-        .channel(CHANNEL, "inbox = 'disk/files'", "retain-size = '1 GB'");
+        .channel(CHANNEL, "inbox = 'disk/files'", "retain-size = '" + RETAINED_BYTES + " B'");
   }
 
   private Daemon station(Host site) {

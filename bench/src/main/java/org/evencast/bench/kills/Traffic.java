@@ -18,6 +18,7 @@ import org.evencast.bench.lab.Lab;
 import org.evencast.bench.lab.LabException;
 import org.evencast.bench.lab.Trees;
 import org.evencast.bench.report.Findings;
+import org.evencast.probe.workload.WorkloadFile;
 
 /**
  * Files on their way from a producer at the server to a consumer at the station, while the daemons
@@ -67,6 +68,19 @@ final class Traffic {
     }
   }
 
+  /** The bytes that were handed over from the first file on that the station still lacks. */
+  long lagBytes() {
+    return producer.handedOver().values().stream()
+        .dropWhile(file -> consumer.taken.contains(file.name()))
+        .mapToLong(WorkloadFile::size)
+        .sum();
+  }
+
+  /** Lets files flow, with both daemons left in peace, until the lag is down to this. */
+  void flowUntilLagIs(long bytes) {
+    flowUntil("the station to catch up", () -> lagBytes() <= bytes);
+  }
+
   /** Waits for the last files, stops the station, and checks what became of every file. */
   void conclude(Findings findings, Path stationState) {
     Set<String> sent = producer.handedOver().keySet();
@@ -101,6 +115,7 @@ final class Traffic {
   private void flowUntil(String what, BooleanSupplier condition) {
     lab.await(
         what,
+        Duration.ofMinutes(3),
         () -> {
           for (Daemon daemon : List.of(server, client)) {
             if (!daemon.job().isAlive()) {

@@ -6,7 +6,6 @@ import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
 import org.evencast.wire.Heartbeat;
-import org.evencast.wire.Lineage;
 import org.evencast.wire.Packet;
 import org.evencast.wire.Status;
 import org.evencast.wire.StreamId;
@@ -139,12 +138,15 @@ final class SenderState {
     }
   }
 
-  /** Without a key to check it by, a position counts once two statuses in a row reach it. */
+  /**
+   * Without a key to check it by, a position counts once two statuses in a row reach it, and a
+   * lineage once two agree on it.
+   */
   void onStatus(Status status, byte[] bytes) {
     Status other = settings.trusting() ? status : lastStatus;
     lastStatus = status;
     lastStatusBytes = bytes;
-    if (other == null) {
+    if (other == null || !other.lineage().equals(status.lineage())) {
       return;
     }
     Status agreed =
@@ -157,7 +159,7 @@ final class SenderState {
             status.finished() && other.finished(),
             status.nackAddress(),
             status.catchUpUrl(),
-            status.lineage().equals(other.lineage()) ? status.lineage() : Lineage.NONE);
+            status.lineage());
     // A server that has gone back in time ends its old stream earlier than the station saw it go.
     if (believed == null
         || agreed.next().object() >= believed.next().object()

@@ -9,6 +9,7 @@ import java.util.stream.LongStream;
 import org.evencast.client.core.CoreFixture.GivenUp;
 import org.evencast.wire.Lineage;
 import org.evencast.wire.Position;
+import org.evencast.wire.Status;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -61,6 +62,21 @@ class TurnsTest {
     assertThat(station.ended).containsExactly(old.id);
     assertThat(station.givenUp).containsExactly(new GivenUp(0, 1, Cause.STREAM_ENDED));
     station.assertHoldsNothing();
+  }
+
+  /** An empty lineage would say that no earlier stream is served. */
+  @Test
+  void aLineageThatChangesIsNeverTakenForEmpty() {
+    station.join();
+    ScriptedSender current = current(true);
+    current.idle(2000);
+
+    current.lineage = afterManyReboots(false);
+    current.idle(2000);
+
+    assertThat(station.told)
+        .extracting(Status::lineage)
+        .containsExactly(afterManyReboots(true), afterManyReboots(false));
   }
 
   @Test
