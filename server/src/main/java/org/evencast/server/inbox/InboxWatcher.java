@@ -174,6 +174,7 @@ public final class InboxWatcher implements AutoCloseable {
     boolean checkRoots = added || nowNs >= nextRootCheckNs;
     if (checkRoots) {
       added = false;
+      uptime.noticeSteps();
       nextRootCheckNs = nowNs + Math.min(settings.scanInterval().toNanos(), Uptime.SECOND_NS);
     }
     trackers.removeIf(InboxTracker::detachIfClosed);

@@ -2,8 +2,9 @@ package org.evencast.server.inbox;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import org.evencast.common.host.HostClock;
-import org.jspecify.annotations.Nullable;
 
 /** The host's clock, with nanoseconds that start at zero, so that they can be compared directly. */
 final class Uptime {
@@ -16,7 +17,9 @@ final class Uptime {
   private final HostClock clock;
   private final long originNs;
   private Instant originTime;
-  private @Nullable Instant lastStep;
+
+  /** No time up to this one is sure to be by the clock as it runs now. */
+  private Instant doubtfulUntil = Instant.MIN;
 
   Uptime(HostClock clock) {
     this.clock = clock;
@@ -37,12 +40,19 @@ final class Uptime {
    * nothing about the file's age.
    */
   synchronized boolean vouchesFor(Instant fileTime) {
+    noticeSteps();
+    return fileTime.isAfter(doubtfulUntil) && !fileTime.isAfter(timeOfDay());
+  }
+
+  /** Must be called often, since a clock that is set and set back in between goes unnoticed. */
+  synchronized void noticeSteps() {
     Instant now = timeOfDay();
     Instant origin = now.minusNanos(nowNs());
-    if (Duration.between(originTime, origin).abs().compareTo(STEP) > 0) {
-      lastStep = now;
+    Duration step = Duration.between(originTime, origin);
+    if (step.abs().compareTo(STEP) > 0) {
+      // A clock that is set back shows the times up to its earlier reading a second time.
+      doubtfulUntil = Collections.max(List.of(doubtfulUntil, now, now.minus(step)));
     }
     originTime = origin;
-    return !fileTime.isAfter(now) && (lastStep == null || fileTime.isAfter(lastStep));
   }
 }

@@ -28,6 +28,17 @@ class UptimeTest {
     assertThat(uptime.vouchesFor(clock.instant().minusSeconds(3))).isTrue();
   }
 
+  @Test
+  void aTimeThatTheClockHasShownTwiceSaysNothing() {
+    Instant before = clock.instant();
+    clock.error = Duration.ofSeconds(-20);
+    assertThat(uptime.vouchesFor(before)).isFalse();
+
+    clock.nanos += 25 * Uptime.SECOND_NS;
+    assertThat(uptime.vouchesFor(before.minusSeconds(1))).isFalse();
+    assertThat(uptime.vouchesFor(before.plusSeconds(1))).isTrue();
+  }
+
   private static final class SettableClock implements HostClock {
     long nanos;
     Duration error = Duration.ZERO;
