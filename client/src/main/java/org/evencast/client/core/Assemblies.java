@@ -97,8 +97,9 @@ final class Assemblies {
     return assembly;
   }
 
-  /** Remembers why an object is late, in case it is never complete. */
+  /** Remembers why an object is late, in case it is never complete. The latest cause counts. */
   void setBack(long number, Cause cause) {
+    setbacks.values().forEach(earlier -> earlier.remove(number));
     Ranges numbers = setbacks.computeIfAbsent(cause, unused -> new Ranges());
     numbers.add(number);
     trim(numbers);

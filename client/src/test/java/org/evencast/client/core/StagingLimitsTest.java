@@ -43,6 +43,21 @@ class StagingLimitsTest {
   }
 
   @Test
+  void theCauseOfALossIsTheLatestSetback() {
+    station.returnPath = false;
+    station.maxIncomplete = 2;
+    ScriptedSender sender = station.start();
+    station.congested = true;
+    sender.send();
+    station.congested = false;
+    sender.repair(0, 0, K);
+    sender.send(0);
+    sender.idle(200);
+    sender.send();
+    assertThat(station.givenUp).containsExactly(new GivenUp(0, 1, Cause.INCOMPLETE_LIMIT));
+  }
+
+  @Test
   void givesUpAtOnceWhatStagingCouldNeverHold() {
     station.maxStagingBytes = LAYOUT.size() - 1;
     ScriptedSender sender = station.start();
