@@ -53,6 +53,16 @@ class CommandsPowerCutTest {
                 directory.resolve("file")));
   }
 
+  @Test
+  void whatAKilledRunLeftUnflushedIsSafeOnceItsDirectoryIsOpenedAgain() throws IOException {
+    assertSurvives(
+        "file",
+        directory -> {
+          Durability.flushFile(Files.writeString(directory.resolve("file"), "content"));
+          Durability.createDirectories(directory);
+        });
+  }
+
   private void assertSurvives(String name, Writing writing) throws IOException {
     for (int seed = 0; seed < 20; seed++) {
       SimDisk disk = new SimDisk(() -> Instant.EPOCH, scratch);

@@ -39,9 +39,9 @@ public final class Durability {
   }
 
   /**
-   * Creates a directory and its parents if need be, and flushes their names up to the top of their
-   * filesystem. It flushes those that exist too, since whoever made them may have been killed
-   * before it could.
+   * Creates a directory and its parents if need be, and flushes it and them, up to the top of their
+   * filesystem. It flushes those that exist too, since whoever made them, or renamed a file in
+   * them, may have been killed before it could.
    */
   public static void createDirectories(Path directory) throws IOException {
     if (!Files.isDirectory(directory)) {
@@ -49,7 +49,7 @@ public final class Durability {
     }
     Path real = directory.toRealPath();
     Object device = Files.getAttribute(real, "unix:dev");
-    for (Path above = real.getParent();
+    for (Path above = real;
         above != null && Files.getAttribute(above, "unix:dev").equals(device);
         above = above.getParent()) {
       if (Files.isReadable(above) && Files.isWritable(above)) {
