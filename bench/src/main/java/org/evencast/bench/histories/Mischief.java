@@ -10,6 +10,9 @@ import org.evencast.bench.simhost.World;
 
 /** Brings faults about. Each ends by itself. */
 final class Mischief {
+  /** A server compares its clocks once a second, so it is not promised to notice a shorter one. */
+  private static final long SHORTEST_CLOCK_ERROR_NS = 1100 * Dice.MS;
+
   private static final List<Duration> CLOCK_ERRORS =
       List.of(
           Duration.ofMillis(300),
@@ -85,7 +88,7 @@ final class Mischief {
         server.producer.burst();
       }
       case WRONG_CLOCK -> setClockWrong(site, lastsNs);
-      case RESTORED_STATION -> station.restoreLater(station.published.mark());
+      case RESTORED_STATION -> station.restoreLater();
       case RESTORED_SERVER -> server.restoreLater(server::noteRestored);
       case LOST_DATABASE -> server.kill(this::loseDatabase);
       case RELOAD -> site.reload();
@@ -175,7 +178,8 @@ final class Mischief {
       server.noteWrongClock();
     }
     if (dice.chance(0.7)) {
-      world.after(lastsNs, () -> site.setClockError(Duration.ZERO));
+      world.after(
+          Math.max(lastsNs, SHORTEST_CLOCK_ERROR_NS), () -> site.setClockError(Duration.ZERO));
     }
   }
 

@@ -67,7 +67,14 @@ final class StationSite extends Site<Client> {
     machine.disk.flushAll();
   }
 
-  /** A station cannot miss a disk that it has never published on, so that one stays mounted. */
+  /** A station cannot miss a disk that it has never seen, so no backup is from before that. */
+  void restoreLater() throws IOException {
+    if (dataDisk == null || Files.exists(machine.files.getPath(DESTINATION))) {
+      restoreLater(published.mark());
+    }
+  }
+
+  /** For the same reason, a disk stays mounted until the station has used it. */
   void unmountFor(long nanos) throws IOException {
     if (dataDisk != null && published.count() > 0) {
       machine.disk.flushAll();

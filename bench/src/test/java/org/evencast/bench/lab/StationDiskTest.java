@@ -61,6 +61,22 @@ class StationDiskTest {
   }
 
   @Test
+  void missesADiskThatIsUnmountedBeforeTheFirstFile() {
+    site.run("mkdir real data; mount --bind real data");
+    startServer();
+    client = station().subscribe("*", "directory = 'data/{channel}'").start();
+    lab.await("the disk to be noted", () -> !site.run("ls client-state/mounts").isBlank());
+
+    site.run("umount data");
+    List<WorkloadFile> files = send("first", 1, 1000);
+    awaitHealth("is not mounted");
+    assertThat(site.run("ls -A data")).isEmpty();
+
+    site.run("mount --bind real data");
+    lab.awaitFiles(files, site.seen("real/data"));
+  }
+
+  @Test
   void tellsARemovedDirectoryAndARetiredDiskFromAnUnmountedOne() {
     // A bind mount has the device number of what lies beneath it.
     site.run("mkdir real data; mount --bind real data");

@@ -176,7 +176,7 @@ public final class Pipeline implements AutoCloseable {
     workers.execute(
         () -> {
           try {
-            areas.restore(directory);
+            areas.prepare(directory);
             directory.getFileSystem().provider().checkAccess(directory, AccessMode.WRITE);
           } catch (IOException e) {
             troubles.report(directory, directory, e);

@@ -68,6 +68,12 @@ public final class StagingAreas {
     }
   }
 
+  /** As {@link #restore}, and notes the destination's disk, so that it is missed from now on. */
+  public void prepare(Path destination) throws IOException {
+    restore(destination);
+    mounts.learn(destination);
+  }
+
   private void create(Path destination) throws IOException {
     mounts.require(destination);
     Durability.createDirectories(destination);
