@@ -216,7 +216,8 @@ public final class Session {
     long sinceMs = heartbeat.clockUs() / 1000 - (nowNs - sinceNs) / 1_000_000;
     Position start = fromOldest ? status.retained() : status.positionAt(sinceMs);
     Stream stream = newStream(id, packet, from, status.next().object(), nowNs);
-    Encounter encounter = new Encounter(status, isWitnessed(status, heartbeat, nowNs));
+    Encounter encounter =
+        new Encounter(status, heartbeat.horizon(), isWitnessed(status, heartbeat, nowNs));
     long roundTripNs = packet.grttNs();
     port.authenticate(
         Statement.STATUS,
@@ -253,7 +254,7 @@ public final class Session {
     Stream stream = newStream(new StreamId(name, "", 0), packet, from, packet.object() + 1, nowNs);
     // A sender that has only just begun is followed from its first object.
     long first = packet.sequence() < 256 && packet.object() < 256 ? 0 : packet.object();
-    if (adopt(stream, new Position(first, first), new Encounter(null, false), nowNs)) {
+    if (adopt(stream, new Position(first, first), Encounter.WITHOUT_STATUS, nowNs)) {
       stream.onPacket(packet, from, nowNs);
     }
   }

@@ -11,7 +11,6 @@ import org.evencast.client.core.Encounter;
 import org.evencast.client.ledger.CauseTexts;
 import org.evencast.common.host.HostClock;
 import org.evencast.wire.Position;
-import org.evencast.wire.Status;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,12 +47,14 @@ final class Downtime {
    * @param start where the stream stood, at least, when the station came up
    */
   @Nullable Gap gapIn(Position start, Encounter encounter, long subscribedNs) {
-    Status status = encounter.status();
-    if (cause == null || subscribedNs != startedNs || status == null || encounter.witnessed()) {
+    if (cause == null
+        || subscribedNs != startedNs
+        || encounter.status() == null
+        || encounter.witnessed()) {
       return null;
     }
     boolean prompt = clock.nanos() - startedNs < PROMPT_NS;
-    return new Gap(prompt ? status.next().object() : start.object(), cause);
+    return new Gap(prompt ? encounter.horizon() : start.object(), cause);
   }
 
   /** About once a second. */

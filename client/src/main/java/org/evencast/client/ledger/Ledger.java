@@ -138,7 +138,7 @@ public final class Ledger implements AutoCloseable {
 
   /** Opens a stream whose status is not known. */
   public @Nullable StreamLedger open(StreamId id, Position start) {
-    return open(id, start, new Encounter(null, false));
+    return open(id, start, Encounter.WITHOUT_STATUS);
   }
 
   /** Takes in where a stream's ancestors end, and which earlier streams are no longer served. */

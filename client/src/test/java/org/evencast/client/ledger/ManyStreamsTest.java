@@ -77,7 +77,8 @@ class ManyStreamsTest {
   }
 
   private StreamLedger hear(Status status, boolean witnessed) {
-    return fixture.ledger.open(status.stream(), status.next(), new Encounter(status, witnessed));
+    return fixture.ledger.open(
+        status.stream(), status.next(), new Encounter(status, status.next().object(), witnessed));
   }
 
   private static Status status(long epoch, long run, boolean earlierAreServed) {
