@@ -3,7 +3,6 @@ package org.evencast.server.inbox;
 import static org.evencast.server.inbox.Uptime.MILLISECOND_NS;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -11,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.Durability;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.Worker;
 import org.evencast.server.settings.InboxRules;
@@ -70,9 +70,8 @@ public final class InboxWatcher implements AutoCloseable {
       throws IOException {
     WatchedInbox inbox;
     try {
-      if (!Files.isDirectory(directory)) {
-        Files.createDirectories(directory);
-      }
+      // A run that was killed may have removed files here, which a power cut must not bring back.
+      Durability.createDirectories(directory);
       inbox = new WatchedInbox(directory, rules, listener, this);
     } catch (IOException e) {
       throw new IOException("Cannot use the inbox " + DiskErrors.describe(directory, e), e);
