@@ -9,7 +9,7 @@ enum Fault {
   PARTITION,
   KILL(2),
   POWER_CUT(4),
-  /** A kill, a new start, and a power cut before the new process has flushed much. */
+  /** A kill just before a flush, a new start, and a power cut before that has flushed much. */
   KILL_THEN_POWER_CUT(2),
   RESTART,
   PAUSE,

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.evencast.bench.simdisk.Backup;
 import org.evencast.bench.simhost.Machine;
 import org.evencast.bench.simhost.SimProcess;
@@ -110,10 +111,14 @@ abstract class Site<D extends AutoCloseable> {
 
   /** Kills the daemon in the middle of its next piece of work, or in a while if it has none. */
   final void kill(SimProcess.Task then) {
+    kill(victim -> victim.killAfter(dice.scaled(1, 60)), then);
+  }
+
+  private void kill(Consumer<SimProcess> aim, SimProcess.Task then) {
     SimProcess victim = process;
     if (victim != null) {
       whileDown = then;
-      victim.killAfter(dice.scaled(1, 60));
+      aim.accept(victim);
       world.after(dice.millis(20, 2000), victim::kill);
     }
   }
@@ -124,8 +129,9 @@ abstract class Site<D extends AutoCloseable> {
     afterPowerCut();
   }
 
+  /** The next run finds changes that look durable and are not. */
   final void killThenCutPower() {
-    kill(() -> cutsPowerAfterStart = true);
+    kill(victim -> victim.killBeforeFlush(dice.scaled(1, 8)), () -> cutsPowerAfterStart = true);
   }
 
   final void restart() throws IOException {

@@ -60,6 +60,7 @@ public final class SimProcess implements Host {
   private long waitedNs;
   private long pausedUntilNs;
   private long stepsLeft = Long.MAX_VALUE;
+  private int flushesLeft;
 
   SimProcess(Machine machine, Runnable onEnd) {
     this.machine = machine;
@@ -90,6 +91,11 @@ public final class SimProcess implements Host {
   /** Kills it in the middle of its work, at the so-manyth step that changes its disk. */
   public void killAfter(int steps) {
     stepsLeft = steps;
+  }
+
+  /** Kills it just before the so-manyth flush, with the most that it can leave unflushed. */
+  public void killBeforeFlush(int flushes) {
+    flushesLeft = flushes;
   }
 
   /** As when a virtual machine is suspended. */
@@ -283,7 +289,11 @@ public final class SimProcess implements Host {
 
     @Override
     public boolean skipsFlush() {
-      return machine.skipsFlush.test(CallSite.here());
+      boolean skips = machine.skipsFlush.test(CallSite.here());
+      if (flushesLeft > 0 && --flushesLeft == 0) {
+        killAfter(1);
+      }
+      return skips;
     }
 
     @Override

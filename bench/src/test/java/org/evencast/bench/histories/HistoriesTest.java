@@ -36,6 +36,12 @@ class HistoriesTest {
     keepEveryPromise(THREADS, 5, new Experiment(List.of(Fault.REBOOT_STORM), "", false));
   }
 
+  @Test
+  @Tag("lab")
+  void whatAKilledRunLeftUnflushedIsNotTakenForDurable() {
+    keepEveryPromise(THREADS, 40, new Experiment(List.of(Fault.KILL_THEN_POWER_CUT), "", false));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"server.db", "ledger.db"})
   @Tag("lab")
