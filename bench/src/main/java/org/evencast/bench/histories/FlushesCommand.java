@@ -24,6 +24,7 @@ import picocli.CommandLine.Parameters;
     description = "Leaves out each flush in turn, and looks for a history that notices.")
 public final class FlushesCommand implements Callable<Integer> {
   private static final Duration NO_LIMIT = Duration.ofDays(1);
+  private static final List<Fault> POWER_CUTS = List.of(Fault.POWER_CUT, Fault.KILL_THEN_POWER_CUT);
 
   @Parameters(
       paramLabel = "NAME",
@@ -42,9 +43,7 @@ public final class FlushesCommand implements Callable<Integer> {
     for (Map.Entry<String, List<Long>> reached : seedsByFlush().entrySet()) {
       String flush = reached.getKey();
       if (only.stream().anyMatch(flush::contains)) {
-        Optional<History.Result> failed =
-            firstFailureWithout(
-                flush, reached.getValue().stream().mapToLong(seed -> seed), threads);
+        Optional<History.Result> failed = firstFailureWithout(flush, reached.getValue(), threads);
         String outcome =
             failed
                 .map(result -> "seed " + result.seed() + ", " + result.kindOfFailure())
@@ -56,13 +55,23 @@ public final class FlushesCommand implements Callable<Integer> {
     return findings.print();
   }
 
+  /**
+   * Tries the seeds with their own faults, and then with power cuts alone. A flush at a daemon's
+   * start matters only at a later cut, which few histories have at the right moment.
+   */
+  static Optional<History.Result> firstFailureWithout(String flush, List<Long> seeds, int threads) {
+    return firstFailureWithout(flush, List.of(), seeds, threads)
+        .or(() -> firstFailureWithout(flush, POWER_CUTS, seeds, threads));
+  }
+
   /** A history counts only if it passes with the flush. */
-  static Optional<History.Result> firstFailureWithout(String flush, LongStream seeds, int threads) {
-    Batch control = new Batch(1, new Experiment(List.of(), flush, false));
+  private static Optional<History.Result> firstFailureWithout(
+      String flush, List<Fault> faults, List<Long> seeds, int threads) {
+    Batch control = new Batch(1, new Experiment(faults, flush, false));
     Queue<History.Result> noticing = new ConcurrentLinkedQueue<>();
-    new Batch(threads, new Experiment(List.of(), flush, true))
+    new Batch(threads, new Experiment(faults, flush, true))
         .run(
-            seeds,
+            seeds.stream().mapToLong(Long::longValue),
             NO_LIMIT,
             result -> {
               if (result.failure() != null && control.runOne(result.seed()).failure() == null) {

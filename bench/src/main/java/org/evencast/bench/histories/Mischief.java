@@ -74,7 +74,10 @@ final class Mischief {
       case PARTITION -> path.cutUntilNs = untilNs;
       case KILL -> site.kill(() -> {});
       case POWER_CUT -> site.kill(site::cutPower);
-      case KILL_THEN_POWER_CUT -> site.killThenCutPower();
+      case KILL_THEN_POWER_CUT -> {
+        site.killThenCutPower();
+        server.producer.burst();
+      }
       case RESTART -> site.restart();
       case PAUSE -> site.pause(untilNs);
       case FULL_DISK -> anyVolume(site).trouble(Volume.Trouble.FULL, untilNs);

@@ -131,7 +131,7 @@ abstract class Site<D extends AutoCloseable> {
 
   /** The next run finds changes that look durable and are not. */
   final void killThenCutPower() {
-    kill(victim -> victim.killBeforeFlush(dice.scaled(1, 8)), () -> cutsPowerAfterStart = true);
+    kill(victim -> victim.killBeforeFlush(dice.between(1, 5)), () -> cutsPowerAfterStart = true);
   }
 
   final void restart() throws IOException {

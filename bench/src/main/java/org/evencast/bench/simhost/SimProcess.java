@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
 import org.evencast.bench.simdisk.DiskUser;
@@ -60,7 +62,8 @@ public final class SimProcess implements Host {
   private long waitedNs;
   private long pausedUntilNs;
   private long stepsLeft = Long.MAX_VALUE;
-  private int flushesLeft;
+  private final Set<String> flushedAt = new HashSet<>();
+  private int fatalPlace;
 
   SimProcess(Machine machine, Runnable onEnd) {
     this.machine = machine;
@@ -93,9 +96,13 @@ public final class SimProcess implements Host {
     stepsLeft = steps;
   }
 
-  /** Kills it just before the so-manyth flush, with the most that it can leave unflushed. */
-  public void killBeforeFlush(int flushes) {
-    flushesLeft = flushes;
+  /**
+   * Kills it just before a flush, at the so-manyth place in its code that flushes. Counting calls
+   * would favour the places that flush many directories.
+   */
+  public void killBeforeFlush(int places) {
+    flushedAt.clear();
+    fatalPlace = places;
   }
 
   /** As when a virtual machine is suspended. */
@@ -289,8 +296,9 @@ public final class SimProcess implements Host {
 
     @Override
     public boolean skipsFlush() {
-      boolean skips = machine.skipsFlush.test(CallSite.here());
-      if (flushesLeft > 0 && --flushesLeft == 0) {
+      String place = CallSite.here();
+      boolean skips = machine.skipsFlush.test(place);
+      if (flushedAt.add(place) && flushedAt.size() == fatalPlace) {
         killAfter(1);
       }
       return skips;

@@ -46,9 +46,9 @@ class HistoriesTest {
   @ValueSource(strings = {"server.db", "ledger.db"})
   @Tag("lab")
   void aHistoryFailsIfCommitsAreNotFlushed(String database) {
-    assertThat(
-            FlushesCommand.firstFailureWithout(database, LongStream.rangeClosed(1, 200), THREADS))
-        .isPresent();
+    List<Long> seeds = LongStream.rangeClosed(1, 200).boxed().toList();
+
+    assertThat(FlushesCommand.firstFailureWithout(database, seeds, THREADS)).isPresent();
   }
 
   private static List<History.Result> keepEveryPromise(int threads, int count) {
