@@ -138,6 +138,8 @@ public final class Host {
             mountKeeper == null
                 ? List.of("ip", "netns", "exec", namespace)
                 : List.of("nsenter", "--net", "--mount", "--wd", "--target=" + mountKeeper.pid()));
+    // A JVM cannot catch a signal that it inherits as ignored, as when the lab runs under nohup.
+    words.addAll(List.of("env", "--default-signal=HUP"));
     Arrays.stream(command).map(Object::toString).forEach(words::add);
     ProcessBuilder builder = new ProcessBuilder(words).directory(directory.toFile());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
