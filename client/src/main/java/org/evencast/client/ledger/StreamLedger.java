@@ -223,7 +223,8 @@ public final class StreamLedger {
   }
 
   /**
-   * Leaves files to catch-up once more, if they are lost, filtered or delivered.
+   * Leaves files to catch-up once more, if they are lost, filtered or delivered. Those that are no
+   * longer retained stay as they are, since their stream may never be heard again to say so.
    *
    * @param state what they must be at present
    * @return how many they are
@@ -232,8 +233,9 @@ public final class StreamLedger {
     if (state != FileState.DELIVERED && state != FileState.LOST && state != FileState.FILTERED) {
       return CompletableFuture.completedFuture(0L);
     }
-    writtenOff = false;
-    String chosen = " WHERE stream = ? AND file >= ? AND file < ? AND state = ?";
+    String chosen =
+        " WHERE stream = ? AND file >= ? AND file < ? AND state = ?"
+            + " AND end_object > (SELECT retained FROM streams WHERE key = files.stream)";
     return writer.ask(
         change -> {
           long files =

@@ -160,4 +160,13 @@ class LedgerTest {
     assertThat(fixture.summary()).containsExactly("a DELIVERED", "b LOST");
     assertThat(fixture.lossLines()).hasSize(1);
   }
+
+  @Test
+  void aRefetchThatComesAfterItsStreamHasEndedLeavesNothingPending() throws IOException {
+    fixture.stream.described(sent.description(sent.send("a")));
+    fixture.stream.writeOff(CauseTexts.RETENTION_PASSED);
+
+    assertThat(fixture.stream.refetch(0, 1, FileState.LOST).join()).isZero();
+    assertThat(fixture.summary()).containsExactly("a LOST");
+  }
 }
