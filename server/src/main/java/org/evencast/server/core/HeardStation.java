@@ -18,6 +18,9 @@ final class HeardStation {
 
   private static final int CALM_REVIEWS = 10;
 
+  /** Well under the 30 s without progress after which a limited station drops a file. */
+  private static final double LONGEST_DEBT_SECONDS = 10;
+
   final int id;
   InetSocketAddress address;
   @Nullable Report report;
@@ -27,6 +30,7 @@ final class HeardStation {
 
   private final TokenBucket nackRate;
   private final TokenBucket budget;
+  private double creditBytes;
   private long repairBytes;
   private boolean refusedByOperator;
   private boolean overBudget;
@@ -65,6 +69,11 @@ final class HeardStation {
     return allowed;
   }
 
+  /** How many symbols it may be granted at once. On a slow link that is less than a block. */
+  int affordableSymbols(int segmentSize, long nowNs) {
+    return (int) Math.max(1, (budget.available(nowNs) + creditBytes) / segmentSize);
+  }
+
   void charge(long bytes) {
     budget.take((double) bytes);
     repairBytes += bytes;
@@ -72,6 +81,7 @@ final class HeardStation {
 
   void setBudget(double bytesPerSecond, double burstBytes, long nowNs) {
     refusedByOperator = bytesPerSecond == 0;
+    creditBytes = bytesPerSecond * LONGEST_DEBT_SECONDS;
     budget.resize(bytesPerSecond, burstBytes, nowNs);
   }
 

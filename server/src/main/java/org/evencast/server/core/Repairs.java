@@ -78,10 +78,17 @@ final class Repairs {
       if (!station.mayAdd(nowNs)) {
         return false;
       }
-      owe(repair, asked, shortfall, whole);
+      int segmentSize = known.object.layout().segmentSize();
+      int affordable = station.affordableSymbols(segmentSize, nowNs);
+      if (shortfall <= affordable) {
+        owe(repair, asked, shortfall, whole);
+      } else {
+        BitSet part = new BitSet();
+        asked.stream().limit(affordable).forEach(part::set);
+        owe(repair, part, affordable, false);
+      }
       int owed = repair.fresh + repair.named.cardinality();
-      station.charge(
-          (long) Math.max(0, owed - repair.charged) * known.object.layout().segmentSize());
+      station.charge((long) Math.max(0, owed - repair.charged) * segmentSize);
       repair.charged = owed;
     }
     Queue queue = station.isLimited() ? spare : normal;

@@ -103,6 +103,18 @@ class RepairsTest {
   }
 
   @Test
+  void aSmallBudgetGetsABlockInPartsSoThatItsStationNeverWaitsLong() {
+    rig.transmitter.capStation("s1", 8 * 1280); // One symbol a second.
+    for (int round = 0; round < 3; round++) {
+      rig.sent.clear();
+      channel.nack(1, rig.nowNs, Request.blocks(0, 0, 0));
+
+      assertThat(repairs()).hasSizeBetween(10, 12);
+      rig.run(15_000);
+    }
+  }
+
+  @Test
   void refusesAStationThatTheOperatorNames() {
     rig.transmitter.capStation("s1", 0);
     channel.nack(1, rig.nowNs, lacking(2));
