@@ -34,6 +34,7 @@ class ArchitectureTest {
 
   private static final String[] CORE = {
     "..server.core..",
+    "..server.adapt..",
     "..server.queue..",
     "..client.core..",
     "org.evencast.wire..",

@@ -89,7 +89,7 @@ final class SimServer implements ChannelPort {
     queue = new SendQueue(storage, STREAM, Signer.NONE, this::nextId);
     transmitter =
         new Transmitter(
-            new LinkSettings(scenario.rate.bitsPerSecond(), LinkSettings.DEFAULT_REPAIR_SHARE),
+            LinkSettings.service(scenario.rate.bitsPerSecond(), false),
             scenario.payload ? new BufferPool(16 << 20) : Payload.hollow(),
             () -> pollAt(events.now()),
             0);

@@ -14,17 +14,16 @@ import org.evencast.cli.process.Progress;
 import org.evencast.cli.process.ScratchDirectory;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.ByteSize;
-import org.evencast.common.units.Durations;
 import org.evencast.common.units.Rate;
-import org.evencast.server.core.Protection;
+import org.evencast.server.core.LinkSettings;
 import org.evencast.server.intake.FileArguments;
 import org.evencast.server.oneoff.OneOff;
 import org.evencast.server.oneoff.Receivers;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
 import org.evencast.server.settings.LinkConfig;
-import org.evencast.wire.Layout;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -83,33 +82,7 @@ final class SendCommand implements Callable<Integer> {
       description = "End once no repair was asked for in this long (default: 2s).")
   private Duration linger;
 
-  @Option(
-      names = "--parity",
-      paramLabel = "SHARE",
-      defaultValue = "auto",
-      description = "Parity sent unasked, as in 10%% (default: auto).")
-  private String parity;
-
-  @Option(
-      names = "--survive-loss",
-      paramLabel = "SHARE",
-      defaultValue = "0%",
-      description = "Loss to cover for receivers with no return path.")
-  private String surviveLoss;
-
-  @Option(
-      names = "--survive-outage",
-      paramLabel = "TIME",
-      defaultValue = "0s",
-      description = "An outage to cover for them too.")
-  private Duration surviveOutage;
-
-  @Option(
-      names = "--profile",
-      paramLabel = "NAME",
-      defaultValue = "evencast",
-      description = "'norm' for stock NORM receivers.")
-  private Coding.Profile profile;
+  @Mixin private ContentOptions content;
 
   @Option(names = "--ttl", paramLabel = "HOPS", description = "The hop limit (default: 16).")
   private int ttl = Destination.DEFAULT_TTL;
@@ -120,12 +93,6 @@ final class SendCommand implements Callable<Integer> {
       description = "The class of service (default: 0).")
   private int dscp;
 
-  @Option(
-      names = "--segment-size",
-      paramLabel = "BYTES",
-      description = "The content of each packet (default: 1280).")
-  private int segmentSize = Coding.DEFAULT_SEGMENT;
-
   @Option(names = "--no-offload", description = "Hand the kernel one packet at a time.")
   private boolean noOffload;
 
@@ -133,8 +100,10 @@ final class SendCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Coding coding = coding();
-    LinkConfig link = LinkConfig.of(interfaceName, rate, !noOffload);
+    LinkConfig link =
+        LinkConfig.of(interfaceName, LinkSettings.oneOff(rate.bitsPerSecond(), false), !noOffload);
+    Destination destination = new Destination(to, ttl, dscp, false);
+    Coding coding = coding(link, destination);
     FileArguments sources = FileArguments.find(paths);
     PrintWriter err = spec.commandLine().getErr();
     sources.skipped().forEach(line -> err.println("Skipping " + line));
@@ -144,8 +113,7 @@ final class SendCommand implements Callable<Integer> {
     long total = sources.bytes();
     Progress progress = new Progress(spec.commandLine().getOut());
     try (ScratchDirectory scratch = ScratchDirectory.create("send");
-        OneOff sender =
-            OneOff.open(scratch.path(), link, new Destination(to, ttl, dscp, false), coding)) {
+        OneOff sender = OneOff.open(scratch.path(), link, destination, coding)) {
       outcome =
           sender.send(
               sources.files(),
@@ -188,34 +156,20 @@ final class SendCommand implements Callable<Integer> {
     }
   }
 
-  private Coding coding() {
+  private Coding coding(LinkConfig link, Destination destination) {
     try {
       require(
           rate.compareTo(LinkConfig.LOWEST_RATE) >= 0,
           "--rate must be at least " + LinkConfig.LOWEST_RATE);
       require(ttl >= 0 && ttl <= 255, "--ttl must be from 0 to 255");
       require(dscp >= 0 && dscp <= 63, "--dscp must be from 0 to 63");
-      require(
-          segmentSize >= Coding.MIN_SEGMENT && segmentSize <= Layout.MAX_SEGMENT,
-          "--segment-size must be from " + Coding.MIN_SEGMENT + " to " + Layout.MAX_SEGMENT);
-      require(
-          surviveOutage.compareTo(Coding.LONGEST_OUTAGE) <= 0,
-          "--survive-outage must be at most " + Durations.format(Coding.LONGEST_OUTAGE));
-      boolean stock = profile == Coding.Profile.NORM;
-      require(
-          !stock || surviveOutage.isZero(), "stock NORM receivers cannot follow --survive-outage");
-      Protection protection =
-          new Protection(
-              Coding.parseParity(parity).orElse(null),
-              Coding.parseLoss(surviveLoss),
-              surviveOutage.toNanos());
-      return new Coding(segmentSize, Coding.blockLengthFor(protection), protection, stock);
+      return content.coding(link, destination);
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), e.getMessage(), e);
     }
   }
 
-  private static void require(boolean condition, String message) {
+  static void require(boolean condition, String message) {
     if (!condition) {
       throw new IllegalArgumentException(message);
     }

@@ -8,7 +8,6 @@ import org.evencast.common.util.TokenBucket;
  * its refill are together exactly a second of the rate.
  */
 final class Pacer {
-  private static final double PEAK_SECONDS = 0.0005;
   private static final double PEAK_FACTOR = 1.04;
   private static final double CREDIT_SECONDS = 0.01;
 
@@ -17,14 +16,14 @@ final class Pacer {
   private double batchBytes;
   private int unflushedBytes;
 
-  Pacer(double bytesPerSecond, int packetBytes, long nowNs) {
+  Pacer(double bytesPerSecond, long burstNs, int packetBytes, long nowNs) {
     peak = new TokenBucket(0, 0, nowNs);
     average = new TokenBucket(0, 0, nowNs);
-    configure(bytesPerSecond, packetBytes, nowNs);
+    configure(bytesPerSecond, burstNs, packetBytes, nowNs);
   }
 
-  void configure(double bytesPerSecond, int packetBytes, long nowNs) {
-    double depth = Math.max(2.0 * packetBytes, bytesPerSecond * PEAK_SECONDS);
+  void configure(double bytesPerSecond, long burstNs, int packetBytes, long nowNs) {
+    double depth = Math.max(2.0 * packetBytes, bytesPerSecond * (double) burstNs / 1e9);
     double credit = Math.max(depth, bytesPerSecond * CREDIT_SECONDS);
     peak.resize(bytesPerSecond * PEAK_FACTOR, depth, nowNs);
     average.resize(Math.max(bytesPerSecond / 2, bytesPerSecond - credit), credit, nowNs);

@@ -46,14 +46,14 @@ public final class Transmitter {
   /** {@code wake} asks the driver to poll soon; it must not poll before it returns. */
   public Transmitter(LinkSettings link, Buffers buffers, Runnable wake, long nowNs) {
     budget = new LinkBudget(link, buffers, wake, nowNs);
-    pacer = new Pacer(link.bytesPerSecond(), packetBytes, nowNs);
+    pacer = new Pacer(link.bytesPerSecond(), link.burstNs(), packetBytes, nowNs);
     stintBits = stintBits(link);
   }
 
   public void configure(LinkSettings link, long nowNs) {
     budget.configure(link, nowNs);
     stintBits = stintBits(link);
-    pacer.configure(link.bytesPerSecond(), packetBytes, nowNs);
+    pacer.configure(link.bytesPerSecond(), link.burstNs(), packetBytes, nowNs);
     channels.forEach(channel -> channel.configure(channel.settings, nowNs));
   }
 
@@ -178,7 +178,7 @@ public final class Transmitter {
     }
     if (channel.packetBytes > packetBytes) {
       packetBytes = channel.packetBytes;
-      pacer.configure(budget.link.bytesPerSecond(), packetBytes, nowNs);
+      pacer.configure(budget.link.bytesPerSecond(), budget.link.burstNs(), packetBytes, nowNs);
     }
     boolean guaranteed = channel.isBelowGuarantee(nowNs);
     int sent = 0;

@@ -1,12 +1,9 @@
 package org.evencast.server.oneoff;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -14,31 +11,21 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.db.DatabaseOptions;
-import org.evencast.common.files.DiskErrors;
-import org.evencast.common.files.FileNames;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.HostName;
 import org.evencast.common.net.Link;
-import org.evencast.common.units.Rate;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Channel;
 import org.evencast.server.daemon.QueueCounter;
 import org.evencast.server.daemon.SendingRuntime;
-import org.evencast.server.intake.BundleLimit;
-import org.evencast.server.intake.Bundler;
 import org.evencast.server.intake.FileArguments;
-import org.evencast.server.intake.Sealer;
-import org.evencast.server.queue.SealedObject;
 import org.evencast.server.queue.Signer;
-import org.evencast.server.settings.ChannelAccess;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
-import org.evencast.server.settings.InboxRules;
 import org.evencast.server.settings.LinkConfig;
-import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.RestartWitness;
 import org.evencast.server.store.Store;
@@ -48,8 +35,6 @@ import org.evencast.server.store.Store;
  * files, are in a scratch directory.
  */
 public final class OneOff implements Closeable {
-  private static final String CHANNEL = "send";
-
   /** Receivers have joined already, so the first heartbeat is all that must go ahead. */
   private static final Duration SETTLE = Duration.ofMillis(20);
 
@@ -71,8 +56,7 @@ public final class OneOff implements Closeable {
   private final Store store;
   private final SendingRuntime runtime;
   private final Channel channel;
-  private final List<SealedObject> inPlace = new ArrayList<>();
-  private final List<String> failures = new ArrayList<>();
+  private final OneOffFiles sources;
   private long lookedNs = startedNs;
 
   /**
@@ -89,10 +73,10 @@ public final class OneOff implements Closeable {
       List<Receivers.Result> receivers) {}
 
   private OneOff(Store store, SendingRuntime runtime, Channel channel) {
-
     this.store = store;
     this.runtime = runtime;
     this.channel = channel;
+    sources = new OneOffFiles(channel, runtime.link().rate(), store.directory());
   }
 
   /** Opens the socket, or throws a message for the user. */
@@ -103,19 +87,7 @@ public final class OneOff implements Closeable {
       throw new ConfigException(
           problem.get() + "; this host has " + String.join(", ", Link.names()));
     }
-    // The inbox is never watched.
-    ChannelConfig config =
-        new ChannelConfig(
-            CHANNEL,
-            to,
-            Path.of(""),
-            InboxRules.DEFAULT,
-            0,
-            Rate.ZERO,
-            null,
-            coding,
-            QueuePolicy.DEFAULT,
-            ChannelAccess.OPEN);
+    ChannelConfig config = OneOffFiles.channel(to, coding);
     link.checkMtu(config);
     Host host = SystemHost.INSTANCE;
     Store store =
@@ -124,7 +96,7 @@ public final class OneOff implements Closeable {
     try {
       // Two senders on one host must not pass for one that has restarted.
       String name = HostName.withSuffix("sender", Long.toString(ProcessHandle.current().pid()));
-      ChannelStore queue = store.channel(name, CHANNEL, coding.stock());
+      ChannelStore queue = store.channel(name, config.name(), coding.stock());
       SendingRuntime runtime = new SendingRuntime(host, store, link, Signer.NONE, SETTLE);
       return new OneOff(store, runtime, Channel.open(runtime, queue, config, null));
     } catch (IOException | RuntimeException e) {
@@ -145,7 +117,7 @@ public final class OneOff implements Closeable {
    */
   public Outcome send(List<FileArguments.File> files, Duration linger, BooleanSupplier stopped)
       throws IOException {
-    queue(files, stopped);
+    sources.queue(files, stopped);
     waitFor(() -> channel.hasBeenQuietFor(Duration.ZERO), stopped);
     long objects = channel.queueState().next().object();
     awaitReports(objects, linger, stopped);
@@ -166,13 +138,12 @@ public final class OneOff implements Closeable {
             channel.packets.get(ServerCounter.CONTROL_PACKETS) - controls >= LAST_HEARTBEATS
                 || System.nanoTime() - withdrawnNs > LONGEST_FAREWELL_NS,
         stopped);
-    checkSources();
     look();
     return new Outcome(
         channel.files.get(QueueCounter.FILES_SENT),
         channel.packets.get(ServerCounter.PACKETS),
         channel.packets.get(ServerCounter.REPAIR_PACKETS),
-        List.copyOf(failures),
+        sources.failures(),
         receivers.results(objects));
   }
 
@@ -198,79 +169,6 @@ public final class OneOff implements Closeable {
     receivers.update(channel.stations());
   }
 
-  private void queue(List<FileArguments.File> files, BooleanSupplier stopped) throws IOException {
-    Coding coding = channel.config().coding();
-    List<FileArguments.File> small = new ArrayList<>();
-    for (FileArguments.File file : files) {
-      check(stopped);
-      String refusal = coding.refusal(file.name(), file.size());
-      if (refusal != null) {
-        failures.add(FileNames.printable(file.name()) + ": " + refusal);
-      } else if (coding.stock() || file.size() > Bundler.LARGEST_FILE || files.size() == 1) {
-        queueInPlace(file, stopped);
-      } else {
-        small.add(file);
-      }
-    }
-    BundleLimit limit = BundleLimit.of(runtime.link().rate(), channel.config());
-    for (List<FileArguments.File> bundle :
-        limit.split(small, file -> BundleLimit.weight(file.name(), file.size()))) {
-      check(stopped);
-      queueBundle(bundle);
-    }
-  }
-
-  private void queueInPlace(FileArguments.File file, BooleanSupplier stopped) {
-    long id = channel.store.unrecorded().begin(0);
-    try {
-      SealedObject object = Sealer.inPlace(id, file.name(), file.path(), stopped);
-      inPlace.add(object);
-      channel.enqueue(List.of(object));
-    } catch (IOException e) {
-      channel.store.unrecorded().end(id);
-      failures.add(DiskErrors.describe(file.path(), e));
-    }
-  }
-
-  private void queueBundle(List<FileArguments.File> files) throws IOException {
-    long id = channel.store.unrecorded().begin(0);
-    Bundler bundler = new Bundler(id, files.stream().mapToLong(FileArguments.File::size).sum());
-    for (FileArguments.File file : files) {
-      try {
-        bundler.add(file.name(), file.path());
-      } catch (IOException e) {
-        failures.add(DiskErrors.describe(file.path(), e));
-      }
-    }
-    if (bundler.isEmpty()) {
-      channel.store.unrecorded().end(id);
-      return;
-    }
-    try {
-      channel.enqueue(List.of(bundler.write(channel.store.contents(), false)));
-    } catch (IOException e) {
-      throw new IOException(
-          "cannot bundle small files in " + DiskErrors.describe(store.directory(), e), e);
-    }
-  }
-
-  private void checkSources() {
-    for (SealedObject object : inPlace) {
-      Path source = Path.of(requireNonNull(object.source()));
-      try {
-        if (!Sealer.isUnchanged(object, source)) {
-          throw new IOException("it changed while it was sent");
-        }
-      } catch (IOException e) {
-        failures.add(DiskErrors.describe(source, e));
-      }
-    }
-    long unreadable = channel.files.get(QueueCounter.FILES_UNREADABLE);
-    if (unreadable > 0 && failures.isEmpty()) {
-      failures.add(unreadable + " files could not be read while they were sent");
-    }
-  }
-
   private void waitFor(BooleanSupplier condition, BooleanSupplier stopped) throws IOException {
     while (!condition.getAsBoolean()) {
       check(stopped);
@@ -281,7 +179,7 @@ public final class OneOff implements Closeable {
     }
   }
 
-  private static void check(BooleanSupplier stopped) throws IOException {
+  static void check(BooleanSupplier stopped) throws IOException {
     if (stopped.getAsBoolean()) {
       throw new IOException("stopped before the transfer was over");
     }

@@ -8,6 +8,7 @@ import org.evencast.common.net.Link;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.LinkSettings;
 import org.evencast.wire.Checksum;
+import org.evencast.wire.Layout;
 import org.evencast.wire.Norm;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LinkConfig(
     List<String> interfaces,
-    Rate rate,
-    double repairShare,
+    LinkSettings settings,
     int overheadBytes,
     boolean offload,
     @Nullable InetSocketAddress nackAddress,
@@ -32,19 +32,33 @@ public record LinkConfig(
   static final int ETHERNET_HEADER = 14;
 
   /** A link with the defaults. */
-  public static LinkConfig of(String interfaceName, Rate rate, boolean offload) {
-    return new LinkConfig(
-        List.of(interfaceName),
-        rate,
-        LinkSettings.DEFAULT_REPAIR_SHARE,
-        ETHERNET_HEADER,
-        offload,
-        null,
-        null);
+  public static LinkConfig of(String interfaceName, LinkSettings settings, boolean offload) {
+    return new LinkConfig(List.of(interfaceName), settings, ETHERNET_HEADER, offload, null, null);
   }
 
-  public LinkSettings settings() {
-    return new LinkSettings(rate.bitsPerSecond(), repairShare);
+  /** The cap on all that is sent. */
+  public Rate rate() {
+    return new Rate(settings.bitsPerSecond());
+  }
+
+  public double repairShare() {
+    return settings.repairShare();
+  }
+
+  /**
+   * The segment size for a channel. "Auto" fills the smallest MTU, and is the default size while an
+   * interface is absent.
+   */
+  public int segmentSize(SegmentSize wanted, Destination destination, ChannelAccess access) {
+    if (wanted.bytes().isPresent()) {
+      return wanted.bytes().getAsInt();
+    }
+    int size = Layout.MAX_SEGMENT;
+    for (String name : interfaces) {
+      int fits = room(name, destination, access) - checksumBytes(access);
+      size = Math.min(size, Link.lookUp(name).exists() ? fits : Coding.DEFAULT_SEGMENT);
+    }
+    return Math.max(Coding.MIN_SEGMENT, size);
   }
 
   /** What a datagram for that group grows by on its way to the wire. */
@@ -59,16 +73,12 @@ public record LinkConfig(
 
   /** The largest segment of the channel that an interface can carry whole. */
   public static int largestSegment(ChannelConfig channel, String interfaceName) {
-    return Link.lookUp(interfaceName).mtu().orElse(Integer.MAX_VALUE)
-        - channel.destination().headerBytes()
-        - Norm.DATA_HEADER
-        - channel.access().overheadBytes();
+    return room(interfaceName, channel.destination(), channel.access());
   }
 
   /** The largest segment of the channel for which an interface has room for a checksum too. */
   public static int largestCheckedSegment(ChannelConfig channel, String interfaceName) {
-    return largestSegment(channel, interfaceName)
-        - (channel.access().isRestricted() ? 0 : Checksum.BYTES);
+    return largestSegment(channel, interfaceName) - checksumBytes(channel.access());
   }
 
   /** Whether the channel's packets get a checksum. Those of a restricted one have their seal. */
@@ -87,6 +97,17 @@ public record LinkConfig(
       }
     }
     return Optional.empty();
+  }
+
+  private static int room(String interfaceName, Destination destination, ChannelAccess access) {
+    return Link.lookUp(interfaceName).mtu().orElse(Integer.MAX_VALUE)
+        - destination.headerBytes()
+        - Norm.DATA_HEADER
+        - access.overheadBytes();
+  }
+
+  private static int checksumBytes(ChannelAccess access) {
+    return access.isRestricted() ? 0 : Checksum.BYTES;
   }
 
   private static void checkMtu(ChannelConfig channel, String interfaceName) {

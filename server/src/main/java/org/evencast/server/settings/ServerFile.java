@@ -16,10 +16,8 @@ import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.Interfaces;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
+import org.evencast.server.adapt.Audience;
 import org.evencast.server.core.LinkSettings;
-import org.evencast.server.core.Protection;
-import org.evencast.wire.Layout;
-import org.evencast.wire.Norm;
 import org.evencast.wire.Status;
 import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
@@ -28,19 +26,13 @@ import org.jspecify.annotations.Nullable;
 final class ServerFile {
   private static final int MAX_CHANNELS = 1000;
   private static final String DEFAULT_HTTP = "127.0.0.1:8470";
-  private static final Duration LONGEST = Duration.ofDays(3650);
-  private static final ByteSize LARGEST = new ByteSize(1_000_000_000_000_000L);
+  private static final Duration SHORTEST_BURST = Duration.ofNanos(100_000);
+  private static final Duration LONGEST_BURST = Duration.ofMillis(20);
 
   private final Section top;
-  private final int ttl;
-  private final int dscp;
-  private final int segmentSize;
 
   private ServerFile(Section top) {
     this.top = top;
-    ttl = ttl(top, Destination.DEFAULT_TTL);
-    dscp = dscp(top, 0);
-    segmentSize = segmentSize(top, Coding.DEFAULT_SEGMENT);
   }
 
   static ServerConfig read(Section top) {
@@ -50,9 +42,10 @@ final class ServerFile {
   private ServerConfig server() {
     Path state = top.path("state", "state");
     LinkConfig link = link();
+    ChannelSection channels = new ChannelSection(top, link);
     Destination announce =
         top.optional("announce", GroupAddress::parse)
-            .map(group -> new Destination(group, ttl, dscp, false))
+            .map(group -> new Destination(group, channels.ttl, channels.dscp, false))
             .orElse(null);
     List<Section> sections = top.sections("channel");
     ServerConfig config =
@@ -68,7 +61,7 @@ final class ServerFile {
             top.integer("history", 50_000, 0, 100_000_000),
             top.duration("settle", Duration.ofSeconds(1), Duration.ZERO, Duration.ofMinutes(1)),
             top.sections("station").stream().map(ServerFile::station).toList(),
-            sections.stream().map(this::channel).toList());
+            sections.stream().map(channels::read).toList());
     top.rejectUnknownKeys();
     checkChannels(config, sections);
     return config;
@@ -77,6 +70,9 @@ final class ServerFile {
   private LinkConfig link() {
     Rate rate = top.value("rate", ServerFile::rate);
     double repairShare = top.share("repair-share", LinkSettings.DEFAULT_REPAIR_SHARE);
+    Duration burst =
+        top.duration("burst", LinkSettings.DEFAULT_BURST, SHORTEST_BURST, LONGEST_BURST);
+    boolean adapt = top.bool("adapt", false);
     InetSocketAddress nackAddress = top.socket("nack-address").orElse(null);
     if (nackAddress != null
         && (nackAddress.getAddress().isAnyLocalAddress() || nackAddress.getPort() == 0)) {
@@ -85,8 +81,8 @@ final class ServerFile {
     InetSocketAddress nackListen = top.socket("nack-listen").orElse(nackAddress);
     return new LinkConfig(
         Interfaces.read(top, true),
-        rate,
-        repairShare,
+        new LinkSettings(
+            rate.bitsPerSecond(), repairShare, burst.toNanos(), adapt, Audience.SERVICE),
         (int)
             top.size(
                     "link-overhead",
@@ -125,80 +121,6 @@ final class ServerFile {
     }
     return new ServerConfig.StationRule(
         name.or(() -> address).orElseThrow(), repairs ? cap.orElseThrow() : Rate.ZERO);
-  }
-
-  private ChannelConfig channel(Section section) {
-    String name = section.value("name", ServerFile::name);
-    GroupAddress group = section.value("address", GroupAddress::parse);
-    Rate minRate = section.value("min-rate", Rate::parse, Rate.ZERO);
-    Rate maxRate =
-        section.optional("max-rate", text -> rate(text, ChannelConfig.LOWEST_RATE)).orElse(null);
-    if (maxRate != null && minRate.compareTo(maxRate) > 0) {
-      throw section.error("min-rate", "this is above the channel's max-rate of " + maxRate);
-    }
-    ChannelConfig channel =
-        new ChannelConfig(
-            name,
-            new Destination(
-                group,
-                ttl(section, ttl),
-                dscp(section, dscp),
-                section.bool("source-specific", Destination.isSourceSpecific(group))),
-            section.path("inbox"),
-            InboxRules.read(section),
-            section.integer("priority", 0, -1000, 1000),
-            minRate,
-            maxRate,
-            coding(section),
-            policy(section),
-            ChannelAccess.read(top, section));
-    if (channel.coding().stock()) {
-      refuseIf(channel.coding().protection().surviveOutageNs() > 0, section, "survive-outage");
-      refuseIf(channel.policy().repeat() > 0, section, "repeat");
-      refuseIf(channel.access().isRestricted(), section, "stations");
-      refuseIf(channel.policy().maxAge() != null, section, "max-age");
-    }
-    return channel;
-  }
-
-  private static void refuseIf(boolean used, Section section, String key) {
-    if (used) {
-      throw section.error(
-          key, "stock NORM receivers cannot follow this; leave it out, or profile = \"norm\"");
-    }
-  }
-
-  private Coding coding(Section section) {
-    Protection protection =
-        new Protection(
-            section.value("parity", Coding::parseParity, Optional.<Double>empty()).orElse(null),
-            section.value("survive-loss", Coding::parseLoss, 0.0),
-            section
-                .duration("survive-outage", Duration.ZERO, Duration.ZERO, Coding.LONGEST_OUTAGE)
-                .toNanos());
-    int longest = Coding.blockLengthFor(protection);
-    int blockLength =
-        section.integer("block-length", longest, Coding.MIN_BLOCK, Norm.MAX_SYMBOLS - 16);
-    if (!Coding.fits(blockLength, protection)) {
-      throw section.error(
-          "block-length",
-          "this leaves no room for the parity that the channel needs; %d does".formatted(longest));
-    }
-    boolean stock = section.choice("profile", Coding.Profile.EVENCAST) == Coding.Profile.NORM;
-    return new Coding(segmentSize(section, segmentSize), blockLength, protection, stock);
-  }
-
-  private static QueuePolicy policy(Section section) {
-    QueuePolicy usual = QueuePolicy.DEFAULT;
-    return new QueuePolicy(
-        section.size("queue-size", usual.queueSize(), new ByteSize(1), LARGEST),
-        section.has("max-age")
-            ? section.duration("max-age", LONGEST, Duration.ofMillis(100), LONGEST)
-            : null,
-        section.integer("repeat", 0, 0, QueuePolicy.MAX_REPEAT),
-        section.duration("repeat-after", usual.repeatAfter(), Duration.ZERO, LONGEST),
-        section.duration("retain", usual.retain(), Duration.ZERO, LONGEST),
-        section.size("retain-size", usual.retainSize(), new ByteSize(0), LARGEST));
   }
 
   private void checkChannels(ServerConfig config, List<Section> sections) {
@@ -249,30 +171,11 @@ final class ServerFile {
     return one.startsWith(other) || other.startsWith(one);
   }
 
-  private static int ttl(Section section, int fallback) {
-    return section.integer("ttl", fallback, 0, 255);
-  }
-
-  private static int dscp(Section section, int fallback) {
-    return section.integer("dscp", fallback, 0, 63);
-  }
-
-  private static int segmentSize(Section section, int fallback) {
-    return (int)
-        section
-            .size(
-                "segment-size",
-                new ByteSize(fallback),
-                new ByteSize(Coding.MIN_SEGMENT),
-                new ByteSize(Layout.MAX_SEGMENT))
-            .bytes();
-  }
-
   private static Rate rate(String text) {
     return rate(text, LinkConfig.LOWEST_RATE);
   }
 
-  private static Rate rate(String text, Rate least) {
+  static Rate rate(String text, Rate least) {
     Rate rate = Rate.parse(text);
     if (rate.compareTo(least) < 0) {
       throw new IllegalArgumentException(rate + " is too low: the least is " + least);
@@ -280,7 +183,7 @@ final class ServerFile {
     return rate;
   }
 
-  private static String name(String text) {
+  static String name(String text) {
     if (!StreamId.isValidName(text.strip())) {
       throw new IllegalArgumentException(
           "a name has 1 to "

@@ -37,7 +37,8 @@ final class Rig {
 
   Rig(long bitsPerSecond) {
     transmitter =
-        new Transmitter(new LinkSettings(bitsPerSecond, 0.3), new BufferPool(8 << 20), () -> {}, 0);
+        new Transmitter(
+            LinkSettings.service(bitsPerSecond, false), new BufferPool(8 << 20), () -> {}, 0);
   }
 
   Channel channel(int priority, long least, long most) {

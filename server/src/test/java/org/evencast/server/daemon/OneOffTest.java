@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
-import org.evencast.common.units.Rate;
+import org.evencast.server.core.LinkSettings;
 import org.evencast.server.core.Protection;
 import org.evencast.server.intake.FileArguments;
 import org.evencast.server.oneoff.OneOff;
@@ -22,7 +22,7 @@ class OneOffTest extends Site {
   private OneOff open() throws IOException {
     return OneOff.open(
         directory.resolve("scratch"),
-        LinkConfig.of("lo", Rate.parse("20 Mb/s"), true),
+        LinkConfig.of("lo", LinkSettings.oneOff(20_000_000, false), true),
         new Destination(group, 0, 0, false),
         new Coding(1280, 128, Protection.AUTO, false));
   }

@@ -1,0 +1,133 @@
+package org.evencast.server.oneoff;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.evencast.common.files.DiskErrors;
+import org.evencast.common.files.FileNames;
+import org.evencast.common.units.Rate;
+import org.evencast.server.daemon.Channel;
+import org.evencast.server.daemon.QueueCounter;
+import org.evencast.server.intake.BundleLimit;
+import org.evencast.server.intake.Bundler;
+import org.evencast.server.intake.FileArguments;
+import org.evencast.server.intake.Sealer;
+import org.evencast.server.queue.SealedObject;
+import org.evencast.server.settings.ChannelAccess;
+import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.settings.Coding;
+import org.evencast.server.settings.Destination;
+import org.evencast.server.settings.InboxRules;
+import org.evencast.server.settings.QueuePolicy;
+
+/**
+ * Queues the files of a one-off transfer: large ones from where they lie, small ones in bundles.
+ */
+final class OneOffFiles {
+  private static final String CHANNEL = "send";
+
+  private final Channel channel;
+  private final Rate rate;
+  private final Path scratch;
+  private final List<SealedObject> inPlace = new ArrayList<>();
+  private final List<String> failures = new ArrayList<>();
+
+  OneOffFiles(Channel channel, Rate rate, Path scratch) {
+    this.channel = channel;
+    this.rate = rate;
+    this.scratch = scratch;
+  }
+
+  /** The channel that carries them. Its inbox is never watched. */
+  static ChannelConfig channel(Destination to, Coding coding) {
+    return new ChannelConfig(
+        CHANNEL,
+        to,
+        Path.of(""),
+        InboxRules.DEFAULT,
+        0,
+        Rate.ZERO,
+        null,
+        coding,
+        QueuePolicy.DEFAULT,
+        ChannelAccess.OPEN);
+  }
+
+  void queue(List<FileArguments.File> files, BooleanSupplier stopped) throws IOException {
+    Coding coding = channel.config().coding();
+    List<FileArguments.File> small = new ArrayList<>();
+    for (FileArguments.File file : files) {
+      OneOff.check(stopped);
+      String refusal = coding.refusal(file.name(), file.size());
+      if (refusal != null) {
+        failures.add(FileNames.printable(file.name()) + ": " + refusal);
+      } else if (coding.stock() || file.size() > Bundler.LARGEST_FILE || files.size() == 1) {
+        queueInPlace(file, stopped);
+      } else {
+        small.add(file);
+      }
+    }
+    BundleLimit limit = BundleLimit.of(rate, channel.config());
+    for (List<FileArguments.File> bundle :
+        limit.split(small, file -> BundleLimit.weight(file.name(), file.size()))) {
+      OneOff.check(stopped);
+      queueBundle(bundle);
+    }
+  }
+
+  private void queueInPlace(FileArguments.File file, BooleanSupplier stopped) {
+    long id = channel.store.unrecorded().begin(0);
+    try {
+      SealedObject object = Sealer.inPlace(id, file.name(), file.path(), stopped);
+      inPlace.add(object);
+      channel.enqueue(List.of(object));
+    } catch (IOException e) {
+      channel.store.unrecorded().end(id);
+      failures.add(DiskErrors.describe(file.path(), e));
+    }
+  }
+
+  private void queueBundle(List<FileArguments.File> files) throws IOException {
+    long id = channel.store.unrecorded().begin(0);
+    Bundler bundler = new Bundler(id, files.stream().mapToLong(FileArguments.File::size).sum());
+    for (FileArguments.File file : files) {
+      try {
+        bundler.add(file.name(), file.path());
+      } catch (IOException e) {
+        failures.add(DiskErrors.describe(file.path(), e));
+      }
+    }
+    if (bundler.isEmpty()) {
+      channel.store.unrecorded().end(id);
+      return;
+    }
+    try {
+      channel.enqueue(List.of(bundler.write(channel.store.contents(), false)));
+    } catch (IOException e) {
+      throw new IOException("cannot bundle small files in " + DiskErrors.describe(scratch, e), e);
+    }
+  }
+
+  /** Once the transfer is over: a line for each file that was not sent as it is now. */
+  List<String> failures() {
+    for (SealedObject object : inPlace) {
+      Path source = Path.of(requireNonNull(object.source()));
+      try {
+        if (!Sealer.isUnchanged(object, source)) {
+          throw new IOException("it changed while it was sent");
+        }
+      } catch (IOException e) {
+        failures.add(DiskErrors.describe(source, e));
+      }
+    }
+    long unreadable = channel.files.get(QueueCounter.FILES_UNREADABLE);
+    if (unreadable > 0 && failures.isEmpty()) {
+      failures.add(unreadable + " files could not be read while they were sent");
+    }
+    return List.copyOf(failures);
+  }
+}
