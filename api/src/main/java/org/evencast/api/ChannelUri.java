@@ -15,7 +15,8 @@ import org.evencast.common.config.TomlText;
 /** Spells a URI out as configuration files, so that one reader checks every value. */
 record ChannelUri(Map<String, String> values) {
   private static final List<String> SERVER = List.of("interface", "rate", "ttl");
-  private static final List<String> CHANNEL = List.of("parity", "survive-loss", "survive-outage");
+  private static final List<String> CHANNEL =
+      List.of("parity", "survive-loss", "survive-outage", "compress");
   private static final List<String> CLIENT = List.of("interface", "nack", "start");
   private static final List<String> PLACES = List.of("inbox", "directory");
   private static final List<String> KEYS =

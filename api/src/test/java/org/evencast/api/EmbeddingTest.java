@@ -65,7 +65,7 @@ class EmbeddingTest {
 
   @Test
   void deliversBytesAndFilesBetweenTheEndsOfOneUri() throws Exception {
-    Settings settings = site.uri("rate=100Mb/s&ttl=0&parity=10%25");
+    Settings settings = site.uri("rate=100Mb/s&ttl=0&parity=10%25&compress=true");
     Path source = Files.write(site.root().resolve("source"), new byte[300_000]);
     Files.setLastModifiedTime(source, FileTime.fromMillis(1000));
     try (Receiver receiver = Receiver.start(settings, heard);

@@ -84,7 +84,9 @@ class TarballTest {
             "org/sqlite/native/Linux/x86_64/libsqlitejdbc.so",
             "org/sqlite/native/Linux/aarch64/libsqlitejdbc.so",
             "com/sun/jna/linux-x86-64/libjnidispatch.so",
-            "com/sun/jna/linux-aarch64/libjnidispatch.so");
+            "com/sun/jna/linux-aarch64/libjnidispatch.so")
+        .anyMatch(name -> name.startsWith("linux/amd64/libzstd-jni"))
+        .anyMatch(name -> name.startsWith("linux/aarch64/libzstd-jni"));
   }
 
   @Test

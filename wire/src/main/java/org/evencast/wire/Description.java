@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * What an object is: the content of its INFO. The name is not checked here.
  *
  * @param name the file's relative name; empty for a bundle
- * @param hash of the whole object; null from a stock NORM sender
+ * @param size the bytes that travel
+ * @param hash of the whole file or bundle, before any compression; null from a stock NORM sender
  * @param modifiedNs the file's modification time since 1970; 0 where unknown
  * @param queuedUs when it was queued, since 1970, strictly rising on one server: of two versions of
  *     a name, the later one wins. 0 from a stock NORM sender
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param files how many files it holds
  * @param aheadUs by how much its queue times are ahead of the time of day. They never go back, so
  *     they are ahead after a clock has been set back
+ * @param expandedSize if the object is a zstd frame, the size of the file or bundle in it; else 0.
+ *     A station that does not know of this finds the hash wrong, and so cannot publish the frame
  */
 public record Description(
     String name,
@@ -28,7 +31,8 @@ public record Description(
     long epoch,
     Position position,
     int files,
-    long aheadUs) {
+    long aheadUs,
+    long expandedSize) {
 
   /** What a segment keeps free after the name for all fields, the signature included. */
   public static final int FIELD_ROOM = 192;
@@ -39,6 +43,22 @@ public record Description(
   private static final int QUEUED = 4;
   private static final int PLACE = 5;
   private static final int AHEAD = 6;
+  private static final int EXPANDED_SIZE = 7;
+
+  /** Describes an object that is not compressed. */
+  public Description(
+      String name,
+      long size,
+      @Nullable Sha256 hash,
+      long modifiedNs,
+      long queuedUs,
+      long channelId,
+      long epoch,
+      Position position,
+      int files,
+      long aheadUs) {
+    this(name, size, hash, modifiedNs, queuedUs, channelId, epoch, position, files, aheadUs, 0);
+  }
 
   /** The longest name, in UTF-8 bytes, that travels with this segment size. */
   public static int maxNameBytes(int segmentSize) {
@@ -47,6 +67,20 @@ public record Description(
 
   public boolean isBundle() {
     return name.isEmpty() && hash != null;
+  }
+
+  public boolean isCompressed() {
+    return expandedSize > 0;
+  }
+
+  /** The size of the file or bundle itself, which is the one that users see. */
+  public long originalSize() {
+    return isCompressed() ? expandedSize : size;
+  }
+
+  /** What it takes in a station's staging, where a frame lies beside what it expands to. */
+  public long stagingBytes() {
+    return size + expandedSize;
   }
 
   /** The position after this object. */
@@ -61,6 +95,9 @@ public record Description(
     }
     if (aheadUs != 0) {
       writer.field(AHEAD, aheadUs);
+    }
+    if (isCompressed()) {
+      writer.field(EXPANDED_SIZE, expandedSize);
     }
     WireWriter place = new WireWriter().fixed(channelId, 8).number(epoch);
     return Statement.finish(
@@ -85,7 +122,8 @@ public record Description(
             place.number(),
             Position.read(place),
             place.numberUpTo(BundleIndex.MAX_FILES),
-            fields.has(AHEAD) ? fields.get(AHEAD).number() : 0);
+            fields.has(AHEAD) ? fields.get(AHEAD).number() : 0,
+            fields.has(EXPANDED_SIZE) ? fields.get(EXPANDED_SIZE).number() : 0);
     if (description.files == 0 || (description.files > 1 && !description.isBundle())) {
       throw new WireException("a description has a wrong count of files");
     }

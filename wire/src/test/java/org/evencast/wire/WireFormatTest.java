@@ -81,6 +81,40 @@ class WireFormatTest {
   }
 
   @Test
+  void soDoesThatOfACompressedFileOfTerabytesAfterAClockWasYearsAhead() throws WireException {
+    String name = "n".repeat(Description.maxNameBytes(1280));
+    Position position = new Position(30_000_000_000L, 30_000_000_000L);
+    long ms = 4_000_000_000_000L;
+    long terabytes = 4_000_000_000_000L;
+    Description description =
+        new Description(
+            name,
+            terabytes,
+            Sha256.of(new byte[32]),
+            ms * 1_000_000,
+            ms * 1000,
+            -1,
+            ms,
+            position,
+            1,
+            1L << 48,
+            terabytes + 1);
+    byte[] info = description.encode();
+
+    assertThat(info.length + Statement.SIGNATURE_ROOM).isLessThanOrEqualTo(1280);
+    assertThat(Description.decode(info)).isEqualTo(description);
+  }
+
+  @Test
+  void onlyACompressedObjectHasAFieldForThat() throws WireException {
+    byte[] info =
+        new Description("a", 9, Sha256.of(new byte[32]), 1, 2, 3, 4, Position.START, 1, 0).encode();
+
+    assertThat(Statement.DESCRIPTION.read(info).has(7)).isFalse();
+    assertThat(Description.decode(info).originalSize()).isEqualTo(9);
+  }
+
+  @Test
   void theLargestHeartbeatFitsACommand() throws WireException {
     String name = "n".repeat(StreamId.MAX_NAME);
     Position next = new Position(FAR, FAR);

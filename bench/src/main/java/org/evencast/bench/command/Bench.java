@@ -3,6 +3,7 @@ package org.evencast.bench.command;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.evencast.bench.compression.CompressionCase;
 import org.evencast.bench.delivery.BigFileCase;
 import org.evencast.bench.delivery.LibnormCase;
 import org.evencast.bench.delivery.NetworksCase;
@@ -81,6 +82,7 @@ import picocli.CommandLine.Parameters;
       WireCase.class,
       NetworksCase.class,
       KeysCase.class,
+      CompressionCase.class,
       TrialCase.class,
       ColdStartCase.class,
       FootprintCase.class,

@@ -18,7 +18,7 @@ final class DamageChecker {
     if (Collections.disjoint(plan.faults(), DAMAGING)) {
       world.onNote(
           line -> {
-            if (line.contains(" is damaged") || line.contains("does not match its hash")) {
+            if (line.contains(" is damaged") || line.contains("Dropping object")) {
               world.fail("needless damage: " + line);
             }
           });

@@ -20,6 +20,9 @@ final class LimitChecker implements SimNetwork.Tap {
   /** A queue may pass its size by one object, and none is larger. */
   private static final long LARGEST_OBJECT = 1_700_000;
 
+  /** None of the files that are written among the faults shrinks to less than this part of it. */
+  private static final long LARGEST_EXPANSION = 3;
+
   private record Packet(long atNs, int bytes) {}
 
   private final World world;
@@ -80,7 +83,12 @@ final class LimitChecker implements SimNetwork.Tap {
                   file -> file.channel().equals(channel.name()) && file.state().equals("queued"))
               .mapToLong(FileListing.File::size)
               .sum();
-      require(queued, channel.queueBytes() + LARGEST_OBJECT, "the queue of " + channel.name());
+      // The listing has the originals' sizes, and the limit is for what is stored.
+      long expansion = plan.compressing() ? LARGEST_EXPANSION : 1;
+      require(
+          queued,
+          expansion * channel.queueBytes() + LARGEST_OBJECT,
+          "the queue of " + channel.name());
     }
   }
 

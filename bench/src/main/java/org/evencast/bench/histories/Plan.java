@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * @param catchUp whether the server offers it
  * @param inboxApart whether the inboxes are on another disk than the server's state
  * @param ambushed whether the power is also cut around flushes
+ * @param compressing whether most files compress, and channels mostly have that turned on
  * @param faults the kinds that occur. A few at a time reach deeper than all at once
  */
 record Plan(
@@ -18,6 +19,7 @@ record Plan(
     boolean catchUp,
     boolean inboxApart,
     boolean ambushed,
+    boolean compressing,
     List<Channel> channels,
     List<Station> stations,
     List<Fault> faults) {
@@ -85,7 +87,14 @@ record Plan(
           .forEach(faults::add);
     }
     return new Plan(
-        signed, catchUp, dice.chance(0.35), dice.chance(0.4), channels, stations, faults);
+        signed,
+        catchUp,
+        dice.chance(0.35),
+        dice.chance(0.4),
+        dice.chance(0.4),
+        channels,
+        stations,
+        faults);
   }
 
   private static Channel drawChannel(Dice dice, int index, boolean signed) {

@@ -91,8 +91,7 @@ final class Producer {
 
   /** Writes a file of several blocks, and returns its size. */
   int image() throws IOException {
-    byte[] content = new byte[largeBytes < LARGE_BYTES ? dice.between(150_000, 250_000) : 0];
-    dice.random().nextBytes(content);
+    byte[] content = drawContent(largeBytes < LARGE_BYTES ? dice.between(150_000, 250_000) : 0);
     largeBytes += content.length;
     write(dice.oneOf(plan.channels()).name(), newName(), content, false);
     return content.length;
@@ -166,8 +165,18 @@ final class Producer {
       size = dice.chance(0.05) ? dice.between(1_100_000, 1_700_000) : dice.scaled(65_000, 300_000);
       largeBytes += size;
     }
+    return drawContent(size);
+  }
+
+  /** Content that compresses has four bits of chance in each byte, and so shrinks to about half. */
+  private byte[] drawContent(int size) {
     byte[] content = new byte[size];
     dice.random().nextBytes(content);
+    if (plan.compressing() && dice.chance(0.8)) {
+      for (int i = 0; i < size; i++) {
+        content[i] &= 0x0f;
+      }
+    }
     return content;
   }
 }

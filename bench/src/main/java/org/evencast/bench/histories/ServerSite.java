@@ -216,6 +216,9 @@ final class ServerSite extends Site<Server> {
               dice.oneOf(List.of(8, 16, 128)),
               dice.oneOf(List.of("auto", "auto", "0%", "20%"))));
       text.append(channel.policy());
+      if (plan.compressing() && dice.chance(0.8)) {
+        text.append("compress = true\n");
+      }
       if (channel.restricted()) {
         text.append("stations = \"stations.pub\"\nkey-notice = \"1 s\"\nkey-rotation = \"12 s\"\n");
       }

@@ -34,7 +34,11 @@ final class StationSite extends Site<Client> {
 
   private static final List<String> GIVEN_UP =
       Stream.of(
-              Cause.INCOMPLETE_LIMIT, Cause.STAGING_LIMIT, Cause.REPAIR_BUDGET, Cause.HASH_MISMATCH)
+              Cause.INCOMPLETE_LIMIT,
+              Cause.STAGING_LIMIT,
+              Cause.REPAIR_BUDGET,
+              Cause.HASH_MISMATCH,
+              Cause.BAD_FRAME)
           .map(CauseTexts::of)
           .toList();
 

@@ -48,6 +48,12 @@ final class ContentOptions {
       description = "The content of each packet; 'auto' fills the MTU (default: 1280).")
   private String segmentSize = Integer.toString(Coding.DEFAULT_SEGMENT);
 
+  @Option(
+      names = "--compress",
+      description =
+          "Send with zstd what gains by it. The compressed copies wait in the temporary directory.")
+  private boolean compress;
+
   /** Throws an {@link IllegalArgumentException} whose message is for the user. */
   Coding coding(LinkConfig link, Destination destination) {
     require(
@@ -56,6 +62,7 @@ final class ContentOptions {
     boolean stock = profile == Coding.Profile.NORM;
     require(
         !stock || surviveOutage.isZero(), "stock NORM receivers cannot follow --survive-outage");
+    require(!stock || !compress, "stock NORM receivers cannot follow --compress");
     Protection protection =
         new Protection(
             Coding.parseParity(parity).orElse(null),
@@ -65,7 +72,8 @@ final class ContentOptions {
         link.segmentSize(segmentSize(), destination, ChannelAccess.OPEN),
         Coding.blockLengthFor(protection),
         protection,
-        stock);
+        stock,
+        compress);
   }
 
   private SegmentSize segmentSize() {

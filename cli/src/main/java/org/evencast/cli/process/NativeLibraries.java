@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives Netty, SQLite and JNA a private directory to unpack their libraries into, on a file system
- * that lets them run. Each start sweeps away the directories of processes that were killed.
+ * Gives Netty, SQLite, JNA and zstd a private directory to unpack their libraries into, on a file
+ * system that lets them run. Each start sweeps away the directories of processes that were killed.
  */
 public final class NativeLibraries {
   private static final String PREFIX = "evencast-native-";
@@ -24,7 +24,7 @@ public final class NativeLibraries {
 
   private NativeLibraries() {}
 
-  /** Call before any of the three is used. */
+  /** Call before any of them is used. */
   public static void prepare() {
     System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
     List<String> places =
@@ -53,7 +53,8 @@ public final class NativeLibraries {
         return false;
       }
       directory = own;
-      for (String key : List.of("io.netty.native.workdir", "org.sqlite.tmpdir", "jna.tmpdir")) {
+      for (String key :
+          List.of("io.netty.native.workdir", "org.sqlite.tmpdir", "jna.tmpdir", "ZstdTempFolder")) {
         System.getProperties().putIfAbsent(key, own.toString());
       }
       sweep(place, own);

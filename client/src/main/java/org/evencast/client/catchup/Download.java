@@ -30,6 +30,7 @@ final class Download {
     /** The server no longer retains it. */
     GONE,
     MISMATCH,
+    BAD_FRAME,
     TOO_LARGE,
     /** The station has no room for it now, or its disk failed. */
     POSTPONED
@@ -164,6 +165,7 @@ final class Download {
     return switch (outcome) {
       case SETTLED, REFUSED -> Result.SETTLED;
       case MISMATCH -> Result.MISMATCH;
+      case BAD_FRAME -> Result.BAD_FRAME;
       case DISK_ERROR -> Result.POSTPONED;
     };
   }

@@ -123,7 +123,7 @@ public final class Fetcher {
     gone.remove(locator.firstRetained(), Long.MAX_VALUE);
     lose(gone, CauseTexts.RETENTION_PASSED);
     lose(attempt.objects(Result.TOO_LARGE), CauseTexts.of(Cause.STAGING_LIMIT));
-    lose(schedule.judgeMismatches(attempt.objects(Result.MISMATCH)), CauseTexts.HASH_MISMATCH);
+    loseHopeless(attempt.objects(Result.MISMATCH), attempt.objects(Result.BAD_FRAME));
 
     IOException failure = attempt.failure();
     schedule.judge(conductOf(failure), !attempt.objects(Result.SETTLED).isEmpty());
@@ -142,6 +142,23 @@ public final class Fetcher {
       access.handBack(objects);
     } else {
       access.evict(objects);
+    }
+  }
+
+  /** Damage to a compressed object may show in either way, so both count towards one limit. */
+  private void loseHopeless(Ranges mismatches, Ranges badFrames) {
+    Ranges spoiled = mismatches.copy();
+    for (int run = 0; run < badFrames.runs(); run++) {
+      spoiled.add(badFrames.start(run), badFrames.end(run));
+    }
+    Ranges hopeless = schedule.judgeMismatches(spoiled);
+    for (long object = hopeless.next(0);
+        object != Ranges.NONE;
+        object = hopeless.next(object + 1)) {
+      stream.cannotFetch(
+          object,
+          object + 1,
+          badFrames.contains(object) ? CauseTexts.BAD_FRAME : CauseTexts.HASH_MISMATCH);
     }
   }
 

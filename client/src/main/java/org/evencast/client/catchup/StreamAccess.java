@@ -18,8 +18,10 @@ public interface StreamAccess {
    * An object's place in staging, which counts against the limits until it is released.
    *
    * @param held the blocks that are there already
+   * @param bytes what it counts
    */
-  record Slot(long object, Incoming incoming, Layout layout, Ranges held) implements Admission {}
+  record Slot(long object, Incoming incoming, Layout layout, Ranges held, long bytes)
+      implements Admission {}
 
   /** Why there is no place. */
   enum Refusal implements Admission {

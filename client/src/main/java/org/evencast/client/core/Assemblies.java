@@ -129,7 +129,7 @@ final class Assemblies {
     trim(unsettled);
   }
 
-  /** What was staged is of no use. The object stays open, unless it keeps failing its hash. */
+  /** What was staged is of no use. The object stays open, unless it keeps failing its checks. */
   void spoil(long number, Cause cause) {
     Assembly assembly = remove(number);
     if (assembly == null) {
@@ -137,7 +137,7 @@ final class Assemblies {
     }
     assembly.discard();
     setBack(number, cause);
-    if (cause == Cause.HASH_MISMATCH
+    if ((cause == Cause.HASH_MISMATCH || cause == Cause.BAD_FRAME)
         && mismatches.merge(number, 1, Integer::sum) >= MAX_MISMATCHES
         && number < sender.passed()) {
       giveUp(number, number + 1, cause);

@@ -42,6 +42,10 @@ final class Assembly {
   private final IntObjectMap<BitSet> parked = new IntObjectHashMap<>(2);
   private @Nullable Block latest;
   private long parkedBytes;
+
+  /** What a compressed object will expand to. It is charged to staging once it is known. */
+  private long expandedBytes;
+
   private Phase phase;
   private long progressNs;
   private long symbols;
@@ -73,7 +77,8 @@ final class Assembly {
                 parkedBytes += (long) ids.get(length, 256).cardinality() * layout.segmentSize();
               }
             });
-    staging.charge(1, layout.size() + parkedBytes, parked.size());
+    expandedBytes = from.description() == null ? 0 : from.description().expandedSize();
+    staging.charge(1, layout.size() + expandedBytes + parkedBytes, parked.size());
     staging.setEvictable(this, true);
   }
 
@@ -119,6 +124,8 @@ final class Assembly {
 
   void describe(Description description, byte[] info) {
     phase = Phase.DESCRIBED;
+    expandedBytes = description.expandedSize();
+    staging.charge(0, expandedBytes, 0);
     sink.describe(description, info);
     finishIfComplete();
   }
@@ -191,7 +198,7 @@ final class Assembly {
   /** Gives its place in the limits back. */
   void free() {
     staging.setEvictable(this, false);
-    staging.charge(-1, -layout.size() - parkedBytes, -parked.size());
+    staging.charge(-1, -layout.size() - expandedBytes - parkedBytes, -parked.size());
   }
 
   private BitSet unpark(int index) {

@@ -16,6 +16,8 @@ public enum Cause {
   MEMORY_LIMIT,
   /** What was rebuilt did not match its hash. */
   HASH_MISMATCH,
+  /** What was rebuilt was compressed, and did not expand to its stated size. */
+  BAD_FRAME,
   DISK_ERROR,
   /** The server began a new stream. */
   STREAM_ENDED

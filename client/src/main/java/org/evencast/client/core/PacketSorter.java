@@ -72,7 +72,7 @@ final class PacketSorter {
       if (repair) {
         nacks.onRepair();
       }
-      onInfo(packet, number);
+      onInfo(packet, number, nowNs);
     }
   }
 
@@ -108,10 +108,11 @@ final class PacketSorter {
     if (assembly == null) {
       counters.addConfined(ClientCounter.PACKETS_DROPPED, 1);
       if (packet.kind() == Packet.Kind.INFO && !staging.couldEverHold(packet.layout().size())) {
-        onInfo(packet, number);
+        onInfo(packet, number, nowNs);
       }
     } else if (sender.isStock() && !packet.hasInfo()) {
-      describe(Description.ofStock(unnamed(number), assembly.layout.size(), number), Block.NONE);
+      describe(
+          Description.ofStock(unnamed(number), assembly.layout.size(), number), Block.NONE, nowNs);
       return assemblies.find(number);
     }
     return assembly;
@@ -137,12 +138,12 @@ final class PacketSorter {
     }
   }
 
-  private void onInfo(Packet packet, long number) throws WireException {
+  private void onInfo(Packet packet, long number, long nowNs) throws WireException {
     byte[] info = packet.content();
     if (sender.isStock()) {
       Assembly assembly = assemblies.find(number);
       long size = assembly != null ? assembly.layout.size() : packet.layout().size();
-      describe(Description.ofStock(info, size, number), info);
+      describe(Description.ofStock(info, size, number), info, nowNs);
       return;
     }
     Description description = Description.decode(info);
@@ -154,10 +155,10 @@ final class PacketSorter {
         || (description.isBundle() && description.size() > BundleIndex.MAX_BYTES)) {
       throw new WireException("a description does not belong to its packet");
     }
-    session.authenticate(Statement.DESCRIPTION, info, () -> describe(description, info));
+    session.authenticate(Statement.DESCRIPTION, info, () -> describe(description, info, nowNs));
   }
 
-  private void describe(Description description, byte[] info) {
+  private void describe(Description description, byte[] info, long nowNs) {
     long number = description.position().object();
     Assembly assembly = assemblies.find(number);
     if (assemblies.isClosed()
@@ -168,15 +169,32 @@ final class PacketSorter {
     if (!port.accepts(description)) {
       assemblies.settle(number);
     } else if (assembly == null) {
-      if (!staging.couldEverHold(description.size()) && number < sender.next()) {
+      if (!staging.couldEverHold(description.stagingBytes()) && number < sender.next()) {
         assemblies.giveUp(number, number + 1, Cause.STAGING_LIMIT);
       }
     } else if (assembly.layout.size() != description.size()) {
       counters.increment(ClientCounter.BAD_PACKETS);
       assemblies.reset(number);
-    } else {
+    } else if (!description.isCompressed() || findRoomToExpand(assembly, description, nowNs)) {
       assembly.describe(description, info);
     }
+  }
+
+  /**
+   * Without room, a compressed object stays undescribed. It keeps what has arrived, and its INFO is
+   * asked for again, unless there will never be room.
+   */
+  private boolean findRoomToExpand(Assembly assembly, Description description, long nowNs) {
+    boolean couldEver = staging.couldEverHold(description.stagingBytes());
+    if (couldEver && staging.makeRoomToGrow(assembly, description.expandedSize(), nowNs)) {
+      return true;
+    }
+    assemblies.setBack(assembly.number, Cause.STAGING_LIMIT);
+    if (!couldEver && assembly.number < sender.next()) {
+      assemblies.reset(assembly.number);
+      assemblies.giveUp(assembly.number, assembly.number + 1, Cause.STAGING_LIMIT);
+    }
+    return false;
   }
 
   private static byte[] unnamed(long number) {

@@ -43,15 +43,34 @@ final class StagingLimits {
 
   /** The limit that one more object of this size would pass, if any. */
   @Nullable Cause obstacle(long size) {
+    return obstacle(1, size);
+  }
+
+  private @Nullable Cause obstacle(int objects, long size) {
     if (size > maxBytes - bytes) {
       return Cause.STAGING_LIMIT;
     }
-    return count >= maxCount ? Cause.INCOMPLETE_LIMIT : null;
+    return objects > 0 && count >= maxCount ? Cause.INCOMPLETE_LIMIT : null;
   }
 
   /** Evicts old objects to fit a new one. Returns the limit that is still in the way, if any. */
   @Nullable Cause makeRoom(long size, long nowNs) {
-    Cause obstacle = obstacle(size);
+    return makeRoom(1, size, nowNs);
+  }
+
+  /** Evicts other objects so that a begun one can take more bytes. Returns whether it now can. */
+  boolean makeRoomToGrow(Assembly assembly, long size, long nowNs) {
+    if (obstacle(0, size) == null) {
+      return true;
+    }
+    evictable.remove(assembly);
+    boolean fits = makeRoom(0, size, nowNs) == null;
+    evictable.add(assembly);
+    return fits;
+  }
+
+  private @Nullable Cause makeRoom(int objects, long size, long nowNs) {
+    Cause obstacle = obstacle(objects, size);
     int left = couldEverHold(size) ? Math.min(SEARCH, evictable.size()) : 0;
     for (; obstacle != null && left > 0; left--) {
       Assembly oldest = evictable.iterator().next();
@@ -59,7 +78,7 @@ final class StagingLimits {
       if (!oldest.owner.evict(oldest, obstacle, nowNs)) {
         evictable.add(oldest);
       }
-      obstacle = obstacle(size);
+      obstacle = obstacle(objects, size);
     }
     return obstacle;
   }

@@ -110,12 +110,10 @@ final class CatchUpLink implements StreamAccess {
       return Refusal.NOT_NOW;
     }
     ledger.described(description);
-    if (!staging.couldEverLend(description.size())) {
+    if (!staging.couldEverLend(description)) {
       return Refusal.TOO_LARGE;
     }
-    return ledgerIsCongested.getAsBoolean()
-        ? Refusal.NOT_NOW
-        : staging.lend(description.position().object(), description.size());
+    return ledgerIsCongested.getAsBoolean() ? Refusal.NOT_NOW : staging.lend(description);
   }
 
   private void wantAgain(long from, long to) {

@@ -11,6 +11,7 @@ import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.common.host.HostClock;
+import org.evencast.wire.Description;
 import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,7 @@ final class PausedObjects {
   /** Keeps an object, or removes it if the limits have no room for it. */
   void keep(StreamLedger stream, PartialObject partial) {
     take(stream, partial.object());
-    if (receiver.reserve(partial.layout().size())) {
+    if (receiver.reserve(stagingBytes(partial))) {
       entries.put(
           new ObjectKey(stream.key(), partial.object()), new Entry(stream, partial, clock.nanos()));
     } else {
@@ -52,7 +53,7 @@ final class PausedObjects {
     if (entry == null) {
       return null;
     }
-    receiver.unreserve(entry.partial.layout().size());
+    receiver.unreserve(stagingBytes(entry.partial));
     return entry.partial;
   }
 
@@ -76,6 +77,12 @@ final class PausedObjects {
 
   void expire(long nowNs) {
     removeIf(entry -> nowNs - entry.sinceNs > LONGEST_PAUSE_NS);
+  }
+
+  /** As much as the core will charge when it resumes the object. */
+  private static long stagingBytes(PartialObject partial) {
+    Description description = PipelineSink.descriptionOf(partial);
+    return partial.layout().size() + (description == null ? 0 : description.expandedSize());
   }
 
   private void removeIf(Predicate<Entry> condition) {

@@ -123,18 +123,21 @@ final class StreamStaging {
     sinks.values().forEach(sink -> sink.checkpoint(nowNs));
   }
 
-  /** Whether catch-up could ever stage an object of this size. */
-  boolean couldEverLend(long size) {
-    return receiver.couldEverHold(size) && size <= Layout.maxSize(FETCHED_SEGMENT, FETCHED_BLOCK);
+  /** Whether catch-up could ever stage the object. */
+  boolean couldEverLend(Description description) {
+    return receiver.couldEverHold(description.stagingBytes())
+        && description.size() <= Layout.maxSize(FETCHED_SEGMENT, FETCHED_BLOCK);
   }
 
   /** Gives catch-up a place for an object, with what is stored of it, until {@link #takeBack}. */
-  Admission lend(long object, long size) {
+  Admission lend(Description description) {
+    long object = description.position().object();
+    long size = description.size();
     if (isClosed() || sinks.containsKey(object)) {
       return Refusal.NOT_NOW;
     }
     PartialObject partial = paused.take(ledger, object);
-    boolean reserved = receiver.reserve(size);
+    boolean reserved = receiver.reserve(description.stagingBytes());
     if (partial != null && (!reserved || partial.layout().size() != size)) {
       pipeline.remove(ledger, object);
       partial = null;
@@ -145,12 +148,17 @@ final class StreamStaging {
     Layout layout =
         partial != null ? partial.layout() : new Layout(size, FETCHED_SEGMENT, FETCHED_BLOCK);
     Incoming incoming = pipeline.open(ledger, object, layout, directory, partial);
-    return new Slot(object, incoming, layout, partial != null ? partial.blocks() : new Ranges());
+    return new Slot(
+        object,
+        incoming,
+        layout,
+        partial != null ? partial.blocks() : new Ranges(),
+        description.stagingBytes());
   }
 
   /** {@code left} is what stays in staging for a later try. */
   void takeBack(Slot slot, @Nullable PartialObject left) {
-    receiver.unreserve(slot.layout().size());
+    receiver.unreserve(slot.bytes());
     if (left != null) {
       paused.keep(ledger, left);
     } else {
@@ -184,13 +192,15 @@ final class StreamStaging {
     switch (outcome) {
       case SETTLED -> stream.settled(sink.object);
       case REFUSED -> stream.refused(sink.object);
-      case MISMATCH, DISK_ERROR -> {
-        sink.recordName();
-        stream.spoiled(
-            sink.object,
-            outcome == PublishOutcome.MISMATCH ? Cause.HASH_MISMATCH : Cause.DISK_ERROR);
-      }
+      case MISMATCH -> spoil(sink, Cause.HASH_MISMATCH);
+      case BAD_FRAME -> spoil(sink, Cause.BAD_FRAME);
+      case DISK_ERROR -> spoil(sink, Cause.DISK_ERROR);
     }
+  }
+
+  private void spoil(PipelineSink sink, Cause cause) {
+    sink.recordName();
+    stream.spoiled(sink.object, cause);
   }
 
   /** The core has let go of an incomplete object. */

@@ -9,6 +9,7 @@ public final class CauseTexts {
   public static final String PACKET_LOSS = "packet loss beyond what parity could mend";
   public static final String RETENTION_PASSED = "retention passed at the server";
   public static final String HASH_MISMATCH = "the content did not match its hash";
+  public static final String BAD_FRAME = "the compressed content was damaged, or beyond its limits";
   public static final String STREAM_ENDED = "the server's stream ended";
   public static final String NO_WAY_TO_ASK = "no catch-up and no return path";
 
@@ -46,6 +47,7 @@ public final class CauseTexts {
       case STAGING_LIMIT -> "the staging limit was reached";
       case MEMORY_LIMIT -> "the disk did not keep up";
       case HASH_MISMATCH -> HASH_MISMATCH;
+      case BAD_FRAME -> BAD_FRAME;
       case DISK_ERROR -> "the disk could not be written";
       case STREAM_ENDED -> STREAM_ENDED;
     };

@@ -88,7 +88,7 @@ final class StreamTiling {
           from,
           to,
           file -> description.position().object(),
-          row -> name(row, description.name(), description.size(), description.queuedUs()));
+          row -> name(row, description.name(), description.originalSize(), description.queuedUs()));
     }
   }
 

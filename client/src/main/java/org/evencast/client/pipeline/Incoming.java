@@ -20,6 +20,7 @@ import org.evencast.client.staging.StagedObject;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.zstd.BadFrameException;
 import org.evencast.wire.Description;
 import org.evencast.wire.Layout;
 import org.evencast.wire.WireException;
@@ -113,7 +114,7 @@ public final class Incoming {
 
   /** Verifies and publishes the object, of which every block has been written. */
   public CompletableFuture<PublishOutcome> finish(Description description) {
-    boolean large = layout.size() >= LARGE_BYTES;
+    boolean large = description.originalSize() >= LARGE_BYTES;
     Executor pool = large ? pipeline.flushers : pipeline.workers;
     return pipeline
         .queues
@@ -251,13 +252,19 @@ public final class Incoming {
               open(), key, description, large && pipeline.durable, pipeline.clock.instant());
       end();
       CrashPoints.reach("client.verified");
-      return pipeline
-          .publisher
-          .publish(
-              new VerifiedObject(stream, description, directory, files),
-              () -> recorded.complete(true))
-          .thenApply(this::forgetUnlessSettled);
-    } catch (WireException e) {
+      CompletableFuture<PublishOutcome> published =
+          pipeline
+              .publisher
+              .publish(
+                  new VerifiedObject(stream, description, directory, files),
+                  () -> recorded.complete(true))
+              .thenApply(this::forgetUnlessSettled);
+      boolean leftFrame = description.isCompressed() && !description.isBundle();
+      return leftFrame
+          ? published.whenCompleteAsync(
+              (outcome, failure) -> pipeline.deleteFiles(key), pipeline.flushers)
+          : published;
+    } catch (WireException | BadFrameException e) {
       LOG.warn(
           "Dropping object {} of channel {} ({}): {}",
           key.object(),
@@ -265,7 +272,8 @@ public final class Incoming {
           description.isBundle() ? "a bundle" : FileNames.printable(description.name()),
           e.getMessage());
       remove();
-      return completedFuture(PublishOutcome.MISMATCH);
+      return completedFuture(
+          e instanceof BadFrameException ? PublishOutcome.BAD_FRAME : PublishOutcome.MISMATCH);
     } catch (IOException e) {
       fail(e);
       return completedFuture(PublishOutcome.DISK_ERROR);

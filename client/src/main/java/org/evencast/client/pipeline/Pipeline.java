@@ -44,8 +44,8 @@ import org.slf4j.LoggerFactory;
  * The client's disk side. Its queues are bounded by the core's limits for memory and objects.
  *
  * <pre>
- * workers:   decode, write and hash blocks; verify and unpack small objects
- * flushers:  verify and flush large objects
+ * workers:   decode, write and hash blocks; verify, expand and unpack small objects
+ * flushers:  verify, expand and flush large objects
  * publisher: flush, record the intent, rename, record it done
  * </pre>
  */
@@ -244,7 +244,7 @@ public final class Pipeline implements AutoCloseable {
   private boolean takeBack(ObjectKey key, PartialObject partial, Set<String> intended) {
     try {
       Description description = partial.info() == null ? null : Description.decode(partial.info());
-      if (description == null || description.isBundle()) {
+      if (description == null || description.isBundle() || description.isCompressed()) {
         return false;
       }
       String name = key.fileName(description.position().file());

@@ -10,6 +10,8 @@ public enum PublishOutcome {
   REFUSED,
   /** It was not what its description says. */
   MISMATCH,
+  /** As {@link #MISMATCH}, for a compressed object that could not even be expanded. */
+  BAD_FRAME,
   /** It was not published in full, so it must come again or wait for the next start. */
   DISK_ERROR
 }

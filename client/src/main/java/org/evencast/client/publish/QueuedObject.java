@@ -13,7 +13,7 @@ final class QueuedObject {
   QueuedObject(VerifiedObject object, Runnable onRecorded) {
     this.object = object;
     this.onRecorded = onRecorded;
-    publication = new Publication(object.files().size(), object.description().size());
+    publication = new Publication(object.files().size(), object.description().stagingBytes());
   }
 
   /** How many files have been taken, which is also the index of the next. */

@@ -5,9 +5,12 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
@@ -24,6 +27,8 @@ import org.evencast.client.staging.StagedObject;
 import org.evencast.client.staging.StagingAreas;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.ResourceShortage;
+import org.evencast.common.zstd.BadFrameException;
+import org.evencast.common.zstd.FrameReader;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Description;
 import org.evencast.wire.Sha256;
@@ -40,36 +45,97 @@ public final class Verifier {
    *
    * @param flush whether to flush a single file now, so that the publisher need not wait for it
    * @throws WireException if the object is not what its description says
+   * @throws BadFrameException if it is compressed, and does not expand to the stated size
    */
   public static List<Member> verify(
       StagedObject object, ObjectKey key, Description description, boolean flush, Instant now)
-      throws IOException, WireException {
+      throws IOException, WireException, BadFrameException {
     Sha256 hash = object.seal();
     Path data = object.path();
-    if (Files.size(data) != description.size()
-        || (description.hash() != null && !description.hash().equals(hash))) {
+    if (Files.size(data) != description.size()) {
       throw new WireException("it does not match its hash");
     }
     if (description.isBundle()) {
-      return unpack(data, key, description, FileTime.from(now));
+      List<Member> members =
+          unpack(readBundle(data, hash, description), data, key, description, FileTime.from(now));
+      StagingAreas.delete(data);
+      return members;
     }
-    setModified(data, description.modifiedNs(), FileTime.from(now));
+    if (description.isCompressed()) {
+      return List.of(expandFile(data, key, description, flush, FileTime.from(now)));
+    }
+    checkHash(hash, description);
+    return List.of(finishFile(data, key, description, flush, FileTime.from(now)));
+  }
+
+  private static void checkHash(Sha256 hash, Description description) throws WireException {
+    if (description.hash() != null && !description.hash().equals(hash)) {
+      throw new WireException("it does not match its hash");
+    }
+  }
+
+  /**
+   * The frame stays, for a restart to go on from. The caller removes it once the file is published.
+   */
+  private static Member expandFile(
+      Path data, ObjectKey key, Description description, boolean flush, FileTime now)
+      throws IOException, WireException, BadFrameException {
+    Path expanded = data.resolveSibling(key.expandedName());
+    try {
+      try (FileChannel out = ResourceShortage.outlast(() -> FileChannel.open(expanded, REPLACE))) {
+        expand(data, description, out);
+      }
+      return finishFile(expanded, key, description, flush, now);
+    } finally {
+      StagingAreas.delete(expanded);
+    }
+  }
+
+  private static void expand(Path data, Description description, WritableByteChannel out)
+      throws IOException, WireException, BadFrameException {
+    try (FileChannel frame = ResourceShortage.outlast(() -> FileChannel.open(data))) {
+      checkHash(
+          FrameReader.expand(frame, description.size(), description.expandedSize(), out),
+          description);
+    }
+  }
+
+  private static Member finishFile(
+      Path data, ObjectKey key, Description description, boolean flush, FileTime now)
+      throws IOException {
+    setModified(data, description.modifiedNs(), now);
     if (flush) {
       Durability.flushFile(data);
     }
     Path staged = data.resolveSibling(key.fileName(description.position().file()));
     Files.move(data, staged, ATOMIC_MOVE);
-    return List.of(
-        new Member(description.name(), description.size(), description.queuedUs(), staged, flush));
+    return new Member(
+        description.name(), description.originalSize(), description.queuedUs(), staged, flush);
   }
 
-  private static List<Member> unpack(
-      Path data, ObjectKey key, Description description, FileTime now)
-      throws IOException, WireException {
+  /**
+   * Returns a bundle that matches its hash. {@code stagedHash} is that of the bytes that travelled.
+   */
+  private static byte[] readBundle(Path data, Sha256 stagedHash, Description description)
+      throws IOException, WireException, BadFrameException {
     if (description.size() > BundleIndex.MAX_BYTES) {
       throw new WireException("it is larger than a bundle may be");
     }
-    byte[] bundle = ResourceShortage.outlast(() -> Files.readAllBytes(data));
+    if (!description.isCompressed()) {
+      checkHash(stagedHash, description);
+      return ResourceShortage.outlast(() -> Files.readAllBytes(data));
+    }
+    if (description.expandedSize() > BundleIndex.MAX_BYTES) {
+      throw new BadFrameException("it would expand to more than a bundle may hold");
+    }
+    ByteArrayOutputStream bundle = new ByteArrayOutputStream((int) description.expandedSize());
+    expand(data, description, Channels.newChannel(bundle));
+    return bundle.toByteArray();
+  }
+
+  private static List<Member> unpack(
+      byte[] bundle, Path data, ObjectKey key, Description description, FileTime now)
+      throws IOException, WireException {
     BundleIndex index = BundleIndex.decode(bundle, bundle.length);
     if (index.entries().size() != description.files()) {
       throw new WireException("its index has a wrong count of files");
@@ -92,7 +158,6 @@ public final class Verifier {
       deleteAll(members);
       throw e;
     }
-    StagingAreas.delete(data);
     return members;
   }
 

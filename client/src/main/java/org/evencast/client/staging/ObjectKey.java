@@ -21,6 +21,11 @@ public record ObjectKey(long stream, long object) implements Comparable<ObjectKe
     return dataName() + ".parity";
   }
 
+  /** What a compressed file is being expanded to. */
+  public String expandedName() {
+    return dataName() + ".expanded";
+  }
+
   /** One of its files, verified. Nothing writes to a file once it has this name. */
   public String fileName(long file) {
     return dataName() + "-" + file;

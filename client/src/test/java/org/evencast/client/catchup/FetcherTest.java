@@ -203,7 +203,12 @@ class FetcherTest {
       Incoming incoming =
           pipeline.open(stream, object, layout, directory.resolve("files"), partial);
       return CompletableFuture.completedFuture(
-          new Slot(object, incoming, layout, partial == null ? new Ranges() : partial.blocks()));
+          new Slot(
+              object,
+              incoming,
+              layout,
+              partial == null ? new Ranges() : partial.blocks(),
+              description.stagingBytes()));
     }
 
     @Override

@@ -35,6 +35,9 @@ final class ScriptedSender {
   List<Heartbeat.Open> open = List.of();
   List<Integer> limited = List.of();
 
+  /** What its descriptions say that each object expands to; 0 if they are not compressed. */
+  long expandedSize;
+
   private final CoreFixture station;
   private final PacketWriter writer;
   private final byte[] out = new byte[PacketWriter.MAX_PACKET];
@@ -82,7 +85,8 @@ final class ScriptedSender {
             id.epoch(),
             new Position(object, object),
             1,
-            0);
+            0,
+            expandedSize);
     station.receive(out, writer.info(out, object, LAYOUT, description.encode(), false));
   }
 

@@ -68,6 +68,48 @@ class StagingLimitsTest {
   }
 
   @Test
+  void chargesACompressedObjectWithWhatItExpandsTo() {
+    ScriptedSender sender = station.start();
+    sender.expandedSize = 50_000;
+    sender.send(0);
+    assertThat(station.core.stagingBytes()).isEqualTo(LAYOUT.size() + 50_000);
+
+    sender.repair(0, 0, K);
+    assertThat(station.published).containsExactly(0L);
+    station.assertHoldsNothing();
+  }
+
+  @Test
+  void aCompressedObjectKeepsItsBlocksWhileItWaitsForRoomToExpand() {
+    station.maxStagingBytes = 2 * LAYOUT.size() + 60_000;
+    ScriptedSender sender = station.start();
+    sender.expandedSize = 50_000;
+    sender.send(0);
+    sender.send();
+    assertThat(station.published).isEmpty();
+    assertThat(station.core.stagingBytes()).isEqualTo(2 * LAYOUT.size() + 50_000);
+
+    sender.repair(0, 0, K);
+    sender.idle(200);
+    assertThat(station.lastNack()).containsExactly(Request.infos(1, 1));
+    sender.info(1);
+    assertThat(station.published).containsExactly(0L, 1L);
+    station.assertHoldsNothing();
+  }
+
+  @Test
+  void givesUpAtOnceWhatCouldNeverBeExpandedInStaging() {
+    ScriptedSender sender = station.start();
+    sender.expandedSize = station.maxStagingBytes;
+    sender.next = 1;
+    sender.idle(200);
+    sender.resend(0);
+
+    assertThat(station.givenUp).containsExactly(new GivenUp(0, 1, Cause.STAGING_LIMIT));
+    station.assertHoldsNothing();
+  }
+
+  @Test
   void whatCatchUpReservesIsNotThereForMulticast() {
     station.maxStagingBytes = LAYOUT.size() + 10;
     ScriptedSender sender = station.start();

@@ -182,7 +182,9 @@ final class CatchUpRoutes implements HttpHandler {
       }
       throw e;
     }
-    String tag = '"' + row.object().hash().hex() + '"';
+    // The hash is the original's, so alone it would not name these bytes.
+    String tag =
+        '"' + row.object().hash().hex() + (row.object().isCompressed() ? ".zst" : "") + '"';
     HttpReply whole =
         new HttpReply(
             200,
@@ -293,7 +295,8 @@ final class CatchUpRoutes implements HttpHandler {
   }
 
   /**
-   * Each file is {@code size} bytes at {@code offset} of its object, so a range fetches it alone.
+   * Each file is {@code size} bytes at {@code offset} of its object, so a range fetches it alone. A
+   * compressed object must be fetched whole and expanded first.
    */
   private static void describe(ObjectRow row, StringBuilder lines) {
     Position at = row.bound().position();
@@ -310,6 +313,9 @@ final class CatchUpRoutes implements HttpHandler {
       line.put("queued", Instant.EPOCH.plus(row.queuedUs(entry), ChronoUnit.MICROS).toString());
       if (index == null) {
         line.put("sha256", row.object().hash().hex());
+      }
+      if (row.object().isCompressed()) {
+        line.put("compressed", true);
       }
       lines.append(line).append('\n');
       offset += entry.bodyBytes();

@@ -181,6 +181,7 @@ final class QueueWriter {
       for (SealedObject object : news.sealed) {
         store.unrecorded().end(object.id());
         counters.add(QueueCounter.FILES_QUEUED, object.files());
+        counters.add(QueueCounter.BYTES_SAVED, object.originalSize() - object.size());
       }
       if (result.expiredFiles() > 0) {
         CrashPoints.reach("server.expired");

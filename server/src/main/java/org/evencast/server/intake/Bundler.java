@@ -65,10 +65,15 @@ public final class Bundler {
   }
 
   /** Writes the bundle under a temporary name, and gives it its own once it is whole. */
-  public SealedObject write(ContentDirectory contents, boolean durably) throws IOException {
+  public SealedObject write(ContentDirectory contents, Compressor compressor, boolean durably)
+      throws IOException {
     byte[] index = new BundleIndex(entries).encode();
     byte[] content = Arrays.copyOf(index, index.length + length);
     System.arraycopy(body, 0, content, index.length, length);
+    SealedObject compressed = compressor.bundle(id, content, entries.size(), index);
+    if (compressed != null) {
+      return compressed;
+    }
     Path part = contents.part(id);
     try {
       Files.write(part, content);

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * inbox -> InboxDrainer -> FileTaker -> PackScheduler -> Packer -> the queue
- *          chooses         renames      finds a thread   hashes or bundles, and flushes
+ *          chooses         renames      finds a thread   bundles, compresses, hashes, flushes
  * </pre>
  *
  * It works in turns, on a pool that all channels share. Any thread may call.
@@ -77,7 +77,9 @@ public final class Intake {
     turns = new IntakeTurns(clock, pools, this::turn);
     ChannelConfig config = sink.config();
     inbox = watcher.add(config.inbox(), config.inboxRules(), new Listener());
-    packer = new Packer(store, inbox, sink::enqueue, turns::isStopped);
+    Compressor compressor =
+        new Compressor(clock, store, () -> sink.config().coding().compress(), true);
+    packer = new Packer(store, inbox, compressor, sink::enqueue, turns::isStopped);
     packing = new PackScheduler(packer, pools);
     drainer = new InboxDrainer(clock, store, sink, inbox, config, turns, packing);
   }

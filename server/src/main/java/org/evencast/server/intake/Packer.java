@@ -44,6 +44,7 @@ final class Packer {
 
   private final ChannelStore store;
   private final WatchedInbox inbox;
+  private final Compressor compressor;
   private final Consumer<List<SealedObject>> sink;
   private final BooleanSupplier stopped;
 
@@ -55,10 +56,12 @@ final class Packer {
   Packer(
       ChannelStore store,
       WatchedInbox inbox,
+      Compressor compressor,
       Consumer<List<SealedObject>> sink,
       BooleanSupplier stopped) {
     this.store = store;
     this.inbox = inbox;
+    this.compressor = compressor;
     this.sink = sink;
     this.stopped = stopped;
   }
@@ -157,6 +160,9 @@ final class Packer {
     if (Files.exists(contents.bundle(take.id()))) {
       return Bundler.reread(contents, take.id());
     }
+    if (Files.exists(contents.compressed(take.id()))) {
+      return CompressedFile.reread(contents.compressed(take.id()), take.id());
+    }
     if (!isStored(take) && Files.exists(contents.files(take.id()))) {
       return seal(TakenFiles.find(take.id(), contents.files(take.id())), unflushed);
     }
@@ -170,6 +176,13 @@ final class Packer {
     String name = take.names().get(0);
     Path file = take.pathOf(name);
     checkNoWriter(file);
+    if (compressor.isWorthTrying(file, take.bytes())) {
+      flushRenames(take);
+      SealedObject compressed = compressor.file(take.id(), name, file, stopped);
+      if (compressed != null) {
+        return compressed;
+      }
+    }
     if (!isStored(take)) {
       return copy(take, name);
     }
@@ -198,7 +211,7 @@ final class Packer {
       }
     }
     flushRenames(take);
-    return bundler.isEmpty() ? null : bundler.write(store.contents(), true);
+    return bundler.isEmpty() ? null : bundler.write(store.contents(), compressor, true);
   }
 
   /**
@@ -296,9 +309,12 @@ final class Packer {
     CrashPoints.reach("server.unlinked");
   }
 
-  /** Those beside a bundle in the store can wait, since they go with it at the latest. */
+  /**
+   * Those beside a bundle or a compressed file in the store can wait, since they go with it at the
+   * latest.
+   */
   private void removeOriginals(TakenFiles take, SealedObject object) {
-    if (object.index() == null || !isStored(take)) {
+    if ((object.index() == null && !object.isCompressed()) || !isStored(take)) {
       return;
     }
     unlinkQuickly(take);

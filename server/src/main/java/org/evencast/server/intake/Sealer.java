@@ -8,9 +8,11 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.security.MessageDigest;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -45,12 +47,26 @@ public final class Sealer {
   static SealedObject seal(
       long id, String name, Path file, @Nullable Path copy, BooleanSupplier stopped)
       throws IOException {
+    if (copy == null) {
+      return sealInto(id, name, file, null, stopped);
+    }
+    SealedObject sealed;
+    try (FileChannel out = FileChannel.open(copy, CREATE_NEW, WRITE)) {
+      sealed = sealInto(id, name, file, out, stopped);
+    }
+    Files.setLastModifiedTime(copy, FileTime.from(sealed.modifiedNs(), TimeUnit.NANOSECONDS));
+    return sealed;
+  }
+
+  /** As {@link #seal}, and writes the file's bytes to {@code out}. */
+  static SealedObject sealInto(
+      long id, String name, Path file, @Nullable WritableByteChannel out, BooleanSupplier stopped)
+      throws IOException {
     BasicFileAttributes before = regularFile(file);
     MessageDigest digest = Sha256.newDigest();
     ByteBuffer chunk = CHUNK.get();
     long size = 0;
-    try (FileChannel in = FileChannel.open(file, READ, NOFOLLOW_LINKS);
-        FileChannel out = copy == null ? null : FileChannel.open(copy, CREATE_NEW, WRITE)) {
+    try (FileChannel in = FileChannel.open(file, READ, NOFOLLOW_LINKS)) {
       while (in.read(chunk.clear()) >= 0) {
         if (stopped.getAsBoolean()) {
           throw new IOException("stopped");
@@ -68,9 +84,6 @@ public final class Sealer {
             id, name, size, Sha256.of(digest.digest()), modifiedNs(before), 1, null, null);
     if (!isUnchanged(sealed, file)) {
       throw new IOException("it changed while it was read");
-    }
-    if (copy != null) {
-      Files.setLastModifiedTime(copy, before.lastModifiedTime());
     }
     return sealed;
   }

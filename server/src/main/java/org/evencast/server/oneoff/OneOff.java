@@ -107,7 +107,7 @@ public final class OneOff implements Closeable {
 
   /** The bytes of content that have been sent. Any thread may ask. */
   public long bytesPassed() {
-    return channel.ask(ChannelSender::bytesPassed);
+    return sources.asOriginal(channel.ask(ChannelSender::bytesPassed));
   }
 
   /**

@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.host.SystemHost;
 import org.evencast.common.units.Rate;
 import org.evencast.server.daemon.Channel;
 import org.evencast.server.daemon.QueueCounter;
 import org.evencast.server.intake.BundleLimit;
 import org.evencast.server.intake.Bundler;
+import org.evencast.server.intake.Compressor;
 import org.evencast.server.intake.FileArguments;
 import org.evencast.server.intake.Sealer;
 import org.evencast.server.queue.SealedObject;
@@ -26,6 +28,7 @@ import org.evencast.server.settings.QueuePolicy;
 
 /**
  * Queues the files of a one-off transfer: large ones from where they lie, small ones in bundles.
+ * What is compressed is sent from a copy in the scratch directory.
  */
 final class OneOffFiles {
   private static final String CHANNEL = "send";
@@ -35,11 +38,24 @@ final class OneOffFiles {
   private final Path scratch;
   private final List<SealedObject> inPlace = new ArrayList<>();
   private final List<String> failures = new ArrayList<>();
+  private final Compressor compressor;
+
+  /** The bytes that the queued objects stand for, for each of their own. */
+  private volatile double expansion = 1;
+
+  private long originalBytes;
+  private long queuedBytes;
 
   OneOffFiles(Channel channel, Rate rate, Path scratch) {
     this.channel = channel;
     this.rate = rate;
     this.scratch = scratch;
+    compressor =
+        new Compressor(
+            SystemHost.INSTANCE.clock(),
+            channel.store,
+            () -> channel.config().coding().compress(),
+            false);
   }
 
   /** The channel that carries them. Its inbox is never watched. */
@@ -57,6 +73,11 @@ final class OneOffFiles {
         ChannelAccess.OPEN);
   }
 
+  /** About how many bytes of the files so many sent bytes stand for. Any thread may ask. */
+  long asOriginal(long sentBytes) {
+    return (long) Math.ceil((double) sentBytes * expansion);
+  }
+
   void queue(List<FileArguments.File> files, BooleanSupplier stopped) throws IOException {
     Coding coding = channel.config().coding();
     List<FileArguments.File> small = new ArrayList<>();
@@ -66,7 +87,7 @@ final class OneOffFiles {
       if (refusal != null) {
         failures.add(FileNames.printable(file.name()) + ": " + refusal);
       } else if (coding.stock() || file.size() > Bundler.LARGEST_FILE || files.size() == 1) {
-        queueInPlace(file, stopped);
+        queueAlone(file, stopped);
       } else {
         small.add(file);
       }
@@ -79,12 +100,18 @@ final class OneOffFiles {
     }
   }
 
-  private void queueInPlace(FileArguments.File file, BooleanSupplier stopped) {
+  private void queueAlone(FileArguments.File file, BooleanSupplier stopped) {
     long id = channel.store.unrecorded().begin(0);
     try {
-      SealedObject object = Sealer.inPlace(id, file.name(), file.path(), stopped);
-      inPlace.add(object);
-      channel.enqueue(List.of(object));
+      SealedObject object =
+          compressor.isWorthTrying(file.path(), file.size())
+              ? compressor.file(id, file.name(), file.path(), stopped)
+              : null;
+      if (object == null) {
+        object = Sealer.inPlace(id, file.name(), file.path(), stopped);
+        inPlace.add(object);
+      }
+      enqueue(object);
     } catch (IOException e) {
       channel.store.unrecorded().end(id);
       failures.add(DiskErrors.describe(file.path(), e));
@@ -106,10 +133,17 @@ final class OneOffFiles {
       return;
     }
     try {
-      channel.enqueue(List.of(bundler.write(channel.store.contents(), false)));
+      enqueue(bundler.write(channel.store.contents(), compressor, false));
     } catch (IOException e) {
       throw new IOException("cannot bundle small files in " + DiskErrors.describe(scratch, e), e);
     }
+  }
+
+  private void enqueue(SealedObject object) {
+    originalBytes += object.originalSize();
+    queuedBytes += object.size();
+    expansion = queuedBytes == 0 ? 1 : (double) originalBytes / (double) queuedBytes;
+    channel.enqueue(List.of(object));
   }
 
   /** Once the transfer is over: a line for each file that was not sent as it is now. */

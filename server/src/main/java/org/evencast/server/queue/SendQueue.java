@@ -258,7 +258,8 @@ public final class SendQueue {
             stream.epoch(),
             next,
             object.files(),
-            row.aheadUs());
+            row.aheadUs(),
+            object.expandedSize());
     byte[] info = signer.sign(Statement.DESCRIPTION, description.encode());
     ObjectRow numbered =
         row.boundTo(new ObjectRow.Binding(next, coding.layout(object.name(), object.size()), info));

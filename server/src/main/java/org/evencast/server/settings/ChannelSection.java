@@ -93,7 +93,9 @@ final class ChannelSection {
           "this leaves no room for the parity that the channel needs; %d does".formatted(longest));
     }
     boolean stock = section.choice("profile", Coding.Profile.EVENCAST) == Coding.Profile.NORM;
-    return new Coding(segment, blockLength, protection, stock);
+    boolean compress = section.bool("compress", false);
+    refuseIf(stock && compress, section, "compress");
+    return new Coding(segment, blockLength, protection, stock, compress);
   }
 
   private static QueuePolicy policy(Section section) {

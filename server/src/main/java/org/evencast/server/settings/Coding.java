@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  * How a channel cuts and protects its objects.
  *
  * @param stock whether stock NORM receivers must be able to follow
+ * @param compress whether new objects are compressed, where that gains something
  */
-public record Coding(int segmentSize, int blockLength, Protection protection, boolean stock) {
+public record Coding(
+    int segmentSize, int blockLength, Protection protection, boolean stock, boolean compress) {
   public static final int DEFAULT_SEGMENT = 1280;
   public static final int MIN_SEGMENT = 512;
   public static final Duration LONGEST_OUTAGE = Duration.ofSeconds(10);
@@ -28,6 +30,18 @@ public record Coding(int segmentSize, int blockLength, Protection protection, bo
   public enum Profile {
     EVENCAST,
     NORM
+  }
+
+  /** Refuses compression for stock receivers, which would take a frame for the file. */
+  public Coding {
+    if (stock && compress) {
+      throw new IllegalArgumentException("stock NORM receivers cannot expand compressed files");
+    }
+  }
+
+  /** A coding without compression. */
+  public Coding(int segmentSize, int blockLength, Protection protection, boolean stock) {
+    this(segmentSize, blockLength, protection, stock, false);
   }
 
   /**

@@ -28,6 +28,7 @@ import org.evencast.wire.Sha256;
 public final class Catalogue implements Closeable {
   private static final List<ObjectStage> STAGES = List.of(ObjectStage.values());
   private static final int AHEAD_COLUMN = 21;
+  private static final int EXPANDED_SIZE_COLUMN = 22;
 
   private final DatabaseReader reader;
 
@@ -143,7 +144,7 @@ public final class Catalogue implements Closeable {
 
   /** Whole rows. {@code which} is what follows the table's name in the query. */
   static List<ObjectRow> rows(Sql sql, String which, Object... arguments) throws SQLException {
-    // The columns are not named, because a database of release 1 lacks the last.
+    // The columns are not named, because a database of release 1 lacks the last ones.
     return sql.query("SELECT * FROM objects " + which, Catalogue::row, arguments);
   }
 
@@ -158,7 +159,8 @@ public final class Catalogue implements Closeable {
             row.getLong("modified_ns"),
             row.getInt("files"),
             row.getBytes("bundle_index"),
-            source == null ? null : URI.create(source));
+            source == null ? null : URI.create(source),
+            addedColumn(row, EXPANDED_SIZE_COLUMN));
     byte[] info = row.getBytes("info");
     ObjectRow.Binding binding =
         info == null
@@ -175,7 +177,12 @@ public final class Catalogue implements Closeable {
         row.getInt("passes"),
         row.getLong("passed_us"),
         row.getBoolean("unreadable"),
-        row.getMetaData().getColumnCount() < AHEAD_COLUMN ? 0 : row.getLong(AHEAD_COLUMN));
+        addedColumn(row, AHEAD_COLUMN));
+  }
+
+  /** A reader does not migrate the database, so the column may not be there yet. */
+  private static long addedColumn(ResultSet row, int column) throws SQLException {
+    return row.getMetaData().getColumnCount() < column ? 0 : row.getLong(column);
   }
 
   <T> T read(Work<T> work) throws IOException {

@@ -53,6 +53,7 @@ public record ChannelStore(
   /** Whether the object is safely in the store, or has been. */
   public boolean holds(long id) {
     return Files.exists(contents.bundle(id))
+        || Files.exists(contents.compressed(id))
         || Files.exists(contents.files(id))
         || database.call(sql -> isRecorded(sql, id));
   }
@@ -61,9 +62,12 @@ public record ChannelStore(
   public List<ContentDirectory.Entry> recover() throws IOException {
     long sentBelow = contents.watermark().sentBelow();
     List<ContentDirectory.Entry> entries = contents.list();
-    Set<Long> bundles =
+    Set<Long> packed =
         entries.stream()
-            .filter(entry -> entry.kind() == ContentDirectory.Kind.BUNDLE)
+            .filter(
+                entry ->
+                    entry.kind() == ContentDirectory.Kind.BUNDLE
+                        || entry.kind() == ContentDirectory.Kind.COMPRESSED)
             .map(ContentDirectory.Entry::id)
             .collect(Collectors.toSet());
     List<ContentDirectory.Entry> whole = new ArrayList<>();
@@ -71,7 +75,7 @@ public record ChannelStore(
       ids.raiseAbove(entry.id());
       if (entry.kind() == ContentDirectory.Kind.PART) {
         ContentDirectory.deleteTree(contents.part(entry.id()));
-      } else if (entry.kind() == ContentDirectory.Kind.FILES && bundles.contains(entry.id())) {
+      } else if (entry.kind() == ContentDirectory.Kind.FILES && packed.contains(entry.id())) {
         ContentDirectory.deleteTree(contents.files(entry.id()));
       } else {
         whole.add(entry);

@@ -28,19 +28,21 @@ import org.evencast.server.queue.SealedObject;
  * <pre>
  * ID/NAME     a file under its relative name, or several that are about to be bundled
  * ID.bundle   a whole bundle, which makes ID/ a leftover
+ * ID.zst      a compressed file or bundle, which makes ID/ a leftover too
  * ID.part     something half written
  * epoch       the stream's epoch
  * watermark   the id below which all was sent, and the count of numbers given
  * </pre>
  */
 public final class ContentDirectory {
-  private static final Pattern ENTRY = Pattern.compile("(\\d{1,18})(\\.bundle|\\.part|)");
+  private static final Pattern ENTRY = Pattern.compile("(\\d{1,18})(\\.bundle|\\.zst|\\.part|)");
   private static final Pattern NUMBERS = Pattern.compile("\\d{1,18}( \\d{1,18})*\n");
 
   /** What an entry of the directory is. */
   public enum Kind {
     FILES,
     BUNDLE,
+    COMPRESSED,
     PART
   }
 
@@ -73,11 +75,18 @@ public final class ContentDirectory {
     return directory.resolve(id + ".bundle");
   }
 
+  public Path compressed(long id) {
+    return directory.resolve(id + ".zst");
+  }
+
   public Path part(long id) {
     return directory.resolve(id + ".part");
   }
 
   public StoredContent content(SealedObject object) {
+    if (object.isCompressed()) {
+      return new StoredContent(object, compressed(object.id()));
+    }
     Path stored =
         object.index() != null
             ? bundle(object.id())
@@ -105,6 +114,7 @@ public final class ContentDirectory {
   void remove(long id) throws IOException {
     deleteTree(files(id));
     Files.deleteIfExists(bundle(id));
+    Files.deleteIfExists(compressed(id));
   }
 
   /** Every entry, oldest first. */
@@ -118,6 +128,7 @@ public final class ContentDirectory {
               switch (name.group(2)) {
                 case "" -> Kind.FILES;
                 case ".bundle" -> Kind.BUNDLE;
+                case ".zst" -> Kind.COMPRESSED;
                 default -> Kind.PART;
               };
           entries.add(new Entry(Long.parseLong(name.group(1)), kind));

@@ -100,8 +100,8 @@ public final class SqliteQueueStorage implements QueueStorage {
     SealedObject object = row.object();
     update(
         """
-        INSERT INTO objects (id, channel, line, size, files, modified_ns, name, hash, source, bundle_index, ahead_us)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        INSERT INTO objects (id, channel, line, size, files, modified_ns, name, hash, source, bundle_index, ahead_us, expanded_size)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         """,
         object.id(),
         channel,
@@ -113,7 +113,8 @@ public final class SqliteQueueStorage implements QueueStorage {
         object.hash().bytes(),
         object.source() == null ? null : object.source().toString(),
         object.index(),
-        row.aheadUs());
+        row.aheadUs(),
+        object.expandedSize());
   }
 
   @Override

@@ -38,6 +38,11 @@ public final class StateDisk {
     return freeBytes() < reserveBytes() || clock.nanos() - refusedNs < WANTED_NS;
   }
 
+  /** Whether so many bytes can be added without breaking into the reserve. */
+  public boolean canSpare(long bytes) throws IOException {
+    return reserveBytes() == 0 || freeBytes() - bytes >= reserveBytes();
+  }
+
   /** Throws unless so many bytes can be added and still leave half of the reserve. */
   public void requireRoom(long bytes) throws IOException {
     // Some filesystems, such as ramfs, report a size of nothing.

@@ -93,6 +93,13 @@ public final class Store implements Closeable {
     ContentDirectory contents =
         new ContentDirectory(Utf8Paths.resolve(state.path().resolve("store"), name));
     contents.create();
+    if (stock
+        && contents.list().stream()
+            .anyMatch(entry -> entry.kind() == ContentDirectory.Kind.COMPRESSED)) {
+      throw new IOException(
+          "it holds compressed files, which stock receivers would take for the files themselves;"
+              + " set compress = false, and change the profile once they are no longer retained");
+    }
     ids.raiseAbove(
         Math.max(
             contents.watermark().sentBelow(),

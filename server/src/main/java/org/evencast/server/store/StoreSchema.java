@@ -113,6 +113,10 @@ final class StoreSchema {
                 origin TEXT NOT NULL,
                 PRIMARY KEY (channel, epoch)) WITHOUT ROWID;
               INSERT INTO streams SELECT id, epoch, 0, 0, 'FIRST' FROM channels;
+              """,
+              """
+              -- For a compressed object, the size of the file or bundle itself.
+              ALTER TABLE objects ADD COLUMN expanded_size INTEGER NOT NULL DEFAULT 0;
               """));
 
   private StoreSchema() {}

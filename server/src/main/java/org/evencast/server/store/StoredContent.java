@@ -50,7 +50,9 @@ public final class StoredContent {
     }
     try (FileChannel channel = FileChannel.open(file, READ, NOFOLLOW_LINKS)) {
       ByteBuffer into = ByteBuffer.wrap(buffer, 0, length);
-      boolean whole = channel.size() == object.size();
+      // In the store, a frame is followed by its description.
+      boolean whole =
+          object.isCompressed() ? channel.size() > object.size() : channel.size() == object.size();
       while (whole && into.hasRemaining()) {
         whole = channel.read(into, offset + into.position()) >= 0;
       }
@@ -68,6 +70,6 @@ public final class StoredContent {
   /** The names of expired files are all there is to their bundle, so it has no file. */
   private boolean isOnlyNames() {
     byte[] index = object.index();
-    return index != null && index.length == object.size();
+    return index != null && !object.isCompressed() && index.length == object.size();
   }
 }

@@ -38,7 +38,8 @@ class PackerTest {
         InboxWatcher watcher = new InboxWatcher(SystemHost.INSTANCE, WatchSettings.DEFAULT)) {
       ChannelStore channel = store.channel("hub", "data", false);
       WatchedInbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
-      Packer packer = new Packer(channel, inbox, queued::addAll, () -> false);
+      Compressor off = new Compressor(SystemHost.INSTANCE.clock(), channel, () -> false, true);
+      Packer packer = new Packer(channel, inbox, off, queued::addAll, () -> false);
       long id = channel.unrecorded().begin(0, 2);
       long successor = channel.ids().next();
       Path taken = Files.createDirectory(channel.contents().files(id));

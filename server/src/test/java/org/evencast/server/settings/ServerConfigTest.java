@@ -52,6 +52,7 @@ class ServerConfigTest {
         "``|profile = 'norm';repeat = 1|repeat: stock",
         "``|profile = 'norm';survive-outage = '1 s'|survive-outage: stock",
         "``|profile = 'norm';max-age = '1 h'|max-age: stock",
+        "``|profile = 'norm';compress = true|compress: stock",
         "``|survive-loss = '60%'|50%",
         "``|parity = '50%';block-length = 200|no room for the parity",
         "``|[[channel]];name = 'A';address = '239.255.1.2:1';inbox = 'b'|already a channel",
