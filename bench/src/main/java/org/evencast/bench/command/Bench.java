@@ -25,6 +25,7 @@ import org.evencast.bench.repair.BadStationCase;
 import org.evencast.bench.repair.NackLoadCase;
 import org.evencast.bench.repair.OneWayCase;
 import org.evencast.bench.repair.StationsCase;
+import org.evencast.bench.report.Processor;
 import org.evencast.bench.sim.SimulateCommand;
 import org.evencast.bench.sim.Targets;
 import org.evencast.bench.speed.BacklogCase;
@@ -100,7 +101,20 @@ public final class Bench {
             .registerConverter(ByteSize.class, ByteSize::parse)
             .registerConverter(Duration.class, Durations::parse)
             .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionStrategy(Bench::execute)
             .execute(args));
+  }
+
+  /** Heads every benchmark's result with the CPU that it comes from. */
+  private static int execute(CommandLine.ParseResult parsed) {
+    Integer helped = CommandLine.executeHelpRequest(parsed);
+    if (helped != null) {
+      return helped;
+    }
+    if (parsed.hasSubcommand()) {
+      System.out.println(Processor.describe());
+    }
+    return new CommandLine.RunLast().execute(parsed);
   }
 
   @Command(name = "fec", description = "Coding speed beside JavaReedSolomon and ISA-L.")
@@ -110,8 +124,7 @@ public final class Bench {
 
     @Override
     public Integer call() throws RunnerException {
-      FecBench.run(shapes, System.out);
-      return 0;
+      return FecBench.run(shapes, System.out).print();
     }
   }
 }

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.evencast.bench.report.Findings;
+import org.evencast.bench.report.Samples;
 import org.evencast.fec.code.ReedSolomon;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -24,7 +26,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * turns in this JVM rather than a fork each, and a ratio is the median of each round's ratio.
  */
 public final class FecBench {
-  private static final List<String> DEFAULT_SHAPES = List.of("128+16", "64+16");
+  private static final double TARGET_OVER_ISA_L = 0.85;
   private static final int WARM_UP_ROUNDS = 3;
   private static final int ROUNDS = 15;
   private static final int ALLOCATION_CALLS = 1_000;
@@ -32,13 +34,11 @@ public final class FecBench {
 
   private FecBench() {}
 
-  /** Takes shapes such as {@code 128+4}: a block's source and parity symbols. */
-  public static void main(String[] args) throws RunnerException {
-    run(args.length == 0 ? DEFAULT_SHAPES : List.of(args), System.out);
-  }
-
-  /** Measures each shape and prints a table. */
-  public static void run(List<String> shapes, PrintStream out) throws RunnerException {
+  /**
+   * Measures shapes such as {@code 128+4}, a block's source and parity symbols. It prints a table,
+   * and returns the ratios to ISA-L beside their target.
+   */
+  public static Findings run(List<String> shapes, PrintStream out) throws RunnerException {
     List<Workload> workloads = shapes.stream().map(Workload::new).toList();
     ReedSolomon.warmUp();
     out.printf(
@@ -61,12 +61,14 @@ public final class FecBench {
         "ISA-L",
         "ratio",
         "bytes allocated a call");
+    Findings findings = new Findings();
     for (Workload work : workloads) {
-      compare(work, hasIsaL, out);
+      compare(work, hasIsaL, out, findings);
     }
+    return findings;
   }
 
-  private static void compare(Workload work, boolean hasIsaL, PrintStream out)
+  private static void compare(Workload work, boolean hasIsaL, PrintStream out, Findings findings)
       throws RunnerException {
     double[] java = new double[ROUNDS];
     double[] encode = new double[ROUNDS];
@@ -90,6 +92,8 @@ public final class FecBench {
     Peers peers = new Peers(work.shape, java, intel);
     peers.printBeside("encode", encode, bytesAllocatedPerCall(encoder), out);
     peers.printBeside("decode", decode, bytesAllocatedPerCall(decoder), out);
+    peers.judge("encode", encode, findings);
+    peers.judge("decode", decode, findings);
   }
 
   private static double megabytesPerSecond(Class<?> coder, Workload work) throws RunnerException {
@@ -141,6 +145,12 @@ public final class FecBench {
           median("%.0f", intel),
           median("%.2f", ratios(ours, intel)),
           String.format(Locale.ROOT, "%.1f", allocated));
+    }
+
+    /** Without ISA-L there is no ratio, and so the target is not met. */
+    void judge(String work, double[] ours, Findings findings) {
+      double ratio = Samples.median(Arrays.stream(ratios(ours, intel)));
+      findings.atLeast(shape + " " + work + ": speed over ISA-L", ratio, TARGET_OVER_ISA_L);
     }
 
     private static double[] ratios(double[] ours, double[] peer) {
