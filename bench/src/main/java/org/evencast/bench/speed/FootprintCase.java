@@ -1,10 +1,12 @@
 package org.evencast.bench.speed;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.evencast.bench.cases.Case;
 import org.evencast.bench.cases.Offer;
 import org.evencast.bench.lab.Daemon;
@@ -12,6 +14,7 @@ import org.evencast.bench.lab.Job;
 import org.evencast.bench.lab.Lab;
 import org.evencast.bench.lab.Trees;
 import org.evencast.bench.report.Findings;
+import org.evencast.bench.report.Samples;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.workload.StandardWorkload;
 import org.evencast.probe.workload.WorkloadFile;
@@ -30,8 +33,11 @@ public final class FootprintCase extends Case {
   @Option(names = "--files", description = "The files of each run; a hundred hold about 32 MB.")
   int count = 1_000;
 
-  @Option(names = "--idle", description = "How long the daemons rest, and are then watched.")
+  @Option(names = "--idle", description = "How long the daemons rest, and each round lasts.")
   Duration idle = Duration.ofSeconds(30);
+
+  @Option(names = "--rounds", description = "How often the idle daemons are watched.")
+  int rounds = 3;
 
   @Override
   protected void run(Lab lab, Findings findings) {
@@ -50,8 +56,7 @@ public final class FootprintCase extends Case {
     double packets = server.metric("packets_total") - packetsBefore;
 
     Lab.pause(idle);
-    double[] cpuBefore = each(both, job -> (double) job.cpuTime().toMillis());
-    Lab.pause(idle);
+    List<double[]> idleShares = Stream.generate(() -> watchIdle(both)).limit(rounds).toList();
     for (int i = 0; i < both.size(); i++) {
       Job job = both.get(i).job();
       String name = both.get(i).host().name();
@@ -59,11 +64,21 @@ public final class FootprintCase extends Case {
       findings.note(
           name + ": bytes that the packet loop allocates for a packet",
           (allocated[i] - allocatedBefore[i]) / packets);
+      int daemon = i;
       findings.atMost(
           name + ": idle, % of a core",
-          100 * (job.cpuTime().toMillis() - cpuBefore[i]) / idle.toMillis(),
-          1);
+          Samples.median(idleShares.stream().mapToDouble(round -> round[daemon])),
+          0.3);
     }
+  }
+
+  /** The percentage of a core that each daemon takes in one round. */
+  private double[] watchIdle(List<Daemon> daemons) {
+    double[] before = each(daemons, job -> (double) job.cpuTime().toMillis());
+    Lab.pause(idle);
+    double[] shares = each(daemons, job -> (double) job.cpuTime().toMillis());
+    Arrays.setAll(shares, i -> 100 * (shares[i] - before[i]) / idle.toMillis());
+    return shares;
   }
 
   private void send(Daemon server, Daemon client, long seed) {

@@ -8,13 +8,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import org.evencast.bench.cases.Case;
 import org.evencast.bench.cases.Flood;
 import org.evencast.bench.lab.Daemon;
 import org.evencast.bench.lab.Host;
 import org.evencast.bench.lab.Lab;
+import org.evencast.bench.lab.Network;
 import org.evencast.bench.lab.Trees;
 import org.evencast.bench.report.Findings;
+import org.evencast.bench.report.Samples;
 import org.evencast.common.keys.KeyFiles;
 import org.evencast.common.keys.KeyType;
 import org.evencast.common.keys.OwnKey;
@@ -39,18 +42,53 @@ public final class KeysCase extends Case {
   @Option(names = "--stations", description = "Entitled stations, of which one runs.")
   int stations = 4000;
 
-  @Override
-  protected void run(Lab lab, Findings findings) {
-    double open = measure(lab, false, findings);
-    double restricted = measure(lab, true, findings);
-    findings.atLeast("2 kB files a second, restricted over open", restricted / open, 0.7);
+  @Option(names = "--rounds", description = "The runs of each channel that count.")
+  int rounds = 3;
+
+  /** One server and its station, and what each round has measured. */
+  private record Link(String name, Daemon server, Daemon client, List<Round> rounds) {
+    double median(ToDoubleFunction<Round> figure) {
+      return Samples.median(rounds.stream().mapToDouble(figure));
+    }
   }
 
-  /** Returns the small files a second. Each kind of work follows a warm-up of half its size. */
-  private double measure(Lab lab, boolean restricted, Findings findings) {
+  private record Round(
+      double megabits, double cpuForGigabyte, double repairPercent, double smallPerSecond) {}
+
+  /** The channels take turns, so that a slow spell of the machine hits both. */
+  @Override
+  protected void run(Lab lab, Findings findings) {
+    Link open = start(lab, false);
+    Link restricted = start(lab, true);
+    List<Link> both = List.of(open, restricted);
+    for (int round = 1; round <= rounds; round++) {
+      for (Link link : both) {
+        link.rounds.add(measure(link.server, link.client, round));
+      }
+    }
+    for (Link link : both) {
+      findings.note(link.name + ": CPU s for a GB, both ends", link.median(Round::cpuForGigabyte));
+      findings.atMost(link.name + ": repairs, % of packets", link.median(Round::repairPercent), 1);
+      findings.note(link.name + ": 2 kB files a second", link.median(Round::smallPerSecond));
+    }
+    findings.atLeast("open: sustained Mb/s", open.median(Round::megabits), 0.98 * RATE_MBPS);
+    findings.note("restricted: sustained Mb/s", restricted.median(Round::megabits));
+    findings.atLeast(
+        "sustained Mb/s, restricted over open",
+        restricted.median(Round::megabits) / open.median(Round::megabits),
+        0.97);
+    findings.atLeast(
+        "2 kB files a second, restricted over open",
+        restricted.median(Round::smallPerSecond) / open.median(Round::smallPerSecond),
+        0.7);
+  }
+
+  /** Starts both ends on a network of their own, and warms them with half of each kind of work. */
+  private Link start(Lab lab, boolean restricted) {
     String name = restricted ? "restricted" : "open";
-    Host hub = lab.host(name + "-hub");
-    Host site = lab.host(name + "-site");
+    Network network = lab.newNetwork();
+    Host hub = lab.host(name + "-hub", network);
+    Host site = lab.host(name + "-site", network);
     hub.eth0().offload(true);
     String rate = "rate = '" + RATE_MBPS + " Mb/s'";
     Daemon server =
@@ -62,9 +100,15 @@ public final class KeysCase extends Case {
     server.launch();
     client.start();
     server.awaitReady();
+    Flood.deliver(server, client, StandardWorkload.first(count / 2, 0));
+    Flood.deliver(server, client, Flood.files("warm-", smallCount / 2, SMALL_BYTES));
+    return new Link(name, server, client, new ArrayList<>());
+  }
 
-    Flood.deliver(server, client, StandardWorkload.first(count / 2, 1));
-    List<WorkloadFile> files = StandardWorkload.first(count, 2);
+  /** Every byte is checked, and a wrong one ends the run. */
+  private Round measure(Daemon server, Daemon client, int round) {
+    Lab lab = server.host().lab();
+    List<WorkloadFile> files = StandardWorkload.first(count, round);
     double repairs = server.metric("repair_packets_total");
     double packets = server.metric("packets_total");
     Duration cpu = cpuTime(server, client);
@@ -72,24 +116,15 @@ public final class KeysCase extends Case {
     long bytes = files.stream().mapToLong(WorkloadFile::size).sum();
     double megabits = sustainedRate(server, packets, bytes);
     lab.awaitArrival(files, client.incoming(CHANNEL), Lab.PATIENCE);
-    findings.note(
-        name + ": CPU s for a GB, both ends",
-        cpuTime(server, client).minus(cpu).toMillis() * 1e6 / bytes);
-    findings.atLeast(name + ": sustained Mb/s", megabits, 0.98 * RATE_MBPS);
+    double cpuForGigabyte = cpuTime(server, client).minus(cpu).toMillis() * 1e6 / bytes;
     double repaired = server.metric("repair_packets_total") - repairs;
-    findings.atMost(
-        name + ": repairs, % of packets",
-        100 * repaired / (server.metric("packets_total") - packets),
-        1);
-    findings.equal(name + ": files intact", Trees.intact(files, client.incoming(CHANNEL)), count);
+    double repairPercent = 100 * repaired / (server.metric("packets_total") - packets);
+    lab.awaitFiles(files, client.incoming(CHANNEL));
+    Trees.empty(client.incoming(CHANNEL));
 
-    Flood.deliver(server, client, Flood.files("warm-", smallCount / 2, SMALL_BYTES));
-    double perSecond =
-        smallCount / Flood.deliver(server, client, Flood.files("small-", smallCount, SMALL_BYTES));
-    findings.note(name + ": 2 kB files a second", perSecond);
-    server.remove();
-    client.remove();
-    return perSecond;
+    List<WorkloadFile> small = Flood.files("small-" + round + "-", smallCount, SMALL_BYTES);
+    double smallPerSecond = smallCount / Flood.deliver(server, client, small);
+    return new Round(megabits, cpuForGigabyte, repairPercent, smallPerSecond);
   }
 
   /** Returns the station's settings. */
