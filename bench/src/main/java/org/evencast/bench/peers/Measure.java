@@ -30,6 +30,15 @@ enum Measure {
     };
   }
 
+  /** A figure turned so that more is better. */
+  double merit(double figure) {
+    return lead(figure, 1);
+  }
+
+  double figureOf(double merit) {
+    return merit(merit); // Turning a figure twice gives it back.
+  }
+
   /** How many times better the first figure is than the second. */
   double lead(double ours, double theirs) {
     return this == THROUGHPUT || this == FILES ? ours / theirs : theirs / ours;

@@ -1,13 +1,9 @@
 package org.evencast.bench.peers;
 
-import static org.evencast.bench.lab.LabException.attempt;
-
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import org.evencast.bench.lab.Host;
-import org.evencast.bench.lab.Installation;
 import org.evencast.bench.lab.Job;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.workload.WorkloadFile;
@@ -16,34 +12,31 @@ import org.evencast.probe.workload.WorkloadFile;
 public record NormPeer(String group, int port) {
   /** Starts a receiver and waits until it listens. */
   public Job receive(Host host, Path directory, boolean nacks) {
-    Job job =
-        host.start(
-            program(host), "receive", group, port, "eth0", directory, nacks ? "nack" : "silent");
+    return receive(host, directory, nacks, "");
+  }
+
+  /** The same with settings such as {@code "block=64 parity=0"}, which that file lists. */
+  Job receive(Host host, Path directory, boolean nacks, String settings) {
+    Job job = start(host, "receive", directory, nacks ? "nack" : "silent", settings);
     job.awaitLine("ready");
     return job;
   }
 
   /** Sends files from the host's own directory, with so much unasked parity for 64 symbols. */
   public Job send(Host host, List<WorkloadFile> files, Rate rate, int fecId, int parity) {
-    Path list = listFile(host, files);
-    return host.start(
-        program(host), "send", group, port, "eth0", list, rate.bitsPerSecond(), fecId, parity);
+    return send(host, files, rate, "fec-id=" + fecId + " unasked=" + parity);
   }
 
-  /** Writes the files' names, one a line, as all three peers take them. */
-  static Path listFile(Host host, List<WorkloadFile> files) {
-    List<String> names = files.stream().map(WorkloadFile::name).toList();
-    return attempt(() -> Files.write(host.directory().resolve("list"), names));
+  Job send(Host host, List<WorkloadFile> files, Rate rate, String settings) {
+    return start(host, "send", Stage.listFile(host, files), rate.bitsPerSecond(), settings);
   }
 
-  private static synchronized Path program(Host host) {
-    Path source = Installation.projectRoot().resolve("bench/src/main/cpp/norm-peer.cpp");
-    Path program = Installation.projectRoot().resolve("bench/target/norm-peer");
-    if (program.toFile().lastModified() < source.toFile().lastModified()) {
-      Path fresh = program.resolveSibling("norm-peer." + ProcessHandle.current().pid());
-      host.start("g++", "-std=c++17", "-O2", "-Wall", "-o", fresh, source, "-lnorm").awaitSuccess();
-      attempt(() -> Files.move(fresh, program, StandardCopyOption.ATOMIC_MOVE));
+  private Job start(Host host, String role, Path path, Object how, String settings) {
+    List<Object> command =
+        new ArrayList<>(List.of(NativeCode.normPeer(host), role, group, port, "eth0", path, how));
+    if (!settings.isEmpty()) {
+      command.addAll(List.of(settings.split(" ")));
     }
-    return program;
+    return host.start(NativeCode.largeBuffers(host), command.toArray());
   }
 }

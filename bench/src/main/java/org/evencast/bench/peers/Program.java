@@ -1,34 +1,52 @@
 package org.evencast.bench.peers;
 
+import java.util.List;
 import java.util.Locale;
-import org.evencast.common.units.Rate;
+import java.util.function.UnaryOperator;
 
 /** The programs compared. */
-@SuppressWarnings("ImmutableEnumChecker") // Its fields are records of one number.
 enum Program {
-  EVENCAST(4_000),
-  UFTP(0),
-  UDPCAST(0),
-  LIBNORM(2_000);
+  EVENCAST,
+  /** Evencast when it may send in bursts, and so wake less often. */
+  EVENCAST_BURST,
+  RELEASE_1,
+  UFTP,
+  UDPCAST,
+  LIBNORM,
+  /** No rival, but a measure of what the cores allow. */
+  FLOOR;
 
-  /** The rate to set when speed is all that counts. Zero is a program's own "no limit". */
-  final Rate flatOut;
+  static final List<Program> PEERS = List.of(UFTP, UDPCAST, LIBNORM);
 
-  Program(long megabits) {
-    this.flatOut = new Rate(megabits * 1_000_000);
+  /** The settings worth trying, the likeliest first. A row's own rate replaces theirs. */
+  List<Candidate> candidates(Row row) {
+    return switch (this) {
+      case EVENCAST ->
+          EvencastContender.candidates(row, row == Row.FOUR ? "segment-size = 'auto'" : "");
+      case EVENCAST_BURST -> EvencastContender.candidates(row, "burst = '2 ms'");
+      case RELEASE_1 -> EvencastContender.candidates(row, "");
+      case UFTP -> Uftp.candidates(row);
+      case UDPCAST -> Udpcast.candidates(row);
+      case LIBNORM -> Libnorm.candidates(row);
+      case FLOOR -> Floor.candidates();
+    };
   }
 
-  Contender on(Stage stage, Rate wireRate) {
+  Contender on(Stage stage, Row row, Candidate first) {
     return switch (this) {
-      case EVENCAST -> new EvencastContender(stage, wireRate);
-      case UFTP -> new Uftp(stage, wireRate);
-      case UDPCAST -> new Udpcast(stage, wireRate);
-      case LIBNORM -> new Libnorm(stage, wireRate);
+      case EVENCAST, EVENCAST_BURST ->
+          new EvencastContender(stage, first, UnaryOperator.identity());
+      case RELEASE_1 ->
+          new EvencastContender(stage, first, ReleaseOne.install(stage.sender().lab())::run);
+      case UFTP -> new Uftp(stage);
+      case UDPCAST -> new Udpcast(stage, row.loss > 0);
+      case LIBNORM -> new Libnorm(stage);
+      case FLOOR -> new Floor(stage, row.offload);
     };
   }
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

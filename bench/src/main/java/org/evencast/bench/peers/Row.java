@@ -3,26 +3,29 @@ package org.evencast.bench.peers;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.workload.WorkloadFile;
 
-/** One comparison: the work, the network, what is measured, and the lead that Evencast needs. */
+/** One comparison: the work, the network, and what is measured. {@link RowTargets} judges it. */
 @SuppressWarnings("ImmutableEnumChecker") // Its fields are records of one number.
 enum Row {
-  // Measure, total MB, most kB a file, Mb/s (0: flat out), receivers, loss, offload, lead.
-  ONE_FILE(Measure.THROUGHPUT, 1_000, 1_000_000_000, 0, 1, 0, true, 1),
-  BULK(Measure.THROUGHPUT, 2_000, 100_000, 0, 1, 0, true, 3),
-  BULK_NO_OFFLOAD(Measure.THROUGHPUT, 2_000, 100_000, 0, 1, 0, false, 1.4),
-  CPU(Measure.CPU, 200, 100_000, 300, 1, 0, true, 1),
-  SMALL(Measure.FILES, 40, 2, 0, 1, 0, true, 1.5),
-  SMALL_LOSSY(Measure.FILES, 40, 2, 0, 1, 0.01, false, 1.5),
-  THIRTY(Measure.TIME, 10, 100_000, 20, 30, 0.01, false, 1),
-  /** Nearer to what two cores can carry. */
-  THIRTY_SLOW(Measure.TIME, 3, 100_000, 3, 30, 0.01, false, 1),
-  FOUR(Measure.TIME, 40, 100_000, 100, 4, 0.05, false, 1),
-  BUCKET_120(Measure.BUCKET, 50, 100_000, 120, 1, 0, false, 4),
-  BUCKET_300(Measure.BUCKET, 100, 100_000, 300, 1, 0, false, 4);
+  // Measure, total MB, most kB a file, Mb/s (0: flat out), receivers, loss, offload.
+  ONE_FILE(Measure.THROUGHPUT, 1_000, 1_000_000_000, 0, 1, 0, true),
+  BULK(Measure.THROUGHPUT, 2_000, 100_000, 0, 1, 0, true),
+  BULK_NO_OFFLOAD(Measure.THROUGHPUT, 2_000, 100_000, 0, 1, 0, false),
+  CPU(Measure.CPU, 200, 100_000, 300, 1, 0, true),
+  SMALL(Measure.FILES, 40, 2, 0, 1, 0, true),
+  SMALL_LOSSY(Measure.FILES, 40, 2, 0, 1, 0.01, false),
+  /** On a real disk. The peers flush nothing, so only release 1 does the same work. */
+  SMALL_DISK(Measure.FILES, 40, 2, 0, 1, 0, true),
+  FOUR(Measure.TIME, 40, 100_000, 100, 4, 0.05, false),
+  BUCKET_120(Measure.BUCKET, 50, 100_000, 120, 1, 0, false),
+  BUCKET_300(Measure.BUCKET, 100, 100_000, 300, 1, 0, false);
+
+  /** UFTP has a handshake for each file. A sample shows its pace, and keeps the row short. */
+  private static final int MOST_FILES_FOR_UFTP = 2_000;
 
   final Measure measure;
   final ByteSize size;
@@ -30,7 +33,6 @@ enum Row {
   final int receivers;
   final double loss;
   final boolean offload;
-  final double lead;
   private final long fileBytes;
 
   Row(
@@ -40,8 +42,7 @@ enum Row {
       long megabits,
       int receivers,
       double loss,
-      boolean offload,
-      double lead) {
+      boolean offload) {
     this.measure = measure;
     this.size = new ByteSize(megabytes * 1_000_000);
     this.fileBytes = fileKilobytes * 1_000;
@@ -49,25 +50,46 @@ enum Row {
     this.receivers = receivers;
     this.loss = loss;
     this.offload = offload;
-    this.lead = lead;
   }
 
-  /** Each round has names of its own, and so content of its own. */
-  List<WorkloadFile> files(ByteSize total, int round) {
+  List<Program> programs() {
+    return Stream.of(Program.values())
+        .filter(
+            program ->
+                switch (program) {
+                  case EVENCAST -> true;
+                  case EVENCAST_BURST -> this == CPU;
+                  case RELEASE_1 -> this == SMALL_DISK;
+                  case UFTP, UDPCAST, LIBNORM -> this != SMALL_DISK;
+                  case FLOOR -> measure == Measure.THROUGHPUT;
+                })
+        .toList();
+  }
+
+  boolean isFlatOut() {
+    return rate.equals(Rate.ZERO);
+  }
+
+  /** Each run has names of its own, and so content of its own. */
+  List<WorkloadFile> files(Program program, ByteSize total, int run) {
     long each = Math.max(1, Math.min(fileBytes, total.bytes()));
     return LongStream.range(0, Math.max(1, total.bytes() / each))
-        .mapToObj(i -> new WorkloadFile("round" + round + "-" + i, each))
+        .limit(
+            program == Program.UFTP && measure == Measure.FILES
+                ? MOST_FILES_FOR_UFTP
+                : Long.MAX_VALUE)
+        .mapToObj(i -> new WorkloadFile("run" + run + "-" + i, each))
         .toList();
   }
 
   String describe(ByteSize total) {
-    List<WorkloadFile> files = files(total, 0);
+    List<WorkloadFile> files = files(Program.EVENCAST, total, 0);
     return "%d x %s to %d, %s, %s loss, offload %s"
         .formatted(
             files.size(),
             new ByteSize(files.get(0).size()),
             receivers,
-            rate.equals(Rate.ZERO) ? "flat out" : rate,
+            isFlatOut() ? "flat out" : rate,
             Math.round(loss * 100) + "%",
             offload ? "on" : "off");
   }
