@@ -7,6 +7,7 @@ import static org.evencast.bench.lab.LabException.attempt;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,8 +50,8 @@ public final class CompressionCase extends Case {
 
   @Option(
       names = "--noise-rounds",
-      description = "How often each channel sends noise, after two rounds to warm up.")
-  int noiseRounds = 30;
+      description = "How often each channel sends noise, after a quarter as many to warm up.")
+  int noiseRounds = 36;
 
   @Option(
       names = "--noise-files",
@@ -66,6 +67,7 @@ public final class CompressionCase extends Case {
     double serverCpu;
     double stationCpu;
     double wireBytes;
+    final List<Double> cpuByRound = new ArrayList<>();
   }
 
   @Override
@@ -83,7 +85,7 @@ public final class CompressionCase extends Case {
     server.awaitReady();
 
     Path noise = writeNoise(lab.directory("noise"));
-    compare(server, client, noise, 2);
+    compare(server, client, noise, noiseRounds / 4);
     Map<String, Cost> costs = compare(server, client, noise, noiseRounds);
     reportNoise(requireNonNull(costs.get(OFF)), requireNonNull(costs.get(ON)), findings);
     findings.equal("noise: bytes saved", (long) server.metric("bytes_saved_total"), 0L);
@@ -97,10 +99,17 @@ public final class CompressionCase extends Case {
   }
 
   private void reportNoise(Cost off, Cost on, Findings findings) {
-    findings.note("noise: CPU s of both ends, off", off.serverCpu + off.stationCpu);
+    double total = off.serverCpu + off.stationCpu;
+    findings.note("noise: CPU s of both ends, off", total);
     findings.note("noise: % more CPU at the server", 100 * (on.serverCpu / off.serverCpu - 1));
-    double more = 100 * ((on.serverCpu + on.stationCpu) / (off.serverCpu + off.stationCpu) - 1);
+    double more = 100 * ((on.serverCpu + on.stationCpu) / total - 1);
     findings.check("noise: % more CPU at both ends", more, "under 3", more < 3 || !judgeTimes);
+    double mean = more / 100 * total / noiseRounds;
+    double squares = 0;
+    for (int round = 0; round < noiseRounds; round++) {
+      squares += Math.pow(on.cpuByRound.get(round) - off.cpuByRound.get(round) - mean, 2);
+    }
+    findings.note("noise: that figure's standard error", 100 * Math.sqrt(squares) / total);
   }
 
   private void reportSamples(Cost off, Cost on, Findings findings) {
@@ -153,8 +162,11 @@ public final class CompressionCase extends Case {
     lab.awaitArrival(files, client.incoming(channel), Lab.PATIENCE);
 
     cost.seconds += (System.nanoTime() - startNs) / 1e9;
-    cost.serverCpu += server.job().cpuTime().minus(serverCpu).toMillis() / 1e3;
-    cost.stationCpu += client.job().cpuTime().minus(stationCpu).toMillis() / 1e3;
+    double serverSpent = server.job().cpuTime().minus(serverCpu).toMillis() / 1e3;
+    double stationSpent = client.job().cpuTime().minus(stationCpu).toMillis() / 1e3;
+    cost.serverCpu += serverSpent;
+    cost.stationCpu += stationSpent;
+    cost.cpuByRound.add(serverSpent + stationSpent);
     cost.wireBytes += server.metric("bytes_total", label) - wireBytes;
     List<String> differences = Trees.differences(originals, client.incoming(channel));
     if (!differences.isEmpty()) {
