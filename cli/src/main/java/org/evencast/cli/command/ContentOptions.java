@@ -2,9 +2,14 @@ package org.evencast.cli.command;
 
 import static org.evencast.cli.command.SendCommand.require;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.evencast.common.units.Durations;
 import org.evencast.server.core.Protection;
+import org.evencast.server.intake.FileArguments;
+import org.evencast.server.oneoff.PermissionListWriter;
 import org.evencast.server.settings.ChannelAccess;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
@@ -54,6 +59,20 @@ final class ContentOptions {
           "Send with zstd what gains by it. The compressed copies wait in the temporary directory.")
   private boolean compress;
 
+  @Option(
+      names = "--preserve",
+      description = "Keep permissions, without set-id and sticky bits, and empty directories.")
+  private boolean preserve;
+
+  FileArguments find(List<Path> paths) throws IOException {
+    return FileArguments.find(paths, preserve);
+  }
+
+  /** All that is to travel. Some of it may be written to the scratch directory. */
+  List<FileArguments.File> files(FileArguments sources, Path scratch) throws IOException {
+    return preserve ? PermissionListWriter.prependTo(sources, scratch) : sources.files();
+  }
+
   /** Throws an {@link IllegalArgumentException} whose message is for the user. */
   Coding coding(LinkConfig link, Destination destination) {
     require(
@@ -63,6 +82,7 @@ final class ContentOptions {
     require(
         !stock || surviveOutage.isZero(), "stock NORM receivers cannot follow --survive-outage");
     require(!stock || !compress, "stock NORM receivers cannot follow --compress");
+    require(!stock || !preserve, "stock NORM receivers cannot follow --preserve");
     Protection protection =
         new Protection(
             Coding.parseParity(parity).orElse(null),

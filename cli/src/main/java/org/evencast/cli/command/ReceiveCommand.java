@@ -8,6 +8,7 @@ import java.util.concurrent.Callable;
 import org.evencast.cli.process.ProcessLifetime;
 import org.evencast.cli.process.ScratchDirectory;
 import org.evencast.cli.receive.OneOffReception;
+import org.evencast.cli.receive.OneOffReception.Preserve;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.net.GroupAddress;
@@ -63,10 +64,25 @@ final class ReceiveCommand implements Callable<Integer> {
       description = "After this much silence a sender has gone (default: ${DEFAULT-VALUE}).")
   private Duration timeout;
 
+  @Option(
+      names = "--preserve",
+      description =
+          "Fail unless the sender has --preserve. Without this, what it preserves is kept too.")
+  private boolean preserve;
+
+  @Option(
+      names = "--no-preserve",
+      description = "Ignore the sender's permissions and empty directories.")
+  private boolean noPreserve;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (timeout.compareTo(LEAST_TIMEOUT) < 0) {
       throw new ParameterException(spec.commandLine(), "--timeout must be at least 1 s");
+    }
+    if (preserve && noPreserve) {
+      throw new ParameterException(
+          spec.commandLine(), "give --preserve or --no-preserve, not both");
     }
     Optional<String> problem = Link.lookUp(interfaceName).problem(from.isIpv6());
     if (problem.isPresent()) {
@@ -77,8 +93,9 @@ final class ReceiveCommand implements Callable<Integer> {
       ClientSettings settings =
           ClientSettings.oneOff(
               state.path(), interfaceName, Subscription.direct(from, directory), !noNack);
+      Preserve wish = preserve ? Preserve.ALWAYS : noPreserve ? Preserve.NEVER : Preserve.IF_SENT;
       OneOffReception reception =
-          new OneOffReception(settings, timeout, spec.commandLine().getOut());
+          new OneOffReception(settings, timeout, wish, spec.commandLine().getOut());
       return reception.run(ProcessLifetime.stopSignal()) ? 0 : 1;
     }
   }

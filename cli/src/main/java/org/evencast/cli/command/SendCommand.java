@@ -104,7 +104,7 @@ final class SendCommand implements Callable<Integer> {
         LinkConfig.of(interfaceName, LinkSettings.oneOff(rate.bitsPerSecond(), false), !noOffload);
     Destination destination = new Destination(to, ttl, dscp, false);
     Coding coding = coding(link, destination);
-    FileArguments sources = FileArguments.find(paths);
+    FileArguments sources = content.find(paths);
     PrintWriter err = spec.commandLine().getErr();
     sources.skipped().forEach(line -> err.println("Skipping " + line));
     err.flush();
@@ -116,7 +116,7 @@ final class SendCommand implements Callable<Integer> {
         OneOff sender = OneOff.open(scratch.path(), link, destination, coding)) {
       outcome =
           sender.send(
-              sources.files(),
+              content.files(sources, scratch.path()),
               linger,
               () -> {
                 draw(progress, sender, total);

@@ -6,6 +6,7 @@ import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.evencast.cli.process.Progress;
@@ -14,14 +15,17 @@ import org.evencast.client.core.StreamView;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.daemon.ClientSnapshot;
+import org.evencast.client.ledger.CauseTexts;
 import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.publish.FileListener;
+import org.evencast.client.publish.PublishedFile;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.files.PermissionLine;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
@@ -35,14 +39,30 @@ public final class OneOffReception implements FileListener {
   /** The sender's final file list, which names what never arrived, comes round within this. */
   private static final long NAMING_NS = Duration.ofSeconds(2).toNanos();
 
+  /** What to do about the permissions and empty directories that {@code send --preserve} lists. */
+  public enum Preserve {
+    IF_SENT,
+    /** It is a failure if none are sent. */
+    ALWAYS,
+    NEVER
+  }
+
   private final ClientSettings settings;
   private final long timeoutNs;
   private final PrintWriter out;
   private final Progress progress;
   private volatile long gaveUpNs = System.nanoTime() - NAMING_NS;
+  private final Preserve preserve;
+  private final PermissionKeeper permissions;
+  private volatile boolean permissionsCame;
   private long missing;
+  private boolean permissionsLost;
 
-  public OneOffReception(ClientSettings settings, Duration timeout, PrintWriter out) {
+  public OneOffReception(
+      ClientSettings settings, Duration timeout, Preserve preserve, PrintWriter out) {
+    this.preserve = preserve;
+    permissions =
+        new PermissionKeeper(settings.subscriptions().all().get(0).base(), settings.state());
     this.settings = settings;
     this.timeoutNs = timeout.toNanos();
     this.out = out;
@@ -60,6 +80,22 @@ public final class OneOffReception implements FileListener {
     }
     progress.clear();
     return report(client.snapshot());
+  }
+
+  @Override
+  public void delivered(PublishedFile delivery) {
+    if (preserve != Preserve.NEVER) {
+      permissions.delivered(delivery.name());
+    }
+  }
+
+  @Override
+  public boolean takePermissions(StreamId stream, Path list) {
+    permissionsCame = true;
+    if (preserve != Preserve.NEVER) {
+      permissions.begin(stream, list);
+    }
+    return true;
   }
 
   @Override
@@ -128,6 +164,7 @@ public final class OneOffReception implements FileListener {
         }
       }
     }
+    boolean preserved = finishPermissions();
     List<StreamView> streams = end.streams();
     boolean ended =
         streams.isEmpty()
@@ -145,11 +182,34 @@ public final class OneOffReception implements FileListener {
         new ByteSize(end.deliveredBytes()),
         missing == 0 ? "" : "; " + files(missing) + " missing");
     out.flush();
-    return ended && missing == 0 && streams.stream().allMatch(s -> s.pendingObjects() == 0);
+    return ended
+        && preserved
+        && missing == 0
+        && streams.stream().allMatch(s -> s.pendingObjects() == 0);
+  }
+
+  /** Returns whether all is preserved that was to be. */
+  private boolean finishPermissions() {
+    if (preserve == Preserve.NEVER) {
+      if (permissionsCame) {
+        out.println("Left out, as asked: permissions and empty directories.");
+      }
+      return true;
+    }
+    List<String> problems = new ArrayList<>(permissions.finish());
+    if (permissionsLost) {
+      problems.add("permissions and empty directories, whose list did not arrive");
+    } else if (preserve == Preserve.ALWAYS && !permissionsCame) {
+      problems.add("permissions and empty directories; give 'send' --preserve too");
+    }
+    problems.forEach(problem -> out.println("Not preserved: " + problem));
+    return problems.isEmpty();
   }
 
   private void reportIfMissing(LedgerRow row) {
-    if (row.state() != FileState.DELIVERED && row.state() != FileState.SUPERSEDED) {
+    if (PermissionLine.LIST_NAME.equals(row.name())) {
+      permissionsLost |= !CauseTexts.PERMISSIONS_TAKEN.equals(row.cause());
+    } else if (row.state() != FileState.DELIVERED && row.state() != FileState.SUPERSEDED) {
       String what =
           row.name() == null
               ? files(row.count()) + " of unknown name"

@@ -19,9 +19,16 @@ final class Child implements AutoCloseable {
 
   /** Starts {@code program}, which is those arguments of {@code java} that name the code to run. */
   Child(List<String> program, Path directory, Path log, List<String> arguments) throws IOException {
+    this(List.of(), program, directory, log, arguments);
+  }
+
+  /** The same through {@code wrapper}, a command that runs its further arguments. */
+  Child(
+      List<String> wrapper, List<String> program, Path directory, Path log, List<String> arguments)
+      throws IOException {
     this.arguments = arguments;
     this.log = log;
-    List<String> command = new ArrayList<>();
+    List<String> command = new ArrayList<>(wrapper);
     // A JVM cannot catch a signal that it inherits as ignored, as when the tests run under nohup.
     command.addAll(List.of("env", "--default-signal=HUP"));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

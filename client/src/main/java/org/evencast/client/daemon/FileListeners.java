@@ -1,5 +1,6 @@
 package org.evencast.client.daemon;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.evencast.client.core.Cause;
@@ -30,6 +31,11 @@ final class FileListeners implements FileListener {
   @Override
   public void refused(StreamId stream, String name, String cause) {
     all.forEach(listener -> listener.refused(stream, name, cause));
+  }
+
+  @Override
+  public boolean takePermissions(StreamId stream, Path list) {
+    return all.stream().anyMatch(listener -> listener.takePermissions(stream, list));
   }
 
   @Override

@@ -22,6 +22,9 @@ public final class CauseTexts {
   static final String EXPIRED = "older than the channel's max-age";
   public static final String FILTERED = "the subscription's patterns leave it out";
   public static final String EXISTS = "a file of that name exists, and is kept";
+  public static final String PERMISSIONS_TAKEN = "it is a list of permissions, and no file";
+  public static final String PERMISSIONS_REFUSED =
+      "only 'evencast receive' keeps permissions and empty directories";
   static final String SUPERSEDED = "a version queued later arrived first";
   static final String REFETCH = "asked for again";
 

@@ -1,5 +1,6 @@
 package org.evencast.client.publish;
 
+import java.nio.file.Path;
 import org.evencast.client.core.Cause;
 import org.evencast.wire.StreamId;
 
@@ -9,6 +10,17 @@ public interface FileListener {
 
   /** A file arrived whole, and can never be put in its place. */
   default void refused(StreamId stream, String name, String cause) {}
+
+  /**
+   * Is offered the list of permissions from {@code send --preserve}, which is deleted when this
+   * returns. This alone may wait for the disk, since the files behind the list may need what it
+   * does.
+   *
+   * @return whether it has taken the list. If nobody does, the list is recorded as lost
+   */
+  default boolean takePermissions(StreamId stream, Path list) {
+    return false;
+  }
 
   /** Multicast will not bring the objects from {@code from} to before {@code to}. */
   default void gaveUp(StreamId stream, long from, long to, Cause cause) {}

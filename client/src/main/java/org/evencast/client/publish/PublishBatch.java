@@ -24,6 +24,7 @@ import org.evencast.client.publish.VerifiedObject.Member;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.files.Durability;
+import org.evencast.common.files.PermissionLine;
 import org.jspecify.annotations.Nullable;
 
 /** Files that share one flush and one transaction. */
@@ -38,11 +39,14 @@ final class PublishBatch {
   private final List<Slice> slices = new ArrayList<>();
   private final StreamSubscriptions subscriptions;
   private final NameChooser names;
+  private final FileListener listener;
   private final Map<Path, String> texts = new HashMap<>();
   private final Instant now;
   private int size;
 
-  PublishBatch(StreamSubscriptions subscriptions, NameChooser names, Instant now) {
+  PublishBatch(
+      StreamSubscriptions subscriptions, NameChooser names, FileListener listener, Instant now) {
+    this.listener = listener;
     this.now = now;
     this.subscriptions = subscriptions;
     this.names = names;
@@ -87,14 +91,14 @@ final class PublishBatch {
   }
 
   /** Records the intents. Completes on {@code worker}, with the renames to make, in order. */
-  CompletableFuture<List<Move>> intend(FileListener listener, Executor worker) {
+  CompletableFuture<List<Move>> intend(Executor worker) {
     List<CompletableFuture<List<Intent>>> answers =
         slices.stream().map(PublishBatch::submit).toList();
     return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
-        .handleAsync((unused, failure) -> movesOf(answers, listener), worker);
+        .handleAsync((unused, failure) -> movesOf(answers), worker);
   }
 
-  private List<Move> movesOf(List<CompletableFuture<List<Intent>>> answers, FileListener listener) {
+  private List<Move> movesOf(List<CompletableFuture<List<Intent>>> answers) {
     List<Move> moves = new ArrayList<>(size);
     for (int i = 0; i < slices.size(); i++) {
       Slice slice = slices.get(i);
@@ -117,6 +121,14 @@ final class PublishBatch {
     }
     if (m.staged() == null) {
       return new Placed(m, Arrival.expired(m.name(), m.size(), m.queuedUs()), null);
+    }
+    if (m.name().equals(PermissionLine.LIST_NAME)) {
+      return new Placed(
+          m,
+          listener.takePermissions(object.stream().id(), m.staged())
+              ? Arrival.filtered(m.name(), m.size(), m.queuedUs(), CauseTexts.PERMISSIONS_TAKEN)
+              : Arrival.refused(m.name(), m.size(), m.queuedUs(), CauseTexts.PERMISSIONS_REFUSED),
+          null);
     }
     Instant queued = m.queuedUs() == 0 ? now : Instant.ofEpochMilli(object.queuedAtUs(m) / 1000);
     Path directory =

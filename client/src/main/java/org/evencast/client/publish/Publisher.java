@@ -178,7 +178,7 @@ public final class Publisher implements AutoCloseable {
       return DONE;
     }
     NameChooser names = mover.newNameChooser();
-    PublishBatch batch = new PublishBatch(subscriptions, names, clock.instant());
+    PublishBatch batch = new PublishBatch(subscriptions, names, listener, clock.instant());
     fill(batch, Math.max(1, Math.min(LARGEST_BATCH, ledger.batchFiles() - mover.waitingFiles())));
     try {
       if (durable) {
@@ -191,7 +191,7 @@ public final class Publisher implements AutoCloseable {
     }
     CrashPoints.reach("client.flushed");
     return batch
-        .intend(listener, worker)
+        .intend(worker)
         .thenCompose(
             moves -> {
               CrashPoints.reach("client.intended");

@@ -18,7 +18,6 @@ import org.evencast.common.net.Link;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.daemon.Channel;
-import org.evencast.server.daemon.QueueCounter;
 import org.evencast.server.daemon.SendingRuntime;
 import org.evencast.server.intake.FileArguments;
 import org.evencast.server.queue.Signer;
@@ -140,7 +139,7 @@ public final class OneOff implements Closeable {
         stopped);
     look();
     return new Outcome(
-        channel.files.get(QueueCounter.FILES_SENT),
+        sources.sent(),
         channel.packets.get(ServerCounter.PACKETS),
         channel.packets.get(ServerCounter.REPAIR_PACKETS),
         sources.failures(),

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.files.PermissionLine;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.units.Rate;
 import org.evencast.server.daemon.Channel;
@@ -45,6 +46,7 @@ final class OneOffFiles {
 
   private long originalBytes;
   private long queuedBytes;
+  private boolean hasPermissions;
 
   OneOffFiles(Channel channel, Rate rate, Path scratch) {
     this.channel = channel;
@@ -86,6 +88,10 @@ final class OneOffFiles {
       String refusal = coding.refusal(file.name(), file.size());
       if (refusal != null) {
         failures.add(FileNames.printable(file.name()) + ": " + refusal);
+      } else if (file.name().equals(PermissionLine.LIST_NAME)) {
+        // Not with the small files, which go last: it opens the directories that the others need.
+        queueAlone(file, stopped);
+        hasPermissions = true;
       } else if (coding.stock() || file.size() > Bundler.LARGEST_FILE || files.size() == 1) {
         queueAlone(file, stopped);
       } else {
@@ -144,6 +150,11 @@ final class OneOffFiles {
     queuedBytes += object.size();
     expansion = queuedBytes == 0 ? 1 : (double) originalBytes / (double) queuedBytes;
     channel.enqueue(List.of(object));
+  }
+
+  /** How many of the user's files have been sent. */
+  long sent() {
+    return Math.max(0, channel.files.get(QueueCounter.FILES_SENT) - (hasPermissions ? 1 : 0));
   }
 
   /** Once the transfer is over: a line for each file that was not sent as it is now. */
