@@ -1,5 +1,7 @@
 package org.evencast.wire;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a station fares on one stream. It rides in each of the station's NACKs.
  *
@@ -9,22 +11,40 @@ package org.evencast.wire;
  * @param complete objects that it has rebuilt since it started
  * @param pending objects that it still waits for
  * @param abandoned objects that it has stopped asking for
+ * @param reading null from release 1
+ * @param heldBytes how much it has of the objects that it has begun; 0 without a reading
  */
 public record Report(
-    String name, int lossPpm, long packets, long complete, long pending, long abandoned) {
+    String name,
+    int lossPpm,
+    long packets,
+    long complete,
+    long pending,
+    long abandoned,
+    @Nullable PathReading reading,
+    long heldBytes) {
+
+  /** A report as release 1 makes it. */
+  public Report(
+      String name, int lossPpm, long packets, long complete, long pending, long abandoned) {
+    this(name, lossPpm, packets, complete, pending, abandoned, null, 0);
+  }
 
   WireWriter write(WireWriter writer) {
     writer.text(name).number(lossPpm).number(packets);
-    return writer.number(complete).number(pending).number(abandoned);
+    writer.number(complete).number(pending).number(abandoned);
+    return reading == null ? writer : reading.write(writer).number(heldBytes);
   }
 
   static Report read(WireReader reader) throws WireException {
-    return new Report(
-        StreamId.readName(reader),
-        reader.numberUpTo(1_000_000),
-        reader.number(),
-        reader.number(),
-        reader.number(),
-        reader.number());
+    String name = StreamId.readName(reader);
+    int lossPpm = reader.numberUpTo(1_000_000);
+    long packets = reader.number();
+    long complete = reader.number();
+    long pending = reader.number();
+    long abandoned = reader.number();
+    PathReading reading = PathReading.read(reader);
+    long heldBytes = reading == null ? 0 : reader.number();
+    return new Report(name, lossPpm, packets, complete, pending, abandoned, reading, heldBytes);
   }
 }

@@ -3,6 +3,7 @@ package org.evencast.bench.command;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.evencast.bench.adapt.AdaptCase;
 import org.evencast.bench.compression.CompressionCase;
 import org.evencast.bench.delivery.BigFileCase;
 import org.evencast.bench.delivery.LibnormCase;
@@ -26,6 +27,7 @@ import org.evencast.bench.repair.NackLoadCase;
 import org.evencast.bench.repair.OneWayCase;
 import org.evencast.bench.repair.StationsCase;
 import org.evencast.bench.report.Processor;
+import org.evencast.bench.sim.AdaptTargets;
 import org.evencast.bench.sim.SimulateCommand;
 import org.evencast.bench.sim.Targets;
 import org.evencast.bench.speed.BacklogCase;
@@ -57,6 +59,7 @@ import picocli.CommandLine.Parameters;
     subcommands = {
       Bench.Fec.class,
       PeersCommand.class,
+      AdaptCase.class,
       RelaysCase.class,
       KillsCommand.class,
       PowerCutsCommand.class,
@@ -68,6 +71,7 @@ import picocli.CommandLine.Parameters;
       ReloadCase.class,
       SimulateCommand.class,
       Targets.class,
+      AdaptTargets.class,
       HistoriesCommand.class,
       FlushesCommand.class,
       TimeAway.class,

@@ -124,7 +124,8 @@ public final class Nic {
     return limit(rate, 16_000, (int) (rate.bytesPerSecond() / 10));
   }
 
-  private Fault limit(Rate rate, int bucketBytes, int queueBytes) {
+  /** The same with a queue of this size. */
+  public Fault limit(Rate rate, int bucketBytes, int queueBytes) {
     bridge.run(
         "tc qdisc replace dev %s root tbf rate %dbit burst %d limit %d"
             .formatted(port, rate.bitsPerSecond(), bucketBytes, queueBytes));

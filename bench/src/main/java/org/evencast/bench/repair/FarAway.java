@@ -12,15 +12,15 @@ import org.evencast.bench.lab.Host;
 import org.evencast.bench.lab.Job;
 
 /** Forwards NACKs after a delay. To the protocol that is the same as a long round trip. */
-final class FarAway {
-  static final int PORT = 4690;
+public final class FarAway {
+  public static final int PORT = 4690;
 
   private static final int LIFE_MS = 300_000;
 
   private FarAway() {}
 
   /** Runs in a host, and forwards to the same port of the server's. */
-  static Job start(Host host, Host server, long delayMs) {
+  public static Job start(Host host, Host server, long delayMs) {
     Job job = host.java(FarAway.class, host.eth0().ipv4(), server.eth0().ipv4(), delayMs);
     job.awaitLine("forwarding");
     return job;

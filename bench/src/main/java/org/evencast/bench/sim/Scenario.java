@@ -2,6 +2,7 @@ package org.evencast.bench.sim;
 
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.function.LongFunction;
 import org.evencast.common.units.Rate;
 import org.evencast.probe.workload.StandardWorkload;
@@ -64,7 +65,41 @@ final class Scenario {
   /** Whether real bytes are coded, decoded and compared. Without, only symbols are counted. */
   boolean payload;
 
+  /** Whether the last station's reports claim that almost nothing arrives. */
+  boolean lies;
+
+  /** Whether {@link #rate} is only a ceiling. */
+  boolean adapts;
+
+  /** Whether the sender is a one-off, which waits for every station. */
+  boolean oneOff;
+
+  Rate minRate = Rate.ZERO;
+
+  /** Whether files are offered as fast as they leave, whatever the {@link #load}. */
+  boolean saturated;
+
+  /** The rate of a link that all stations are behind, and its queue; zero for no such link. */
+  Rate bottleneck = Rate.ZERO;
+
+  Duration queue = Duration.ofMillis(3);
+
+  /** The bottleneck's rate from some times on, counted from the first file. */
+  Map<Duration, Rate> bottleneckChanges = Map.of();
+
+  /** The most by which the delay towards the stations varies, from one 10 ms to the next. */
+  Duration jitter = Duration.ZERO;
+
+  /** When a TCP flow begins beside the files, counted from the first of them. */
+  Duration tcpAt = Duration.ofDays(1);
+
+  /** How fast the last station writes; zero for no limit. */
+  Rate diskRate = Rate.ZERO;
+
+  /** When the return path fails for good, counted from the first file. */
+  Duration reportsEnd = Duration.ofDays(1);
+
   boolean hasBadStation() {
-    return badLoss > 0 || flood;
+    return badLoss > 0 || flood || lies || (stations > 1 && !diskRate.equals(Rate.ZERO));
   }
 }

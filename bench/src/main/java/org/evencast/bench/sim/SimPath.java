@@ -35,7 +35,9 @@ final class SimPath {
   }
 
   boolean losesNack(long nowNs) {
-    return isInOutage(scenario, nowNs) || (nowNs < lossEndsNs && random.nextDouble() < loss);
+    return isInOutage(scenario, nowNs)
+        || nowNs >= Simulation.START_NS + scenario.reportsEnd.toNanos()
+        || (nowNs < lossEndsNs && random.nextDouble() < loss);
   }
 
   boolean reorders() {

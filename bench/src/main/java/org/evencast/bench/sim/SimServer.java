@@ -89,14 +89,16 @@ final class SimServer implements ChannelPort {
     queue = new SendQueue(storage, STREAM, Signer.NONE, this::nextId);
     transmitter =
         new Transmitter(
-            LinkSettings.service(scenario.rate.bitsPerSecond(), false),
+            scenario.oneOff
+                ? LinkSettings.oneOff(scenario.rate.bitsPerSecond(), scenario.adapts)
+                : LinkSettings.service(scenario.rate.bitsPerSecond(), scenario.adapts),
             scenario.payload ? new BufferPool(16 << 20) : Payload.hollow(),
             () -> pollAt(events.now()),
             0);
     ChannelSettings settings =
         new ChannelSettings(
             0,
-            0,
+            scenario.minRate.bitsPerSecond(),
             Long.MAX_VALUE,
             OVERHEAD,
             scenario.protection,
@@ -121,8 +123,13 @@ final class SimServer implements ChannelPort {
     return offered;
   }
 
+  /** How many files have yet to be sent. */
+  long waiting() {
+    return scenario.firstObject + offered - queue.state().passed().object();
+  }
+
   boolean hasPassedAll() {
-    return queue.state().passed().object() == scenario.firstObject + offered;
+    return waiting() == 0;
   }
 
   long queuedNs(long object) {

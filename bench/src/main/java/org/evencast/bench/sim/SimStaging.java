@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.evencast.client.core.Block;
 import org.evencast.client.core.ObjectSink;
 import org.evencast.common.util.Ranges;
@@ -16,14 +16,18 @@ final class SimStaging implements ObjectSink {
   private final long object;
   private final Layout layout;
   private final boolean payload;
-  private final Consumer<Runnable> later;
+  private final ObjIntConsumer<Runnable> later;
   private final Runnable onFinish;
   private final Ranges written = new Ranges();
   private final Map<Long, byte[]> parked = new HashMap<>();
   private boolean described;
 
   SimStaging(
-      long object, Layout layout, boolean payload, Consumer<Runnable> later, Runnable onFinish) {
+      long object,
+      Layout layout,
+      boolean payload,
+      ObjIntConsumer<Runnable> later,
+      Runnable onFinish) {
     this.object = object;
     this.layout = layout;
     this.payload = payload;
@@ -48,13 +52,13 @@ final class SimStaging implements ObjectSink {
     } else if (payload) {
       block.held().stream().forEach(symbol -> park(block, symbol));
     }
-    later.accept(block::release);
+    later.accept(block::release, block.isDecodable() ? layout.blockBytes(block.index()) : 0);
   }
 
   @Override
   public void finish() {
     require(described && written.count() == layout.blocks(), "an end before it was whole");
-    later.accept(onFinish);
+    later.accept(onFinish, 0);
   }
 
   @Override

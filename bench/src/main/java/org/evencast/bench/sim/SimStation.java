@@ -36,6 +36,9 @@ final class SimStation implements SessionPort {
   /** A packet on its way, parsed once for all stations. */
   record Arrival(Packet packet, long atNs) {}
 
+  /** Work of the disk, and when it will be done. */
+  private record Written(long atNs, Runnable then) {}
+
   private static final InetSocketAddress SERVER = new InetSocketAddress("198.51.100.1", 4701);
   private static final long MEMORY_BYTES = 160 << 20;
 
@@ -45,6 +48,7 @@ final class SimStation implements SessionPort {
   final Ranges listed = new Ranges();
   final Map<Cause, Long> causes = new EnumMap<>(Cause.class);
   long peakMemoryBytes;
+  long writtenBytes;
   long nowNs;
 
   private final Scenario scenario;
@@ -53,8 +57,10 @@ final class SimStation implements SessionPort {
   private final Session session;
   private final ObjLongConsumer<byte[]> uplink;
   private final LongConsumer onDelivery;
-  private final ArrayDeque<Runnable> completions = new ArrayDeque<>();
   private final ArrayDeque<Packet> overtaken = new ArrayDeque<>();
+  private final ArrayDeque<Written> writes = new ArrayDeque<>();
+  private final double diskBytesPerSecond;
+  private long diskIdleNs;
   private long pollNs;
 
   SimStation(
@@ -68,6 +74,7 @@ final class SimStation implements SessionPort {
     this.scenario = scenario;
     this.uplink = uplink;
     this.onDelivery = onDelivery;
+    diskBytesPerSecond = id == scenario.stations ? scenario.diskRate.bytesPerSecond() : 0;
     path = new SimPath(scenario, loss, random.split());
     ReceiverSettings settings =
         new ReceiverSettings(
@@ -118,9 +125,21 @@ final class SimStation implements SessionPort {
     return receiver.incomplete() == 0 && receiver.stagingBytes() + receiver.memoryBytes() == 0;
   }
 
+  private void write(Runnable then, int bytes) {
+    long takesNs = diskBytesPerSecond == 0 ? 0 : (long) (bytes * 1e9 / diskBytesPerSecond);
+    diskIdleNs = Math.max(diskIdleNs, nowNs) + takesNs;
+    writes.add(
+        new Written(
+            diskIdleNs,
+            () -> {
+              writtenBytes += bytes;
+              then.run();
+            }));
+  }
+
   private void advanceTo(long timeNs) {
-    while (!completions.isEmpty()) {
-      completions.remove().run();
+    while (!writes.isEmpty() && writes.element().atNs <= timeNs) {
+      writes.remove().then.run();
     }
     while (pollNs <= timeNs) {
       nowNs = Math.max(nowNs, pollNs);
@@ -172,7 +191,7 @@ final class SimStation implements SessionPort {
           object,
           layout,
           scenario.payload,
-          completions::add,
+          SimStation.this::write,
           () -> {
             end(delivered, object, object + 1);
             onDelivery.accept(object);

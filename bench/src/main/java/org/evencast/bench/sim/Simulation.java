@@ -1,16 +1,20 @@
 package org.evencast.bench.sim;
 
+import static java.util.Objects.requireNonNull;
+
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.ToLongFunction;
 import java.util.zip.CRC32C;
 import org.HdrHistogram.Histogram;
 import org.evencast.bench.sim.SimStation.Arrival;
 import org.evencast.bench.simhost.Damage;
 import org.evencast.bench.simhost.Events;
+import org.evencast.common.units.Rate;
 import org.evencast.common.util.BufferPool;
 import org.evencast.common.util.Buffers;
 import org.evencast.probe.workload.WorkloadFile;
@@ -20,6 +24,7 @@ import org.evencast.wire.Checksum;
 import org.evencast.wire.Nack;
 import org.evencast.wire.Norm;
 import org.evencast.wire.Packet;
+import org.evencast.wire.PathReading;
 import org.evencast.wire.Report;
 import org.evencast.wire.Request;
 import org.evencast.wire.WireException;
@@ -32,9 +37,13 @@ final class Simulation {
   /** Files begin after the stations have been heard, as in a service that is already running. */
   static final long START_NS = 4_000_000_000L;
 
+  static final long TICK_NS = 100_000_000;
+
   private static final long SECOND_NS = 1_000_000_000;
   private static final long MAX_DRAIN_NS = 120 * SECOND_NS;
+  private static final long LONGEST_SLICE_NS = 10_000_000;
   private static final int SIZING_FILES = 1000;
+  private static final int WAITING_FILES = 20;
   private static final InetSocketAddress NAT = new InetSocketAddress("198.51.100.2", 50_000);
 
   final SimServer server;
@@ -56,19 +65,34 @@ final class Simulation {
 
   long damagedNacks;
 
+  /** What had moved at each {@link #TICK_NS} from the first file on. */
+  final List<Totals> totals = new ArrayList<>();
+
+  /**
+   * Bytes so far.
+   *
+   * @param written those of files, at the first station
+   */
+  record Totals(long sent, long written, long tcp) {}
+
   private final Scenario scenario;
   private final SplittableRandom damage;
   private final Events events = new Events();
   private final ArrayDeque<Arrival> air = new ArrayDeque<>();
   private final CRC32C trace = new CRC32C();
   private final long delayNs;
+  private final Bottleneck bottleneck;
+  private final TcpFlow tcp;
   private long feedback;
+  private long jitterNs;
 
   private Simulation(Scenario scenario) {
     this.scenario = scenario;
     damage = new SplittableRandom(scenario.seed);
     delayNs = Math.max(500_000, scenario.roundTrip.toNanos() / 2);
     server = new SimServer(scenario, events, this::transmit);
+    bottleneck = new Bottleneck(scenario.bottleneck, scenario.queue);
+    tcp = new TcpFlow(events, bottleneck, 2 * delayNs, new SplittableRandom(scenario.seed));
     SplittableRandom random = new SplittableRandom(scenario.seed);
     Buffers buffers = scenario.payload ? new BufferPool(16 << 20) : Payload.hollow();
     for (int i = 0; i < scenario.stations; i++) {
@@ -81,7 +105,7 @@ final class Simulation {
               bad && scenario.badLoss > 0 ? scenario.badLoss : scenario.loss,
               buffers,
               random.split(),
-              this::sendUp,
+              (nack, atNs) -> sendUp(bad && scenario.lies ? falsify(nack) : nack, atNs),
               object -> {
                 if (!bad) {
                   latencyUs.recordValue(
@@ -124,16 +148,45 @@ final class Simulation {
     return (double) count(ServerCounter.PACKETS) / count(ServerCounter.SOURCE_PACKETS);
   }
 
+  /** The rate at which one of the totals grew between two times, in seconds from the first file. */
+  double megabits(ToLongFunction<Totals> figure, double from, double to) {
+    long bytes = figure.applyAsLong(totalsAt(to)) - figure.applyAsLong(totalsAt(from));
+    return bytes * 8 / 1e6 / (to - from);
+  }
+
+  private Totals totalsAt(double seconds) {
+    return totals.get((int) Math.round(seconds * SECOND_NS / TICK_NS));
+  }
+
   private void play() {
     long endNs = START_NS + scenario.duration.toNanos();
-    offerFiles(endNs);
+    if (scenario.saturated) {
+      Iterator<WorkloadFile> files = scenario.workload.apply(scenario.seed);
+      events.at(START_NS, () -> keepFull(files, endNs));
+    } else {
+      offerFiles(endNs);
+    }
+    for (long atNs = START_NS; atNs <= endNs; atNs += TICK_NS) {
+      events.at(
+          atNs,
+          () ->
+              totals.add(
+                  new Totals(count(ServerCounter.BYTES), stations.get(0).writtenBytes, tcp.bytes)));
+    }
+    scenario.bottleneckChanges.forEach(
+        (after, rate) ->
+            events.at(START_NS + after.toNanos(), () -> bottleneck.setRate(rate, events.now())));
+    events.at(START_NS + scenario.tcpAt.toNanos(), tcp::send);
     for (long atNs = START_NS; scenario.flood && atNs < endNs; atNs += 1_000_000) {
       events.at(atNs, this::flood);
     }
     events.at(endNs, this::noteLimited);
-    long sliceNs = Math.min(delayNs, 10_000_000);
+    long sliceNs = Math.min(delayNs, LONGEST_SLICE_NS);
     List<Arrival> arrivals = new ArrayList<>();
     for (long nowNs = sliceNs; nowNs < endNs + MAX_DRAIN_NS; nowNs += sliceNs) {
+      if (!scenario.jitter.isZero() && nowNs % LONGEST_SLICE_NS < sliceNs) {
+        jitterNs = damage.nextLong(scenario.jitter.toNanos());
+      }
       events.runUntil(nowNs);
       arrivals.clear();
       while (!air.isEmpty() && air.element().atNs() <= nowNs) {
@@ -155,6 +208,15 @@ final class Simulation {
   private boolean isOver() {
     return server.hasPassedAll()
         && goodStations().stream().allMatch(station -> station.ended() == server.offered());
+  }
+
+  private void keepFull(Iterator<WorkloadFile> files, long endNs) {
+    while (server.waiting() < WAITING_FILES) {
+      server.offer(files.next());
+    }
+    if (events.now() + TICK_NS / 10 < endNs) {
+      events.after(TICK_NS / 10, () -> keepFull(files, endNs));
+    }
   }
 
   private void offerFiles(long endNs) {
@@ -184,13 +246,21 @@ final class Simulation {
       packetsInOutage += packet.kind() == Packet.Kind.DATA ? 1 : 0;
       return;
     }
+    long passedNs =
+        scenario.bottleneck.equals(Rate.ZERO)
+            ? events.now()
+            : bottleneck.pass(datagram.length + SimServer.OVERHEAD, events.now());
+    if (passedNs == Bottleneck.DROPPED) {
+      return;
+    }
     for (int i = 0; i < scenario.damagedCopies && events.now() >= START_NS; i++) {
       transmitDamaged(datagram);
     }
+    long latestNs = air.isEmpty() ? 0 : air.getLast().atNs();
     if (damage.nextDouble() < scenario.damage) {
       transmitDamaged(datagram);
     } else {
-      air.add(new Arrival(packet, events.now() + delayNs));
+      air.add(new Arrival(packet, Math.max(latestNs, passedNs + delayNs + jitterNs)));
     }
   }
 
@@ -212,6 +282,29 @@ final class Simulation {
     damagedNacks += damaged ? 1 : 0;
     byte[] arriving = damaged ? Damage.to(nack, damage) : nack;
     events.at(sentNs + delayNs, () -> server.onDatagram(arriving, NAT));
+  }
+
+  /** Makes a report say that a hundredth of the packets arrive, ever later, at a full station. */
+  private static byte[] falsify(byte[] datagram) {
+    try {
+      Nack nack = Nack.decode(datagram, 0, datagram.length);
+      Report truth = requireNonNull(nack.report());
+      PathReading real = requireNonNull(truth.reading());
+      PathReading lie =
+          new PathReading(real.heartbeatUs(), real.packets() / 100, real.heartbeatUs(), 1 << 30, 1);
+      Report report = new Report(truth.name(), 990_000, truth.packets(), 0, 0, 0, lie, 0);
+      return new Nack(
+              nack.station(),
+              nack.sourceId(),
+              nack.instanceId(),
+              nack.echoUs(),
+              nack.epoch(),
+              report,
+              nack.requests())
+          .encode(0, Norm.FEC_SMALL_BLOCK);
+    } catch (WireException e) {
+      throw new AssertionError("a station sent a malformed NACK", e);
+    }
   }
 
   /** Asks for the latest objects whole, as if none of them had arrived. */

@@ -1,5 +1,7 @@
 package org.evencast.cli.command;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -13,7 +15,9 @@ import org.evencast.cli.process.ProcessLifetime;
 import org.evencast.cli.process.Progress;
 import org.evencast.cli.process.ScratchDirectory;
 import org.evencast.common.net.GroupAddress;
+import org.evencast.common.status.Wording;
 import org.evencast.common.units.ByteSize;
+import org.evencast.common.units.Durations;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.LinkSettings;
 import org.evencast.server.intake.FileArguments;
@@ -22,6 +26,7 @@ import org.evencast.server.oneoff.Receivers;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
 import org.evencast.server.settings.LinkConfig;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -42,12 +47,18 @@ import picocli.CommandLine.Spec;
     footer = {
       "",
       "Examples:",
-      "  evencast send images/ --to 239.255.77.2:4701 --interface eth0 --rate 300Mb/s",
+      "  evencast send images/ --to 239.255.77.2:4701 --interface eth0 --receivers 3",
       "  evencast send a.nc --to 239.255.77.2:4701 --interface eth0 --rate 50Mb/s \\",
       "      --survive-loss 2%% --survive-outage 200ms"
     })
 final class SendCommand implements Callable<Integer> {
   private static final long REDRAW_NS = 200_000_000;
+
+  /** As many as a channel keeps track of. */
+  private static final int MOST_RECEIVERS = 20_000;
+
+  /** Above what any host can send. */
+  private static final Rate NO_CEILING = Rate.parse("400 Gb/s");
 
   @Spec private CommandSpec spec;
 
@@ -70,10 +81,28 @@ final class SendCommand implements Callable<Integer> {
 
   @Option(
       names = "--rate",
-      required = true,
       paramLabel = "RATE",
-      description = "The cap on all that is sent, as in 300Mb/s.")
-  private Rate rate;
+      description =
+          "A fixed rate for all that is sent, as in 300Mb/s. Without it the rate follows the slowest receiver.")
+  private @Nullable Rate rate;
+
+  @Option(
+      names = "--adapt",
+      description = "Follow the slowest receiver, with --rate as the ceiling.")
+  private boolean adapt;
+
+  @Option(
+      names = "--receivers",
+      paramLabel = "N",
+      description = "Wait for this many receivers first, and fail if fewer get the files.")
+  private int expected;
+
+  @Option(
+      names = "--wait",
+      paramLabel = "TIME",
+      defaultValue = "1min",
+      description = "How long to wait for them before sending to the others (default: 1min).")
+  private Duration patience;
 
   @Option(
       names = "--linger",
@@ -100,8 +129,10 @@ final class SendCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    long ceiling = requireNonNullElse(rate, NO_CEILING).bitsPerSecond();
     LinkConfig link =
-        LinkConfig.of(interfaceName, LinkSettings.oneOff(rate.bitsPerSecond(), false), !noOffload);
+        LinkConfig.of(
+            interfaceName, LinkSettings.oneOff(ceiling, adapt || rate == null), !noOffload);
     Destination destination = new Destination(to, ttl, dscp, false);
     Coding coding = coding(link, destination);
     FileArguments sources = content.find(paths);
@@ -114,6 +145,7 @@ final class SendCommand implements Callable<Integer> {
     Progress progress = new Progress(spec.commandLine().getOut());
     try (ScratchDirectory scratch = ScratchDirectory.create("send");
         OneOff sender = OneOff.open(scratch.path(), link, destination, coding)) {
+      awaitReceivers(sender, stop);
       outcome =
           sender.send(
               content.files(sources, scratch.path()),
@@ -142,16 +174,47 @@ final class SendCommand implements Callable<Integer> {
     outcome
         .receivers()
         .forEach(receiver -> spec.commandLine().getOut().println("  " + receiver.text()));
+    int unheard = expected - outcome.receivers().size();
+    if (unheard > 0) {
+      spec.commandLine()
+          .getOut()
+          .printf(Locale.ROOT, "  %d of the %d expected: never heard from%n", unheard, expected);
+    }
     spec.commandLine().getOut().flush();
-    boolean arrived = outcome.receivers().stream().noneMatch(Receivers.Result::failed);
+    if (link.settings().adapts() && !outcome.steered()) {
+      err.println(
+          "evencast: no receiver reported what it can take, so the rate stayed low. One with --no-nack, or of release 1, needs a fixed --rate.");
+      err.flush();
+    }
+    boolean arrived =
+        unheard <= 0 && outcome.receivers().stream().noneMatch(Receivers.Result::failed);
     return arrived && sources.refused().isEmpty() && outcome.failures().isEmpty() ? 0 : 1;
+  }
+
+  private void awaitReceivers(OneOff sender, CompletableFuture<Void> stop) throws IOException {
+    if (expected == 0) {
+      return;
+    }
+    PrintWriter err = spec.commandLine().getErr();
+    err.println("Waiting for " + (expected == 1 ? "1 receiver" : expected + " receivers"));
+    err.flush();
+    long heard = sender.awaitReceivers(expected, patience, stop::isDone);
+    if (heard < expected) {
+      err.println(
+          "Only %d came within %s; sending all the same"
+              .formatted(heard, Durations.format(patience)));
+      err.flush();
+    }
   }
 
   private void draw(Progress progress, OneOff sender, long total) {
     if (progress.isVisible() && System.nanoTime() - drawnNs >= REDRAW_NS) {
       drawnNs = System.nanoTime();
       long done = Math.min(sender.bytesPassed(), total);
-      String note = done == total ? ", waiting for requests to repair" : "";
+      String note =
+          done == total
+              ? ", waiting for the receivers"
+              : " at " + Wording.rate((double) sender.rate().bitsPerSecond());
       progress.show(List.of(Progress.bar(done, total) + " of " + new ByteSize(total) + note));
     }
   }
@@ -159,11 +222,18 @@ final class SendCommand implements Callable<Integer> {
   private Coding coding(LinkConfig link, Destination destination) {
     try {
       require(
-          rate.compareTo(LinkConfig.LOWEST_RATE) >= 0,
+          link.rate().compareTo(LinkConfig.LOWEST_RATE) >= 0,
           "--rate must be at least " + LinkConfig.LOWEST_RATE);
       require(ttl >= 0 && ttl <= 255, "--ttl must be from 0 to 255");
       require(dscp >= 0 && dscp <= 63, "--dscp must be from 0 to 63");
-      return content.coding(link, destination);
+      require(
+          expected >= 0 && expected <= MOST_RECEIVERS,
+          "--receivers must be from 0 to " + MOST_RECEIVERS);
+      Coding coding = content.coding(link, destination);
+      require(
+          !coding.stock() || !(link.settings().adapts() || expected > 0),
+          "stock NORM receivers do not report: give a fixed --rate, and no --receivers");
+      return coding;
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), e.getMessage(), e);
     }

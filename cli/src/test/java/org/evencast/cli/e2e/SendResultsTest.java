@@ -44,6 +44,53 @@ class SendResultsTest {
         .containsPattern("stopped at \\S+: incomplete.*fell silent");
   }
 
+  @Test
+  void findsItsOwnRateAndWaitsForAReceiverThatStartsLater() throws IOException {
+    String group = bed.newGroup();
+    Path tree = bed.directory("tree");
+    Generator.place(new WorkloadFile("large", 4_000_000), tree);
+    Child send =
+        bed.evencast("send", tree, "--to", group, "-i", "lo", "--receivers", "1", "--linger", "0s");
+    until("the wait", () -> send.output().contains("Waiting for 1 receiver"));
+    Node late = receiver("late", group);
+    late.startClient();
+
+    assertThat(send.awaitExit()).isZero();
+    assertThat(send.output())
+        .containsPattern("late at \\S+: complete")
+        .doesNotContain("fixed --rate");
+    assertThat(late.incoming("send").resolve("tree/large"))
+        .hasSameBinaryContentAs(tree.resolve("large"));
+  }
+
+  @Test
+  void failsIfAnExpectedReceiverNeverComesAndServesTheOthers() throws IOException {
+    String group = bed.newGroup();
+    Path tree = bed.directory("tree");
+    Generator.place(new WorkloadFile("small", 1000), tree);
+    receiver("only", group).startClient();
+
+    Child send =
+        bed.evencast(
+            "send",
+            tree,
+            "--to",
+            group,
+            "-i",
+            "lo",
+            "--receivers",
+            "2",
+            "--wait",
+            "1s",
+            "--linger",
+            "0s");
+
+    assertThat(send.awaitExit()).isEqualTo(1);
+    assertThat(send.output())
+        .containsPattern("only at \\S+: complete")
+        .contains("1 of the 2 expected: never heard from");
+  }
+
   private Node receiver(String name, String group) {
     return bed.client(name, "announce = []").subscribe("send", "address = '" + group + "'");
   }

@@ -26,6 +26,15 @@ final class BlockMemory {
     return used;
   }
 
+  long limit() {
+    return limit;
+  }
+
+  /** What is held by blocks that wait for a worker. */
+  long waiting() {
+    return Math.max(0, used - fillingBytes);
+  }
+
   boolean hasRoom(int bytes) {
     return used == 0 || used + bytes <= limit;
   }

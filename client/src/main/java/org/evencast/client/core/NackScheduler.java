@@ -59,7 +59,6 @@ final class NackScheduler {
 
   /** The sender has said how far it has sent. */
   void onHeartbeat(Heartbeat latest, long advertisedRoundTripNs, long nowNs) {
-
     roundTripNs = Math.min(MAX_RETRY_NS, advertisedRoundTripNs);
     if (!resources.settings().nack()) {
       return;
@@ -70,6 +69,9 @@ final class NackScheduler {
     }
     if (!sender.isStock() && reportNs > nowNs + 2 * reportIntervalNs(latest)) {
       reportNs = nowNs + jitter(reportIntervalNs(latest));
+    }
+    if (!sender.isStock() && latest.reportIntervalMs() <= Heartbeat.SHORTEST_REPORT_INTERVAL_MS) {
+      reportNs = nowNs; // The server steers by the reading of this heartbeat, so it must be fresh.
     }
     if (askNs > nowNs + spreadNs(latest)) {
       RepairRequests lacking = requests(latest, 1);
@@ -165,7 +167,9 @@ final class NackScheduler {
     out.send(requests, nowNs);
     if (!sender.isStock()) {
       long intervalNs = reportIntervalNs(latest);
-      reportNs = nowNs + intervalNs / 2 + jitter(intervalNs);
+      // At the shortest interval the heartbeats prompt the reports, unless one is lost.
+      boolean prompted = latest.reportIntervalMs() <= Heartbeat.SHORTEST_REPORT_INTERVAL_MS;
+      reportNs = nowNs + (prompted ? 2 * intervalNs : intervalNs / 2) + jitter(intervalNs);
     }
   }
 

@@ -17,6 +17,7 @@ final class NackSender {
   private final @Nullable StockSender stock;
   private final Assemblies assemblies;
   private final LossMeter meter;
+  private final PathMeter path;
   private final ReceiverSettings settings;
   private final SessionPort session;
   private final Counters<ClientCounter> counters;
@@ -27,6 +28,7 @@ final class NackSender {
       @Nullable StockSender stock,
       Assemblies assemblies,
       LossMeter meter,
+      PathMeter path,
       ReceiverSettings settings,
       SessionPort session,
       Counters<ClientCounter> counters) {
@@ -34,6 +36,7 @@ final class NackSender {
     this.stock = stock;
     this.assemblies = assemblies;
     this.meter = meter;
+    this.path = path;
     this.settings = settings;
     this.session = session;
     this.counters = counters;
@@ -73,7 +76,9 @@ final class NackSender {
         meter.sample(),
         assemblies.completed,
         assemblies.openBefore(sender.passed()),
-        assemblies.abandoned);
+        assemblies.abandoned,
+        path.latest(),
+        assemblies.all().stream().mapToLong(Assembly::receivedBytes).sum());
   }
 
   private static List<Request> inOrder(List<Request> requests) {

@@ -54,6 +54,7 @@ public final class Stream {
   private final Counters<ClientCounter> counters;
   private final ChecksumPolicy checksums;
   private final LossMeter meter = new LossMeter();
+  private final PathMeter path;
   private final MtuDetector mtu;
   private @Nullable Started started;
   private long heartbeatNs;
@@ -78,6 +79,7 @@ public final class Stream {
     this.session = session;
     this.resources = resources;
     this.counters = counters;
+    path = new PathMeter(resources.memory());
     checksums = new ChecksumPolicy(first);
     heardNs = nowNs;
     resumedNs = nowNs;
@@ -145,7 +147,8 @@ public final class Stream {
     Assemblies assemblies =
         new Assemblies(
             resume, port, sender, atNs -> started().nacks.isAnswered(atNs), resources, counters);
-    NackSender out = new NackSender(sender, stock, assemblies, meter, settings, session, counters);
+    NackSender out =
+        new NackSender(sender, stock, assemblies, meter, path, settings, session, counters);
     NackScheduler nacks = new NackScheduler(sender, assemblies, resources, out, nowNs);
     started =
         new Started(
@@ -168,6 +171,7 @@ public final class Stream {
     counters.addConfined(ClientCounter.PACKETS, 1);
     counters.addConfined(ClientCounter.BYTES, packet.length());
     meter.onPacket(packet.sequence());
+    path.onPacket();
     StockSender stock = started().stock;
     if (stock != null) {
       sender.heardFrom(from);
@@ -198,6 +202,7 @@ public final class Stream {
     onStatus(heartbeat.status());
     sender.heardFrom(from);
     sender.onHeartbeat(heartbeat, nowNs);
+    path.onHeartbeat(heartbeat, nowNs);
     long lost = meter.onHeartbeat(heartbeat.packets(), nowNs);
     counters.add(ClientCounter.PACKETS_LOST, lost);
     // While it lacks no object, what it has lost were heartbeats, or repairs for others.

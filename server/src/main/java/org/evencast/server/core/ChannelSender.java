@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.TokenBucket;
+import org.evencast.server.adapt.Poll;
 import org.evencast.wire.Checksum;
 import org.evencast.wire.FileList;
 import org.evencast.wire.Lineage;
@@ -81,7 +82,7 @@ public final class ChannelSender {
     lists = new FileLists(id, port, counters, nowNs);
     keys = new KeyCarousel(emitter, budget);
     passes = new PassSender(port, budget, emitter, policy, this::endPass);
-    heartbeats = new HeartbeatSender(emitter, passes, stations, status, budget, nowNs);
+    heartbeats = new HeartbeatSender(emitter, passes, repairs, stations, status, budget, nowNs);
     guaranteed = successor == null ? new TokenBucket(0, 0, nowNs) : successor.guaranteed;
     cap = successor == null ? new TokenBucket(0, 0, nowNs) : successor.cap;
     settledNs = nowNs + settings.settleNs();
@@ -94,14 +95,9 @@ public final class ChannelSender {
     emitter.overheadBytes = wanted.overheadBytes();
     emitter.writer.useChecksums(wanted.checksums());
     policy.configure(wanted.protection());
-    double most = Math.min(wanted.maxBitsPerSecond(), budget.link.bitsPerSecond()) / 8.0;
     double least = wanted.minBitsPerSecond() / 8.0;
-    passes.setRate(most);
-    stations.setRate(most);
-    // Without a cap of its own, only the pacer may hold the channel back.
-    double ceiling = Math.min(wanted.maxBitsPerSecond() / 8.0, 2 * budget.link.bytesPerSecond());
-    cap.resize(ceiling, Math.max(MIN_BUCKET_BYTES, ceiling * BUCKET_SECONDS), nowNs);
     guaranteed.resize(least, Math.max(MIN_BUCKET_BYTES, least * 10 * BUCKET_SECONDS), nowNs);
+    followLink(nowNs);
     budget.wake.run();
   }
 
@@ -164,6 +160,11 @@ public final class ChannelSender {
     stations.hurryReports();
     heartbeats.quicken();
     budget.wake.run();
+  }
+
+  /** Stops serving a station, and waiting for it. */
+  public void dismiss(StationView station) {
+    stations.dismiss(station);
   }
 
   /** Declares that no more objects will come. */
@@ -251,6 +252,9 @@ public final class ChannelSender {
       heartbeats.squelch(nowNs);
     }
     activeNs = nowNs;
+    if (budget.link.adapts()) {
+      heartbeats.quicken(); // Repairs load the path too, and its readings need heartbeats.
+    }
     budget.wake.run();
     return whole;
   }
@@ -262,6 +266,26 @@ public final class ChannelSender {
       heartbeats.passed(state.pass.object());
     }
     port.passed(state.pass, !state.broken);
+  }
+
+  /** Sizes what depends on the link's rate. */
+  void followLink(long nowNs) {
+    double own = settings.maxBitsPerSecond() / 8.0;
+    passes.setRate(Math.min(own, budget.bytesPerSecond));
+    stations.setRate(Math.min(own, budget.bytesPerSecond));
+    // Without a cap of its own, only the pacer may hold the channel back.
+    double ceiling = Math.min(own, 2 * budget.bytesPerSecond);
+    cap.resize(ceiling, Math.max(MIN_BUCKET_BYTES, ceiling * BUCKET_SECONDS), nowNs);
+  }
+
+  /** Adds its stations to a poll. Returns how many it has. */
+  int vote(Poll poll) {
+    return stations.vote(poll);
+  }
+
+  /** An earlier stream shares the guarantee of the current one. */
+  double guaranteedBytesPerSecond() {
+    return id.equals(current.id) ? settings.minBitsPerSecond() / 8.0 : 0;
   }
 
   /** When a heartbeat, command or file list may next be sent. */

@@ -2,6 +2,7 @@ package org.evencast.server.core;
 
 import java.net.InetSocketAddress;
 import org.evencast.common.util.TokenBucket;
+import org.evencast.server.adapt.StationRate;
 import org.evencast.wire.Report;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,15 @@ final class HeardStation {
   private static final double LONGEST_DEBT_SECONDS = 10;
 
   final int id;
+  final StationRate rate = new StationRate();
   InetSocketAddress address;
   @Nullable Report report;
   long heardNs;
   long roundTripNs;
   long nacks;
+
+  /** Whether it is no longer waited for: it gets no repairs, and has no say in the rate. */
+  boolean dismissed;
 
   private final TokenBucket nackRate;
   private final TokenBucket budget;
@@ -52,12 +57,17 @@ final class HeardStation {
     return report == null ? 0 : report.lossPpm() / 1e6;
   }
 
+  /** The part of its loss that parity should cover. Against congestion it only adds to the load. */
+  double lossToCover() {
+    return Math.min(loss(), rate.lossAtAnyRate());
+  }
+
   boolean isLimited() {
     return limited;
   }
 
   boolean admitNack(long nowNs) {
-    boolean admitted = nackRate.tryTake(1, nowNs);
+    boolean admitted = !dismissed && nackRate.tryTake(1, nowNs);
     overBudget |= !admitted;
     return admitted;
   }
@@ -107,6 +117,7 @@ final class HeardStation {
         report == null ? 0 : report.complete(),
         report == null ? 0 : report.pending(),
         report == null ? 0 : report.abandoned(),
+        report == null || report.reading() == null ? -1 : report.heldBytes(),
         repairBytes,
         limited,
         active,

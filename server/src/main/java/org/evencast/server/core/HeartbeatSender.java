@@ -3,6 +3,7 @@ package org.evencast.server.core;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import org.evencast.server.adapt.Beat;
 import org.evencast.wire.Heartbeat;
 import org.evencast.wire.Packet;
 import org.evencast.wire.Position;
@@ -35,6 +36,7 @@ final class HeartbeatSender {
   private final ArrayDeque<Command> commands = new ArrayDeque<>();
   private final PacketEmitter emitter;
   private final PassSender passes;
+  private final Repairs repairs;
   private final Stations stations;
   private final StatusKeeper status;
   private final LinkBudget budget;
@@ -49,12 +51,14 @@ final class HeartbeatSender {
   HeartbeatSender(
       PacketEmitter emitter,
       PassSender passes,
+      Repairs repairs,
       Stations stations,
       StatusKeeper status,
       LinkBudget budget,
       long nowNs) {
     this.emitter = emitter;
     this.passes = passes;
+    this.repairs = repairs;
     this.stations = stations;
     this.status = status;
     this.budget = budget;
@@ -112,6 +116,8 @@ final class HeartbeatSender {
     if (encoded == null) {
       return 0;
     }
+    boolean busy = !passes.isIdle() || (budget.link.adapts() && !repairs.isIdle());
+    stations.onBeat(new Beat(clockUs, emitter.writer.packets(), budget.sentBytes, busy));
     stations.review(passes.bytesPassed(), nowNs);
     emitter.writer.advertiseGrtt(stations.roundTripNs());
     if (settings.stock()) {
@@ -121,7 +127,7 @@ final class HeartbeatSender {
       commands.add(Command.FLUSH);
     }
     beatNs = nowNs;
-    intervalNs = passes.isIdle() ? Math.min(IDLE_NS, 2 * intervalNs) : BUSY_NS;
+    intervalNs = busy ? BUSY_NS : Math.min(IDLE_NS, 2 * intervalNs);
     List<Heartbeat.Open> open = new ArrayList<>();
     long horizon = listOpen(open);
     Heartbeat heartbeat =

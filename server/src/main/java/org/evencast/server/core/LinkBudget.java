@@ -35,6 +35,12 @@ final class LinkBudget {
   final Map<String, Long> stationCaps = new HashMap<>();
   final Runnable wake;
   LinkSettings link;
+
+  /** What the link may send now: all that its settings allow, unless it adapts. */
+  double bytesPerSecond;
+
+  long sentBytes;
+  boolean hasNewReadings;
   int channels;
   int carousels;
   long wallOffsetMs;
@@ -51,12 +57,10 @@ final class LinkBudget {
     repair = new TokenBucket(0, 0, nowNs);
     control = new TokenBucket(0, 0, nowNs);
     lists = new TokenBucket(0, 0, nowNs);
-    configure(link, nowNs);
   }
 
-  void configure(LinkSettings settings, long nowNs) {
-    link = settings;
-    double rate = link.bytesPerSecond();
+  void setRate(double rate, long nowNs) {
+    bytesPerSecond = rate;
     repair.resize(rate * link.repairShare(), rate * link.repairShare() * 0.02, nowNs);
     double controlRate = Math.min(rate * CONTROL_SHARE, MOST_CONTROL_BYTES_PER_SECOND);
     control.resize(controlRate, controlRate * 0.1, nowNs);

@@ -16,10 +16,10 @@ final class Pacer {
   private double batchBytes;
   private int unflushedBytes;
 
-  Pacer(double bytesPerSecond, long burstNs, int packetBytes, long nowNs) {
+  /** It allows nothing until it is configured. */
+  Pacer(long nowNs) {
     peak = new TokenBucket(0, 0, nowNs);
     average = new TokenBucket(0, 0, nowNs);
-    configure(bytesPerSecond, burstNs, packetBytes, nowNs);
   }
 
   void configure(double bytesPerSecond, long burstNs, int packetBytes, long nowNs) {

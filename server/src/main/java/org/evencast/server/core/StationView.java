@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
  *
  * @param loss its recent packet loss, from 0 to 1
  * @param complete objects that it has rebuilt; likewise those {@code pending} and {@code abandoned}
+ * @param heldBytes what it has of the objects that it has begun; -1 if it does not say
  * @param repairBytes the repairs that were sent because this station asked first
  * @param limited whether it is held to its repair budget
  * @param active whether it still reports as often as it is asked to
@@ -23,6 +24,7 @@ public record StationView(
     long complete,
     long pending,
     long abandoned,
+    long heldBytes,
     long repairBytes,
     boolean limited,
     boolean active,
@@ -41,6 +43,7 @@ public record StationView(
         complete,
         0,
         abandoned,
+        heldBytes,
         repairBytes,
         false,
         false,

@@ -2,13 +2,19 @@ package org.evencast.server.core;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.evencast.server.adapt.Audience;
+import org.evencast.server.adapt.Beat;
+import org.evencast.server.adapt.Loop;
+import org.evencast.server.adapt.Poll;
 import org.evencast.wire.Heartbeat;
 import org.evencast.wire.Nack;
+import org.evencast.wire.PathReading;
 import org.jspecify.annotations.Nullable;
 
 /** The stations that a channel hears from, and what their reports mean for the channel. */
@@ -21,6 +27,12 @@ final class Stations {
 
   /** Reports from all stations of all channels together. */
   private static final int REPORTS_PER_SECOND = 300;
+
+  /** The same while a busy channel's reports steer the rate. */
+  private static final int STEERING_REPORTS_PER_SECOND = 1000;
+
+  /** Heartbeats of a busy channel over more than the longest round trip. */
+  private static final int REMEMBERED_BEATS = 128;
 
   /** A station's least share of the rate for repairs that only it wants, however many there are. */
   private static final double MIN_BUDGET_SHARE = 0.02;
@@ -43,6 +55,7 @@ final class Stations {
 
   private final Map<Key, HeardStation> stations = new LinkedHashMap<>(16, 0.75f, true);
   private final List<Integer> limited = new ArrayList<>();
+  private final ArrayDeque<Beat> beats = new ArrayDeque<>();
   private final LinkBudget budget;
   private final ParityPolicy policy;
   private double bytesPerSecond;
@@ -84,11 +97,40 @@ final class Stations {
     long sampleNs = (budget.clockUs(nowNs) - nack.echoUs()) * 1000;
     if (nack.echoUs() != 0 && sampleNs >= 0 && sampleNs < MAX_ROUND_TRIP_NS) {
       station.roundTripNs = fresh ? sampleNs : (3 * station.roundTripNs + sampleNs) / 4;
+      if (nack.report() != null && nack.report().reading() != null) {
+        follow(station, nack.report().reading(), sampleNs, nowNs);
+      }
     }
     if (fresh) {
       setBudget(station, 0, nowNs);
     }
     return station;
+  }
+
+  /** A heartbeat is leaving. Readings of it are taken only if the rate adapts. */
+  void onBeat(Beat beat) {
+    beats.addFirst(beat);
+    while (beats.size() > (budget.link.adapts() ? REMEMBERED_BEATS : 0)) {
+      beats.removeLast();
+    }
+  }
+
+  /** Adds the stations to a poll. Returns how many there are. */
+  int vote(Poll poll) {
+    stations.forEach(
+        (key, station) -> {
+          if (!station.dismissed) {
+            poll.add(key.id, key.host, station.rate);
+          }
+        });
+    return stations.size();
+  }
+
+  void dismiss(StationView view) {
+    HeardStation station = stations.get(new Key(view.id(), view.address().getAddress()));
+    if (station != null) {
+      station.dismissed = true;
+    }
   }
 
   int active() {
@@ -101,8 +143,10 @@ final class Stations {
 
   int reportIntervalMs() {
     long reports = (long) active * budget.channels;
-    return (int)
-        Math.min(60_000, Math.max(leastReportIntervalMs, reports * 1000 / REPORTS_PER_SECOND));
+    boolean steering = !beats.isEmpty() && beats.getFirst().busy();
+    int leastMs = steering ? Heartbeat.SHORTEST_REPORT_INTERVAL_MS : leastReportIntervalMs;
+    int perSecond = steering ? STEERING_REPORTS_PER_SECOND : REPORTS_PER_SECOND;
+    return (int) Math.min(60_000, Math.max(leastMs, reports * 1000 / perSecond));
   }
 
   void hurryReports() {
@@ -141,7 +185,8 @@ final class Stations {
     limited.clear();
     for (HeardStation station : heard) {
       boolean measured = station.report != null && station.report.packets() >= LEAST_SAMPLE;
-      station.review(measured && station.loss() > 2 * median + OUTLIER_MARGIN, active == 1);
+      boolean outlier = measured && station.loss() > 2 * median + OUTLIER_MARGIN;
+      station.review(outlier && !servesEveryone(), active == 1 || servesEveryone());
       setBudget(station, traffic, nowNs);
       if (station.isLimited()) {
         limited.add(station.id);
@@ -151,13 +196,35 @@ final class Stations {
     double[] trips = heard.stream().mapToDouble(s -> s.roundTripNs).filter(t -> t > 0).toArray();
     roundTripNs = trips.length == 0 ? DEFAULT_ROUND_TRIP_NS : (long) quantile(trips, SERVED_SHARE);
     double[] losses =
-        heard.stream().filter(s -> s.report != null).mapToDouble(HeardStation::loss).toArray();
+        heard.stream()
+            .filter(s -> s.report != null)
+            .mapToDouble(HeardStation::lossToCover)
+            .toArray();
     policy.follow(losses.length, quantile(losses, SERVED_SHARE));
+  }
+
+  private void follow(HeardStation station, PathReading reading, long tripNs, long nowNs) {
+    for (Beat beat : beats) {
+      if (beat.clockUs() == reading.heartbeatUs()) {
+        Loop loop =
+            new Loop(
+                tripNs / 1e9,
+                reportIntervalMs() / 1e3,
+                budget.bytesPerSecond,
+                budget.link.bytesPerSecond());
+        budget.hasNewReadings |= station.rate.hear(beat, reading, loop, budget.clockUs(nowNs));
+        return;
+      }
+    }
+  }
+
+  private boolean servesEveryone() {
+    return budget.link.audience() == Audience.EVERYONE;
   }
 
   private void setBudget(HeardStation station, double traffic, long nowNs) {
     double share = Math.max(MIN_BUDGET_SHARE, budget.link.repairShare() / Math.max(1, active));
-    double rate = share * bytesPerSecond;
+    double rate = (servesEveryone() ? 1 : share) * bytesPerSecond;
     double burst = burstBytes();
     if (station.isLimited() && share == MIN_BUDGET_SHARE) {
       // With many stations the least share is still too much on a quiet channel, so a limited

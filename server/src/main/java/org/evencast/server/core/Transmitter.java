@@ -37,6 +37,7 @@ public final class Transmitter {
   private final List<ChannelSender> channels = new ArrayList<>();
   private final LinkBudget budget;
   private final Pacer pacer;
+  private final RateFollower follower;
   private @Nullable Announcer announcer;
   private int packetBytes = USUAL_PACKET_BYTES;
   private int controlCursor;
@@ -46,15 +47,20 @@ public final class Transmitter {
   /** {@code wake} asks the driver to poll soon; it must not poll before it returns. */
   public Transmitter(LinkSettings link, Buffers buffers, Runnable wake, long nowNs) {
     budget = new LinkBudget(link, buffers, wake, nowNs);
-    pacer = new Pacer(link.bytesPerSecond(), link.burstNs(), packetBytes, nowNs);
-    stintBits = stintBits(link);
+    pacer = new Pacer(nowNs);
+    follower = new RateFollower(budget, nowNs);
+    configure(link, nowNs);
   }
 
   public void configure(LinkSettings link, long nowNs) {
-    budget.configure(link, nowNs);
-    stintBits = stintBits(link);
-    pacer.configure(link.bytesPerSecond(), link.burstNs(), packetBytes, nowNs);
-    channels.forEach(channel -> channel.configure(channel.settings, nowNs));
+    budget.link = link;
+    setRate(follower.rate(channels, nowNs), nowNs);
+    budget.wake.run();
+  }
+
+  /** What the link may send now. */
+  public long bitsPerSecond() {
+    return Math.round(8 * budget.bytesPerSecond);
   }
 
   /** Tells the time of day, which heartbeats carry so that stations can judge their latency. */
@@ -120,6 +126,12 @@ public final class Transmitter {
 
   /** Sends one batch, if its time has come. */
   public void poll(long nowNs) {
+    if (follower.isDue(nowNs)) {
+      double rate = follower.rate(channels, nowNs);
+      if (rate != budget.bytesPerSecond) {
+        setRate(rate, nowNs);
+      }
+    }
     if (!backlogged) {
       pacer.resume(nowNs);
     }
@@ -146,6 +158,18 @@ public final class Transmitter {
     return Math.max(dueNs, pacer.nextBatchAt(nowNs));
   }
 
+  private void setRate(double bytesPerSecond, long nowNs) {
+    budget.setRate(bytesPerSecond, nowNs);
+    stintBits = stintBits(bytesPerSecond);
+    pacer.configure(bytesPerSecond, budget.link.burstNs(), packetBytes, nowNs);
+    channels.forEach(channel -> channel.followLink(nowNs));
+  }
+
+  private void spend(int bytes) {
+    pacer.spend(bytes);
+    budget.sentBytes += bytes;
+  }
+
   private long announcementDueAt(long nowNs) {
     return announcer == null
         ? NEVER
@@ -156,13 +180,13 @@ public final class Transmitter {
     if (announcer != null && announcementDueAt(nowNs) <= nowNs) {
       int bytes = announcer.send(nowNs);
       budget.control.take(bytes);
-      pacer.spend(bytes);
+      spend(bytes);
     }
     for (int left = channels.size(); left > 0 && hasAllowance(nowNs); left--) {
       int index = (controlCursor + channels.size() - left) % channels.size();
       ChannelSender channel = channels.get(index);
       if (channel.controlDueAt(nowNs) <= nowNs && channel.port.isWritable()) {
-        pacer.spend(channel.sendControl(nowNs));
+        spend(channel.sendControl(nowNs));
         if (budget.control.available(nowNs) < 0 || !hasAllowance(nowNs)) {
           controlCursor = index + 1;
           return;
@@ -178,7 +202,7 @@ public final class Transmitter {
     }
     if (channel.packetBytes > packetBytes) {
       packetBytes = channel.packetBytes;
-      pacer.configure(budget.link.bytesPerSecond(), budget.link.burstNs(), packetBytes, nowNs);
+      pacer.configure(budget.bytesPerSecond, budget.link.burstNs(), packetBytes, nowNs);
     }
     boolean guaranteed = channel.isBelowGuarantee(nowNs);
     int sent = 0;
@@ -187,7 +211,7 @@ public final class Transmitter {
         && channel.dueAt(spare, nowNs) <= nowNs
         && channel.isBelowGuarantee(nowNs) == guaranteed) {
       int bytes = channel.send(spare, nowNs);
-      pacer.spend(bytes);
+      spend(bytes);
       sent += bytes;
     }
     return true;
@@ -234,8 +258,8 @@ public final class Transmitter {
    * The logarithm of the bytes for which a channel keeps the link. Every channel is compared for
    * every turn, and a shift is cheaper than a division.
    */
-  private static int stintBits(LinkSettings link) {
-    return Math.max(0, Math.getExponent(link.bytesPerSecond() * STINT_SECONDS));
+  private static int stintBits(double bytesPerSecond) {
+    return Math.max(0, Math.getExponent(bytesPerSecond * STINT_SECONDS));
   }
 
   private boolean hasAllowance(long nowNs) {

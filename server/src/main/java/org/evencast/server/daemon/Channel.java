@@ -258,7 +258,7 @@ public final class Channel implements Intake.Sink {
     boolean held = restriction != null && restriction.isHolding();
     long bitsPerSecond =
         Math.min(
-            runtime.link().rate().bitsPerSecond(),
+            runtime.allowedRate().bitsPerSecond(),
             config.maxRate() == null ? Long.MAX_VALUE : config.maxRate().bitsPerSecond());
     Duration packetTime = Duration.ofMillis(8_000L * config.coding().segmentSize() / bitsPerSecond);
     return new StalledChannels.Progress(

@@ -25,6 +25,9 @@ final class LinkSockets {
 
   final Transmitter transmitter;
 
+  /** A copy of the transmitter's rate, which other threads may read. */
+  volatile long allowedBitsPerSecond;
+
   private final PacketLoop loop;
   private final Alarm alarm;
   private final List<Socket> unflushed = new ArrayList<>();
@@ -36,6 +39,7 @@ final class LinkSockets {
     transmitter =
         new Transmitter(
             link.settings(), new BufferPool(IDLE_BUFFER_BYTES), this::wake, loop.clock().nanos());
+    allowedBitsPerSecond = transmitter.bitsPerSecond();
     setWallClock();
   }
 
@@ -81,6 +85,7 @@ final class LinkSockets {
 
   private void poll(long nowNs) {
     transmitter.poll(nowNs);
+    allowedBitsPerSecond = transmitter.bitsPerSecond();
     for (int i = 0; i < unflushed.size(); i++) {
       unflushed.get(i).flush();
     }

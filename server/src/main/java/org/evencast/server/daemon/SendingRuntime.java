@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.net.PacketLoop;
+import org.evencast.common.units.Rate;
 import org.evencast.server.core.ChannelSettings;
 import org.evencast.server.queue.Signer;
 import org.evencast.server.settings.ChannelConfig;
@@ -61,6 +62,11 @@ public final class SendingRuntime implements Closeable {
 
   public LinkConfig link() {
     return link;
+  }
+
+  /** What the link may send now: its rate, or what it has adapted to. Any thread may ask. */
+  public Rate allowedRate() {
+    return new Rate(sockets.allowedBitsPerSecond);
   }
 
   /** Channels follow once they are configured again. */

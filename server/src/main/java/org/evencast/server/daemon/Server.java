@@ -145,7 +145,10 @@ public final class Server implements AutoCloseable {
         "rate_bytes_per_second",
         "The set rate of the link.",
         () -> channels.config().link().rate().bytesPerSecond());
-
+    metrics.gauge(
+        "allowed_bytes_per_second",
+        "What the link may send now: the set rate, or less if it adapts.",
+        () -> runtime.allowedRate().bytesPerSecond());
     metrics.gauge("disk_free_bytes", "The space left on the state disk.", disk::freeBytes);
     metrics.gauge(
         "healthy", "1 while /health has nothing to report.", () -> problems().isEmpty() ? 1 : 0);
@@ -225,7 +228,7 @@ public final class Server implements AutoCloseable {
     return new ServerSnapshot(
         name,
         started,
-        channels.config().link().rate(),
+        runtime.allowedRate(),
         problems(),
         disk.freeBytes(),
         channels.byName().values().stream().map(ServedChannel::view).toList());

@@ -14,6 +14,7 @@ import org.evencast.wire.StreamId;
 /**
  * A server at one moment, for a status page.
  *
+ * @param rate what the link may send now
  * @param problems why it is unhealthy; empty when all is well
  * @param diskFreeBytes the space left on the state disk
  */

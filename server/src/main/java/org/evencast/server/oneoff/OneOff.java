@@ -15,8 +15,10 @@ import org.evencast.common.host.Host;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.HostName;
 import org.evencast.common.net.Link;
+import org.evencast.common.units.Rate;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.ServerCounter;
+import org.evencast.server.core.StationView;
 import org.evencast.server.daemon.Channel;
 import org.evencast.server.daemon.SendingRuntime;
 import org.evencast.server.intake.FileArguments;
@@ -47,8 +49,7 @@ public final class OneOff implements Closeable {
   /** Time for every receiver's first report, when the files take no time at all. */
   private static final long SHORTEST_NS = TimeUnit.MILLISECONDS.toNanos(250);
 
-  /** How long receivers that still report are waited for, once nobody asks for repair. */
-  private static final long GRACE_NS = TimeUnit.SECONDS.toNanos(15);
+  private static final long LOOK_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final long startedNs = System.nanoTime();
   private final Receivers receivers = new Receivers();
@@ -57,19 +58,22 @@ public final class OneOff implements Closeable {
   private final Channel channel;
   private final OneOffFiles sources;
   private long lookedNs = startedNs;
+  private long lookedPackets;
 
   /**
    * How a transfer went.
    *
    * @param failures a line for each file that was not sent as it is now
    * @param receivers those that were heard from
+   * @param steered whether any of them could steer a rate that adapts
    */
   public record Outcome(
       long files,
       long packets,
       long repairPackets,
       List<String> failures,
-      List<Receivers.Result> receivers) {}
+      List<Receivers.Result> receivers,
+      boolean steered) {}
 
   private OneOff(Store store, SendingRuntime runtime, Channel channel) {
     this.store = store;
@@ -109,8 +113,23 @@ public final class OneOff implements Closeable {
     return sources.asOriginal(channel.ask(ChannelSender::bytesPassed));
   }
 
+  /** What the link may send now. Any thread may ask. */
+  public Rate rate() {
+    return runtime.allowedRate();
+  }
+
+  /** Waits until so many receivers are heard, or the time is up. Returns how many are. */
+  public long awaitReceivers(int count, Duration limit, BooleanSupplier stopped)
+      throws IOException {
+    long fromNs = System.nanoTime();
+    waitFor(
+        () -> receivers.alive() >= count || System.nanoTime() - fromNs > limit.toNanos(), stopped);
+    return receivers.alive();
+  }
+
   /**
-   * Sends the files, and answers requests for repair until none has come for {@code linger}.
+   * Sends the files. It goes on while any receiver is alive and getting on with them, and until no
+   * repair has been asked for in {@code linger}.
    *
    * @param stopped is asked often, on the calling thread; it ends the transfer with an exception
    */
@@ -119,15 +138,23 @@ public final class OneOff implements Closeable {
     sources.queue(files, stopped);
     waitFor(() -> channel.hasBeenQuietFor(Duration.ZERO), stopped);
     long objects = channel.queueState().next().object();
-    awaitReports(objects, linger, stopped);
+    long sentNs = System.nanoTime();
+    BooleanSupplier reported =
+        () -> {
+          look();
+          return System.nanoTime() - startedNs > SHORTEST_NS
+              && !receivers.anyIsWorking(objects, System.nanoTime() - sentNs);
+        };
+    // A receiver ends once it has all of a finished stream, so it must report before the finish.
+    channel.tell(ChannelSender::hurryReports);
+    waitFor(reported, stopped);
     channel.tell(ChannelSender::finish);
     long finishedNs = System.nanoTime();
     waitFor(
         () ->
-            channel.ask(
-                    sender ->
-                        Math.min(System.nanoTime() - finishedNs, sender.quietNs(System.nanoTime())))
-                >= linger.toNanos(),
+            System.nanoTime() - finishedNs >= linger.toNanos()
+                && channel.hasBeenQuietFor(linger)
+                && reported.getAsBoolean(),
         stopped);
     long controls = channel.packets.get(ServerCounter.CONTROL_PACKETS);
     long withdrawnNs = System.nanoTime();
@@ -143,35 +170,27 @@ public final class OneOff implements Closeable {
         channel.packets.get(ServerCounter.PACKETS),
         channel.packets.get(ServerCounter.REPAIR_PACKETS),
         sources.failures(),
-        receivers.results(objects));
-  }
-
-  /**
-   * A receiver ends once it has all of a finished stream, so it must report before it hears of the
-   * finish.
-   */
-  private void awaitReports(long objects, Duration linger, BooleanSupplier stopped)
-      throws IOException {
-    channel.tell(ChannelSender::hurryReports);
-    BooleanSupplier reported =
-        () -> {
-          look();
-          return System.nanoTime() - startedNs > SHORTEST_NS && !receivers.anyIsWorking(objects);
-        };
-    waitFor(() -> reported.getAsBoolean() || channel.hasBeenQuietFor(linger), stopped);
-    long quietNs = System.nanoTime();
-    waitFor(() -> reported.getAsBoolean() || System.nanoTime() - quietNs > GRACE_NS, stopped);
+        receivers.results(objects),
+        receivers.anySteers());
   }
 
   private void look() {
-    lookedNs = System.nanoTime();
-    receivers.update(channel.stations());
+    long nowNs = System.nanoTime();
+    long packets =
+        channel.packets.get(ServerCounter.SOURCE_PACKETS)
+            + channel.packets.get(ServerCounter.REPAIR_PACKETS);
+    for (StationView stuck :
+        receivers.update(channel.stations(), nowNs - lookedNs, packets > lookedPackets)) {
+      channel.tell(sender -> sender.dismiss(stuck));
+    }
+    lookedNs = nowNs;
+    lookedPackets = packets;
   }
 
   private void waitFor(BooleanSupplier condition, BooleanSupplier stopped) throws IOException {
     while (!condition.getAsBoolean()) {
       check(stopped);
-      if (System.nanoTime() - lookedNs > GRACE_NS) {
+      if (System.nanoTime() - lookedNs > LOOK_NS) {
         look();
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MS));

@@ -71,7 +71,7 @@ final class OneOffFiles {
         Rate.ZERO,
         null,
         coding,
-        QueuePolicy.DEFAULT,
+        QueuePolicy.KEEP_ALL,
         ChannelAccess.OPEN);
   }
 

@@ -30,4 +30,14 @@ public record QueuePolicy(
           Duration.ofMinutes(5),
           Duration.ofHours(1),
           new ByteSize(10_000_000_000L));
+
+  /** For files that are sent from where they lie: a receiver may be any way behind. */
+  public static final QueuePolicy KEEP_ALL =
+      new QueuePolicy(
+          DEFAULT.queueSize,
+          null,
+          0,
+          DEFAULT.repeatAfter,
+          Duration.ofDays(3650),
+          ByteSize.parse("1000 TB"));
 }

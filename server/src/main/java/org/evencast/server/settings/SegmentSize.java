@@ -17,11 +17,16 @@ public record SegmentSize(OptionalInt bytes) {
     if (text.strip().equalsIgnoreCase("auto")) {
       return new SegmentSize(OptionalInt.empty());
     }
-    long bytes = ByteSize.parse(text).bytes();
+    String allowed =
+        "write \"auto\", or %d to %d bytes".formatted(Coding.MIN_SEGMENT, Layout.MAX_SEGMENT);
+    long bytes;
+    try {
+      bytes = ByteSize.parse(text).bytes();
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(e.getMessage() + "; " + allowed, e);
+    }
     if (bytes < Coding.MIN_SEGMENT || bytes > Layout.MAX_SEGMENT) {
-      throw new IllegalArgumentException(
-          "this must be from %d to %d bytes, or \"auto\""
-              .formatted(Coding.MIN_SEGMENT, Layout.MAX_SEGMENT));
+      throw new IllegalArgumentException(bytes + " is out of range: " + allowed);
     }
     return new SegmentSize(OptionalInt.of((int) bytes));
   }

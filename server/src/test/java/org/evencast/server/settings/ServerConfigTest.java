@@ -49,6 +49,8 @@ class ServerConfigTest {
         "``|min-rate = '301 Mb/s'|add up to more",
         "``|min-rate = '2 Mb/s';max-rate = '1 Mb/s'|above the channel's max-rate",
         "``|segment-size = 9000|out of range",
+        "``|segment-size = 'full'|auto",
+        "burst = '1 s'|``|out of range",
         "``|profile = 'norm';repeat = 1|repeat: stock",
         "``|profile = 'norm';survive-outage = '1 s'|survive-outage: stock",
         "``|profile = 'norm';max-age = '1 h'|max-age: stock",
@@ -71,6 +73,19 @@ class ServerConfigTest {
         .isInstanceOf(ConfigException.class)
         .hasMessageMatching("server.toml:\\d+: .*")
         .hasMessageContaining(cause);
+  }
+
+  @Test
+  void anAutomaticSegmentFillsTheMtuAndIsTheDefaultWhileTheInterfaceIsAbsent() {
+    ServerConfig config = parse("segment-size = 'Auto'", "");
+    ChannelConfig channel = config.channel("a");
+    assertThat(channel.coding().segmentSize())
+        .isEqualTo(Math.min(8900, LinkConfig.largestCheckedSegment(channel, "lo")));
+
+    LinkConfig absent = LinkConfig.of("absent0", config.link().settings(), true);
+    assertThat(
+            absent.segmentSize(SegmentSize.parse("auto"), channel.destination(), channel.access()))
+        .isEqualTo(Coding.DEFAULT_SEGMENT);
   }
 
   @Test

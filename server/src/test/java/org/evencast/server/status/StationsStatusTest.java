@@ -78,6 +78,7 @@ class StationsStatusTest {
         9,
         0,
         0,
+        0,
         100,
         false,
         active,
