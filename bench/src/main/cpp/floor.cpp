@@ -36,7 +36,7 @@ namespace {
 constexpr size_t kDatagram = 1472;         // Fills an MTU of 1,500.
 constexpr size_t kBatch = 44 * kDatagram;  // The most that one send may carry.
 constexpr size_t kChunk = 4 * kBatch;      // Hashed and written at once; it fits a core's cache.
-constexpr size_t kChunksAhead = 16;        // How far the hashing thread may fall behind.
+constexpr size_t kChunksAhead = 64;        // How far the hashing thread may fall behind.
 constexpr int kSocketBuffer = 64 << 20;    // Holds any window, with the kernel's overhead.
 constexpr useconds_t kNapUs = 200;         // Cheaper than being woken for each packet.
 

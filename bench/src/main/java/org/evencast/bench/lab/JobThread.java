@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -13,6 +15,10 @@ import java.util.stream.Stream;
  * @param pool its name without a trailing number, which the threads of a pool share
  */
 public record JobThread(Path directory, String pool) {
+  private static final Pattern SWITCHES =
+      Pattern.compile(
+          "voluntary_ctxt_switches:\\s+(\\d+)\\s+nonvoluntary_ctxt_switches:\\s+(\\d+)");
+
   public static List<JobThread> of(Job job) {
     return LabException.attempt(
         () -> {
@@ -24,18 +30,32 @@ public record JobThread(Path directory, String pool) {
         });
   }
 
-  /** Its time on a core so far, in the kernel too. Empty once it has ended. */
-  public OptionalLong cpuNs() {
-    String line = read(directory, "schedstat");
-    return line.isEmpty()
-        ? OptionalLong.empty()
-        : OptionalLong.of(Long.parseLong(line.substring(0, line.indexOf(' '))));
-  }
+  /**
+   * What the scheduler knows of a thread at one moment.
+   *
+   * @param cpuNs its time on a core so far, in the kernel too
+   * @param runnable whether it is on a core, or waits for nothing but a core
+   * @param sleeps how often it has left a core of its own accord
+   */
+  public record State(long cpuNs, boolean runnable, boolean onCore, long sleeps) {}
 
-  /** Whether it has work now: it is on a core, or waits for nothing but a core. */
-  public boolean isRunnable() {
-    String line = read(directory, "stat");
-    return line.startsWith(") R", line.lastIndexOf(')'));
+  /** Empty once it has ended. */
+  public Optional<State> state() {
+    // Time on a core, time waiting for one, and how often it got one.
+    List<String> times = List.of(read(directory, "schedstat").strip().split(" "));
+    String status = read(directory, "status");
+    Matcher switches = SWITCHES.matcher(status);
+    if (times.size() < 3 || !switches.find()) {
+      return Optional.empty();
+    }
+    long sleeps = Long.parseLong(switches.group(1));
+    long departures = sleeps + Long.parseLong(switches.group(2));
+    return Optional.of(
+        new State(
+            Long.parseLong(times.get(0)),
+            status.contains("State:\tR"),
+            Long.parseLong(times.get(2)) > departures,
+            sleeps));
   }
 
   private static String read(Path task, String file) {

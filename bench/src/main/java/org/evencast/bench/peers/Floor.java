@@ -13,7 +13,7 @@ record Floor(Stage stage, boolean offload) implements Contender {
   private static final int PORT = 6004;
   private static final String INLINE = "hash inline";
   private static final String PARALLEL = "hash in a second thread";
-  private static final int WINDOW_BYTES = 4 << 20;
+  private static final int WINDOW_BYTES = 16_000_000;
 
   /** Which end needs the help of a second thread depends on the cores and on offload. */
   static List<Candidate> candidates() {

@@ -24,8 +24,10 @@ final class ThreadLoads {
    * @param overlap the share of its working time in which several of its threads had work
    */
   record Pool(String name, int threads, double all, double busiest, double overlap) {
-    // Handing work on makes two threads runnable for a moment, so a little overlap proves nothing.
-    private static final double SIDE_BY_SIDE = 0.25;
+    // Threads that only take turns seem to overlap for up to a quarter of the time, because one
+    // that
+    // hands work on may be pushed off its core before it can sleep.
+    private static final double SIDE_BY_SIDE = 0.5;
 
     /** Threads that take turns are as one thread, however many cores there are. */
     double limitGbps() {

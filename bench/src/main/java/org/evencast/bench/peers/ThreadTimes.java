@@ -11,7 +11,7 @@ record ThreadTimes(Job job, Map<JobThread, Double> seconds) {
   static ThreadTimes of(Job job) {
     Map<JobThread, Double> seconds = new HashMap<>();
     for (JobThread thread : JobThread.of(job)) {
-      thread.cpuNs().ifPresent(ns -> seconds.put(thread, ns / 1e9));
+      thread.state().ifPresent(state -> seconds.put(thread, state.cpuNs() / 1e9));
     }
     return new ThreadTimes(job, seconds);
   }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.evencast.bench.lab.Capture;
 import org.evencast.bench.lab.Host;
@@ -80,10 +81,12 @@ record Transfer(
       if (flow.packets() == 0) {
         throw new LabException("no data packet was captured: the files are too small");
       }
+      // A daemon's control packet can be as large as data, and may come before the hand-over.
+      Instant began = Collections.max(List.of(handedOver, Instant.EPOCH.plusNanos(flow.timeNs(0))));
       return new Transfer(
           files.size(),
           bytes,
-          Duration.between(Instant.EPOCH.plusNanos(flow.timeNs(0)), done).toNanos() / 1e9,
+          Duration.between(began, done).toNanos() / 1e9,
           Duration.between(handedOver, done).toNanos() / 1e9,
           cpu,
           wireBytes,

@@ -47,7 +47,7 @@ class RowTargetsTest {
 
   @Test
   void threadsThatTakeTurnsLimitTheRateAsOneThread() {
-    assertThat(new ThreadLoads.Pool("stage", 2, 1.0, 0.5, 0.05).limitGbps()).isEqualTo(8);
+    assertThat(new ThreadLoads.Pool("stage", 2, 1.0, 0.5, 0.25).limitGbps()).isEqualTo(8);
     assertThat(new ThreadLoads.Pool("stage", 2, 1.0, 0.5, 0.6).limitGbps()).isEqualTo(16);
   }
 
