@@ -188,9 +188,11 @@ final class StationSite extends Site<Client> {
     }
     lines.add("[limits]");
     lines.add("database = \"" + DATABASE_BYTES + " B\"");
+    // The largest file just fits, beside its frame if it is compressed.
+    String staging = service.compressing() ? "3 MB" : "2 MB";
     lines.add(
         plan.cramped()
-            ? "memory = \"4 MB\"\nstaging = \"2 MB\"\nincomplete-files = 4"
+            ? "memory = \"4 MB\"\nstaging = \"" + staging + "\"\nincomplete-files = 4"
             : "memory = \"32 MB\"");
     lines.add("[[subscribe]]");
     lines.add("channel = \"*\"");
