@@ -1,12 +1,18 @@
 package org.evencast.cli.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.evencast.cli.e2e.Testbed.until;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.github.luben.zstd.ZstdInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.URLConnection;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -100,6 +106,29 @@ class CompressionTest {
     files.awaitAll(client.incoming("data"));
     assertThat(stored(server)).allMatch(name -> name.endsWith(".zst"));
     until("the release of staging", () -> station.snapshot().stagingBytes() == 0);
+  }
+
+  @Test
+  void theCatchUpServiceSaysWhichObjectsMustBeExpanded() throws IOException {
+    Node server = bed.server(CATCH_UP).channel("data", ON);
+    files.compressible(server.inbox("data"), "small", 10, 3000);
+    URI service =
+        URI.create(
+            "http://127.0.0.1:" + server.startServer().catchUpAddress().orElseThrow().getPort());
+    Listing.awaitCount(server, "sent", 10);
+
+    URI list = service.resolve(jsonAt(service.resolve("/v1/")).get(0).get("files").asText());
+    JsonNode line = jsonAt(list).get(7);
+
+    assertThat(line.get("compressed").asBoolean()).isTrue();
+    URLConnection reply =
+        list.resolve("objects/" + line.get("object")).toURL().openConnection(Proxy.NO_PROXY);
+    assertThat(reply.getHeaderField("ETag")).endsWith(".zst\"");
+    try (InputStream bundle = new ZstdInputStream(reply.getInputStream())) {
+      bundle.skipNBytes(line.get("offset").asLong());
+      assertThat(bundle.readNBytes(line.get("size").asInt()))
+          .isEqualTo(files.content(line.get("name").asText()));
+    }
   }
 
   @Test
@@ -271,6 +300,12 @@ class CompressionTest {
             "norm");
     assertThat(stock.awaitExit()).isEqualTo(2);
     assertThat(stock.output()).contains("cannot follow --compress");
+  }
+
+  private static List<JsonNode> jsonAt(URI page) throws IOException {
+    try (InputStream lines = page.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
+      return Listing.parse(new String(lines.readAllBytes(), UTF_8));
+    }
   }
 
   private static ServerSnapshot.ChannelView view(Server sender) {
