@@ -48,7 +48,7 @@
             </goals>
             <configuration>
               <includes>
-                <include>**/VectorKernel.java</include>
+                <include>**/*VectorKernel.java</include>
               </includes>
               <compilerArgs combine.self="override">
                 <arg>--add-modules=jdk.incubator.vector</arg>
@@ -60,7 +60,7 @@
             <id>default-compile</id>
             <configuration>
               <excludes>
-                <exclude>**/VectorKernel.java</exclude>
+                <exclude>**/*VectorKernel.java</exclude>
               </excludes>
             </configuration>
           </execution>

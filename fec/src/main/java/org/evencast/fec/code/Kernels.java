@@ -57,9 +57,16 @@ final class Kernels {
     }
   }
 
+  private static void takeOver(Kernel narrow) {
+    current = narrow;
+    VectorSupport.wideKernel()
+        .filter(VectorSupport::getsCompiled)
+        .ifPresent(wide -> current = new KernelRace(System::nanoTime).winner(narrow, wide));
+  }
+
   private static void settle() {
     try {
-      current = VectorSupport.kernel().filter(VectorSupport::getsCompiled).orElse(PORTABLE);
+      VectorSupport.kernel().filter(VectorSupport::getsCompiled).ifPresent(Kernels::takeOver);
     } finally {
       settled.countDown();
     }

@@ -1,11 +1,7 @@
 package org.evencast.fec.code;
 
-import static jdk.incubator.vector.VectorOperators.XOR;
-
 import com.backblaze.erasure.Galois;
 import java.util.Arrays;
-import jdk.incubator.vector.ByteVector;
-import jdk.incubator.vector.VectorSpecies;
 
 /**
  * Multiplies with vector XORs and no byte shuffles, which JDK 17 compiles badly.
@@ -20,21 +16,11 @@ import jdk.incubator.vector.VectorSpecies;
  * inlined is allocated. Hence the two vector methods are written out in full, and they have no rare
  * branch that could send them back to the interpreter.
  */
-final class VectorKernel implements Kernel {
-  /** At most 256 bits: with wider vectors the tables would outgrow the cache. */
-  private static final VectorSpecies<Byte> SPECIES =
-      ByteVector.SPECIES_PREFERRED.vectorBitSize() >= 256
-          ? ByteVector.SPECIES_256
-          : ByteVector.SPECIES_128;
+abstract class VectorKernel implements Kernel {
+  static final int GROUP = 4;
+  static final int ENTRIES = 1 << GROUP;
 
-  private static final int LANES = SPECIES.length();
-
-  /** Eight totals and the constants fit the 16 registers of AVX2. */
-  private static final int STRIP = 8 * LANES;
-
-  private static final int GROUP = 4;
   private static final int MAX_GROUPS = (Interpolation.POINTS + GROUP - 1) / GROUP;
-  private static final int TABLE = 16 * STRIP;
 
   /** 32 kB of tables. Fewer would spend more on doubling, which each batch of tables repeats. */
   private static final int TABLES = 8;
@@ -50,11 +36,21 @@ final class VectorKernel implements Kernel {
     }
   }
 
-  private static final ThreadLocal<Scratch> SCRATCH = ThreadLocal.withInitial(Scratch::new);
+  private final int lanes;
+  private final int strip;
+  private final int tableBytes;
+  private final ThreadLocal<Scratch> scratches = ThreadLocal.withInitial(Scratch::new);
+
+  /** A vector has {@code lanes} bytes, and the totals that stay in registers have {@code strip}. */
+  VectorKernel(int lanes, int strip) {
+    this.lanes = lanes;
+    this.strip = strip;
+    tableBytes = ENTRIES * strip;
+  }
 
   @Override
   public String name() {
-    return "vector (" + SPECIES.vectorBitSize() + " bits)";
+    return "vector (" + Byte.SIZE * lanes + " bits)";
   }
 
   @Override
@@ -67,17 +63,17 @@ final class VectorKernel implements Kernel {
       int inOffset,
       byte[] out,
       int outOffset) {
-    Scratch scratch = SCRATCH.get();
+    Scratch scratch = scratches.get();
     scratch.alignNowAndThen((long) rows * k * symbolSize);
     byte[] bytes = scratch.bytes;
-    int totals = scratch.start + TABLES * TABLE;
+    int totals = scratch.start + TABLES * tableBytes;
     int groups = (k + GROUP - 1) / GROUP;
     for (int r = 0; r < rows; r++) {
       select(matrix[r], k, scratch.selectors, r * groups);
     }
-    for (int at = 0; at < symbolSize; at += STRIP) {
-      int length = Math.min(STRIP, symbolSize - at);
-      Arrays.fill(bytes, totals, totals + rows * STRIP, (byte) 0);
+    for (int at = 0; at < symbolSize; at += strip) {
+      int length = Math.min(strip, symbolSize - at);
+      Arrays.fill(bytes, totals, totals + rows * strip, (byte) 0);
       for (int first = 0; first < groups; first += TABLES) {
         int tables = Math.min(TABLES, groups - first);
         for (int t = 0; t < tables; t++) {
@@ -87,11 +83,11 @@ final class VectorKernel implements Kernel {
         for (int r = 0; r < rows; r++) {
           int from = r * groups + first;
           accumulate(
-              bytes, scratch.start, scratch.selectors, from, from + tables, totals + r * STRIP);
+              bytes, scratch.start, scratch.selectors, from, from + tables, totals + r * strip);
         }
       }
       for (int r = 0; r < rows; r++) {
-        System.arraycopy(bytes, totals + r * STRIP, out, outOffset + r * symbolSize + at, length);
+        System.arraycopy(bytes, totals + r * strip, out, outOffset + r * symbolSize + at, length);
       }
     }
   }
@@ -108,98 +104,21 @@ final class VectorKernel implements Kernel {
   }
 
   /** Entry n becomes the sum of those of four strips whose bit is set in n. Entry 0 stays zero. */
-  private static void tabulate(byte[] in, int from, int stride, byte[] tables, int table) {
-    for (int i = 0; i < STRIP; i += LANES) {
-      ByteVector a = ByteVector.fromArray(SPECIES, in, from + i);
-      ByteVector b = ByteVector.fromArray(SPECIES, in, from + stride + i);
-      ByteVector c = ByteVector.fromArray(SPECIES, in, from + 2 * stride + i);
-      ByteVector d = ByteVector.fromArray(SPECIES, in, from + 3 * stride + i);
-      ByteVector ab = a.lanewise(XOR, b);
-      ByteVector cd = c.lanewise(XOR, d);
-      int at = table + i;
-      a.intoArray(tables, at + STRIP);
-      b.intoArray(tables, at + 2 * STRIP);
-      ab.intoArray(tables, at + 3 * STRIP);
-      c.intoArray(tables, at + 4 * STRIP);
-      c.lanewise(XOR, a).intoArray(tables, at + 5 * STRIP);
-      c.lanewise(XOR, b).intoArray(tables, at + 6 * STRIP);
-      c.lanewise(XOR, ab).intoArray(tables, at + 7 * STRIP);
-      d.intoArray(tables, at + 8 * STRIP);
-      d.lanewise(XOR, a).intoArray(tables, at + 9 * STRIP);
-      d.lanewise(XOR, b).intoArray(tables, at + 10 * STRIP);
-      d.lanewise(XOR, ab).intoArray(tables, at + 11 * STRIP);
-      cd.intoArray(tables, at + 12 * STRIP);
-      cd.lanewise(XOR, a).intoArray(tables, at + 13 * STRIP);
-      cd.lanewise(XOR, b).intoArray(tables, at + 14 * STRIP);
-      cd.lanewise(XOR, ab).intoArray(tables, at + 15 * STRIP);
-    }
-  }
+  abstract void tabulate(byte[] in, int from, int stride, byte[] tables, int table);
 
   /** Adds to one row's total the share of the tabulated groups, one for each selector. */
-  private static void accumulate(
-      byte[] bytes, int firstTable, int[] selectors, int from, int to, int total) {
-    ByteVector zero = ByteVector.zero(SPECIES);
-    ByteVector ones = ByteVector.broadcast(SPECIES, (byte) -1);
-    ByteVector poly = ByteVector.broadcast(SPECIES, (byte) Galois.GENERATING_POLYNOMIAL);
-    ByteVector v0 = zero;
-    ByteVector v1 = zero;
-    ByteVector v2 = zero;
-    ByteVector v3 = zero;
-    ByteVector v4 = zero;
-    ByteVector v5 = zero;
-    ByteVector v6 = zero;
-    ByteVector v7 = zero;
-    for (int shift = Integer.SIZE - GROUP; shift >= 0; shift -= GROUP) {
-      // Doubles in the field. Clamping to -1..0 picks the lanes whose top bit falls out.
-      v0 = v0.add(v0).lanewise(XOR, v0.min(zero).max(ones).and(poly));
-      v1 = v1.add(v1).lanewise(XOR, v1.min(zero).max(ones).and(poly));
-      v2 = v2.add(v2).lanewise(XOR, v2.min(zero).max(ones).and(poly));
-      v3 = v3.add(v3).lanewise(XOR, v3.min(zero).max(ones).and(poly));
-      v4 = v4.add(v4).lanewise(XOR, v4.min(zero).max(ones).and(poly));
-      v5 = v5.add(v5).lanewise(XOR, v5.min(zero).max(ones).and(poly));
-      v6 = v6.add(v6).lanewise(XOR, v6.min(zero).max(ones).and(poly));
-      v7 = v7.add(v7).lanewise(XOR, v7.min(zero).max(ones).and(poly));
-      int table = firstTable;
-      for (int s = from; s < to; s++) {
-        int at = table + ((selectors[s] >>> shift) & 15) * STRIP;
-        v0 = v0.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, at));
-        v1 = v1.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, at + LANES));
-        v2 = v2.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, at + 2 * LANES));
-        v3 = v3.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, at + 3 * LANES));
-        v4 = v4.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, at + 4 * LANES));
-        v5 = v5.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, at + 5 * LANES));
-        v6 = v6.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, at + 6 * LANES));
-        v7 = v7.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, at + 7 * LANES));
-        table += TABLE;
-      }
-    }
-    v0 = v0.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, total));
-    v1 = v1.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, total + LANES));
-    v2 = v2.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, total + 2 * LANES));
-    v3 = v3.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, total + 3 * LANES));
-    v4 = v4.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, total + 4 * LANES));
-    v5 = v5.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, total + 5 * LANES));
-    v6 = v6.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, total + 6 * LANES));
-    v7 = v7.lanewise(XOR, ByteVector.fromArray(SPECIES, bytes, total + 7 * LANES));
-    v0.intoArray(bytes, total);
-    v1.intoArray(bytes, total + LANES);
-    v2.intoArray(bytes, total + 2 * LANES);
-    v3.intoArray(bytes, total + 3 * LANES);
-    v4.intoArray(bytes, total + 4 * LANES);
-    v5.intoArray(bytes, total + 5 * LANES);
-    v6.intoArray(bytes, total + 6 * LANES);
-    v7.intoArray(bytes, total + 7 * LANES);
-  }
+  abstract void accumulate(
+      byte[] bytes, int firstTable, int[] selectors, int from, int to, int total);
 
-  private static final class Scratch {
+  private final class Scratch {
     /** A few milliseconds of work, against a few microseconds to align. */
     private static final long PRODUCTS_PER_ALIGNMENT = 100_000_000;
 
     /** The tables, then each row's total, from {@link #start}. */
-    final byte[] bytes = new byte[LANES + TABLES * TABLE + Interpolation.POINTS * STRIP];
+    final byte[] bytes = new byte[lanes + TABLES * tableBytes + Interpolation.POINTS * strip];
 
     final int[] selectors = new int[Interpolation.POINTS * MAX_GROUPS];
-    private final byte[] padded = new byte[GROUP * STRIP];
+    private final byte[] padded = new byte[GROUP * strip];
     int start;
     private long productsUntilAlignment;
 
@@ -215,11 +134,11 @@ final class VectorKernel implements Kernel {
       }
       productsUntilAlignment = PRODUCTS_PER_ALIGNMENT;
       long fastestNs = Long.MAX_VALUE;
-      for (int offset = 0; offset < 3 * LANES; offset += Long.BYTES) {
-        int candidate = offset % LANES;
+      for (int offset = 0; offset < 3 * lanes; offset += Long.BYTES) {
+        int candidate = offset % lanes;
         long beganNs = System.nanoTime();
         for (int i = 0; i < 4; i++) {
-          tabulate(padded, 0, STRIP, bytes, candidate);
+          tabulate(padded, 0, strip, bytes, candidate);
         }
         long tookNs = System.nanoTime() - beganNs;
         if (tookNs < fastestNs) {
@@ -227,7 +146,7 @@ final class VectorKernel implements Kernel {
           start = candidate;
         }
       }
-      Arrays.fill(bytes, 0, LANES + TABLES * TABLE, (byte) 0); // Each entry 0 has moved too.
+      Arrays.fill(bytes, 0, lanes + TABLES * tableBytes, (byte) 0); // Each entry 0 has moved too.
     }
 
     /**
@@ -235,14 +154,14 @@ final class VectorKernel implements Kernel {
      * length} or past the last symbol is tabulated too, but never reaches an output.
      */
     void load(int t, byte[] in, int from, int symbolSize, int symbolsLeft, int length) {
-      if (symbolsLeft >= GROUP && from + (GROUP - 1) * symbolSize <= in.length - STRIP) {
-        tabulate(in, from, symbolSize, bytes, start + t * TABLE);
+      if (symbolsLeft >= GROUP && from + (GROUP - 1) * symbolSize <= in.length - strip) {
+        tabulate(in, from, symbolSize, bytes, start + t * tableBytes);
         return;
       }
       for (int c = 0; c < Math.min(GROUP, symbolsLeft); c++) {
-        System.arraycopy(in, from + c * symbolSize, padded, c * STRIP, length);
+        System.arraycopy(in, from + c * symbolSize, padded, c * strip, length);
       }
-      tabulate(padded, 0, STRIP, bytes, start + t * TABLE);
+      tabulate(padded, 0, strip, bytes, start + t * tableBytes);
     }
   }
 }

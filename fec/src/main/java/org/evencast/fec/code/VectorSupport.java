@@ -19,6 +19,7 @@ final class VectorSupport {
   private static final int MAX_PASSES = 6_000;
 
   private static final int MIN_VECTOR_BYTES = 16;
+  private static final int WIDE_VECTOR_BYTES = 64;
 
   private VectorSupport() {}
 
@@ -30,9 +31,21 @@ final class VectorSupport {
         || !hasVectorCompiler()) {
       return Optional.empty();
     }
+    return load("NarrowVectorKernel");
+  }
+
+  /** As {@link #kernel}, for 512 bits. Ask only if that has returned one. */
+  static Optional<Kernel> wideKernel() {
+    HotSpotDiagnosticMXBean vm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+    return number(vm, "MaxVectorSize") >= WIDE_VECTOR_BYTES
+        ? load("WideVectorKernel")
+        : Optional.empty();
+  }
+
+  static Optional<Kernel> load(String name) {
     try {
       // By name, so that the rest of the module compiles and loads without the Vector API.
-      Class<?> type = Class.forName("org.evencast.fec.code.VectorKernel");
+      Class<?> type = Class.forName("org.evencast.fec.code." + name);
       return Optional.of(type.asSubclass(Kernel.class).getDeclaredConstructor().newInstance());
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("this build lacks the vector kernel", e);

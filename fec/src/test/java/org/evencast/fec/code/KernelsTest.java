@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -21,6 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class KernelsTest {
   private static final Kernel PORTABLE = new PortableKernel();
+  private static final Kernel NARROW = VectorSupport.load("NarrowVectorKernel").orElseThrow();
+  private static final Kernel WIDE = VectorSupport.load("WideVectorKernel").orElseThrow();
 
   @Property(tries = 300, seed = "5510")
   void kernelsAgree(
@@ -42,6 +45,37 @@ class KernelsTest {
   })
   void kernelsAgreeAtTheLimits(int k, int rows, int symbolSize) {
     assertKernelsAgree(k, rows, symbolSize, 1);
+  }
+
+  /** Where the CPU lacks such vectors they are emulated, so the blocks are few and short. */
+  @Property(tries = 40, seed = "512")
+  void eachWidthAgrees(
+      @ForAll @IntRange(min = 1, max = 70) int k,
+      @ForAll @IntRange(min = 1, max = 3) int rows,
+      @ForAll @IntRange(min = 1, max = 600) int symbolSize,
+      @ForAll long seed) {
+    assertAgrees(NARROW, k, rows, symbolSize, seed);
+    assertAgrees(WIDE, k, rows, symbolSize, seed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"50, challenger", "95, holder", "150, holder"})
+  void widerVectorsTakeOverOnlyWhereTheyClearlyPay(long challengerNs, String winner) {
+    AtomicLong clock = new AtomicLong();
+    Random stalls = new Random(1);
+    Kernel holder = new Timed("holder", () -> clock.addAndGet(100 + 1000L * stalls.nextInt(3)));
+    Kernel challenger =
+        new Timed("challenger", () -> clock.addAndGet(challengerNs + 1000L * stalls.nextInt(3)));
+
+    assertThat(new KernelRace(clock::get).winner(holder, challenger).name()).isEqualTo(winner);
+  }
+
+  private record Timed(String name, Runnable takeTime) implements Kernel {
+    @Override
+    public void multiply(
+        byte[][] matrix, int rows, int k, int size, byte[] in, int from, byte[] out, int to) {
+      takeTime.run();
+    }
   }
 
   @Test
@@ -100,6 +134,10 @@ class KernelsTest {
   }
 
   private static void assertKernelsAgree(int k, int rows, int symbolSize, long seed) {
+    assertAgrees(vectorKernel(), k, rows, symbolSize, seed);
+  }
+
+  private static void assertAgrees(Kernel kernel, int k, int rows, int symbolSize, long seed) {
     Random random = new Random(seed);
     byte[][] matrix = new byte[rows][Interpolation.POINTS];
     Arrays.stream(matrix).forEach(random::nextBytes);
@@ -112,7 +150,7 @@ class KernelsTest {
     byte[] actual = expected.clone();
 
     PORTABLE.multiply(matrix, rows, k, symbolSize, in, inOffset, expected, outOffset);
-    vectorKernel().multiply(matrix, rows, k, symbolSize, in, inOffset, actual, outOffset);
+    kernel.multiply(matrix, rows, k, symbolSize, in, inOffset, actual, outOffset);
 
     assertThat(Arrays.mismatch(actual, expected)).as("first wrong byte").isEqualTo(-1);
   }
