@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.evencast.client.core.Block;
 import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
@@ -141,12 +142,13 @@ public final class Incoming {
   }
 
   private CompletableFuture<Boolean> queue(Write write) {
-    return pipeline.queues.compose(key, pipeline.workers, () -> completedFuture(attempt(write)));
+    return pipeline.queues.overlap(key, pipeline.workers, () -> attempt(write));
   }
 
-  private boolean attempt(Write write) {
+  /** Returns the rest of the work, which answers whether the write has worked. */
+  private Supplier<Boolean> attempt(Write write) {
     if (phase == Phase.ENDED) {
-      return false;
+      return () -> false;
     }
     try {
       StagedObject object = open();
@@ -154,10 +156,13 @@ public final class Incoming {
       if (!pipeline.mayKeepFilesOpen(this)) {
         object.closeFiles();
       }
-      return true;
+      return () -> {
+        object.hashWritten();
+        return true;
+      };
     } catch (IOException e) {
       fail(e);
-      return false;
+      return () -> false;
     }
   }
 

@@ -30,15 +30,41 @@ final class ObjectQueues {
   }
 
   /** Queues a step that is over when its future completes. */
-  @SuppressWarnings("FutureReturnValueIgnored") // These stages only pass a result on.
+  @SuppressWarnings("FutureReturnValueIgnored") // This stage only passes a result on.
   <T> CompletableFuture<T> compose(
       ObjectKey key, Executor pool, Supplier<CompletableFuture<T>> step) {
     CompletableFuture<T> done = new CompletableFuture<>();
-    CompletableFuture<?> before = tails.put(key, done);
-    Runnable start =
-        () -> step.get().whenComplete((value, failure) -> finish(key, done, value, failure));
-    (before == null ? IDLE : before).whenComplete((value, failure) -> pool.execute(start));
+    queue(
+        key,
+        pool,
+        done,
+        () -> step.get().whenComplete((value, failure) -> finish(key, done, value, failure)));
     return done;
+  }
+
+  /**
+   * Queues a step that returns the rest of its work. Its thread goes on with that, while the next
+   * step may begin on another.
+   */
+  <T> CompletableFuture<T> overlap(ObjectKey key, Executor pool, Supplier<Supplier<T>> step) {
+    CompletableFuture<Boolean> over = new CompletableFuture<>();
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    queue(
+        key,
+        pool,
+        over,
+        () -> {
+          Supplier<T> rest = step.get();
+          finish(key, over, true, null);
+          answer.complete(rest.get());
+        });
+    return answer;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // This stage only starts the step.
+  private void queue(ObjectKey key, Executor pool, CompletableFuture<?> over, Runnable step) {
+    CompletableFuture<?> before = tails.put(key, over);
+    (before == null ? IDLE : before).whenComplete((value, failure) -> pool.execute(step));
   }
 
   /** Completes once no step is left. */

@@ -10,7 +10,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -25,7 +24,7 @@ import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of one object on disk. One thread uses it at a time.
+ * The bytes of one object on disk. One thread uses it at a time, except for {@link #hashWritten}.
  *
  * <p>Every symbol has one place: source in the data file, parity in a sparse file beside it. So a
  * write can be repeated, and an old checkpoint stays true. A block is hashed only once it is whole,
@@ -47,7 +46,7 @@ public final class StagedObject {
   private final boolean writeBack;
   private final Ranges blocks = new Ranges();
   private final Map<Integer, BitSet> parked = new HashMap<>();
-  private final MessageDigest digest = Sha256.newDigest();
+  private final RunningHash hash = new RunningHash();
   private @Nullable FileChannel dataChannel;
   private @Nullable FileChannel parityChannel;
   private boolean hasParity;
@@ -124,7 +123,7 @@ public final class StagedObject {
     blocks.add(block);
     parked.remove(block);
     if (block == hashedBlocks) {
-      digest.update(bytes, 0, length);
+      hash.addLater(bytes, length);
       hashedBlocks++;
     }
     hashUpTo((int) Math.min(blocks.nextAbsent(hashedBlocks), hashedBlocks + READ_BACK_BLOCKS));
@@ -133,6 +132,14 @@ public final class StagedObject {
       unflushedBytes = 0;
       Disk.of(data).startWriteBack(data, 0, layout.size());
     }
+  }
+
+  /**
+   * Must follow each write, before its bytes are used for anything else. It may run beside the next
+   * write, which doubles the speed that one object can reach.
+   */
+  public void hashWritten() {
+    hash.catchUp();
   }
 
   /** Ends the writing, and returns the hash of the data file, which is all that then remains. */
@@ -146,7 +153,7 @@ public final class StagedObject {
     if (!intact) {
       throw new IOException("the staged file was changed by another program");
     }
-    return Sha256.of(digest.digest());
+    return hash.finish();
   }
 
   /** Gives up the descriptors. The next write opens them again. */
@@ -200,7 +207,7 @@ public final class StagedObject {
     for (long at = layout.blockOffset(hashedBlocks); at < end; at += buffer.length) {
       int length = (int) Math.min(buffer.length, end - at);
       read(data(), buffer, 0, length, at);
-      digest.update(buffer, 0, length);
+      hash.add(buffer, length);
     }
     hashedBlocks = endBlock;
   }
