@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteConnection;
 
 /**
  * Runs statements, preparing each text once. Arguments fill the {@code ?} marks and may be numbers,
@@ -42,6 +43,9 @@ public final class Sql {
     // Otherwise the driver matches each statement with a pattern, and follows inserts with a query.
     config.setGetGeneratedKeys(false);
     Connection connection = files.disk().connect(files.file(), uriQuery, config);
+    // In auto-commit mode it would try a BEGIN after each statement. This flag alone begins
+    // nothing.
+    connection.unwrap(SQLiteConnection.class).getConnectionConfig().setAutoCommit(false);
     return new Sql(connection, capacityBytes);
   }
 

@@ -89,7 +89,7 @@ final class NettyMulticastSender extends UdpSocket implements MulticastSender, P
     }
     if (gathering == null || !gathering.tryAdd(to, packet, length)) {
       writeGathered();
-      gathering = new PacketRun(loop.buffers(), to, packet, length);
+      gathering = new PacketRun(loop.runBuffers(), to, packet, length);
     }
     if (++unflushedPackets >= FLUSH_PACKETS) {
       flush();

@@ -32,6 +32,7 @@ public final class NettyPacketLoop implements PacketLoop {
   private final Transport transport;
   private final AlarmedEventLoop loop;
   private final ReadBuffers readBuffers;
+  private final RunBuffers runBuffers = new RunBuffers(BUFFERS);
   private final LinkWatcher links;
   private final Worker timer;
 
@@ -45,6 +46,7 @@ public final class NettyPacketLoop implements PacketLoop {
     readBuffers = new ReadBuffers(transport, BUFFERS);
     loop = new AlarmedEventLoop(name, transport, readBuffers::takeCount);
     loop.terminationFuture().addListener(ended -> readBuffers.release());
+    loop.terminationFuture().addListener(ended -> runBuffers.release());
     links = new LinkWatcher(this);
     timer = new SystemWorker(Threads.forNetty(name + "-watch"), 1);
     timer.every(WATCH_PAUSE, this::watch);
@@ -145,6 +147,10 @@ public final class NettyPacketLoop implements PacketLoop {
 
   ReadBuffers readBuffers() {
     return readBuffers;
+  }
+
+  RunBuffers runBuffers() {
+    return runBuffers;
   }
 
   LinkWatcher links() {

@@ -1,7 +1,6 @@
 package org.evencast.common.net;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.socket.DatagramPacket;
@@ -33,27 +32,29 @@ final class PacketRun {
   private final InetSocketAddress to;
   private final int packetBytes;
   private final ByteBuf bytes;
+  private int packets = 1;
 
   /** Starts a run with its first packet. */
-  PacketRun(ByteBufAllocator buffers, InetSocketAddress to, byte[] packet, int length) {
+  PacketRun(RunBuffers buffers, InetSocketAddress to, byte[] packet, int length) {
     this.to = to;
     packetBytes = length;
-    int capacity = length * Math.max(1, Math.min(MAX_PACKETS, MAX_BYTES / length));
-    bytes = buffers.directBuffer(capacity, capacity).writeBytes(packet, 0, length);
+    bytes = buffers.take().writeBytes(packet, 0, length);
   }
 
   /** Adds a packet, if it can be part of this run. */
   boolean tryAdd(InetSocketAddress to, byte[] packet, int length) {
-    boolean ended = bytes.writerIndex() % packetBytes != 0;
-    if (ended || length > packetBytes || !bytes.isWritable(length) || !to.equals(this.to)) {
+    boolean ended = bytes.writerIndex() != packets * packetBytes;
+    boolean full = packets == MAX_PACKETS || bytes.writerIndex() + length > MAX_BYTES;
+    if (ended || full || length > packetBytes || !to.equals(this.to)) {
       return false;
     }
     bytes.writeBytes(packet, 0, length);
+    packets++;
     return true;
   }
 
   int packets() {
-    return (bytes.writerIndex() + packetBytes - 1) / packetBytes;
+    return packets;
   }
 
   /** Writes the run to a channel, which the caller flushes, and lets go of the bytes. */

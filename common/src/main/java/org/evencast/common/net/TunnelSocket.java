@@ -77,7 +77,7 @@ public final class TunnelSocket extends UdpSocket implements PacketRun.Outcome {
   public void send(InetSocketAddress to, byte[] packet) {
     if (gathering == null || !gathering.tryAdd(to, packet, packet.length)) {
       flush();
-      gathering = new PacketRun(loop.buffers(), to, packet, packet.length);
+      gathering = new PacketRun(loop.runBuffers(), to, packet, packet.length);
     }
   }
 

@@ -11,7 +11,13 @@ final class LaneQueue {
   /** Covers the time that the driver takes to number an object, and a worker to read a block. */
   private static final double ADMIT_AHEAD_SECONDS = 0.05;
 
-  private static final double READ_AHEAD_SECONDS = 0.04;
+  private static final double READ_AHEAD_SECONDS = 0.06;
+
+  /**
+   * Reading goes on only when the window is this empty, so that several blocks are read at once.
+   */
+  private static final double REFILL_SHARE = 2.0 / 3;
+
   private static final long MIN_AHEAD_BYTES = 64 << 10;
   private static final long MAX_READ_AHEAD_BYTES = 8 << 20;
 
@@ -87,6 +93,9 @@ final class LaneQueue {
 
   void readAhead(double bytesPerSecond) {
     double window = Math.min(MAX_READ_AHEAD_BYTES, bytesPerSecond * READ_AHEAD_SECONDS);
+    if (readBytes > window * REFILL_SHARE) {
+      return;
+    }
     while (!unread.isEmpty()
         && (reads.isEmpty() || (readBytes < window && budget.mayReadAhead()))) {
       PassState state = unread.element();

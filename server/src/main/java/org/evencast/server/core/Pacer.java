@@ -11,9 +11,16 @@ final class Pacer {
   private static final double PEAK_FACTOR = 1.04;
   private static final double CREDIT_SECONDS = 0.01;
 
+  /** Of the depth. The rest absorbs the usual lateness of a timer. */
+  private static final double ON_TIME_SHARE = 0.85;
+
+  /** Of a batch. All of it would also forfeit what is earned while a batch is written in time. */
+  private static final double UNEARNED_SHARE = 0.75;
+
   private final TokenBucket peak;
   private final TokenBucket average;
-  private double batchBytes;
+  private double onTimeBytes;
+  private double catchUpBytes;
   private int unflushedBytes;
 
   /** It allows nothing until it is configured. */
@@ -27,8 +34,11 @@ final class Pacer {
     double credit = Math.max(depth, bytesPerSecond * CREDIT_SECONDS);
     peak.resize(bytesPerSecond * PEAK_FACTOR, depth, nowNs);
     average.resize(Math.max(bytesPerSecond / 2, bytesPerSecond - credit), credit, nowNs);
-    // Waking at half full leaves the other half to absorb a late timer.
-    batchBytes = depth / 2 + 1;
+    // On time, a batch nearly fills the bucket, since each wake-up costs CPU. What a late timer
+    // loses stays as credit, and then batches of half that size make it up even if they are late
+    // too.
+    onTimeBytes = depth * ON_TIME_SHARE;
+    catchUpBytes = depth / 2 + 1;
   }
 
   /** How many bytes may leave now. */
@@ -47,7 +57,7 @@ final class Pacer {
    * meanwhile, and the next batch would follow this one too closely.
    */
   void flushed(long nowNs) {
-    peak.trim(peak.depth() - unflushedBytes / 2.0, nowNs);
+    peak.trim(peak.depth() - unflushedBytes * UNEARNED_SHARE, nowNs);
     unflushedBytes = 0;
   }
 
@@ -57,6 +67,6 @@ final class Pacer {
   }
 
   long nextBatchAt(long nowNs) {
-    return Math.max(peak.readyAt(batchBytes, nowNs), average.readyAt(batchBytes, nowNs));
+    return Math.max(peak.readyAt(catchUpBytes, nowNs), average.readyAt(onTimeBytes, nowNs));
   }
 }

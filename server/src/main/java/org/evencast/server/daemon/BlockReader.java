@@ -48,6 +48,9 @@ final class BlockReader {
     void run() throws IOException;
   }
 
+  /** Larger batches would save little more, and keep a small object waiting for a worker. */
+  private static final int BATCH_BYTES = 1 << 20;
+
   private final HostClock clock;
   private final Catalogue catalogue;
   private final Worker workers;
@@ -55,6 +58,9 @@ final class BlockReader {
   private final Map<Long, StoredContent> recent = new LinkedHashMap<>(2 * REMEMBERED, 0.75f, true);
   private final Set<Long> suspects = ConcurrentHashMap.newKeySet();
   private final LogLimit warnings = new LogLimit(1, Duration.ofSeconds(10));
+
+  /** Confined to the packet loop. */
+  private @Nullable Batch gathering;
 
   BlockReader(HostClock clock, Catalogue catalogue, Worker workers, Executor loop) {
     this.clock = clock;
@@ -64,7 +70,7 @@ final class BlockReader {
   }
 
   /**
-   * Reads and codes a block.
+   * Reads and codes a block. Call it on the packet loop.
    *
    * @param object its object, where the caller has that at hand; otherwise it is looked up
    * @param unreadable hears, on a worker, of an object whose read has failed for good
@@ -74,20 +80,11 @@ final class BlockReader {
       BlockRead read,
       @Nullable SealedObject object,
       Consumer<ObjectRow> unreadable) {
-    long id = read.object().stored();
-    readPatiently(
-        object != null ? store.contents().content(object).file() : store.contents().files(id),
-        () -> {
-          StoredContent content =
-              object != null ? store.contents().content(object) : lookUp(store, id);
-          content.read(read.offset(), read.buffer(), read.length());
-          read.encode();
-          loop.execute(read::done);
-        },
-        () -> {
-          report(id, unreadable);
-          loop.execute(read::failed);
-        });
+    if (gathering == null || !gathering.tryAdd(read)) {
+      Batch batch = new Batch(store, read, object, unreadable);
+      gathering = batch;
+      loop.execute(batch::start);
+    }
   }
 
   /**
@@ -177,6 +174,63 @@ final class BlockReader {
   private void complain(Path file, IOException error) {
     if (warnings.allows(clock.nanos())) {
       LOG.warn("Cannot read {}", DiskErrors.describe(file, error));
+    }
+  }
+
+  /**
+   * Blocks of one object that are asked for in one turn of the loop. They share the opening of the
+   * file and the wake-ups of both threads, which cost more than reading a block does.
+   */
+  private final class Batch {
+    private final List<BlockRead> reads = new ArrayList<>();
+    private final ChannelStore store;
+    private final long id;
+    private final @Nullable SealedObject object;
+    private final Consumer<ObjectRow> unreadable;
+    private int bytes;
+
+    Batch(
+        ChannelStore store,
+        BlockRead first,
+        @Nullable SealedObject object,
+        Consumer<ObjectRow> unreadable) {
+      this.store = store;
+      this.object = object;
+      this.unreadable = unreadable;
+      id = first.object().stored();
+      reads.add(first);
+      bytes = first.length();
+    }
+
+    boolean tryAdd(BlockRead read) {
+      if (read.object().stored() != id || bytes + read.length() > BATCH_BYTES) {
+        return false;
+      }
+      reads.add(read);
+      bytes += read.length();
+      return true;
+    }
+
+    void start() {
+      gathering = null;
+      readPatiently(
+          object != null ? store.contents().content(object).file() : store.contents().files(id),
+          this::readAll,
+          () -> {
+            report(id, unreadable);
+            loop.execute(() -> reads.forEach(BlockRead::failed));
+          });
+    }
+
+    private void readAll() throws IOException {
+      StoredContent content = object != null ? store.contents().content(object) : lookUp(store, id);
+      try (StoredContent.Reader reader = content.open()) {
+        for (BlockRead read : reads) {
+          reader.read(read.offset(), read.buffer(), read.length());
+          read.encode();
+        }
+      }
+      loop.execute(() -> reads.forEach(BlockRead::done));
     }
   }
 }

@@ -59,6 +59,17 @@ class TransmitterTest {
   }
 
   @Test
+  void sendsFewLargeBatchesWhileItsTimerIsPunctual() {
+    Rig rig = new Rig(300 * MBPS);
+    rig.lateness = () -> 50_000;
+    Channel channel = rig.channel().offer(ENDLESS);
+    rig.run(2000);
+
+    assertThat(rig.sent.stream().mapToLong(Sent::atNs).distinct().count() / 2).isLessThan(2500);
+    assertThat(channel.megabits() / 2).isGreaterThan(0.98 * 300);
+  }
+
+  @Test
   void makesNoOpeningBurstAfterAnIdleMinute() {
     Rig rig = new Rig(300 * MBPS);
     Channel channel = rig.channel();
