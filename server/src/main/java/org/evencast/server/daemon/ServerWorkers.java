@@ -18,7 +18,7 @@ final class ServerWorkers implements AutoCloseable {
   /** Does what depends on time alone, and never waits. */
   final Worker timer;
 
-  /** Removes what is no longer retained, which may keep it waiting for the disk. */
+  /** Removes what is no longer needed, which may keep it waiting for the disk. */
   final Worker janitor;
 
   /** Follows the restricted channels' stations and wraps their keys, which may take seconds. */
@@ -36,7 +36,16 @@ final class ServerWorkers implements AutoCloseable {
     timer = add("timer", 1);
     janitor = add("janitor", 1);
     keys = add("keys", 1);
-    intake = new IntakePools(add("intake", 4), add("hash-medium", 1), add("hash-large", 1), timer);
+    // A hash cannot be split, and one core hashes 5 to 15 Gb/s, so large files go side by side.
+    int hashers = Math.max(2, Math.min(4, host.cores() / 2));
+    intake =
+        new IntakePools(
+            add("intake", 4),
+            add("hash-medium", 1),
+            add("hash-large", hashers),
+            hashers,
+            janitor,
+            timer);
   }
 
   private Worker add(String name, int threads) {

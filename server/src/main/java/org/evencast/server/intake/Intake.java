@@ -54,6 +54,7 @@ public final class Intake {
   private final Health health;
   private final IntakeTurns turns;
   private final WatchedInbox inbox;
+  private final Originals originals;
   private final Packer packer;
   private final PackScheduler packing;
   private final InboxDrainer drainer;
@@ -79,7 +80,8 @@ public final class Intake {
     inbox = watcher.add(config.inbox(), config.inboxRules(), new Listener());
     Compressor compressor =
         new Compressor(clock, store, () -> sink.config().coding().compress(), true);
-    packer = new Packer(store, inbox, compressor, sink::enqueue, turns::isStopped);
+    originals = new Originals(pools.janitor());
+    packer = new Packer(store, inbox, compressor, originals, sink::enqueue, turns::isStopped);
     packing = new PackScheduler(packer, pools);
     drainer = new InboxDrainer(clock, store, sink, inbox, config, turns, packing);
   }
@@ -111,7 +113,7 @@ public final class Intake {
     for (Map.Entry<Long, Path> hidden : TakenFiles.hiddenIn(inbox.directory()).entrySet()) {
       // A copy that is not recorded may not be flushed, so the packer sees to its originals.
       if (!retries.containsKey(hidden.getKey()) && store.holds(hidden.getKey())) {
-        Packer.removeFromInbox(hidden.getValue());
+        Originals.removeFromInbox(hidden.getValue());
       } else {
         store.unrecorded().resume(hidden.getKey(), 0);
         retries.put(hidden.getKey(), hidden.getValue());
@@ -148,7 +150,8 @@ public final class Intake {
    * @return completes once the work that is under way has ended
    */
   public CompletableFuture<?> stop() {
-    CompletableFuture<?> ended = CompletableFuture.allOf(turns.stop(), packing.close());
+    CompletableFuture<?> ended =
+        CompletableFuture.allOf(turns.stop(), packing.close(), originals.close());
     inbox.close();
     return ended.thenRun(() -> health.forget(subject()));
   }
@@ -160,6 +163,8 @@ public final class Intake {
     reportHealth();
     if (drainer.hasMore() || !retries.isEmpty()) {
       turns.wake();
+    } else {
+      originals.resume();
     }
   }
 

@@ -20,19 +20,19 @@ final class PackScheduler {
 
   private final Packer packer;
   private final SerialExecutor medium;
-  private final SerialExecutor large;
+  private final SideBySide large;
   private final List<TakenFiles> group = new ArrayList<>();
 
   PackScheduler(Packer packer, IntakePools pools) {
     this.packer = packer;
     medium = new SerialExecutor(pools.medium());
-    large = new SerialExecutor(pools.large());
+    large = new SideBySide(pools.large(), pools.largeThreads());
   }
 
   void add(TakenFiles take) {
     Lane lane = Lane.of(take.bytes());
     if (lane == Lane.LARGE) {
-      large.execute(() -> packer.pack(List.of(take)));
+      large.execute(() -> packer.store(List.of(take)), packer::queue);
     } else if (lane == Lane.MEDIUM || (take.names().size() >= FLOOD_FILES && medium.isIdle())) {
       medium.execute(() -> packer.pack(List.of(take)));
     } else if (packer.hasFailed(take)) {

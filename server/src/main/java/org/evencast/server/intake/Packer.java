@@ -4,11 +4,9 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.SecureDirectoryStream;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,6 +43,7 @@ final class Packer {
   private final ChannelStore store;
   private final WatchedInbox inbox;
   private final Compressor compressor;
+  private final Originals originals;
   private final Consumer<List<SealedObject>> sink;
   private final BooleanSupplier stopped;
 
@@ -57,11 +56,13 @@ final class Packer {
       ChannelStore store,
       WatchedInbox inbox,
       Compressor compressor,
+      Originals originals,
       Consumer<List<SealedObject>> sink,
       BooleanSupplier stopped) {
     this.store = store;
     this.inbox = inbox;
     this.compressor = compressor;
+    this.originals = originals;
     this.sink = sink;
     this.stopped = stopped;
   }
@@ -92,6 +93,11 @@ final class Packer {
 
   /** Seals the takes, flushes them together and queues them. */
   void pack(List<TakenFiles> takes) {
+    queue(store(takes));
+  }
+
+  /** The slow part of {@link #pack}. Returns the takes that are safe in the store. */
+  Map<TakenFiles, SealedObject> store(List<TakenFiles> takes) {
     Map<TakenFiles, SealedObject> sealed = new LinkedHashMap<>();
     Set<Path> unflushed = new LinkedHashSet<>();
     for (TakenFiles take : takes) {
@@ -109,7 +115,7 @@ final class Packer {
       }
     }
     if (sealed.isEmpty()) {
-      return;
+      return sealed;
     }
     CrashPoints.reach("server.hashed");
     unflushed.add(store.contents().directory());
@@ -117,10 +123,15 @@ final class Packer {
       flush(unflushed, sealed.size());
     } catch (IOException e) {
       sealed.keySet().forEach(take -> failOrMourn(take, e));
-      return;
+      return Map.of();
     }
     CrashPoints.reach("server.flushed");
     sealed.keySet().removeIf(take -> !hasLeftInbox(take));
+    return sealed;
+  }
+
+  /** The rest of {@link #pack}. */
+  void queue(Map<TakenFiles, SealedObject> sealed) {
     if (sealed.isEmpty()) {
       return;
     }
@@ -293,8 +304,7 @@ final class Packer {
   private boolean hasLeftInbox(TakenFiles take) {
     try {
       if (!isStored(take)) {
-        unlinkQuickly(take);
-        removeFromInbox(take.directory());
+        Originals.removeFromInbox(take);
       }
       return true;
     } catch (IOException e) {
@@ -303,39 +313,9 @@ final class Packer {
     }
   }
 
-  static void removeFromInbox(Path hidden) throws IOException {
-    ContentDirectory.deleteTree(hidden);
-    Durability.flushDirectory(requireNonNull(hidden.getParent()));
-    CrashPoints.reach("server.unlinked");
-  }
-
-  /**
-   * Those beside a bundle or a compressed file in the store can wait, since they go with it at the
-   * latest.
-   */
   private void removeOriginals(TakenFiles take, SealedObject object) {
-    if ((object.index() == null && !object.isCompressed()) || !isStored(take)) {
-      return;
-    }
-    unlinkQuickly(take);
-    try {
-      ContentDirectory.deleteTree(take.directory());
-      CrashPoints.reach("server.unlinked");
-    } catch (IOException e) {
-      LOG.warn("Leaving until the next start {}", DiskErrors.describe(take.directory(), e));
-    }
-  }
-
-  /** Spares a listing, and the look that {@link Files#delete} takes at each file before it goes. */
-  private static void unlinkQuickly(TakenFiles take) {
-    try (DirectoryStream<Path> directory = Files.newDirectoryStream(take.directory())) {
-      if (directory instanceof SecureDirectoryStream<Path> open) {
-        for (String name : take.names()) {
-          open.deleteFile(take.pathOf(name).toAbsolutePath());
-        }
-      }
-    } catch (IOException e) {
-      LOG.debug("The rest of {} is removed with the directory", take.directory(), e);
+    if (isStored(take) && (object.index() != null || object.isCompressed())) {
+      originals.removeFromStore(take);
     }
   }
 

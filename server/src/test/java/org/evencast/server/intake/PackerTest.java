@@ -39,7 +39,9 @@ class PackerTest {
       ChannelStore channel = store.channel("hub", "data", false);
       WatchedInbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
       Compressor off = new Compressor(SystemHost.INSTANCE.clock(), channel, () -> false, true);
-      Packer packer = new Packer(channel, inbox, off, queued::addAll, () -> false);
+      Packer packer =
+          new Packer(
+              channel, inbox, off, new Originals(Runnable::run), queued::addAll, () -> false);
       long id = channel.unrecorded().begin(0, 2);
       long successor = channel.ids().next();
       Path taken = Files.createDirectory(channel.contents().files(id));
