@@ -9,12 +9,15 @@ import org.evencast.bench.lab.Job;
 import org.evencast.bench.lab.Lab;
 import org.evencast.bench.lab.LabException;
 import org.evencast.common.units.ByteSize;
+import org.evencast.common.units.Rate;
 import org.evencast.probe.report.Table;
 
 /** One program in one row: its hosts, the settings that it runs with, and its results. */
 final class Entrant {
   private static final Duration LONGEST_TRIAL = Duration.ofSeconds(20);
   private static final int MOST_FAILURES = 3;
+  private static final Rate WARM_UP_RATE = Rate.parse("2 Gb/s");
+  private static final int WARM_UP_SIZES = 8;
 
   private final Program program;
   private final Row row;
@@ -57,11 +60,20 @@ final class Entrant {
     return contender.daemons();
   }
 
-  /** Makes a run that does not count. Only a JVM has anything to warm up. */
+  /**
+   * Makes runs that do not count. Only a JVM has anything to warm up. It compiles what it does for
+   * each block only after some GB, which a daemon at 300 Mb/s has seen after its first minutes.
+   */
   void warmUp(ByteSize size) {
-    if (!daemons().isEmpty()) {
-      run(settings(), size, timeout);
+    if (daemons().isEmpty()) {
+      return;
     }
+    if (row.measure == Measure.CPU) {
+      for (int i = 0; i < 2; i++) {
+        run(settings().at(WARM_UP_RATE), new ByteSize(size.bytes() * WARM_UP_SIZES), timeout);
+      }
+    }
+    run(settings(), size, timeout);
   }
 
   /** Puts the best candidate first, and prints how each did. */

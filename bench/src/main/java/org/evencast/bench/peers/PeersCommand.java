@@ -30,7 +30,7 @@ public final class PeersCommand implements Callable<Integer> {
       The clock runs from the first data packet until the last file is complete at the last receiver.
       "From hand-over" starts it at the command, or at the move into the inbox: that adds the peers'
       handshakes and what Evencast hashes before its first packet. Evencast's daemons stay up, and
-      their first round is not counted. Set rates are converted to count whole Ethernet frames.
+      their first runs are not counted. Set rates are converted to count whole Ethernet frames.
       "Cores" is how many the program kept busy, at all ends. The floor reads, hashes, sends, receives,
       hashes and writes, with no protocol. Of small files UFTP gets only the first 2,000.
       """;

@@ -33,7 +33,12 @@ public final class FootprintCase extends Case {
   @Option(names = "--files", description = "The files of each run; a hundred hold about 32 MB.")
   int count = 1_000;
 
-  @Option(names = "--idle", description = "How long the daemons rest, and each round lasts.")
+  @Option(
+      names = "--rest",
+      description = "The idle time before the rounds, in which what runs each second is compiled.")
+  Duration rest = Duration.ofMinutes(5);
+
+  @Option(names = "--idle", description = "How long each round lasts.")
   Duration idle = Duration.ofSeconds(30);
 
   @Option(names = "--rounds", description = "How often the idle daemons are watched.")
@@ -55,7 +60,7 @@ public final class FootprintCase extends Case {
     double[] allocated = each(both, job -> allocatedByLoop(lab, job));
     double packets = server.metric("packets_total") - packetsBefore;
 
-    Lab.pause(idle);
+    Lab.pause(rest);
     List<double[]> idleShares = Stream.generate(() -> watchIdle(both)).limit(rounds).toList();
     for (int i = 0; i < both.size(); i++) {
       Job job = both.get(i).job();
