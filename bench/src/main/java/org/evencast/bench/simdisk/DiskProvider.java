@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.net.URI;
@@ -49,9 +50,11 @@ final class DiskProvider extends FileSystemProvider {
         || (options.contains(CREATE) && !Files.exists(path, NOFOLLOW_LINKS))) {
       view.disk().create(view.admitChange(path, Call.GROW), Inode.Kind.FILE);
     }
-    FileChannel file =
-        new OpenFile(
-            DiskPath.of(path), view.lookUp(path, !options.contains(NOFOLLOW_LINKS)), options);
+    Inode inode = view.lookUp(path, !options.contains(NOFOLLOW_LINKS));
+    if (inode.isDirectory() && options.contains(WRITE)) {
+      throw new FileSystemException(path.toString(), null, "Is a directory");
+    }
+    FileChannel file = new OpenFile(DiskPath.of(path), inode, options);
     return options.contains(TRUNCATE_EXISTING) && file.size() > 0 ? file.truncate(0) : file;
   }
 

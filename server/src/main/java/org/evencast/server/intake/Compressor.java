@@ -21,6 +21,7 @@ import org.evencast.common.util.LogLimit;
 import org.evencast.common.zstd.FrameWriter;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.ContentDirectory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -103,7 +104,7 @@ public final class Compressor {
       }
       return object;
     } finally {
-      Files.deleteIfExists(part);
+      ContentDirectory.deleteTree(part); // A failed copy may have left a directory there.
     }
   }
 

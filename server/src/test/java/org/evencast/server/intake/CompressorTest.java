@@ -73,11 +73,13 @@ class CompressorTest {
 
   @Test
   void leavesAFileToGoAsItIsIfItsCopyCannotBeWritten() throws IOException {
-    Files.createDirectory(channel.contents().part(1));
+    Path leftByACopy = Files.createDirectory(channel.contents().part(1));
+    Files.createFile(leftByACopy.resolve("zeros"));
 
     assertThat(compressor.file(1, "zeros", write(), () -> false)).isNull();
 
     assertThat(channel.contents().compressed(1)).doesNotExist();
+    assertThat(leftByACopy).doesNotExist();
   }
 
   @Test
