@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import org.evencast.bench.cases.Case;
 import org.evencast.bench.lab.Daemon;
+import org.evencast.bench.lab.JobThread;
 import org.evencast.bench.lab.Lab;
 import org.evencast.bench.lab.LabException;
 import org.evencast.bench.lab.Trees;
@@ -66,6 +67,7 @@ public final class CompressionCase extends Case {
     double seconds;
     double serverCpu;
     double stationCpu;
+    double intakeCpu;
     double wireBytes;
     final List<Double> cpuByRound = new ArrayList<>();
   }
@@ -101,7 +103,10 @@ public final class CompressionCase extends Case {
   private void reportNoise(Cost off, Cost on, Findings findings) {
     double total = off.serverCpu + off.stationCpu;
     findings.note("noise: CPU s of both ends, off", total);
-    findings.note("noise: % more CPU at the server", 100 * (on.serverCpu / off.serverCpu - 1));
+    // Only the intake's work differs, so this figure has far less noise than the next.
+    double added = 100 * (on.intakeCpu - off.intakeCpu) / total;
+    findings.check(
+        "noise: CPU that the intake adds, % of that", added, "under 3", added < 3 || !judgeTimes);
     double more = 100 * ((on.serverCpu + on.stationCpu) / total - 1);
     findings.check("noise: % more CPU at both ends", more, "under 3", more < 3 || !judgeTimes);
     double mean = more / 100 * total / noiseRounds;
@@ -153,6 +158,7 @@ public final class CompressionCase extends Case {
     double wireBytes = server.metric("bytes_total", label);
     Duration serverCpu = server.job().cpuTime();
     Duration stationCpu = client.job().cpuTime();
+    Map<JobThread, Long> intakeNs = intakeNs(server);
     long startNs = System.nanoTime();
 
     for (WorkloadFile file : files) {
@@ -164,6 +170,8 @@ public final class CompressionCase extends Case {
     cost.seconds += (System.nanoTime() - startNs) / 1e9;
     double serverSpent = server.job().cpuTime().minus(serverCpu).toMillis() / 1e3;
     double stationSpent = client.job().cpuTime().minus(stationCpu).toMillis() / 1e3;
+    intakeNs(server)
+        .forEach((thread, ns) -> cost.intakeCpu += (ns - intakeNs.getOrDefault(thread, 0L)) / 1e9);
     cost.serverCpu += serverSpent;
     cost.stationCpu += stationSpent;
     cost.cpuByRound.add(serverSpent + stationSpent);
@@ -173,6 +181,17 @@ public final class CompressionCase extends Case {
       throw new LabException("channel " + channel + " delivered other files: " + differences);
     }
     Trees.empty(client.incoming(channel));
+  }
+
+  /** The CPU time of each thread that tries, compresses and hashes files. */
+  private static Map<JobThread, Long> intakeNs(Daemon server) {
+    Map<JobThread, Long> times = new HashMap<>();
+    for (JobThread thread : JobThread.of(server.job())) {
+      if (thread.pool().matches("intake|hash-.*")) {
+        thread.state().ifPresent(state -> times.put(thread, state.cpuNs()));
+      }
+    }
+    return times;
   }
 
   /** Generated workloads repeat their noise, which zstd would find. */
