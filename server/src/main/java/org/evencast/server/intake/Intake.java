@@ -80,7 +80,7 @@ public final class Intake {
     inbox = watcher.add(config.inbox(), config.inboxRules(), new Listener());
     Compressor compressor =
         new Compressor(clock, store, () -> sink.config().coding().compress(), true);
-    originals = new Originals(pools.janitor());
+    originals = new Originals(pools.janitor(), pools.small());
     packer = new Packer(store, inbox, compressor, originals, sink::enqueue, turns::isStopped);
     packing = new PackScheduler(packer, pools);
     drainer = new InboxDrainer(clock, store, sink, inbox, config, turns, packing);
@@ -151,7 +151,8 @@ public final class Intake {
    */
   public CompletableFuture<?> stop() {
     CompletableFuture<?> ended =
-        CompletableFuture.allOf(turns.stop(), packing.close(), originals.close());
+        CompletableFuture.allOf(turns.stop(), packing.close())
+            .thenCompose(unused -> originals.close());
     inbox.close();
     return ended.thenRun(() -> health.forget(subject()));
   }

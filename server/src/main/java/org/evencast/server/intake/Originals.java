@@ -27,10 +27,12 @@ final class Originals {
   static final int MOST_WAITING_BUNDLES = 64;
 
   private final SerialExecutor background;
+  private final Executor intake;
   private final Queue<TakenFiles> putOff = new ConcurrentLinkedQueue<>();
   private final Semaphore room = new Semaphore(MOST_WAITING_BUNDLES);
 
-  Originals(Executor janitor) {
+  Originals(Executor janitor, Executor intake) {
+    this.intake = intake;
     background = new SerialExecutor(janitor);
   }
 
@@ -61,19 +63,31 @@ final class Originals {
 
   /** Starts on what was put off. Call it when the inbox has no files that should go first. */
   void resume() {
-    for (TakenFiles next; (next = putOff.poll()) != null; ) {
-      TakenFiles take = next;
-      background.execute(
-          () -> {
-            removeNow(take);
-            room.release();
-          });
+    if (background.isIdle()) {
+      for (int i = putOff.size(); i > 0; i--) {
+        background.execute(this::removeOldest);
+      }
     }
   }
 
-  /** Leaves what waits to the next start. The result completes once nothing is being removed. */
+  /** Removes all that waits, on an intake thread, since the janitor may be the caller. */
   CompletableFuture<?> close() {
-    return background.close();
+    CompletableFuture<?> ended = background.close();
+    return putOff.isEmpty() ? ended : ended.thenRunAsync(this::removeAll, intake);
+  }
+
+  private void removeAll() {
+    while (!putOff.isEmpty()) {
+      removeOldest();
+    }
+  }
+
+  private void removeOldest() {
+    TakenFiles take = putOff.poll();
+    if (take != null) {
+      removeNow(take);
+      room.release();
+    }
   }
 
   private static void removeNow(TakenFiles take) {

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class OriginalsTest {
   private final Queue<Runnable> janitor = new ArrayDeque<>();
-  private final Originals originals = new Originals(janitor::add);
+  private final Originals originals = new Originals(janitor::add, Runnable::run);
   @TempDir Path store;
 
   @Test
@@ -39,6 +39,16 @@ class OriginalsTest {
     assertThat(store).isEmptyDirectory();
     originals.removeFromStore(take(0));
     assertThat(store.resolve("0/a")).as("there is room to wait again").exists();
+  }
+
+  @Test
+  void aStopLeavesNoneBehind() throws IOException {
+    originals.removeFromStore(take(1));
+    originals.resume();
+    originals.removeFromStore(take(2));
+
+    assertThat(originals.close()).isDone();
+    assertThat(store).isEmptyDirectory();
   }
 
   private TakenFiles take(int id) throws IOException {

@@ -41,7 +41,12 @@ class PackerTest {
       Compressor off = new Compressor(SystemHost.INSTANCE.clock(), channel, () -> false, true);
       Packer packer =
           new Packer(
-              channel, inbox, off, new Originals(Runnable::run), queued::addAll, () -> false);
+              channel,
+              inbox,
+              off,
+              new Originals(Runnable::run, Runnable::run),
+              queued::addAll,
+              () -> false);
       long id = channel.unrecorded().begin(0, 2);
       long successor = channel.ids().next();
       Path taken = Files.createDirectory(channel.contents().files(id));
