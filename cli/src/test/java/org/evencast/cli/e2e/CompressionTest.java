@@ -73,6 +73,9 @@ class CompressionTest {
     assertThat(Keyed.count(sender, ServerCounter.SOURCE_PACKETS) * 1280)
         .as("two passes")
         .isBetween(2 * stored, 2 * stored + 20_000);
+    until(
+        "the originals to go",
+        () -> stored(server).stream().noneMatch(name -> name.contains("/small")));
     assertThat(stored(server))
         .filteredOn(name -> !name.endsWith(".zst") && !name.endsWith(".bundle"))
         .singleElement()
@@ -94,7 +97,7 @@ class CompressionTest {
     Node client =
         restricted ? bed.client("north", Keyed.key(north), Keyed.trust(hub)) : bed.client("north");
     files.compressible(server.inbox("data"), "large", 20, 600_000);
-    files.compressible(server.inbox("data"), "small", 30, 3000);
+    files.compressible(server.inbox("data"), "small", 30, 5000);
     Server sender = server.startServer();
     Listing.awaitCount(server, "sent", 50);
 
@@ -104,6 +107,9 @@ class CompressionTest {
     assertThat(Keyed.count(sender, ServerCounter.REPAIR_PACKETS)).isZero();
     files.compressible(server.inbox("data"), "live", 1, 600_000);
     files.awaitAll(client.incoming("data"));
+    until(
+        "the originals to go",
+        () -> stored(server).stream().noneMatch(name -> name.contains("/small")));
     assertThat(stored(server)).allMatch(name -> name.endsWith(".zst"));
     until("the release of staging", () -> station.snapshot().stagingBytes() == 0);
   }
@@ -167,7 +173,7 @@ class CompressionTest {
   void aQueueIsRebuiltFromCompressedFilesWhenTheDatabaseIsLost() throws IOException {
     Node server = bed.server("rate = '64 kb/s'").channel("data", ON);
     files.compressible(server.inbox("data"), "large", 2, 300_000);
-    files.compressible(server.inbox("data"), "small", 100, 3000);
+    files.compressible(server.inbox("data"), "small", 100, 5000);
     Server first = server.startServer();
     until("the queue", () -> view(first).queue().queued().files() == 102);
     first.close();

@@ -43,7 +43,7 @@ class OldStationCompressionTest {
             .set("settle = '1 s'")
             .channel("data", "compress = true");
     files.compressible(server.inbox("data"), "large", LARGE_FILES, LARGE_BYTES);
-    files.compressible(server.inbox("data"), "small", SMALL_FILES, 3000);
+    files.compressible(server.inbox("data"), "small", SMALL_FILES, 5000);
     files.noise(server.inbox("data"), "noise-before", 2, LARGE_BYTES);
     Node client = bed.client("north", "start = 'oldest'", "nack = " + (way != Way.NO_RETURN_PATH));
     Child station = way == Way.CATCH_UP ? null : client.spawn(Release.ONE).awaitReady();
