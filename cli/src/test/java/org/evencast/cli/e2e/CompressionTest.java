@@ -117,7 +117,7 @@ class CompressionTest {
   @Test
   void theCatchUpServiceSaysWhichObjectsMustBeExpanded() throws IOException {
     Node server = bed.server(CATCH_UP).channel("data", ON);
-    files.compressible(server.inbox("data"), "small", 10, 3000);
+    files.compressible(server.inbox("data"), "small", 10, 5000);
     URI service =
         URI.create(
             "http://127.0.0.1:" + server.startServer().catchUpAddress().orElseThrow().getPort());
