@@ -136,7 +136,7 @@ public final class StagedObject {
 
   /**
    * Must follow each write, before its bytes are used for anything else. It may run beside the next
-   * write, which doubles the speed that one object can reach.
+   * write, so that one object can use two cores.
    */
   public void hashWritten() {
     hash.catchUp();
