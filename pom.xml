@@ -26,6 +26,7 @@
     <module>server</module>
     <module>client</module>
     <module>api</module>
+    <module>adapters</module>
     <module>relay</module>
     <module>probe</module>
     <module>cli</module>
@@ -96,6 +97,11 @@
       <dependency>
         <groupId>org.evencast</groupId>
         <artifactId>evencast-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.evencast</groupId>
+        <artifactId>evencast-adapters</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -262,6 +268,8 @@
             <environmentVariables>
               <!-- The JDK spells paths in the locale's encoding. Tests of other locales start a JVM. -->
               <LC_ALL>C.UTF-8</LC_ALL>
+              <!-- No test may ask a cloud's metadata service for credentials or a region. -->
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>

@@ -35,6 +35,10 @@
     </dependency>
     <dependency>
       <groupId>org.evencast</groupId>
+      <artifactId>evencast-adapters</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.evencast</groupId>
       <artifactId>evencast-relay</artifactId>
     </dependency>
     <dependency>

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.evencast</groupId>
+    <artifactId>evencast-parent</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>evencast-adapters</artifactId>
+  <description>Clients for PostgreSQL and S3. Only a cluster needs them.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.evencast</groupId>
+      <artifactId>evencast-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+    </dependency>
+  </dependencies>
+</project>
