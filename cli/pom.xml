@@ -83,6 +83,16 @@
                     <!-- These would overwrite each other. META-INF/licenses holds each one's text. -->
                     <exclude>META-INF/LICENSE*</exclude>
                     <exclude>META-INF/NOTICE*</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/licenses/com.ongres.*/**</exclude>
+                    <exclude>META-INF/versions/*/OSGI-INF/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>software.amazon.awssdk:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/*-LICENSE</exclude>
+                    <exclude>VersionInfo.java</exclude>
                   </excludes>
                 </filter>
               </filters>

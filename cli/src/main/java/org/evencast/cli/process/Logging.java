@@ -45,6 +45,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
     root.addAppender(async);
     // It warns that a host has no MAC address, which nothing here needs.
     context.getLogger("io.netty.util.internal.MacAddressUtil").setLevel(Level.ERROR);
+    // These can print headers and the contents of credential files. S3Bucket reports what fails.
+    context.getLogger("software.amazon.awssdk").setLevel(Level.OFF);
+    context.getLogger("org.apache.hc").setLevel(Level.OFF);
     context
         .getLogger("org.evencast")
         .setLevel(Level.toLevel(System.getenv("EVENCAST_LOG"), Level.INFO));
