@@ -128,21 +128,25 @@ public final class Host {
     return output(inside("curl", "-gsS", "--noproxy", "*", "--max-time", "60", url));
   }
 
+  /** The words that, put before a command, run it on this host. */
+  public List<String> commandPrefix() {
+    return mountKeeper == null
+        ? List.of("ip", "netns", "exec", namespace)
+        : List.of("nsenter", "--net", "--mount", "--wd", "--target=" + mountKeeper.pid());
+  }
+
   String namespace() {
     return namespace;
   }
 
   private ProcessBuilder inside(Object... command) {
-    List<String> words =
-        new ArrayList<>(
-            mountKeeper == null
-                ? List.of("ip", "netns", "exec", namespace)
-                : List.of("nsenter", "--net", "--mount", "--wd", "--target=" + mountKeeper.pid()));
+    List<String> words = new ArrayList<>(commandPrefix());
     // A JVM cannot catch a signal that it inherits as ignored, as when the lab runs under nohup.
     words.addAll(List.of("env", "--default-signal=HUP"));
     Arrays.stream(command).map(Object::toString).forEach(words::add);
     ProcessBuilder builder = new ProcessBuilder(words).directory(directory.toFile());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     return builder;
   }
 

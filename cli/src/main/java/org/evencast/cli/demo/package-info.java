@@ -1,4 +1,7 @@
-/** Shows a server and two stations at work, on this host's loopback interface. */
+/**
+ * Shows a server or a cluster at work, on this host's loopback interface. The lab starts its
+ * databases and buckets with the launchers here too.
+ */
 @NullMarked
 package org.evencast.cli.demo;
 
