@@ -48,6 +48,11 @@ final class MemoryQueueStorage implements QueueStorage {
   }
 
   @Override
+  public Amount queued() {
+    return summary().queued();
+  }
+
+  @Override
   public List<ObjectRow> waiting(Line line, int most) {
     return rowsOf(line).values().stream().limit(most).toList();
   }

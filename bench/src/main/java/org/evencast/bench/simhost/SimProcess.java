@@ -17,6 +17,7 @@ import org.evencast.bench.simdisk.DiskUser;
 import org.evencast.bench.simdisk.DiskView;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Services;
 import org.evencast.common.host.Worker;
 import org.evencast.common.http.HttpHandler;
 import org.evencast.common.http.HttpLimits;
@@ -144,6 +145,11 @@ public final class SimProcess implements Host {
   @Override
   public HttpURLConnection request(URI url) throws IOException {
     return new SimRequest(this, url);
+  }
+
+  @Override
+  public Services services() throws IOException {
+    return world.services(this);
   }
 
   @Override

@@ -11,6 +11,8 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
 import org.evencast.api.SettingsException;
+import org.evencast.cli.cluster.HandoverCommand;
+import org.evencast.cli.cluster.MoveStateCommand;
 import org.evencast.cli.files.FilesCommand;
 import org.evencast.cli.files.RefetchCommand;
 import org.evencast.cli.probe.ProbeCommand;
@@ -48,6 +50,8 @@ import picocli.CommandLine.ParameterException;
       StatusCommand.class,
       CheckCommand.class,
       ReloadCommand.class,
+      HandoverCommand.class,
+      MoveStateCommand.class,
       DoctorCommand.class,
       ProbeCommand.class,
       ImportTellicastCommand.class,

@@ -8,8 +8,10 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.evencast.api.Inbox;
 import org.evencast.api.Settings;
+import org.evencast.cli.cluster.Clusters;
 import org.evencast.cli.process.ConfigOption;
 import org.evencast.server.intake.FileArguments;
+import org.evencast.server.settings.ServerConfig;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -71,7 +73,19 @@ final class SubmitCommand implements Callable<Integer> {
                 + (queued == 1 ? " file" : " files")
                 + " on channel "
                 + target.channel());
+    showRoles();
     return failures.isEmpty() ? 0 : 1;
+  }
+
+  /** The files are in the inbox whatever the cluster does, so its trouble is no failure here. */
+  private void showRoles() {
+    PrintWriter err = spec.commandLine().getErr();
+    try {
+      Clusters.roles(ServerConfig.load(config.file())).ifPresent(err::println);
+    } catch (IOException e) {
+      err.println("They wait in this node's inbox: " + e.getMessage());
+    }
+    err.flush();
   }
 
   private Inbox inbox(Settings settings) {

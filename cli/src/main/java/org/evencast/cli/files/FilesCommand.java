@@ -8,11 +8,13 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.evencast.cli.cluster.Clusters;
 import org.evencast.cli.process.ConfigOption;
 import org.evencast.cli.process.DaemonKind;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.server.settings.ServerConfig;
+import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.FileListing;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -30,7 +32,7 @@ import picocli.CommandLine.Spec;
     footer = {
       "",
       "A client's states: pending, delivered, filtered, superseded, expired, lost, unknown.",
-      "A server's states: queued, sending, sent, expired, unreadable.",
+      "A server's states: queued, sending, sent, expired, unreadable, duplicate.",
       "",
       "Examples:",
       "  evencast files -c client.toml --state lost --since 24h",
@@ -82,7 +84,7 @@ public final class FilesCommand implements Callable<Integer> {
     selection.checkStates(spec.commandLine(), server ? FileListing.STATES : SELECTABLE);
     try {
       if (server) {
-        listServer(ServerConfig.load(config.file()).state());
+        listServer(ServerConfig.load(config.file()));
       } else if (feed) {
         follow(ClientSettings.load(config.file()).state());
       } else {
@@ -94,12 +96,20 @@ public final class FilesCommand implements Callable<Integer> {
     return 0;
   }
 
-  private void listServer(Path state) throws IOException {
-    Sums sums = new Sums(FileListing.STATES);
-    Consumer<FileLine> printer = printer(sums);
-    FileListing.forEach(
-        state, selection::matchesChannel, file -> printer.accept(FileLine.of(file)));
+  private void listServer(ServerConfig server) throws IOException {
+    // Duplicates have a sum only where there are any.
+    Sums sums =
+        new Sums(
+            FileListing.STATES.stream()
+                .filter(state -> !state.equals(FileListing.DUPLICATE))
+                .toList());
+    try (Catalogue catalogue = Clusters.catalogue(server)) {
+      Consumer<FileLine> printer = printer(sums);
+      FileListing.forEach(
+          catalogue, selection::matchesChannel, file -> printer.accept(FileLine.of(file)));
+    }
     printSums(sums);
+    Clusters.roles(server).ifPresent(this::note);
   }
 
   private void listClient(Path state) throws IOException {

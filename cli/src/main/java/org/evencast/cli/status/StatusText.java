@@ -69,6 +69,21 @@ public final class StatusText {
   }
 
   private void server(ServerStatus status) {
+    ServerStatus.Cluster cluster = status.cluster();
+    if (cluster != null) {
+      table(
+          cluster.nodes(),
+          node ->
+              List.of(
+                  node.name() + (node.name().equals(cluster.node()) ? " (this one)" : ""),
+                  node.role(),
+                  seconds(node.lastSeenSeconds()),
+                  node.trouble().isEmpty() ? "-" : node.trouble()),
+          "NODE",
+          "ROLE",
+          "LAST SEEN",
+          "TROUBLE");
+    }
     table(
         status.channels(),
         channel ->

@@ -141,7 +141,12 @@ public final class ConfigFile {
     }
     Matcher unquoted = UNQUOTED.matcher(line);
     if (unquoted.matches() && !unquoted.group(2).matches("(\\{.*|\\[(?![\\p{XDigit}:]+]:).*)")) {
-      return "write this as %s = \"%s\"".formatted(unquoted.group(1), unquoted.group(2).strip());
+      String value = unquoted.group(2).strip();
+      // A URL may hold a password.
+      return "write this as %s = \"%s\""
+          .formatted(
+              unquoted.group(1),
+              line.matches("(?i).*(://.*@|password|postgres).*") ? "..." : value);
     }
     return "not valid TOML: " + message;
   }

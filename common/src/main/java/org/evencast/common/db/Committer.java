@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * <p>It never reopens the file: recovery could then find a commit that was reported as failed, and
  * the work would be done twice.
  */
-final class Committer {
+final class Committer implements BatchCommitter {
   private static final Logger log = LoggerFactory.getLogger(Database.class);
 
   private static final long FIRST_PAUSE_MS = 10;
@@ -52,20 +52,23 @@ final class Committer {
     this.onTrouble = onTrouble;
   }
 
-  @Nullable String trouble() {
+  @Override
+  public @Nullable String trouble() {
     return trouble;
   }
 
-  /** May be called from any thread. */
-  void stopRetrying() {
+  @Override
+  public void stopRetrying() {
     closing = true;
   }
 
-  /**
-   * Completes or fails the jobs in order, and removes each from the list. If the disk will not take
-   * them for now, the rest stay in it, to be tried again after {@link #nextPause}.
-   */
-  void commit(List<PendingWork<?>> batch) {
+  @Override
+  public void close() {
+    connection.close();
+  }
+
+  @Override
+  public void commit(List<PendingWork<?>> batch) {
     int count = batch.size();
     int roomSteps = 0;
     while (!batch.isEmpty() && !gaveUp) {
@@ -108,8 +111,9 @@ final class Committer {
     }
   }
 
-  /** How long to wait before the next attempt. It doubles until one succeeds. */
-  Duration nextPause() {
+  /** It doubles until an attempt succeeds. */
+  @Override
+  public Duration nextPause() {
     Duration pause = Duration.ofMillis(pauseMs);
     pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS);
     return pause;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>While the disk is full, read-only or failing, work waits for as long as that lasts. The queue
  * has no limit of its own: callers watch {@link #backlog()} and hold back.
  */
-public final class Database implements AutoCloseable {
+public final class Database implements Transactions, AutoCloseable {
   /** Bounds a transaction's memory, and how long its first caller waits. */
   private static final int LARGEST_BATCH = 4096;
 
@@ -40,8 +40,8 @@ public final class Database implements AutoCloseable {
   }
 
   private final HostClock clock;
-  private final WriteConnection connection;
-  private final Committer committer;
+  private final Origin origin;
+  private final BatchCommitter committer;
   private final Worker stateThread;
   private final AtomicInteger backlog = new AtomicInteger();
 
@@ -53,10 +53,10 @@ public final class Database implements AutoCloseable {
   private boolean scheduled;
   private boolean closed;
 
-  private Database(Host host, WriteConnection connection, DatabaseOptions options) {
-    this.connection = connection;
+  private Database(Host host, BatchCommitter committer, Origin origin) {
+    this.committer = committer;
+    this.origin = origin;
     clock = host.clock();
-    committer = new Committer(connection, options.onTrouble);
     stateThread = host.newWorker("state", 1);
   }
 
@@ -67,7 +67,13 @@ public final class Database implements AutoCloseable {
    */
   public static Database open(Host host, Path file, Schema schema, DatabaseOptions options)
       throws IOException {
-    return new Database(host, WriteConnection.open(host.clock(), file, schema, options), options);
+    WriteConnection connection = WriteConnection.open(host.clock(), file, schema, options);
+    return new Database(host, new Committer(connection, options.onTrouble), connection.origin());
+  }
+
+  /** One writer of a database server, which it does not wait for. The frame keeps writers apart. */
+  public static Database onServer(Host host, DatabaseServer server, TransactionFrame frame) {
+    return new Database(host, new ServerCommitter(server, frame), Origin.EXISTING);
   }
 
   /** What a database, its log and the log's index take on the disk. */
@@ -83,7 +89,7 @@ public final class Database implements AutoCloseable {
   }
 
   public Origin origin() {
-    return connection.origin();
+    return origin;
   }
 
   /**
@@ -91,6 +97,7 @@ public final class Database implements AutoCloseable {
    * work runs, so what is chained to it must be quick. It fails with a {@link DatabaseException} if
    * the work throws or cannot fit the limit, or if the database is closed first.
    */
+  @Override
   public <T extends @Nullable Object> CompletableFuture<T> submit(Work<T> work) {
     synchronized (waiting) {
       if (closed) {
@@ -110,6 +117,7 @@ public final class Database implements AutoCloseable {
    * Commits work on the calling thread, after all that was submitted before it. Like any other
    * write it waits for the disk, and here for as long as that refuses.
    */
+  @Override
   public <T extends @Nullable Object> T call(Work<T> work) {
     if (Thread.holdsLock(batch)) {
       throw new IllegalStateException("A commit cannot wait for a later one");
@@ -133,6 +141,11 @@ public final class Database implements AutoCloseable {
     return committer.trouble();
   }
 
+  /** From now on, all work fails once the database has refused any. */
+  public void stopRetrying() {
+    committer.stopRetrying();
+  }
+
   /** Commits what is waiting and closes the file. If the disk does not take it, that work fails. */
   @Override
   public void close() {
@@ -143,7 +156,7 @@ public final class Database implements AutoCloseable {
     stateThread.close();
     commitUntil(() -> backlog.get() == 0);
     synchronized (batch) {
-      connection.close();
+      committer.close();
     }
   }
 

@@ -12,7 +12,7 @@ import org.sqlite.SQLiteConfig;
  * #read} sees one moment and keeps the daemon from emptying its log, so page with short queries and
  * print between them.
  */
-public final class DatabaseReader implements AutoCloseable {
+public final class DatabaseReader implements Queries {
   private final Path file;
   private final Sql sql;
 
@@ -75,7 +75,7 @@ public final class DatabaseReader implements AutoCloseable {
         (int) sql.queryLong("PRAGMA application_id"), (int) sql.queryLong("PRAGMA user_version"));
   }
 
-  /** Runs queries on the calling thread. */
+  @Override
   public synchronized <T extends @Nullable Object> T read(Work<T> work) throws IOException {
     try {
       return sql.transaction("BEGIN", work);

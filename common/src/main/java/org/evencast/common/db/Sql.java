@@ -6,6 +6,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,9 +32,11 @@ public final class Sql {
 
   private final Connection connection;
   private final long capacityBytes;
+  private final boolean onServer;
   private final Map<String, PreparedStatement> statements = new LinkedHashMap<>(64, 0.75f, true);
 
-  private Sql(Connection connection, long capacityBytes) {
+  private Sql(Connection connection, long capacityBytes, boolean onServer) {
+    this.onServer = onServer;
     this.connection = connection;
     this.capacityBytes = capacityBytes;
   }
@@ -46,7 +49,11 @@ public final class Sql {
     // In auto-commit mode it would try a BEGIN after each statement. This flag alone begins
     // nothing.
     connection.unwrap(SQLiteConnection.class).getConnectionConfig().setAutoCommit(false);
-    return new Sql(connection, capacityBytes);
+    return new Sql(connection, capacityBytes, false);
+  }
+
+  static Sql onServer(Connection connection) {
+    return new Sql(connection, Long.MAX_VALUE, true);
   }
 
   /** Runs a statement that returns no rows, and returns how many it changed. */
@@ -62,11 +69,24 @@ public final class Sql {
   /** Runs a statement once for each item, and returns how many rows changed in all. */
   public <T> int batch(String statement, Iterable<T> items, Function<T, Object[]> arguments)
       throws SQLException {
+    if (onServer) {
+      return batchInOneTrip(statement, items, arguments);
+    }
     int changed = 0;
     for (T item : items) {
       changed += update(statement, arguments.apply(item));
     }
     return changed;
+  }
+
+  private <T> int batchInOneTrip(String text, Iterable<T> items, Function<T, Object[]> arguments)
+      throws SQLException {
+    PreparedStatement statement = null;
+    for (T item : items) {
+      statement = prepare(text, arguments.apply(item));
+      statement.addBatch();
+    }
+    return statement == null ? 0 : Arrays.stream(statement.executeBatch()).sum();
   }
 
   /** Returns every row, so give the query a LIMIT. Also for statements with RETURNING. */
@@ -106,7 +126,7 @@ public final class Sql {
   }
 
   /** Runs any number of statements, and discards their rows. */
-  void script(String script) throws SQLException {
+  public void script(String script) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.executeUpdate(script);
     }
@@ -151,10 +171,14 @@ public final class Sql {
       if (statements.size() == CACHED_STATEMENTS) {
         evictOldest();
       }
-      statement = connection.prepareStatement(text);
+      // A server's planner takes no hints, and finds the same indexes by itself.
+      statement =
+          connection.prepareStatement(onServer ? text.replaceAll("INDEXED BY \\w+", "") : text);
       statements.put(text, statement);
     }
-    int expected = statement.getParameterMetaData().getParameterCount();
+    // Asking a server would cost a round trip, and its driver checks the count anyway.
+    int expected =
+        onServer ? arguments.length : statement.getParameterMetaData().getParameterCount();
     if (arguments.length != expected) {
       throw new SQLException(arguments.length + " arguments for " + expected + " in: " + text);
     }

@@ -43,6 +43,13 @@ public interface Host {
   /** A request that is not sent yet, and will go through no proxy. */
   HttpURLConnection request(URI url) throws IOException;
 
+  /**
+   * The clients for PostgreSQL and S3.
+   *
+   * @throws IOException if this program does not have them
+   */
+  Services services() throws IOException;
+
   /** Starts a program with no input and no output, and with this process's standard error. */
   Process launch(List<String> words) throws IOException;
 

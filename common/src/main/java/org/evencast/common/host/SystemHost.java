@@ -16,6 +16,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -76,6 +77,15 @@ public final class SystemHost implements Host {
   @Override
   public HttpURLConnection request(URI url) throws IOException {
     return (HttpURLConnection) url.toURL().openConnection(Proxy.NO_PROXY);
+  }
+
+  @Override
+  public Services services() throws IOException {
+    return ServiceLoader.load(Services.class, Services.class.getClassLoader())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IOException("A cluster needs the library evencast-adapters on the class path"));
   }
 
   @Override

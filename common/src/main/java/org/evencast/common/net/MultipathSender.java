@@ -56,6 +56,13 @@ public final class MultipathSender implements AutoCloseable {
     return Stream.of(paths).flatMap(path -> path.problem().stream()).reduce((a, b) -> a + "; " + b);
   }
 
+  /** What is wrong, if no path works. */
+  public Optional<String> outage() {
+    return Stream.of(paths).allMatch(path -> path.problem().isPresent())
+        ? problem()
+        : Optional.empty();
+  }
+
   /** The address of the first path that is open. */
   public Optional<InetSocketAddress> localAddress() {
     return Stream.of(paths).flatMap(path -> path.localAddress().stream()).findFirst();

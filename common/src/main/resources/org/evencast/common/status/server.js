@@ -42,6 +42,25 @@ const CHANNEL_COLUMNS = [
   },
 ];
 
+const NODE_TONES = { sending: "good", standby: "neutral", absent: "bad" };
+
+/** Only a cluster has it, so it is made when the first status shows one. */
+function nodesSection(next) {
+  const { card, remark } = section("nodes", "Nodes");
+  next.before(card);
+  const list = table(card, [
+    { title: "Node", kind: "key", cell: (n) => remarked(n.name, n.own ? "this one" : "") },
+    { title: "Role", cell: (n) => badge(n.role, NODE_TONES[n.role]) },
+    { title: "Last seen", kind: "number", cell: (n) => ago(n.lastSeenSeconds) },
+    { title: "Trouble", cell: (n) => (n.trouble ? toned(n.trouble, "bad") : UNKNOWN) },
+  ]);
+  return ({ node, nodes }) => {
+    remark.textContent = "Every node takes files in, and one sends";
+    const rows = nodes.map((each) => ({ ...each, own: each.name === node }));
+    list.show(rows, rows.length ? "" : "The database has not answered yet.");
+  };
+}
+
 function reach({ channels, silentChannels, notEntitledChannels }) {
   const listed = (names) => (names.length > 3 ? `${names.length} channels` : names.join(", "));
   if (!channels.length && !silentChannels.length)
@@ -149,12 +168,14 @@ export function build() {
   const channels = section("channels", "Channels");
   const channelList = table(channels.card, CHANNEL_COLUMNS);
   const showStations = stationsSection();
-  const files = filesSection(["queued", "sending", "sent", "expired", "unreadable"]);
+  const files = filesSection(["queued", "sending", "sent", "expired", "unreadable", "duplicate"]);
   const showLimits = limitsSection();
+  let showNodes;
 
   return async (status, history) => {
     const names = status.channels.map((channel) => channel.name);
     charts.forEach((show) => show(history));
+    if (status.cluster) (showNodes ??= nodesSection(channels.card))(status.cluster);
     channels.remark.textContent = `Link at ${rate(status.rateBitsPerSecond)} · ${size(status.diskFreeBytes)} free on the state disk`;
     channelList.show(status.channels, names.length ? "" : "No channel is configured.");
     showLimits(status.overview.limits);

@@ -1,14 +1,12 @@
 package org.evencast.server.access;
 
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -53,7 +51,7 @@ public final class KeyKeeper {
 
   private final StreamId stream;
   private final long runMs;
-  private final Path file;
+  private final KeyStorage storage;
   private final Signer signer;
   private final Pairings pairings;
   private KeyState state;
@@ -64,25 +62,27 @@ public final class KeyKeeper {
   private int unusable;
 
   /**
-   * Takes up the keys that are in {@code directory}, or makes the first.
+   * Takes up the keys that are in the storage, or makes the first.
    *
    * @param runMs puts this run's key pages after those of any earlier run, or of a spare
    */
   public KeyKeeper(
-      StreamId stream, long runMs, Path directory, Signer signer, Pairings pairings, long nowMs)
+      StreamId stream, long runMs, KeyStorage storage, Signer signer, Pairings pairings, long nowMs)
       throws IOException {
     this.stream = stream;
     this.runMs = runMs;
     this.signer = signer;
     this.pairings = pairings;
-    file = directory.resolve(HexFormat.of().toHexDigits(stream.channelId()));
+    this.storage = storage;
     state = new KeyState(0, KeyState.Issued.fresh(nowMs), null);
+    Optional<byte[]> saved = storage.load();
+    holding = saved.isEmpty();
     try {
-      state = KeyState.load(file);
-    } catch (NoSuchFileException e) {
-      holding = true;
+      if (saved.isPresent()) {
+        state = KeyState.decode(saved.get());
+      }
     } catch (WireException e) {
-      LOG.warn("Channel {}: {} is damaged, so the channel gets a new key", stream.channel(), file);
+      LOG.warn("Channel {}: its stored keys are damaged, so it gets a new one", stream.channel());
       holding = true;
     }
   }
@@ -139,7 +139,7 @@ public final class KeyKeeper {
             Math.max(state.serial() + 1, nowMs),
             current.sentTo(ids),
             next == null ? null : next.sentTo(ids));
-    wanted.save(file);
+    storage.save(wanted.encode());
     state = wanted;
     if (switches) {
       air.use(current.key());

@@ -1,14 +1,8 @@
 package org.evencast.server.access;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.HashSet;
 import java.util.Set;
-import org.evencast.common.files.Durability;
 import org.evencast.common.keys.Identity;
-import org.evencast.common.keys.KeyFiles;
 import org.evencast.common.keys.SharedKey;
 import org.evencast.wire.Fields;
 import org.evencast.wire.Statement;
@@ -58,8 +52,8 @@ record KeyState(long serial, Issued current, @Nullable Issued next) {
     }
   }
 
-  static KeyState load(Path file) throws IOException, WireException {
-    Fields fields = Statement.KEYS.read(Files.readAllBytes(file));
+  static KeyState decode(byte[] saved) throws WireException {
+    Fields fields = Statement.KEYS.read(saved);
     WireReader next = fields.find(NEXT);
     return new KeyState(
         fields.get(SERIAL).number(),
@@ -67,16 +61,11 @@ record KeyState(long serial, Issued current, @Nullable Issued next) {
         next == null ? null : Issued.read(next));
   }
 
-  /** Replaces the file in one durable step. */
-  void save(Path file) throws IOException {
+  byte[] encode() {
     WireWriter writer = new WireWriter().field(SERIAL, serial).field(CURRENT, current.write());
     if (next != null) {
       writer.field(NEXT, next.write());
     }
-    Path draft = file.resolveSibling(file.getFileName() + ".new");
-    Files.deleteIfExists(draft);
-    KeyFiles.writePrivately(draft, Statement.finish(writer));
-    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    Durability.flushDirectory(file.toAbsolutePath().resolveSibling("."));
+    return Statement.finish(writer);
   }
 }

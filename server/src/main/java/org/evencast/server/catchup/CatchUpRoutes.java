@@ -22,11 +22,11 @@ import org.evencast.common.http.HttpCall;
 import org.evencast.common.http.HttpHandler;
 import org.evencast.common.http.HttpReply;
 import org.evencast.common.keys.SharedKey;
+import org.evencast.common.net.OutageException;
 import org.evencast.server.core.Outgoing;
 import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.ObjectStage;
 import org.evencast.server.store.Catalogue;
-import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.FailedRead;
 import org.evencast.server.store.StoredContent;
 import org.evencast.server.store.StreamHistory.Span;
@@ -63,7 +63,7 @@ final class CatchUpRoutes implements HttpHandler {
 
   /** One stream. The current one also serves the content of its ancestors, under their numbers. */
   private record Offered(
-      ChannelStore channel,
+      RetainedChannel channel,
       Span span,
       @Nullable Supplier<SharedKey> key,
       Consumer<FailedRead> onFailure) {}
@@ -73,13 +73,20 @@ final class CatchUpRoutes implements HttpHandler {
   }
 
   void offer(
-      ChannelStore channel, @Nullable Supplier<SharedKey> key, Consumer<FailedRead> onFailure) {
+      RetainedChannel channel, @Nullable Supplier<SharedKey> key, Consumer<FailedRead> onFailure) {
     for (Span span : channel.history().spans()) {
       streams.put(pathOf(span.id()), new Offered(channel, span, key, onFailure));
     }
+    // An earlier offer may have had streams that are forgotten by now.
+    streams
+        .values()
+        .removeIf(
+            old ->
+                old.span.id().channelId() == channel.stream().channelId()
+                    && !old.channel.equals(channel));
   }
 
-  void withdraw(ChannelStore channel) {
+  void withdraw(RetainedChannel channel) {
     channel.history().spans().forEach(span -> streams.remove(pathOf(span.id())));
   }
 
@@ -91,6 +98,8 @@ final class CatchUpRoutes implements HttpHandler {
   public HttpReply answer(HttpCall call) {
     try {
       return get(call.target(), call);
+    } catch (OutageException e) {
+      return HttpReply.error(503, "The store is away; try again shortly.").with("Retry-After", "2");
     } catch (IOException e) {
       LOG.debug("Cannot answer {}", call.target(), e);
       return HttpReply.error(500, "The store cannot be read.");
@@ -129,7 +138,7 @@ final class CatchUpRoutes implements HttpHandler {
 
   private HttpReply index() {
     StringBuilder lines = new StringBuilder();
-    Map<String, ChannelStore> open = new TreeMap<>();
+    Map<String, RetainedChannel> open = new TreeMap<>();
     streams.forEach(
         (path, offered) -> {
           if (offered.key == null && offered.span.isCurrent()) {
@@ -152,7 +161,9 @@ final class CatchUpRoutes implements HttpHandler {
   private HttpReply object(Offered stream, long number, boolean info, HttpCall call)
       throws IOException {
     ObjectRow row =
-        catalogue.numbered(stream.channel, number, number + 1, 1).stream().findFirst().orElse(null);
+        catalogue.numbered(stream.channel.key(), number, number + 1, 1).stream()
+            .findFirst()
+            .orElse(null);
     if (row == null
         || row.stage() == ObjectStage.RELEASED
         || number >= stream.span.end().object()
@@ -242,7 +253,7 @@ final class CatchUpRoutes implements HttpHandler {
     }
     List<Outgoing> objects =
         catalogue.retained(
-            stream.channel,
+            stream.channel.key(),
             Math.max(first, stream.span.first().object()),
             Math.min(last + 1, stream.span.end().object()),
             MOST_INFOS);
@@ -260,18 +271,18 @@ final class CatchUpRoutes implements HttpHandler {
 
   private HttpReply absent(Offered stream, long number) throws IOException {
     return !stream.span.isCurrent()
-            || number < stream.span.clamp(catalogue.retainedFrom(stream.channel)).object()
+            || number < stream.span.clamp(catalogue.retainedFrom(stream.channel.key())).object()
         ? HttpReply.error(410, "That is no longer retained.")
         : HttpReply.error(404, "That has not been sent yet.");
   }
 
   private HttpReply files(Offered stream, long from) throws IOException {
     StringBuilder lines = new StringBuilder();
-    long next = Math.max(from, catalogue.retainedFrom(stream.channel).object());
+    long next = Math.max(from, catalogue.retainedFrom(stream.channel.key()).object());
     int files = 0;
     while (files < PAGE_FILES) {
       List<ObjectRow> rows =
-          catalogue.numbered(stream.channel, next, stream.span.end().object(), PAGE_STEP);
+          catalogue.numbered(stream.channel.key(), next, stream.span.end().object(), PAGE_STEP);
       if (rows.isEmpty()) {
         break;
       }

@@ -2,10 +2,8 @@ package org.evencast.server.catchup;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.evencast.common.host.Host;
@@ -16,30 +14,28 @@ import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
 import org.evencast.server.settings.CatchUpConfig;
 import org.evencast.server.store.Catalogue;
-import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.FailedRead;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The catch-up service. It has a thread and a database connection of its own, so it slows nothing
- * else.
+ * The catch-up service. It has a thread of its own, and must get a catalogue of its own, so that it
+ * slows nothing else.
  */
-public final class CatchUpServer implements Closeable {
-  private final Catalogue catalogue;
+public final class CatchUpServer implements AutoCloseable {
+
   private final CatchUpRoutes routes;
   private final HttpServer server;
   private volatile CatchUpConfig config;
 
   /** Starts listening, or throws a message for the operator. */
-  public CatchUpServer(Host host, CatchUpConfig config, Path state, Metrics metrics)
+  public CatchUpServer(Host host, CatchUpConfig config, Catalogue catalogue, Metrics metrics)
       throws IOException {
     this.config = config;
-    catalogue = Catalogue.open(state);
+
     routes = new CatchUpRoutes(catalogue);
     try {
       server = host.serve("catch-up", config.address(), limitsOf(config), routes);
     } catch (IOException e) {
-      catalogue.close();
       throw new IOException(
           "cannot listen for catch-up on "
               + Addresses.format(config.address())
@@ -72,18 +68,17 @@ public final class CatchUpServer implements Closeable {
 
   /** {@code key} gives a restricted channel's key in use, and is null for an open one. */
   public void offer(
-      ChannelStore channel, @Nullable Supplier<SharedKey> key, Consumer<FailedRead> onFailure) {
+      RetainedChannel channel, @Nullable Supplier<SharedKey> key, Consumer<FailedRead> onFailure) {
     routes.offer(channel, key, onFailure);
   }
 
-  public void withdraw(ChannelStore channel) {
+  public void withdraw(RetainedChannel channel) {
     routes.withdraw(channel);
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     server.close();
-    catalogue.close();
   }
 
   private static HttpLimits limitsOf(CatchUpConfig config) {

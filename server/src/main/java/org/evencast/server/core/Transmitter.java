@@ -75,6 +75,10 @@ public final class Transmitter {
     budget.wake.run();
   }
 
+  public void stopAnnouncing() {
+    announcer = null;
+  }
+
   /** Adds a channel whose next new object will be at {@code next}. */
   public ChannelSender add(
       StreamId id,

@@ -2,7 +2,6 @@ package org.evencast.server.daemon;
 
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,10 +12,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Errno;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.host.Worker;
+import org.evencast.common.net.OutageException;
 import org.evencast.common.util.LogLimit;
 import org.evencast.server.core.BlockRead;
 import org.evencast.server.core.Outgoing;
@@ -24,6 +23,7 @@ import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.ContentStore;
 import org.evencast.server.store.FailedRead;
 import org.evencast.server.store.StoredContent;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,10 @@ final class BlockReader {
 
   private static final Duration RETRY = Duration.ofMillis(100);
 
-  /** For an error that may be the file's own. A shortage of the process is waited out for good. */
+  /**
+   * For an error that may be the file's own. A shortage of the process is waited out for good, as
+   * is an outage of another server.
+   */
   private static final long PATIENCE_NS = TimeUnit.SECONDS.toNanos(5);
 
   private interface Reading {
@@ -97,7 +100,7 @@ final class BlockReader {
       StoredContent content = store.contents().content(failed.row().object());
       byte[] buffer = new byte[failed.length()];
       readPatiently(
-          content.file(),
+          store,
           () -> {
             content.read(failed.offset(), buffer, buffer.length);
             suspects.remove(id);
@@ -109,19 +112,19 @@ final class BlockReader {
     }
   }
 
-  private void readPatiently(Path file, Reading reading, Runnable giveUp) {
-    workers.execute(() -> attempt(file, reading, giveUp, clock.nanos()));
+  private void readPatiently(ChannelStore store, Reading reading, Runnable giveUp) {
+    workers.execute(() -> attempt(store, reading, giveUp, clock.nanos()));
   }
 
-  private void attempt(Path file, Reading reading, Runnable giveUp, long firstNs) {
+  private void attempt(ChannelStore store, Reading reading, Runnable giveUp, long firstNs) {
     try {
       reading.run();
     } catch (IOException e) {
-      complain(file, e);
-      boolean shortage = Errno.of(e).isShortage();
+      complain(store, e);
+      boolean shortage = e instanceof OutageException || Errno.of(e).isShortage();
       if (shortage || (!StoredContent.isGone(e) && clock.nanos() - firstNs < PATIENCE_NS)) {
         workers.after(
-            RETRY, () -> attempt(file, reading, giveUp, shortage ? clock.nanos() : firstNs));
+            RETRY, () -> attempt(store, reading, giveUp, shortage ? clock.nanos() : firstNs));
       } else {
         giveUp.run();
       }
@@ -141,9 +144,9 @@ final class BlockReader {
         () -> {
           List<Outgoing> found = new ArrayList<>();
           try {
-            found.addAll(catalogue.retained(store, from, to, MOST_RECALLED));
+            found.addAll(catalogue.retained(store.key(), from, to, MOST_RECALLED));
           } catch (IOException e) {
-            complain(store.contents().directory(), e);
+            complain(store, e);
           }
           loop.execute(() -> then.accept(found));
         });
@@ -156,10 +159,7 @@ final class BlockReader {
         return known;
       }
     }
-    ObjectRow row =
-        catalogue
-            .byId(id)
-            .orElseThrow(() -> new NoSuchFileException(store.contents().files(id).toString()));
+    ObjectRow row = catalogue.byId(id).orElseThrow(() -> new NoSuchFileException("object " + id));
     StoredContent content = store.contents().content(row.object());
     synchronized (recent) {
       recent.put(id, content);
@@ -171,9 +171,9 @@ final class BlockReader {
   }
 
   /** Stations may ask for a damaged object again and again, so this is said only now and then. */
-  private void complain(Path file, IOException error) {
-    if (warnings.allows(clock.nanos())) {
-      LOG.warn("Cannot read {}", DiskErrors.describe(file, error));
+  private void complain(ChannelStore store, IOException error) {
+    if (!(error instanceof OutageException) && warnings.allows(clock.nanos())) {
+      LOG.warn("Cannot read {}", store.contents().describe(error));
     }
   }
 
@@ -214,7 +214,7 @@ final class BlockReader {
     void start() {
       gathering = null;
       readPatiently(
-          object != null ? store.contents().content(object).file() : store.contents().files(id),
+          store,
           this::readAll,
           () -> {
             report(id, unreadable);
@@ -224,7 +224,7 @@ final class BlockReader {
 
     private void readAll() throws IOException {
       StoredContent content = object != null ? store.contents().content(object) : lookUp(store, id);
-      try (StoredContent.Reader reader = content.open()) {
+      try (ContentStore.Reader reader = content.open()) {
         for (BlockRead read : reads) {
           reader.read(read.offset(), read.buffer(), read.length());
           read.encode();

@@ -22,6 +22,7 @@ import org.evencast.server.core.Pass;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.intake.Intake;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.queue.SendQueue;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class Channel implements Intake.Sink {
   public final ChannelStore store;
   public final Counters<ServerCounter> packets = new Counters<>(ServerCounter.class);
-  public final Counters<QueueCounter> files = new Counters<>(QueueCounter.class);
+  public final Counters<QueueCounter> files;
 
   /** That of the current stream. Confined to the packet loop, as is the feeder. */
   final ChannelSender sender;
@@ -55,6 +56,7 @@ public final class Channel implements Intake.Sink {
   private final StreamSenders senders;
   private final LinkSockets.Socket socket;
   private final List<MulticastReceiver> groupNacks;
+  private final boolean warm;
   private volatile ChannelConfig config;
   private volatile @Nullable InetSocketAddress nackAddress;
   private volatile Runnable onCommit = () -> {};
@@ -65,7 +67,11 @@ public final class Channel implements Intake.Sink {
       ChannelStore store,
       ChannelConfig config,
       SendQueue loaded,
-      @Nullable Restriction restriction) {
+      @Nullable Restriction restriction,
+      Counters<QueueCounter> files,
+      boolean warm) {
+    this.files = files;
+    this.warm = warm;
     this.runtime = runtime;
     this.restriction = restriction;
     this.store = store;
@@ -84,7 +90,7 @@ public final class Channel implements Intake.Sink {
             runtime.sockets.transmitter,
             store.history(),
             loaded.state(),
-            runtime.settings(config, nackAddress),
+            runtime.settings(config, nackAddress, warm),
             Port::new,
             packets);
     senders = onAir;
@@ -101,13 +107,21 @@ public final class Channel implements Intake.Sink {
     feeder.offerRoom();
   }
 
-  public static Channel open(
+  /** For a channel that is open to all, and has no server around it. */
+  public static Channel open(SendingRuntime runtime, ChannelStore store, ChannelConfig config) {
+    return open(runtime, store, config, null, new Counters<>(QueueCounter.class), false);
+  }
+
+  static Channel open(
       SendingRuntime runtime,
       ChannelStore store,
       ChannelConfig config,
-      @Nullable Restriction restriction) {
+      @Nullable Restriction restriction,
+      Counters<QueueCounter> files,
+      boolean warm) {
     SendQueue loaded = store.queue().call(() -> store.loadQueue(runtime.signer));
-    return runtime.loop.call(() -> new Channel(runtime, store, config, loaded, restriction));
+    return runtime.loop.call(
+        () -> new Channel(runtime, store, config, loaded, restriction, files, warm));
   }
 
   /** Stock receivers send NACKs to the group, where the channel's own packets come back too. */
@@ -148,8 +162,8 @@ public final class Channel implements Intake.Sink {
   }
 
   @Override
-  public void refused() {
-    files.increment(QueueCounter.FILES_REFUSED);
+  public Counters<QueueCounter> counters() {
+    return files;
   }
 
   /** Names what to run on the packet loop after each change to the queue. */
@@ -168,7 +182,7 @@ public final class Channel implements Intake.Sink {
 
   private void reconfigure() {
     nackAddress = runtime.nackAddress(socket);
-    senders.configure(runtime.settings(config, nackAddress));
+    senders.configure(runtime.settings(config, nackAddress, warm));
   }
 
   void confirmUnreadable(FailedRead read) {
@@ -273,6 +287,11 @@ public final class Channel implements Intake.Sink {
 
   long sendErrors() {
     return socket.sender.sendErrors();
+  }
+
+  /** Why no interface takes its packets. */
+  Optional<String> outageOfLink() {
+    return socket.sender.outage();
   }
 
   /** Why the channel cannot send, hear NACKs or follow its stations. */

@@ -2,14 +2,13 @@ package org.evencast.server.daemon;
 
 import java.util.function.Supplier;
 import org.evencast.common.metrics.Metrics;
-import org.evencast.server.intake.Intake;
 import org.evencast.server.queue.QueueState;
 
 /** Names a channel's numbers for Prometheus. */
 final class ChannelMetrics {
   private ChannelMetrics() {}
 
-  static Metrics export(Metrics all, Channel channel, Intake intake, StationWatch stations) {
+  static Metrics export(Metrics all, Channel channel, ChannelFeed feed, StationWatch stations) {
     Metrics metrics = all.labelled("channel", channel.config().name());
     Supplier<QueueState> queue = channel::queueState;
 
@@ -34,7 +33,7 @@ final class ChannelMetrics {
     metrics.gauge(
         "queue_full",
         "1 while files wait in the inbox for room in the queue.",
-        () -> intake.isFull() ? 1 : 0);
+        () -> feed.isFull() ? 1 : 0);
     metrics.gauge(
         "retained_files",
         "Files that are sent and kept for repair.",

@@ -8,8 +8,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BooleanSupplier;
 import org.evencast.server.access.Restriction;
 import org.evencast.server.catchup.CatchUpServer;
+import org.evencast.server.catchup.RetainedChannel;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.status.StalledChannels;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** Starts, changes and stops a daemon's channels, so that they follow its settings. Thread-safe. */
 final class ChannelSet {
   private enum Phase {
+    /** It has no channels: the server is starting, or another node sends. */
+    STANDBY,
     RUNNING,
     /** The process was paused, and not all channels have started again in new streams. */
     RENEWING,
@@ -30,9 +34,9 @@ final class ChannelSet {
   private final @Nullable Announcements announcements;
   private final @Nullable CatchUpServer catchUp;
   private volatile ServerConfig config;
-  private volatile Phase phase = Phase.RUNNING;
+  private volatile Phase phase = Phase.STANDBY;
 
-  /** It has no channels until {@link #apply}. */
+  /** It has no channels until {@link #goOnAir}. */
   ChannelSet(
       ServedChannel.Context context,
       ServerConfig config,
@@ -51,6 +55,23 @@ final class ChannelSet {
   /** A live view, in the order of the names. */
   Map<String, ServedChannel> byName() {
     return Collections.unmodifiableMap(served);
+  }
+
+  /** Starts the channels. */
+  synchronized void goOnAir() throws IOException {
+    if (phase != Phase.CLOSED) {
+      phase = Phase.RUNNING;
+      apply(config);
+    }
+  }
+
+  /** Stops the channels, and keeps the settings. */
+  synchronized void standBy() {
+    phase = phase == Phase.CLOSED ? phase : Phase.STANDBY;
+    List.copyOf(served.keySet()).forEach(this::stop);
+    if (announcements != null) {
+      announcements.withdraw();
+    }
   }
 
   /** As {@link #apply}, but if a channel cannot start, the earlier settings are back in force. */
@@ -72,6 +93,9 @@ final class ChannelSet {
     context
         .runtime()
         .configure(wanted.link(), catchUp == null ? null : catchUp.url(), wanted.stations());
+    if (phase == Phase.STANDBY) {
+      return;
+    }
     for (ServedChannel running : List.copyOf(served.values())) {
       ChannelConfig old = running.channel.config();
       if (hasLapsed(running)
@@ -102,10 +126,11 @@ final class ChannelSet {
   private void start(ServedChannel.Recovered channel) throws IOException {
     ServedChannel started = new ServedChannel(context, channel);
     served.put(channel.config().name(), started);
-    if (catchUp != null) {
+    // A node of a cluster offers its channels whether or not it sends them.
+    if (catchUp != null && !started.channel.store.shared()) {
       Restriction restriction = channel.restriction();
       catchUp.offer(
-          channel.store(),
+          RetainedChannel.of(started.channel.store),
           restriction == null ? null : restriction::key,
           started.channel::confirmUnreadable);
     }
@@ -113,8 +138,8 @@ final class ChannelSet {
 
   private void stop(String name) {
     ServedChannel running = requireNonNull(served.remove(name));
-    if (catchUp != null) {
-      catchUp.withdraw(running.channel.store);
+    if (catchUp != null && !running.channel.store.shared()) {
+      catchUp.withdraw(RetainedChannel.of(running.channel.store));
     }
     running.close();
   }
@@ -132,11 +157,11 @@ final class ChannelSet {
   }
 
   /** The janitor's turn, once a second. */
-  void tidy(DiskWatch disk) {
+  void tidy(BooleanSupplier isDiskLow) {
     if (phase == Phase.RENEWING || served.values().stream().anyMatch(ChannelSet::hasLapsed)) {
       renewStreams();
     }
-    boolean diskLow = disk.look();
+    boolean diskLow = isDiskLow.getAsBoolean();
     served.values().forEach(running -> running.tidy(config.history(), config.lossAlert(), diskLow));
   }
 

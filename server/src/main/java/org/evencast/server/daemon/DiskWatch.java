@@ -20,16 +20,21 @@ final class DiskWatch {
     this.disk = disk;
     this.state = state;
     this.health = health;
-    try {
-      freeBytes = disk.freeBytes();
-    } catch (IOException e) {
-      freeBytes = 0; // The first look reports why.
-    }
+    measure();
   }
 
   /** As last seen, so that a disk that hangs holds up no status. */
   long freeBytes() {
     return freeBytes;
+  }
+
+  /** For a node of a cluster, which keeps no files there. */
+  void measure() {
+    try {
+      freeBytes = disk.freeBytes();
+    } catch (IOException e) {
+      freeBytes = 0;
+    }
   }
 
   /** Returns whether retention should give way. */

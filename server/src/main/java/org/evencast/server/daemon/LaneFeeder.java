@@ -10,6 +10,7 @@ import org.evencast.common.files.FileNames;
 import org.evencast.common.metrics.Counters;
 import org.evencast.server.core.Lane;
 import org.evencast.server.core.Pass;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.queue.SendQueue;

@@ -4,6 +4,8 @@ import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongPredicate;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.Alarm;
 import org.evencast.common.net.DatagramHandler;
@@ -28,13 +30,17 @@ final class LinkSockets {
   /** A copy of the transmitter's rate, which other threads may read. */
   volatile long allowedBitsPerSecond;
 
+  private LongPredicate maySend = nowNs -> true;
   private final PacketLoop loop;
+  private final HostClock dating;
   private final Alarm alarm;
   private final List<Socket> unflushed = new ArrayList<>();
   private final IntObjectMap<DatagramHandler> bySourceId = new IntObjectHashMap<>();
 
-  LinkSockets(PacketLoop loop, LinkConfig link) {
+  /** {@code dating} is the clock that dates the files. */
+  LinkSockets(PacketLoop loop, HostClock dating, LinkConfig link) {
     this.loop = loop;
+    this.dating = dating;
     alarm = loop.newAlarm(this::poll);
     transmitter =
         new Transmitter(
@@ -44,7 +50,14 @@ final class LinkSockets {
   }
 
   void setWallClock() {
-    transmitter.setWallClock(loop.clock().millis(), loop.clock().nanos());
+    transmitter.setWallClock(dating.millis(), loop.clock().nanos());
+  }
+
+  /**
+   * While the test fails at the time of a poll, nothing is sent or dropped, until {@link #wake}.
+   */
+  void sendOnlyIf(LongPredicate test) {
+    maySend = test;
   }
 
   /** Opens a socket for a group. Stray datagrams that reach it are counted in {@code counters}. */
@@ -79,11 +92,14 @@ final class LinkSockets {
     };
   }
 
-  private void wake() {
+  void wake() {
     alarm.wakeNoLaterThan(loop.clock().nanos());
   }
 
   private void poll(long nowNs) {
+    if (!maySend.test(nowNs)) {
+      return;
+    }
     transmitter.poll(nowNs);
     allowedBitsPerSecond = transmitter.bitsPerSecond();
     for (int i = 0; i < unflushed.size(); i++) {

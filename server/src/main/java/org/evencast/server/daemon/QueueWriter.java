@@ -2,6 +2,7 @@ package org.evencast.server.daemon;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -9,6 +10,7 @@ import org.evencast.common.files.CrashPoints;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.server.core.Lane;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.QueueNews;
 import org.evencast.server.queue.QueueRules;
 import org.evencast.server.queue.QueueState;
@@ -17,6 +19,7 @@ import org.evencast.server.queue.SealedObject;
 import org.evencast.server.queue.SendQueue;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +74,12 @@ final class QueueWriter {
 
   synchronized void enqueue(List<SealedObject> objects) {
     next.news.sealed.addAll(objects);
+    commitIfDue();
+  }
+
+  /** Another writer has added to the queue. */
+  synchronized void noteArrivals() {
+    next.news.arrivals = true;
     commitIfDue();
   }
 
@@ -144,13 +153,30 @@ final class QueueWriter {
     final QueueNews news = new QueueNews();
     final CompletableFuture<Boolean> committed = new CompletableFuture<>();
     private int attempts;
+    private int forgotten;
 
     SendQueue.Result run(Map<Lane, Long> offered) {
       if (attempts++ > 0) {
         // The attempt before was rolled back, and the queue in memory has its changes.
         queue = store.loadQueue(runtime.signer);
       }
-      return queue.advance(news, rules(offered));
+      if (store.shared()) {
+        queue.noticeArrivals();
+      }
+      QueueRules rules = rules(offered);
+      forgotten = 0;
+      for (SealedObject object : news.sealed) {
+        Map<String, Sha256> hashes = store.unrecorded().hashes(object.id());
+        forgotten +=
+            store
+                .queue()
+                .run(
+                    sql ->
+                        store
+                            .duplicates()
+                            .note(sql, object, hashes, config.get().duplicates(), rules.nowUs()));
+      }
+      return queue.advance(news, rules);
     }
 
     void end(SendQueue.Result result, @Nullable Throwable error) {
@@ -160,7 +186,10 @@ final class QueueWriter {
       // As a task of the loop's own, whose exceptions reach the supervisor.
       runtime.loop.execute(
           () -> {
-            if (isClosed()) {
+            // A transaction is cancelled when its lease has ended, and the channel is about to
+            // close.
+            if (isClosed()
+                || (error != null && error.getCause() instanceof CancellationException)) {
               return;
             }
             if (error != null) {
@@ -183,6 +212,7 @@ final class QueueWriter {
         counters.add(QueueCounter.FILES_QUEUED, object.files());
         counters.add(QueueCounter.BYTES_SAVED, object.originalSize() - object.size());
       }
+      counters.add(QueueCounter.DUPLICATES_FORGOTTEN, forgotten);
       if (result.expiredFiles() > 0) {
         CrashPoints.reach("server.expired");
         counters.add(QueueCounter.FILES_EXPIRED, result.expiredFiles());

@@ -16,17 +16,14 @@ import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.LinkConfig;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Catalogue;
-import org.evencast.server.store.Store;
 import org.evencast.wire.Statement;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the channels of a daemon, or of a one-off sender, share: the store, threads and the link.
- */
+/** What the channels of a daemon, or of a one-off sender, share: threads and the link. */
 public final class SendingRuntime implements Closeable {
   final Host host;
   final HostClock clock;
-  final Store store;
+
   final Signer signer;
   final ServerWorkers workers;
   final PacketLoop loop;
@@ -39,25 +36,37 @@ public final class SendingRuntime implements Closeable {
   private volatile @Nullable String catchUpUrl;
 
   /**
-   * Starts the threads. The store stays the caller's to close.
+   * Starts the threads.
    *
+   * @param catalogue becomes this one's to close
    * @param settle how long a new channel waits before its first file
    */
-  public SendingRuntime(Host host, Store store, LinkConfig link, Signer signer, Duration settle)
-      throws IOException {
+  public SendingRuntime(
+      Host host,
+      HostClock clock,
+      Catalogue catalogue,
+      int readers,
+      LinkConfig link,
+      Signer signer,
+      Duration settle) {
     this.host = host;
-    clock = host.clock();
-    this.store = store;
+    this.clock = clock;
+    this.catalogue = catalogue;
     this.link = link;
     this.signer = signer;
     settleNs = settle.toNanos();
-    catalogue = Catalogue.open(store.directory());
-    workers = new ServerWorkers(host);
+
+    workers = new ServerWorkers(host, readers);
     PacketLoop started = host.newLoop("packets");
     loop = started;
-    sockets = loop.call(() -> new LinkSockets(started, link));
+    sockets = loop.call(() -> new LinkSockets(started, clock, link));
     reader = new BlockReader(clock, catalogue, workers.readers, loop);
     workers.timer.every(Duration.ofSeconds(1), () -> loop.execute(sockets::setWallClock));
+  }
+
+  /** How many threads should read blocks from a disk. */
+  public static int diskReaders(Host host) {
+    return Math.max(2, Math.min(8, host.cores() / 2));
   }
 
   public LinkConfig link() {
@@ -91,7 +100,9 @@ public final class SendingRuntime implements Closeable {
         : socket.sender.localAddress().orElse(null);
   }
 
-  ChannelSettings settings(ChannelConfig channel, @Nullable InetSocketAddress nackAddress) {
+  /** A channel that is {@code warm} does not wait before its first file. */
+  ChannelSettings settings(
+      ChannelConfig channel, @Nullable InetSocketAddress nackAddress, boolean warm) {
     return new ChannelSettings(
         channel.priority(),
         channel.minRate().bitsPerSecond(),
@@ -100,7 +111,7 @@ public final class SendingRuntime implements Closeable {
         channel.coding().protection(),
         link.hasChecksums(channel),
         channel.coding().stock(),
-        settleNs,
+        warm ? 0 : settleNs,
         nackAddress,
         catchUpUrl);
   }

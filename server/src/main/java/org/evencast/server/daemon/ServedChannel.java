@@ -3,22 +3,20 @@ package org.evencast.server.daemon;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.common.files.DiskErrors;
-import org.evencast.common.files.Durability;
 import org.evencast.common.keys.WarmUp;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
+import org.evencast.common.net.OutageException;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.util.LogLimit;
 import org.evencast.server.access.KeyKeeper;
 import org.evencast.server.access.Pairings;
 import org.evencast.server.access.Restriction;
 import org.evencast.server.access.Roster;
-import org.evencast.server.inbox.InboxWatcher;
-import org.evencast.server.intake.Intake;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.Retention;
 import org.evencast.server.settings.ChannelConfig;
@@ -26,13 +24,12 @@ import org.evencast.server.settings.LossAlertConfig;
 import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.ContentDirectory;
 import org.evencast.server.store.StoreRetention;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A daemon's channel with all that surrounds it: intake, retention and metrics. */
+/** A daemon's channel with all that surrounds it: its feed, retention and metrics. */
 final class ServedChannel {
   private static final Logger LOG = LoggerFactory.getLogger(ServedChannel.class);
 
@@ -46,7 +43,7 @@ final class ServedChannel {
   final StationWatch stations;
 
   private final SendingRuntime runtime;
-  private final Intake intake;
+  private final ChannelFeed feed;
   private final StoreRetention retention;
   private final Health health;
   private final Metrics exported;
@@ -61,8 +58,7 @@ final class ServedChannel {
   /** What all of a daemon's channels are given. */
   record Context(
       SendingRuntime runtime,
-      String server,
-      InboxWatcher watcher,
+      Backing backing,
       Catalogue catalogue,
       Metrics metrics,
       Health health,
@@ -70,28 +66,12 @@ final class ServedChannel {
 
   /** A channel's store, after the look through it that may take seconds. */
   record Recovered(
-      ChannelConfig config,
-      ChannelStore store,
-      List<ContentDirectory.Entry> unrecorded,
-      @Nullable Restriction restriction) {
+      ChannelConfig config, Backing.TakenUp takenUp, @Nullable Restriction restriction) {
     static Recovered of(Context context, ChannelConfig config) throws IOException {
       Roster roster = roster(config);
-      try {
-        ChannelStore store =
-            context.runtime.store.channel(context.server, config.name(), config.coding().stock());
-        return new Recovered(
-            config,
-            store,
-            store.recover(),
-            roster == null ? null : restrict(context, store, roster));
-      } catch (IOException e) {
-        throw new IOException(
-            "Cannot open the store of channel "
-                + config.name()
-                + ": "
-                + DiskErrors.describe(context.runtime.store.directory(), e),
-            e);
-      }
+      Backing.TakenUp takenUp = context.backing.takeUp(config);
+      return new Recovered(
+          config, takenUp, roster == null ? null : restrict(context, takenUp, roster));
     }
   }
 
@@ -99,26 +79,26 @@ final class ServedChannel {
     ChannelConfig config = recovered.config;
     runtime = context.runtime;
     health = context.health;
-    channel = Channel.open(runtime, recovered.store, config, recovered.restriction);
+    Backing.TakenUp takenUp = recovered.takenUp;
+    channel =
+        Channel.open(
+            runtime,
+            takenUp.store(),
+            config,
+            recovered.restriction,
+            takenUp.counters(),
+            takenUp.warm());
     try {
-      intake =
-          Intake.start(
-              runtime.clock,
-              channel.store,
-              recovered.unrecorded,
-              channel,
-              context.watcher,
-              runtime.workers.intake,
-              health);
+      feed = takenUp.feed().start(channel);
     } catch (IOException | RuntimeException e) {
       channel.close();
       throw e;
     }
-    channel.onCommit(intake::queueChanged);
-    intake.queueChanged();
+    channel.onCommit(feed::queueChanged);
+    feed.queueChanged();
     retention = new StoreRetention(channel.store, context.catalogue, channel.queueState());
     stations = new StationWatch(runtime.clock, channel, context.metrics);
-    exported = ChannelMetrics.export(context.metrics, channel, intake, stations);
+    exported = ChannelMetrics.export(context.metrics, channel, feed, stations);
     if (channel.restriction != null) {
       channel.restriction.keepKeys(
           () -> channel.config().access(), channel.sender, runtime.loop, runtime.workers.keys);
@@ -138,17 +118,16 @@ final class ServedChannel {
     }
   }
 
-  private static Restriction restrict(Context context, ChannelStore store, Roster roster)
+  private static Restriction restrict(Context context, Backing.TakenUp channel, Roster roster)
       throws IOException {
     WarmUp.cipher();
-    Path keys = context.runtime.store.directory().resolve("keys");
-    Durability.createDirectories(keys);
+    ChannelStore store = channel.store();
     return new Restriction(
         context.runtime.clock,
         new KeyKeeper(
             store.stream(),
             store.history().runMs(),
-            keys,
+            channel.keys(),
             context.runtime.signer,
             context.pairings,
             context.runtime.clock.millis()),
@@ -157,7 +136,7 @@ final class ServedChannel {
 
   /** Does what depends on time alone. It never blocks. */
   void tick() {
-    intake.tick();
+    feed.tick();
     channel.tick();
   }
 
@@ -196,10 +175,12 @@ final class ServedChannel {
                   () -> release(history, diskLow, steps - 1), runtime.workers.janitor));
         }
       }
-      retention.mark(channel.queueState());
+      feed.tidy(channel.queueState());
       health.clear(subject());
+    } catch (OutageException e) {
+      // The node reports its database and bucket, and the next turn tries again.
     } catch (IOException e) {
-      health.report(subject(), DiskErrors.describe(channel.store.contents().directory(), e));
+      health.report(subject(), channel.store.contents().describe(e));
     }
   }
 
@@ -223,7 +204,7 @@ final class ServedChannel {
         channel.files.snapshot(),
         queue,
         channel.queueAge(),
-        intake.isFull(),
+        feed.isFull(),
         channel.stations());
   }
 
@@ -237,7 +218,7 @@ final class ServedChannel {
     if (channel.restriction != null) {
       channel.restriction.close();
     }
-    runtime.host.await(intake.stop(), STOP_PATIENCE);
+    runtime.host.await(feed.stop(), STOP_PATIENCE);
     channel.close();
     stations.close();
     exported.withdraw();

@@ -9,7 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.evencast.common.db.DatabaseOptions;
+import java.util.stream.Stream;
 import org.evencast.common.files.OpenResources;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.Worker;
@@ -21,6 +21,7 @@ import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.UnicastSocket;
 import org.evencast.common.status.StatusSite;
+import org.evencast.common.status.Wording;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.fec.code.ReedSolomon;
 import org.evencast.server.access.Pairings;
@@ -29,10 +30,9 @@ import org.evencast.server.core.ServerCounter;
 import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.inbox.WatchSettings;
 import org.evencast.server.queue.Signer;
+import org.evencast.server.settings.ClusterConfig;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Catalogue;
-import org.evencast.server.store.RestartWitness;
-import org.evencast.server.store.Store;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,9 +46,14 @@ import org.slf4j.LoggerFactory;
  *            +--> store -----> BlockReader -------+  +- NACKs -+
  *                   +--> catch-up over HTTP
  * </pre>
+ *
+ * The intake and the store belong to its {@link Backing}.
  */
 public final class Server implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+  /** Each read of a bucket mostly waits, and those of many small objects must overlap. */
+  private static final int BUCKET_READERS = 12;
 
   private final Instant started;
   private final Metrics metrics = new Metrics("evencast_server_");
@@ -57,7 +62,8 @@ public final class Server implements AutoCloseable {
   private final OpenResources parts;
   private final String name;
   private final SendingRuntime runtime;
-  private final DiskWatch disk;
+  private final Backing backing;
+  private final InboxWatcher watcher;
   private final ChannelSet channels;
   private final @Nullable UnicastSocket nacks;
   private final @Nullable Announcements announcements;
@@ -67,27 +73,34 @@ public final class Server implements AutoCloseable {
   private Server(Host host, ServerConfig config, Signer signer, OpenResources parts, Health health)
       throws IOException {
     started = host.clock().instant();
-    RestartWitness witness = RestartWitness.inSharedMemory(host);
+
     this.health = health;
 
     this.parts = parts;
-    Store store =
+    ClusterConfig cluster = config.cluster();
+    backing =
         parts.own(
-            Store.open(
+            cluster == null
+                ? new LoneBacking(host, config, health)
+                : new ClusterBacking(host, config, cluster, health));
+    name = backing.serverName();
+    Catalogue catalogue = parts.own(backing.openCatalogue());
+    int readers = cluster == null ? SendingRuntime.diskReaders(host) : BUCKET_READERS;
+    runtime =
+        parts.own(
+            new SendingRuntime(
                 host,
-                config.state(),
-                new DatabaseOptions().onTrouble(trouble -> health.update("queue", trouble)),
-                witness));
-    disk = new DiskWatch(store.disk(), config.state(), health);
-    name = config.name() != null ? config.name() : store.keptName();
-    Catalogue catalogue = parts.own(Catalogue.open(store.directory()));
-    runtime = parts.own(new SendingRuntime(host, store, config.link(), signer, config.settle()));
-    runtime.workers.timer.every(Duration.ofSeconds(1), witness::tick);
-    InboxWatcher watcher = new InboxWatcher(host, WatchSettings.DEFAULT);
-    parts.onClose(() -> host.await(watcher.ended(), Duration.ofSeconds(5)));
+                backing.clock(),
+                backing.openCatalogue(),
+                readers,
+                config.link(),
+                signer,
+                config.settle()));
+    InboxWatcher inboxes = new InboxWatcher(host, WatchSettings.DEFAULT);
+    parts.onClose(() -> host.await(inboxes.ended(), Duration.ofSeconds(5)));
+    watcher = parts.own(inboxes);
     ServedChannel.Context context =
-        new ServedChannel.Context(
-            runtime, name, parts.own(watcher), catalogue, metrics, health, new Pairings());
+        new ServedChannel.Context(runtime, backing, catalogue, metrics, health, new Pairings());
     Counters<ServerCounter> strays = new Counters<>(ServerCounter.class);
     metrics.counter(
         "stray_packets",
@@ -98,11 +111,13 @@ public final class Server implements AutoCloseable {
     announcements =
         config.announce() == null
             ? null
-            : new Announcements(runtime, name, config.announce(), strays);
+            : new Announcements(runtime, backing.ids(), name, config.announce(), strays);
     catchUp =
         config.catchUp() == null
             ? null
-            : parts.own(new CatchUpServer(host, config.catchUp(), store.directory(), metrics));
+            : parts.own(
+                new CatchUpServer(
+                    host, config.catchUp(), parts.own(backing.openCatalogue()), metrics));
     channels = new ChannelSet(context, config, announcements, catchUp);
   }
 
@@ -149,38 +164,33 @@ public final class Server implements AutoCloseable {
         "allowed_bytes_per_second",
         "What the link may send now: the set rate, or less if it adapts.",
         () -> runtime.allowedRate().bytesPerSecond());
-    metrics.gauge("disk_free_bytes", "The space left on the state disk.", disk::freeBytes);
+    metrics.gauge(
+        "disk_free_bytes", "The space left on the state disk.", backing.disk()::freeBytes);
     metrics.gauge(
         "healthy", "1 while /health has nothing to report.", () -> problems().isEmpty() ? 1 : 0);
     if (config.http() != null) {
-      Path state = runtime.store.directory();
+      Path state = backing.directory();
       http =
           parts.own(
               new StatusSite(
                   config.http(),
                   state,
                   metrics,
-                  new ServerPage(runtime.clock, this, channels.byName(), state)));
+                  new ServerPage(runtime.host.clock(), this, channels, backing)));
     }
     parts.onClose(channels::close);
-    channels.apply(config);
-    for (String known : runtime.store.channelNames()) {
-      if (!channels.byName().containsKey(known)) {
-        LOG.warn(
-            "Channel {} is no longer configured; its files stay in {} until it is, or until they are removed",
-            known,
-            runtime.store.directory().resolve("store"));
-      }
-    }
+    parts.onClose(backing::stop);
+    backing.start(new Backing.Parts(runtime, watcher, channels, catchUp, metrics), config);
     runtime.workers.timer.every(
         Duration.ofMillis(250),
         () -> channels.byName().values().forEach(ServedChannel::checkDeadlines));
     runtime.workers.timer.every(Duration.ofSeconds(1), channels::tick);
-    runtime.workers.janitor.every(Duration.ofSeconds(1), () -> channels.tidy(disk));
+    NodeStanding standing = backing.standing();
     LOG.info(
-        "Server {} is ready: {} at {} on {}{}{}",
+        "Server {} is ready: {}{} at {} on {}{}{}",
         name,
-        channels.byName().size() == 1 ? "1 channel" : channels.byName().size() + " channels",
+        standing == null ? "" : "node " + standing.node() + ", ",
+        Wording.count(config.channels().size(), "channel"),
         config.link().rate(),
         String.join(" and ", config.link().interfaces()),
         httpAddress().map(at -> ", status at http://" + Addresses.format(at)).orElse(""),
@@ -198,7 +208,7 @@ public final class Server implements AutoCloseable {
     List<String> fixed = channels.config().keysNeedingRestart(wanted);
     if (fixed.isEmpty()) {
       wanted.channels().forEach(wanted.link()::checkMtu);
-      supervisor.extend(() -> channels.applyOrUndo(wanted));
+      supervisor.extend(() -> backing.reload(wanted));
     }
     return fixed;
   }
@@ -215,7 +225,11 @@ public final class Server implements AutoCloseable {
 
   /** What deserves a look, and is no reason to take the server out of service. */
   List<String> warnings() {
-    return channels.stalls().warnings();
+    NodeStanding standing = backing.standing();
+    return Stream.concat(
+            channels.stalls().warnings().stream(),
+            standing == null ? Stream.empty() : standing.cluster().warnings().stream())
+        .toList();
   }
 
   /** The stations that the configuration names, each by its name or its address. */
@@ -230,14 +244,16 @@ public final class Server implements AutoCloseable {
         started,
         runtime.allowedRate(),
         problems(),
-        disk.freeBytes(),
+        backing.disk().freeBytes(),
         channels.byName().values().stream().map(ServedChannel::view).toList());
   }
 
   /** Whether all that was taken is sent, and no repair has been asked for in this long. */
   public boolean hasBeenQuietFor(Duration linger) {
-    return channels.byName().values().stream()
-        .allMatch(served -> served.channel.hasBeenQuietFor(linger));
+    NodeStanding standing = backing.standing();
+    return (standing == null || standing.queuesEmpty())
+        && channels.byName().values().stream()
+            .allMatch(served -> served.channel.hasBeenQuietFor(linger));
   }
 
   public Optional<InetSocketAddress> httpAddress() {

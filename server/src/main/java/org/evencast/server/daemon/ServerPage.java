@@ -1,6 +1,5 @@
 package org.evencast.server.daemon;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,13 +16,17 @@ import org.evencast.common.status.FileSearch;
 import org.evencast.common.status.Overview;
 import org.evencast.common.status.Overview.Limit;
 import org.evencast.common.status.StatusSite;
+import org.evencast.server.cluster.ClusterView;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.daemon.ServerSnapshot.ChannelView;
+import org.evencast.server.queue.QueueCounter;
+import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.status.ServerAnswers;
 import org.evencast.server.status.ServerStatus;
 import org.evencast.server.status.StationTable;
+import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.FileListing;
 import org.jspecify.annotations.Nullable;
 
@@ -46,15 +49,17 @@ final class ServerPage implements StatusSite.Source {
   private final HostClock clock;
   private final Server server;
   private final Map<String, ServedChannel> byName;
-  private final Path state;
+  private final ChannelSet channelSet;
+  private final Backing backing;
   private final DiskReads disk = new DiskReads();
   private @Nullable Look look;
 
-  ServerPage(HostClock clock, Server server, Map<String, ServedChannel> byName, Path state) {
+  ServerPage(HostClock clock, Server server, ChannelSet channelSet, Backing backing) {
     this.clock = clock;
     this.server = server;
-    this.byName = byName;
-    this.state = state;
+    this.channelSet = channelSet;
+    this.backing = backing;
+    byName = channelSet.byName();
   }
 
   @Override
@@ -94,7 +99,12 @@ final class ServerPage implements StatusSite.Source {
         "/files.json",
             query -> {
               FileSearch search = new FileSearch(query, FileListing.STATES);
-              return disk.read(() -> FileListing.search(state, search));
+              return disk.read(
+                  () -> {
+                    try (Catalogue catalogue = backing.openCatalogue()) {
+                      return FileListing.search(catalogue, search);
+                    }
+                  });
             });
   }
 
@@ -151,6 +161,14 @@ final class ServerPage implements StatusSite.Source {
                 policy.retainSize().bytes()));
       }
     }
+    NodeStanding standing = backing.standing();
+    boolean standsBy = standing != null && channels.isEmpty();
+    if (standing != null && standsBy) {
+      channelSet
+          .config()
+          .channels()
+          .forEach(config -> channels.add(standbyChannel(config, standing)));
+    }
     long rate = now.rate().bitsPerSecond();
     limits.add(
         0,
@@ -165,14 +183,20 @@ final class ServerPage implements StatusSite.Source {
         new Overview(
             "server",
             now.server(),
-            state.toString(),
+            backing.directory().toString(),
             now.started().toEpochMilli(),
             clock.millis(),
             now.problems(),
             warnings,
-            ServerAnswers.flow(channels, now.problems()),
-            ServerAnswers.missing(channels, stations, at.unseen),
-            ServerAnswers.fault(channels, stations, now.problems()),
+            standing != null && !standing.sending()
+                ? ServerAnswers.flowElsewhere(elsewhere(standing), channels)
+                : ServerAnswers.flow(channels, now.problems()),
+            standsBy
+                ? ServerAnswers.ASK_THE_SENDER
+                : ServerAnswers.missing(channels, stations, at.unseen),
+            standsBy && now.problems().isEmpty()
+                ? ServerAnswers.ASK_THE_SENDER
+                : ServerAnswers.fault(channels, stations, now.problems()),
             limits);
     return new ServerStatus(
         overview,
@@ -181,7 +205,36 @@ final class ServerPage implements StatusSite.Source {
         channels,
         at.stations.census(),
         stations.stream().limit(WORST_SHOWN).toList(),
-        at.unseen.stream().limit(UNSEEN_SHOWN).toList());
+        standsBy ? List.of() : at.unseen.stream().limit(UNSEEN_SHOWN).toList(),
+        standing == null
+            ? null
+            : new ServerStatus.Cluster(standing.node(), standing.cluster().nodes()));
+  }
+
+  /** The other node that sends, if there is one. */
+  private static @Nullable String elsewhere(NodeStanding standing) {
+    return standing.cluster().sender().filter(node -> !node.equals(standing.node())).orElse(null);
+  }
+
+  /** Its queue is the cluster's. All else is known only to the node that sends. */
+  private static ServerStatus.Channel standbyChannel(ChannelConfig config, NodeStanding standing) {
+    ClusterView.Queue queue = standing.cluster().queue(config.name());
+    return new ServerStatus.Channel(
+        config.name(),
+        config.destination().address().toString(),
+        standing.fullChannels().contains(config.name()) ? "full" : ClusterView.STANDBY,
+        0,
+        queue.queued().files(),
+        queue.queued().bytes(),
+        0,
+        queue.sent().files(),
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+        false);
   }
 
   private static ServerStatus.Channel channel(ChannelView view, ServedChannel served, long rate) {

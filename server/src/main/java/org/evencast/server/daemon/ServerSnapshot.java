@@ -7,6 +7,7 @@ import java.util.Map;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.wire.StreamId;

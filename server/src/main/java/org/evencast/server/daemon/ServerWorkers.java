@@ -29,9 +29,9 @@ final class ServerWorkers implements AutoCloseable {
   private final Host host;
   private final List<Worker> all = new ArrayList<>();
 
-  ServerWorkers(Host host) {
+  ServerWorkers(Host host, int readerThreads) {
     this.host = host;
-    readers = add("reader", Math.max(2, Math.min(8, host.cores() / 2)));
+    readers = add("reader", readerThreads);
     signer = add("signer", 1);
     timer = add("timer", 1);
     janitor = add("janitor", 1);

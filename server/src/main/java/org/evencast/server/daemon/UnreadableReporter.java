@@ -11,6 +11,7 @@ import org.evencast.common.metrics.Counters;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.ObjectStage;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.wire.FileList;
 import org.slf4j.Logger;

@@ -20,7 +20,7 @@ import java.util.Map;
  * @param linked whether the file has other names too
  * @param marked whether it has the {@link CompleteMark}
  */
-record FileVersion(
+public record FileVersion(
     Kind kind,
     long inode,
     long size,
@@ -34,7 +34,8 @@ record FileVersion(
   /** Longer than any wait, and short enough to count in nanoseconds. */
   private static final Duration OLD = Duration.ofDays(3650);
 
-  enum Kind {
+  /** What sort of thing it is. */
+  public enum Kind {
     FILE,
     DIRECTORY,
     LINK,
@@ -42,7 +43,7 @@ record FileVersion(
   }
 
   /** Does not follow a final symbolic link. */
-  static FileVersion of(Path path) throws IOException {
+  public static FileVersion of(Path path) throws IOException {
     if (!path.getFileSystem().supportedFileAttributeViews().contains("unix")) {
       return portable(Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS));
     }
@@ -78,7 +79,7 @@ record FileVersion(
   }
 
   /** Whether nothing has happened since, but for other names of the file coming and going. */
-  boolean hasRestedSince(FileVersion earlier) {
+  public boolean hasRestedSince(FileVersion earlier) {
     return inode == earlier.inode
         && size == earlier.size
         && modified.equals(earlier.modified)

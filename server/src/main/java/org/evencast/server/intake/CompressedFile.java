@@ -29,7 +29,7 @@ import org.evencast.wire.WireException;
  * the frame that travels | a skippable frame: magic, length, a description, its length
  * </pre>
  */
-final class CompressedFile {
+public final class CompressedFile {
   /** RFC 8878, section 3.1.2. */
   private static final int SKIPPABLE_MAGIC = 0x184d2a50;
 
@@ -39,7 +39,7 @@ final class CompressedFile {
   private CompressedFile() {}
 
   /** What follows the object's frame. */
-  static ByteBuffer trailer(SealedObject object) {
+  public static ByteBuffer trailer(SealedObject object) {
     byte[] info =
         new Description(
                 object.name(),

@@ -20,8 +20,9 @@ import org.evencast.common.host.HostClock;
 import org.evencast.common.util.LogLimit;
 import org.evencast.common.zstd.FrameWriter;
 import org.evencast.server.queue.SealedObject;
-import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.ContentDirectory;
+import org.evencast.server.store.LocalStore;
+import org.evencast.server.store.StateDisk;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,15 +44,29 @@ public final class Compressor {
   }
 
   private final HostClock clock;
-  private final ChannelStore store;
+  private final String channel;
+  private final ContentDirectory contents;
+  private final StateDisk disk;
   private final BooleanSupplier wanted;
   private final boolean durable;
   private final LogLimit warnings = new LogLimit(1, Duration.ofMinutes(1));
 
   /** {@code wanted} is asked for each object, since a reload may change the answer. */
-  public Compressor(HostClock clock, ChannelStore store, BooleanSupplier wanted, boolean durable) {
+  public Compressor(HostClock clock, LocalStore store, BooleanSupplier wanted, boolean durable) {
+    this(clock, store.channel(), store.contents(), store.disk(), wanted, durable);
+  }
+
+  Compressor(
+      HostClock clock,
+      String channel,
+      ContentDirectory contents,
+      StateDisk disk,
+      BooleanSupplier wanted,
+      boolean durable) {
     this.clock = clock;
-    this.store = store;
+    this.channel = channel;
+    this.contents = contents;
+    this.disk = disk;
     this.wanted = wanted;
     this.durable = durable;
   }
@@ -68,19 +83,19 @@ public final class Compressor {
     return store(id, size, stopped, frame -> Sealer.sealInto(id, name, file, frame, stopped));
   }
 
-  /** Tries and compresses a bundle, of which {@code index} is the head. */
-  @Nullable SealedObject bundle(long id, byte[] content, int files, byte[] index)
-      throws IOException {
+  /** Tries and compresses a bundle. */
+  @Nullable SealedObject bundle(Bundler.Packed bundle) throws IOException {
+    byte[] content = bundle.content();
     if (!passes(() -> CompressionTrial.showsGain(content))) {
       return null;
     }
     return store(
-        id,
+        bundle.id(),
         content.length,
         () -> false,
         frame -> {
           frame.write(ByteBuffer.wrap(content));
-          return SealedObject.bundle(id, content, content.length, files, index);
+          return bundle.seal();
         });
   }
 
@@ -95,12 +110,12 @@ public final class Compressor {
 
   private @Nullable SealedObject store(
       long id, long size, BooleanSupplier stopped, Original original) throws IOException {
-    Path part = store.contents().part(id);
+    Path part = contents.part(id);
     try {
       SealedObject object = draft(part, size, stopped, original);
       if (object != null) {
         CrashPoints.reach("server.written");
-        Files.move(part, store.contents().compressed(id), ATOMIC_MOVE);
+        Files.move(part, contents.compressed(id), ATOMIC_MOVE);
       }
       return object;
     } finally {
@@ -111,7 +126,7 @@ public final class Compressor {
   private @Nullable SealedObject draft(
       Path part, long size, BooleanSupplier stopped, Original original) {
     try {
-      if (!store.disk().canSpare(size)) {
+      if (!disk.canSpare(size)) {
         throw new IOException("the disk has no room for a compressed copy");
       }
       SealedObject object;
@@ -141,8 +156,8 @@ public final class Compressor {
     if (warnings.allows(clock.nanos())) {
       LOG.warn(
           "Channel {}: a file goes uncompressed: {}",
-          store.stream().channel(),
-          DiskErrors.describe(store.contents().directory(), error));
+          channel,
+          DiskErrors.describe(contents.directory(), error));
     }
   }
 }

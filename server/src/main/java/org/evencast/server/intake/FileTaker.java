@@ -14,15 +14,16 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.concurrent.TimeUnit;
 import org.evencast.common.files.CrashPoints;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Errno;
 import org.evencast.common.files.Utf8Paths;
+import org.evencast.common.host.HostClock;
 import org.evencast.server.inbox.InboxFile;
 import org.evencast.server.inbox.WatchedInbox;
-import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.ContentDirectory;
+import org.evencast.server.store.LocalStore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -30,25 +31,61 @@ import org.slf4j.LoggerFactory;
  * Renames files out of an inbox. A rename claims exactly one version of a name, so whatever is
  * written under that name afterwards is safe. Confined to the intake's turns.
  */
-final class FileTaker {
+final class FileTaker implements InboxDrainer.Taker {
+  /** A file that could not be taken is offered again sooner than this, unless it has gone. */
+  static final long STALE_TROUBLE_NS = TimeUnit.SECONDS.toNanos(10);
+
+  private final HostClock clock;
+  private final DuplicateFilter filter;
+  private final PackScheduler packing;
   private final WatchedInbox inbox;
-  private final ChannelStore store;
+  private final LocalStore store;
 
   /** Whether a rename into the store has failed for crossing filesystems. */
   private boolean foreign;
 
-  FileTaker(WatchedInbox inbox, ChannelStore store) {
+  private @Nullable String trouble;
+  private long takenNs;
+
+  FileTaker(
+      HostClock clock,
+      WatchedInbox inbox,
+      LocalStore store,
+      DuplicateFilter filter,
+      PackScheduler packing) {
+    this.clock = clock;
     this.inbox = inbox;
     this.store = store;
+    this.filter = filter;
+    this.packing = packing;
+  }
+
+  /** Why the store has lately refused files, or null. */
+  @Nullable String trouble() {
+    return clock.nanos() - takenNs > STALE_TROUBLE_NS ? null : trouble;
+  }
+
+  @Override
+  public void take(List<InboxFile> files) {
+    trouble = null;
+    takenNs = clock.nanos();
+    TakenFiles take = rename(files);
+    if (take != null) {
+      store.unrecorded().name(take.id(), take.names());
+      packing.add(take);
+    }
+  }
+
+  @Override
+  public void hurry() {
+    packing.packGroup();
   }
 
   /**
-   * Takes those of the files that are still there.
-   *
-   * @param trouble is told why the store takes no more; the files stay and are offered again
-   * @return null if none was taken
+   * Takes those of the files that are still there, and returns null if that is none. Those that the
+   * store refuses are offered again.
    */
-  @Nullable TakenFiles take(List<InboxFile> files, Consumer<String> trouble) {
+  private @Nullable TakenFiles rename(List<InboxFile> files) {
     long bytes = files.stream().mapToLong(InboxFile::size).sum();
     long id = store.unrecorded().begin(bytes, files.size() > 1 ? files.size() : 0);
     Path directory =
@@ -69,6 +106,8 @@ final class FileTaker {
           }
           if (names.contains(file.name())) {
             inbox.retryLater(file); // A second version would replace the first.
+          } else if (filter.isOn() && store.unrecorded().holds(file.name())) {
+            inbox.retryLater(file); // It can be compared with the first once that is recorded.
           } else if (move(file, target, names.isEmpty())) {
             names.add(file.name());
           }
@@ -76,16 +115,16 @@ final class FileTaker {
           if (e instanceof AtomicMoveNotSupportedException || concernsAll(e)) {
             throw e;
           }
-          trouble.accept(DiskErrors.describe(file.path(), e));
+          trouble = DiskErrors.describe(file.path(), e);
           inbox.retryLater(file);
         }
       }
     } catch (AtomicMoveNotSupportedException e) {
       discard(id, directory);
       foreign = true;
-      return take(files, trouble);
+      return rename(files);
     } catch (IOException e) {
-      trouble.accept(DiskErrors.describe(directory, e));
+      trouble = DiskErrors.describe(directory, e);
       files.subList(next, files.size()).forEach(inbox::retryLater);
     }
     if (names.isEmpty()) {

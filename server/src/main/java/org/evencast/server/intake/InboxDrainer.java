@@ -13,9 +13,7 @@ import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
-import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.UnrecordedObjects;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,9 +32,6 @@ final class InboxDrainer {
 
   private static final long FULL_LOG_NS = TimeUnit.MINUTES.toNanos(10);
 
-  /** A file that could not be taken is offered again sooner than this, unless it has gone. */
-  private static final long STALE_TROUBLE_NS = TimeUnit.SECONDS.toNanos(10);
-
   private static final int POLL_FILES = 1024;
   private static final int MOST_UNRECORDED = 4096;
 
@@ -49,37 +44,43 @@ final class InboxDrainer {
     QUEUE_FULL
   }
 
+  /** Takes the files that have been chosen. */
+  interface Taker {
+    /** These become one object. */
+    void take(List<InboxFile> files);
+
+    /** What it has taken should not wait for more company. */
+    default void hurry() {}
+  }
+
   private final HostClock clock;
-  private final ChannelStore store;
-  private final Intake.Sink sink;
+  private final UnrecordedObjects unrecorded;
+  private final IntakeChannel sink;
   private final WatchedInbox inbox;
   private final IntakeTurns turns;
-  private final PackScheduler packing;
-  private final FileTaker taker;
+  private final Taker taker;
   private final Deque<InboxFile> offered = new ArrayDeque<>();
   private volatile Backlog backlog = Backlog.NONE;
   private ChannelConfig applied;
-  private @Nullable String trouble;
-  private long takenNs;
+
   private long fullLoggedNs;
 
   /** {@code applied} is what the inbox was set up with. */
   InboxDrainer(
       HostClock clock,
-      ChannelStore store,
-      Intake.Sink sink,
+      UnrecordedObjects unrecorded,
+      IntakeChannel sink,
       WatchedInbox inbox,
       ChannelConfig applied,
       IntakeTurns turns,
-      PackScheduler packing) {
+      Taker taker) {
     this.clock = clock;
-    this.store = store;
+    this.unrecorded = unrecorded;
     this.sink = sink;
     this.inbox = inbox;
     this.applied = applied;
     this.turns = turns;
-    this.packing = packing;
-    taker = new FileTaker(inbox, store);
+    this.taker = taker;
     fullLoggedNs = clock.nanos() - FULL_LOG_NS;
   }
 
@@ -91,11 +92,6 @@ final class InboxDrainer {
   /** Whether another look is worth taking at once. Any thread may ask. */
   boolean hasMore() {
     return isFull() ? room() > 0 : backlog == Backlog.MORE;
-  }
-
-  /** Why the store has lately refused files, or null. */
-  @Nullable String trouble() {
-    return clock.nanos() - takenNs > STALE_TROUBLE_NS ? null : trouble;
   }
 
   /** Takes one look at the inbox, or goes on with the files for which the last had no room. */
@@ -129,10 +125,10 @@ final class InboxDrainer {
     for (List<InboxFile> bundle :
         limit.split(smalls, file -> BundleLimit.weight(file.name(), file.size()))) {
       turns.restUntil(startNs + (more ? 0 : GATHER_NS));
-      take(bundle);
-      packing.packGroup();
+      taker.take(bundle);
+      taker.hurry();
     }
-    singles.forEach(file -> take(List.of(file)));
+    singles.forEach(file -> taker.take(List.of(file)));
     if (!offered.isEmpty() && !turns.isStopped()) {
       backlog = Backlog.QUEUE_FULL;
       logFull();
@@ -152,17 +148,8 @@ final class InboxDrainer {
     applied = config;
   }
 
-  private void take(List<InboxFile> files) {
-    trouble = null;
-    takenNs = clock.nanos();
-    TakenFiles take = taker.take(files, reason -> trouble = reason);
-    if (take != null) {
-      packing.add(take);
-    }
-  }
-
   private long room() {
-    UnrecordedObjects unrecorded = store.unrecorded();
+
     return unrecorded.count() >= MOST_UNRECORDED
         ? 0
         : sink.config().policy().queueSize().bytes() - unrecorded.bytes() - sink.queuedBytes();
@@ -179,12 +166,11 @@ final class InboxDrainer {
   }
 
   private void logFull() {
-    if (store.unrecorded().count() < MOST_UNRECORDED
-        && clock.nanos() - fullLoggedNs >= FULL_LOG_NS) {
+    if (unrecorded.count() < MOST_UNRECORDED && clock.nanos() - fullLoggedNs >= FULL_LOG_NS) {
       fullLoggedNs = clock.nanos();
       LOG.warn(
           "The queue of channel {} is at its queue-size, so files wait in the inbox",
-          store.stream().channel());
+          applied.name());
     }
   }
 }

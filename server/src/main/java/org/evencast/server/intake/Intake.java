@@ -1,6 +1,7 @@
 package org.evencast.server.intake;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -12,16 +13,13 @@ import org.evencast.common.files.DiskErrors;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.threads.Supervisor;
-import org.evencast.common.units.Rate;
-import org.evencast.server.inbox.InboxListener;
 import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.settings.ChannelConfig;
-import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.ContentDirectory;
+import org.evencast.server.store.LocalStore;
 import org.evencast.wire.BundleIndex;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Moves one channel's files from its inbox into its queue.
@@ -34,23 +32,13 @@ import org.jspecify.annotations.Nullable;
  * It works in turns, on a pool that all channels share. Any thread may call.
  */
 public final class Intake {
-  /** The channel, as its intake sees it. Any thread may call. */
-  public interface Sink {
-    ChannelConfig config();
-
-    Rate linkRate();
-
-    /** What the recorded queue counts against its limit. */
-    long queuedBytes();
-
+  /** The channel of a lone server. */
+  public interface Sink extends IntakeChannel {
     void enqueue(List<SealedObject> objects);
-
-    /** A file stays in the inbox. */
-    void refused();
   }
 
-  private final ChannelStore store;
-  private final Sink sink;
+  private final LocalStore store;
+
   private final Health health;
   private final IntakeTurns turns;
   private final WatchedInbox inbox;
@@ -62,34 +50,40 @@ public final class Intake {
   /** By id, the directories of taken files that are due for another try. */
   private final ConcurrentSkipListMap<Long, Path> retries = new ConcurrentSkipListMap<>();
 
-  private volatile @Nullable String inboxTrouble;
+  private final InboxNews news;
+  private final FileTaker taker;
 
   private Intake(
       HostClock clock,
-      ChannelStore store,
+      LocalStore store,
       Sink sink,
       InboxWatcher watcher,
       IntakePools pools,
       Health health)
       throws IOException {
     this.store = store;
-    this.sink = sink;
+
     this.health = health;
     turns = new IntakeTurns(clock, pools, this::turn);
     ChannelConfig config = sink.config();
-    inbox = watcher.add(config.inbox(), config.inboxRules(), new Listener());
+    news = new InboxNews(turns, sink);
+    inbox = watcher.add(config.inbox(), config.inboxRules(), news);
     Compressor compressor =
         new Compressor(clock, store, () -> sink.config().coding().compress(), true);
     originals = new Originals(pools.janitor(), pools.small());
-    packer = new Packer(store, inbox, compressor, originals, sink::enqueue, turns::isStopped);
+    DuplicateFilter filter =
+        new DuplicateFilter(clock, store, () -> sink.config().duplicates(), sink.counters());
+    packer =
+        new Packer(store, inbox, compressor, filter, originals, sink::enqueue, turns::isStopped);
     packing = new PackScheduler(packer, pools);
-    drainer = new InboxDrainer(clock, store, sink, inbox, config, turns, packing);
+    taker = new FileTaker(clock, inbox, store, filter, packing);
+    drainer = new InboxDrainer(clock, store.unrecorded(), sink, inbox, config, turns, taker);
   }
 
   /** Picks up what an earlier run left unrecorded, and then watches the inbox. */
   public static Intake start(
       HostClock clock,
-      ChannelStore store,
+      LocalStore store,
       List<ContentDirectory.Entry> unrecorded,
       Sink sink,
       InboxWatcher watcher,
@@ -124,6 +118,11 @@ public final class Intake {
       // new objects must not use those.
       store.ids().raiseAbove(retries.lastKey() + BundleIndex.MAX_FILES);
     }
+  }
+
+  /** Whether an inbox holds files that an intake has taken and not yet stored. */
+  public static boolean hasTakenFilesIn(Path inbox) throws IOException {
+    return Files.isDirectory(inbox) && !TakenFiles.hiddenIn(inbox).isEmpty();
   }
 
   /** Whether files are left in the inbox because the queue is at its limit. */
@@ -175,6 +174,10 @@ public final class Intake {
       try {
         TakenFiles take = TakenFiles.find(next.getKey(), next.getValue());
         store.unrecorded().resume(take.id(), take.bytes());
+        // The files of a finished bundle or frame may be gone, and the packer then names them.
+        if (!take.names().isEmpty()) {
+          store.unrecorded().name(take.id(), take.names());
+        }
         packing.add(take);
       } catch (IOException e) {
         packer.fail(next.getKey(), next.getValue(), e);
@@ -184,7 +187,7 @@ public final class Intake {
 
   private void reportHealth() {
     String trouble =
-        Stream.of(inboxTrouble, drainer.trouble(), packer.trouble())
+        Stream.of(news.trouble(), taker.trouble(), packer.trouble())
             .filter(Objects::nonNull)
             .findFirst()
             .orElse(null);
@@ -196,23 +199,6 @@ public final class Intake {
   }
 
   private String subject() {
-    return "intake of channel " + store.stream().channel();
-  }
-
-  private final class Listener implements InboxListener {
-    @Override
-    public void filesWaiting() {
-      turns.wake();
-    }
-
-    @Override
-    public void refused(String printableName, String reason) {
-      sink.refused();
-    }
-
-    @Override
-    public void trouble(@Nullable String description) {
-      inboxTrouble = description;
-    }
+    return "intake of channel " + store.channel();
   }
 }

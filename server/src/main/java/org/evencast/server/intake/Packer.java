@@ -11,7 +11,9 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -24,8 +26,10 @@ import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.core.Lane;
 import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.queue.SealedObject;
-import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.ContentDirectory;
+import org.evencast.server.store.LocalStore;
+import org.evencast.wire.BundleIndex;
+import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,9 +44,10 @@ final class Packer {
   /** Up to so many objects are flushed one by one, which never waits for other programs' data. */
   private static final int FEW = 8;
 
-  private final ChannelStore store;
+  private final LocalStore store;
   private final WatchedInbox inbox;
   private final Compressor compressor;
+  private final DuplicateFilter filter;
   private final Originals originals;
   private final Consumer<List<SealedObject>> sink;
   private final BooleanSupplier stopped;
@@ -53,15 +58,17 @@ final class Packer {
   private final ConcurrentSkipListMap<Long, String> reasons = new ConcurrentSkipListMap<>();
 
   Packer(
-      ChannelStore store,
+      LocalStore store,
       WatchedInbox inbox,
       Compressor compressor,
+      DuplicateFilter filter,
       Originals originals,
       Consumer<List<SealedObject>> sink,
       BooleanSupplier stopped) {
     this.store = store;
     this.inbox = inbox;
     this.compressor = compressor;
+    this.filter = filter;
     this.originals = originals;
     this.sink = sink;
     this.stopped = stopped;
@@ -165,14 +172,14 @@ final class Packer {
     }
   }
 
-  /** Returns null if the take holds nothing. */
+  /** Returns null if the take holds nothing, or only duplicates. */
   private @Nullable SealedObject seal(TakenFiles take, Set<Path> unflushed) throws IOException {
     ContentDirectory contents = store.contents();
     if (Files.exists(contents.bundle(take.id()))) {
-      return Bundler.reread(contents, take.id());
+      return named(Bundler.reread(contents, take.id()));
     }
     if (Files.exists(contents.compressed(take.id()))) {
-      return CompressedFile.reread(contents.compressed(take.id()), take.id());
+      return named(CompressedFile.reread(contents.compressed(take.id()), take.id()));
     }
     if (!isStored(take) && Files.exists(contents.files(take.id()))) {
       return seal(TakenFiles.find(take.id(), contents.files(take.id())), unflushed);
@@ -187,6 +194,9 @@ final class Packer {
     String name = take.names().get(0);
     Path file = take.pathOf(name);
     checkNoWriter(file);
+    if (dropsAsDuplicate(take, name)) {
+      return null;
+    }
     if (compressor.isWorthTrying(file, take.bytes())) {
       flushRenames(take);
       SealedObject compressed = compressor.file(take.id(), name, file, stopped);
@@ -205,8 +215,43 @@ final class Packer {
     return object;
   }
 
+  private SealedObject named(SealedObject reread) {
+    store
+        .unrecorded()
+        .name(reread.id(), reread.entries().stream().map(BundleIndex.Entry::name).toList());
+    return reread;
+  }
+
+  private boolean dropsAsDuplicate(TakenFiles take, String name) throws IOException {
+    Sha256 known = filter.recall(take.id(), List.of(name)).get(name);
+    if (known == null) {
+      return false;
+    }
+    SealedObject read = Sealer.seal(take.id(), name, take.pathOf(name), null, stopped);
+    if (!read.hash().equals(known)) {
+      return false;
+    }
+    flushRenames(take);
+    filter.drop(Map.of(name, read.size()));
+    return true;
+  }
+
+  /** Returns their names. */
+  private Set<String> dropDuplicates(TakenFiles take, Bundler bundler) {
+    if (!filter.isOn()) {
+      return Set.of();
+    }
+    Map<String, Sha256> hashes = bundler.hashes();
+    store.unrecorded().keepHashes(take.id(), hashes);
+    Map<String, Sha256> known = filter.recall(take.id(), hashes.keySet());
+    Map<String, Long> dropped = new TreeMap<>(bundler.sizes());
+    dropped.keySet().removeIf(name -> !Objects.equals(known.get(name), hashes.get(name)));
+    filter.drop(dropped);
+    return dropped.keySet();
+  }
+
   private @Nullable SealedObject bundle(TakenFiles take) throws IOException {
-    Bundler bundler = new Bundler(take.id(), take.bytes());
+    Bundler bundler = new Bundler(take.bytes());
     long lastApart = take.id();
     for (String name : take.names()) {
       Path file = take.pathOf(name);
@@ -222,7 +267,10 @@ final class Packer {
       }
     }
     flushRenames(take);
-    return bundler.isEmpty() ? null : bundler.write(store.contents(), compressor, true);
+    Set<String> dropped = dropDuplicates(take, bundler);
+    return dropped.size() == bundler.files()
+        ? null
+        : bundler.write(take.id(), dropped, store.contents(), compressor, true);
   }
 
   /**

@@ -27,7 +27,8 @@ import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
 import org.evencast.server.settings.LinkConfig;
-import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.Catalogue;
+import org.evencast.server.store.LocalStore;
 import org.evencast.server.store.RestartWitness;
 import org.evencast.server.store.Store;
 
@@ -75,11 +76,11 @@ public final class OneOff implements Closeable {
       List<Receivers.Result> receivers,
       boolean steered) {}
 
-  private OneOff(Store store, SendingRuntime runtime, Channel channel) {
+  private OneOff(Store store, LocalStore local, SendingRuntime runtime, Channel channel) {
     this.store = store;
     this.runtime = runtime;
     this.channel = channel;
-    sources = new OneOffFiles(channel, runtime.link().rate(), store.directory());
+    sources = new OneOffFiles(channel, local, runtime.link().rate(), store.directory());
   }
 
   /** Opens the socket, or throws a message for the user. */
@@ -99,9 +100,17 @@ public final class OneOff implements Closeable {
     try {
       // Two senders on one host must not pass for one that has restarted.
       String name = HostName.withSuffix("sender", Long.toString(ProcessHandle.current().pid()));
-      ChannelStore queue = store.channel(name, config.name(), coding.stock());
-      SendingRuntime runtime = new SendingRuntime(host, store, link, Signer.NONE, SETTLE);
-      return new OneOff(store, runtime, Channel.open(runtime, queue, config, null));
+      LocalStore local = store.channel(name, config.name(), coding.stock());
+      SendingRuntime runtime =
+          new SendingRuntime(
+              host,
+              host.clock(),
+              Catalogue.open(store.directory()),
+              SendingRuntime.diskReaders(host),
+              link,
+              Signer.NONE,
+              SETTLE);
+      return new OneOff(store, local, runtime, Channel.open(runtime, local.queue(), config));
     } catch (IOException | RuntimeException e) {
       store.close();
       throw e;

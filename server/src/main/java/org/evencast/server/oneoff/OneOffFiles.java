@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.FileNames;
@@ -13,12 +14,12 @@ import org.evencast.common.files.PermissionLine;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.units.Rate;
 import org.evencast.server.daemon.Channel;
-import org.evencast.server.daemon.QueueCounter;
 import org.evencast.server.intake.BundleLimit;
 import org.evencast.server.intake.Bundler;
 import org.evencast.server.intake.Compressor;
 import org.evencast.server.intake.FileArguments;
 import org.evencast.server.intake.Sealer;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.settings.ChannelAccess;
 import org.evencast.server.settings.ChannelConfig;
@@ -26,6 +27,8 @@ import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.Destination;
 import org.evencast.server.settings.InboxRules;
 import org.evencast.server.settings.QueuePolicy;
+import org.evencast.server.store.ContentDirectory;
+import org.evencast.server.store.LocalStore;
 
 /**
  * Queues the files of a one-off transfer: large ones from where they lie, small ones in bundles.
@@ -35,6 +38,7 @@ final class OneOffFiles {
   private static final String CHANNEL = "send";
 
   private final Channel channel;
+  private final ContentDirectory contents;
   private final Rate rate;
   private final Path scratch;
   private final List<SealedObject> inPlace = new ArrayList<>();
@@ -48,16 +52,14 @@ final class OneOffFiles {
   private long queuedBytes;
   private boolean hasPermissions;
 
-  OneOffFiles(Channel channel, Rate rate, Path scratch) {
+  OneOffFiles(Channel channel, LocalStore store, Rate rate, Path scratch) {
     this.channel = channel;
+    contents = store.contents();
     this.rate = rate;
     this.scratch = scratch;
     compressor =
         new Compressor(
-            SystemHost.INSTANCE.clock(),
-            channel.store,
-            () -> channel.config().coding().compress(),
-            false);
+            SystemHost.INSTANCE.clock(), store, () -> channel.config().coding().compress(), false);
   }
 
   /** The channel that carries them. Its inbox is never watched. */
@@ -72,7 +74,8 @@ final class OneOffFiles {
         null,
         coding,
         QueuePolicy.KEEP_ALL,
-        ChannelAccess.OPEN);
+        ChannelAccess.OPEN,
+        null);
   }
 
   /** About how many bytes of the files so many sent bytes stand for. Any thread may ask. */
@@ -126,7 +129,7 @@ final class OneOffFiles {
 
   private void queueBundle(List<FileArguments.File> files) throws IOException {
     long id = channel.store.unrecorded().begin(0);
-    Bundler bundler = new Bundler(id, files.stream().mapToLong(FileArguments.File::size).sum());
+    Bundler bundler = new Bundler(files.stream().mapToLong(FileArguments.File::size).sum());
     for (FileArguments.File file : files) {
       try {
         bundler.add(file.name(), file.path());
@@ -134,12 +137,12 @@ final class OneOffFiles {
         failures.add(DiskErrors.describe(file.path(), e));
       }
     }
-    if (bundler.isEmpty()) {
+    if (bundler.files() == 0) {
       channel.store.unrecorded().end(id);
       return;
     }
     try {
-      enqueue(bundler.write(channel.store.contents(), compressor, false));
+      enqueue(bundler.write(id, Set.of(), contents, compressor, false));
     } catch (IOException e) {
       throw new IOException("cannot bundle small files in " + DiskErrors.describe(scratch, e), e);
     }

@@ -16,7 +16,7 @@ public enum Line {
     this.lane = lane;
   }
 
-  static Line of(long size) {
+  public static Line of(long size) {
     return switch (Lane.of(size)) {
       case LARGE -> LARGE;
       case MEDIUM -> MEDIUM;

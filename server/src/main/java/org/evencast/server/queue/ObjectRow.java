@@ -40,7 +40,7 @@ public record ObjectRow(
   /**
    * An object that joins the queue. Its id is its queue time, unless the clock has been set back.
    */
-  static ObjectRow queued(SealedObject object, long nowUs) {
+  public static ObjectRow queued(SealedObject object, long nowUs) {
     long aheadUs = QueueRules.isAhead(object.id(), nowUs) ? object.id() - nowUs : 0;
     return new ObjectRow(object, ObjectStage.QUEUED, null, 0, 0, 0, false, aheadUs);
   }

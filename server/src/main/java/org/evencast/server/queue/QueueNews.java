@@ -18,7 +18,14 @@ public final class QueueNews {
   /** The steps of retention whose content has been removed. */
   public final List<Retention.Step> removed = new ArrayList<>();
 
+  /** Whether another writer has added to the queue. */
+  public boolean arrivals;
+
   public boolean isEmpty() {
-    return sealed.isEmpty() && progress.isEmpty() && passed.isEmpty() && removed.isEmpty();
+    return !arrivals
+        && sealed.isEmpty()
+        && progress.isEmpty()
+        && passed.isEmpty()
+        && removed.isEmpty();
   }
 }

@@ -25,6 +25,9 @@ public interface QueueStorage {
 
   Summary summary();
 
+  /** What has not had its last pass. */
+  Amount queued();
+
   /** The first objects of a line, by id. */
   List<ObjectRow> waiting(Line line, int most);
 

@@ -113,6 +113,17 @@ public final class SendQueue {
   }
 
   /**
+   * Takes in the objects that others have added to the storage. It comes first in a transaction.
+   */
+  public void noticeArrivals() {
+    Amount stored = storage.queued();
+    if (!stored.equals(queued)) {
+      queued = stored;
+      List.of(Line.SMALL, Line.MEDIUM, Line.LARGE).forEach(line -> line(line).forget());
+    }
+  }
+
+  /**
    * Does one transaction's work: records the news, expires what is too old, and begins as many
    * passes as the lanes have room for. So a file on an idle channel costs one commit on its way to
    * the wire, and a flood costs few more.

@@ -1,6 +1,7 @@
 package org.evencast.server.settings;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import org.evencast.common.units.Rate;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One channel's settings.
  *
  * @param maxRate null for no cap but the link's
+ * @param duplicates for how long the same name and content are not sent again; null to send them
  */
 public record ChannelConfig(
     String name,
@@ -19,7 +21,8 @@ public record ChannelConfig(
     @Nullable Rate maxRate,
     Coding coding,
     QueuePolicy policy,
-    ChannelAccess access) {
+    ChannelAccess access,
+    @Nullable Duration duplicates) {
 
   /** The lowest cap. At this rate one full packet takes over ten seconds. */
   public static final Rate LOWEST_RATE = new Rate(1000);

@@ -8,6 +8,7 @@ import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
 import org.evencast.server.core.Protection;
 import org.evencast.wire.Norm;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of a {@code [[channel]]}, with the defaults that the top of the file gives them. */
 final class ChannelSection {
@@ -59,7 +60,8 @@ final class ChannelSection {
             coding(
                 section, link.segmentSize(segmentSize(section, segmentSize), destination, access)),
             policy(section),
-            access);
+            access,
+            duplicates(section));
     if (channel.coding().stock()) {
       refuseIf(channel.coding().protection().surviveOutageNs() > 0, section, "survive-outage");
       refuseIf(channel.policy().repeat() > 0, section, "repeat");
@@ -67,6 +69,12 @@ final class ChannelSection {
       refuseIf(channel.policy().maxAge() != null, section, "max-age");
     }
     return channel;
+  }
+
+  private static @Nullable Duration duplicates(Section section) {
+    Duration window =
+        section.duration("duplicates", Duration.ZERO, Duration.ZERO, Duration.ofDays(30));
+    return window.isZero() ? null : window;
   }
 
   private static void refuseIf(boolean used, Section section, String key) {

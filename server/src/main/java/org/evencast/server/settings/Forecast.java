@@ -74,6 +74,10 @@ public record Forecast(
                 Shares.format(link.repairShare())));
     lines.addAll(Interfaces.warnings(link.interfaces(), "server"));
     lines.add("  state:     " + config.state());
+    if (config.cluster() != null) {
+      lines.add("  database:  " + config.cluster().database());
+      lines.add("  store:     " + config.cluster().store());
+    }
     lines.add("  announce:  " + (config.announce() == null ? "off" : config.announce().address()));
     lines.add(
         "  catch-up:  "
@@ -121,6 +125,11 @@ public record Forecast(
     lines.add(
         "  disk:      up to %s queued, and %s retained for %s"
             .formatted(policy.queueSize(), policy.retainSize(), Durations.format(policy.retain())));
+    if (channel.duplicates() != null) {
+      lines.add(
+          "  one copy:  the same name and content go once in "
+              + Durations.format(channel.duplicates()));
+    }
     if (policy.repeat() > 0) {
       lines.add(
           "  repeat:    %d more, each after %s; up to %s wait for that"

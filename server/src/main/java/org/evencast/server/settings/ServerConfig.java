@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param http null for no status port
  * @param history how many files each channel lists beyond those that it retains
  * @param settle how long a channel is announced before its first file, while routers build its tree
+ * @param cluster null for a lone server
  */
 public record ServerConfig(
     Path state,
@@ -38,7 +39,8 @@ public record ServerConfig(
     int history,
     Duration settle,
     List<StationRule> stations,
-    List<ChannelConfig> channels) {
+    List<ChannelConfig> channels,
+    @Nullable ClusterConfig cluster) {
 
   /**
    * An operator's cap on the repairs for one station.
@@ -82,6 +84,7 @@ public record ServerConfig(
     fixed.put("nack-address or nack-listen", config -> config.link.nackListen());
     fixed.put("announce, or its ttl or dscp", ServerConfig::announce);
     fixed.put("http or http-hosts", ServerConfig::http);
+    fixed.put("cluster", ServerConfig::cluster);
     fixed.put("settle", ServerConfig::settle);
     fixed.put("catch-up", config -> config.catchUp == null ? null : config.catchUp.address());
     fixed.values().removeIf(value -> Objects.equals(value.apply(this), value.apply(other)));

@@ -61,7 +61,8 @@ final class ServerFile {
             top.integer("history", 50_000, 0, 100_000_000),
             top.duration("settle", Duration.ofSeconds(1), Duration.ZERO, Duration.ofMinutes(1)),
             top.sections("station").stream().map(ServerFile::station).toList(),
-            sections.stream().map(channels::read).toList());
+            sections.stream().map(channels::read).toList(),
+            ClusterConfig.read(top));
     top.rejectUnknownKeys();
     checkChannels(config, sections);
     return config;

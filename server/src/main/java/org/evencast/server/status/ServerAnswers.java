@@ -6,6 +6,7 @@ import org.evencast.common.status.Overview.Answer;
 import org.evencast.common.status.Wording;
 import org.evencast.server.status.ServerStatus.Channel;
 import org.evencast.server.status.StationTable.Station;
+import org.jspecify.annotations.Nullable;
 
 /** The three answers at the top of the server's page. */
 public final class ServerAnswers {
@@ -14,7 +15,19 @@ public final class ServerAnswers {
 
   private static final int MOST_NAMED = 3;
 
+  /** Stations report only to the node that sends. */
+  public static final Answer ASK_THE_SENDER =
+      Answer.neutral("Not known here", "Stations report to the node that sends; see its page.");
+
   private ServerAnswers() {}
+
+  /** For a node that is silent. {@code sender} is null if no other is known to send. */
+  public static Answer flowElsewhere(@Nullable String sender, List<Channel> channels) {
+    String queue = Wording.count(sum(channels, Channel::queueFiles), "file") + " in the queue.";
+    return sender == null
+        ? Answer.bad("No node is known to send", queue)
+        : Answer.good("Standing by", "Node " + sender + " sends; " + queue);
+  }
 
   public static Answer flow(List<Channel> channels, List<String> problems) {
     long busy = channels.stream().filter(channel -> !channel.state().equals("idle")).count();

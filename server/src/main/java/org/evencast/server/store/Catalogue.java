@@ -12,6 +12,9 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import org.evencast.common.db.DatabaseReader;
+import org.evencast.common.db.DatabaseServer;
+import org.evencast.common.db.Queries;
+import org.evencast.common.db.ServerReader;
 import org.evencast.common.db.Sql;
 import org.evencast.common.db.Work;
 import org.evencast.server.core.Outgoing;
@@ -30,15 +33,34 @@ public final class Catalogue implements Closeable {
   private static final int AHEAD_COLUMN = 21;
   private static final int EXPANDED_SIZE_COLUMN = 22;
 
-  private final DatabaseReader reader;
+  private final Queries reader;
 
-  private Catalogue(DatabaseReader reader) {
+  /** A reader does not migrate the database, so an old one may lack the table. */
+  final boolean listsDuplicates;
+
+  private Catalogue(Queries reader, boolean listsDuplicates) {
+    this.listsDuplicates = listsDuplicates;
     this.reader = reader;
   }
 
   /** Opens the database in a state directory, whether or not a daemon runs there. */
   public static Catalogue open(Path state) throws IOException {
-    return new Catalogue(DatabaseReader.open(state.resolve(StoreSchema.FILE), StoreSchema.SCHEMA));
+    DatabaseReader reader =
+        DatabaseReader.open(state.resolve(StoreSchema.FILE), StoreSchema.SCHEMA);
+    try {
+      return new Catalogue(
+          reader,
+          reader.read(sql -> sql.queryLong("SELECT 1 FROM sqlite_master WHERE name = 'duplicates'"))
+              == 1);
+    } catch (IOException e) {
+      reader.close();
+      throw e;
+    }
+  }
+
+  /** That of a cluster. */
+  public static Catalogue on(DatabaseServer server) {
+    return new Catalogue(new ServerReader(server), true);
   }
 
   public Optional<ObjectRow> byId(long id) throws IOException {
@@ -49,9 +71,8 @@ public final class Catalogue implements Closeable {
    * The first {@code most} objects of a channel that are numbered from {@code from} to before
    * {@code to}.
    */
-  public List<ObjectRow> numbered(ChannelStore channel, long from, long to, int most)
-      throws IOException {
-    return reader.read(sql -> numbered(sql, channel.key(), from, to, most));
+  public List<ObjectRow> numbered(long channel, long from, long to, int most) throws IOException {
+    return reader.read(sql -> numbered(sql, channel, from, to, most));
   }
 
   static List<ObjectRow> numbered(Sql sql, long channel, long from, long to, int most)
@@ -68,16 +89,15 @@ public final class Catalogue implements Closeable {
   /**
    * As {@link #numbered}, for those that are retained, and without the cost of bundles' indexes.
    */
-  public List<Outgoing> retained(ChannelStore channel, long from, long to, int most)
-      throws IOException {
+  public List<Outgoing> retained(long channel, long from, long to, int most) throws IOException {
     return reader.read(
         sql ->
             sql.query(
                 """
         SELECT number, size, segment_size, block_length, info, id FROM objects INDEXED BY numbered
-        WHERE channel = ?1 AND number < ?3
-          AND number >= max(?2, (SELECT retained_object FROM channels WHERE id = ?1))
-        ORDER BY number LIMIT ?4
+        WHERE channel = ? AND number >= ? AND number < ?
+                  AND number >= (SELECT retained_object FROM channels WHERE id = ?)
+                ORDER BY number LIMIT ?
         """,
                 row ->
                     new Outgoing(
@@ -85,40 +105,40 @@ public final class Catalogue implements Closeable {
                         new Layout(row.getLong(2), row.getInt(3), row.getInt(4)),
                         row.getBytes(5),
                         row.getLong(6)),
-                channel.key(),
+                channel,
                 from,
                 to,
+                channel,
                 most));
   }
 
   /** The first position that is retained. */
-  public Position retainedFrom(ChannelStore channel) throws IOException {
+  public Position retainedFrom(long channel) throws IOException {
     return reader
         .read(
             sql ->
                 sql.query(
                     "SELECT retained_object, retained_file FROM channels WHERE id = ?",
                     row -> new Position(row.getLong(1), row.getLong(2)),
-                    channel.key()))
+                    channel))
         .get(0);
   }
 
   /** The ids of some expired objects whose content is still to be removed. */
-  List<Long> dropped(ChannelStore channel, int most) throws IOException {
+  List<Long> dropped(long channel, int most) throws IOException {
     String query =
         "SELECT id FROM objects INDEXED BY dropped WHERE channel = ? AND "
             + IS_DROPPED
             + " LIMIT ?";
-    return reader.read(sql -> sql.query(query, row -> row.getLong(1), channel.key(), most));
+    return reader.read(sql -> sql.query(query, row -> row.getLong(1), channel, most));
   }
 
   /** The first objects that are retained and, like all before them, have had their last pass. */
-  List<Retention.Kept> oldestKept(ChannelStore channel, QueueState state, int most)
-      throws IOException {
+  List<Retention.Kept> oldestKept(long channel, QueueState state, int most) throws IOException {
     String query =
         """
         SELECT id, size, files, passed_us, number + 1, first_file + files FROM objects INDEXED BY numbered
-        WHERE channel = ? AND number >= ? AND number < ? ORDER BY number LIMIT ?
+        WHERE channel = ? AND number >= ? AND number < ? AND stage = ? ORDER BY number LIMIT ?
         """;
     Sql.RowMapper<Retention.Kept> kept =
         row ->
@@ -130,20 +150,23 @@ public final class Catalogue implements Closeable {
                 new Position(row.getLong(5), row.getLong(6)));
     long from = state.retained().object();
     long to = state.passed().object();
-    return reader.read(sql -> sql.query(query, kept, channel.key(), from, to, most));
+    // The stage is asked for too, since a cluster's database may have gone back behind this state.
+    int sent = StoreSchema.code(ObjectStage.SENT);
+    return reader.read(sql -> sql.query(query, kept, channel, from, to, sent, most));
   }
 
   /** The lowest id among the objects that have not had their last pass. */
-  Optional<Long> lowestUnfinished(ChannelStore channel) throws IOException {
+  Optional<Long> lowestUnfinished(long channel) throws IOException {
     String query =
         "SELECT id FROM objects INDEXED BY unfinished WHERE channel = ? AND "
             + IS_UNFINISHED
             + " ORDER BY id LIMIT 1";
-    return reader.read(sql -> sql.queryOne(query, row -> row.getLong(1), channel.key()));
+    return reader.read(sql -> sql.queryOne(query, row -> row.getLong(1), channel));
   }
 
   /** Whole rows. {@code which} is what follows the table's name in the query. */
-  static List<ObjectRow> rows(Sql sql, String which, Object... arguments) throws SQLException {
+  public static List<ObjectRow> rows(Sql sql, String which, Object... arguments)
+      throws SQLException {
     // The columns are not named, because a database of release 1 lacks the last ones.
     return sql.query("SELECT * FROM objects " + which, Catalogue::row, arguments);
   }
@@ -176,7 +199,7 @@ public final class Catalogue implements Closeable {
         row.getInt("progress"),
         row.getInt("passes"),
         row.getLong("passed_us"),
-        row.getBoolean("unreadable"),
+        row.getInt("unreadable") != 0,
         addedColumn(row, AHEAD_COLUMN));
   }
 
@@ -185,7 +208,7 @@ public final class Catalogue implements Closeable {
     return row.getMetaData().getColumnCount() < column ? 0 : row.getLong(column);
   }
 
-  <T> T read(Work<T> work) throws IOException {
+  public <T> T read(Work<T> work) throws IOException {
     return reader.read(work);
   }
 

@@ -5,7 +5,6 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
@@ -18,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.server.queue.SealedObject;
@@ -34,7 +34,7 @@ import org.evencast.server.queue.SealedObject;
  * watermark   the id below which all was sent, and the count of numbers given
  * </pre>
  */
-public final class ContentDirectory {
+public final class ContentDirectory implements ContentStore {
   private static final Pattern ENTRY = Pattern.compile("(\\d{1,18})(\\.bundle|\\.zst|\\.part|)");
   private static final Pattern NUMBERS = Pattern.compile("\\d{1,18}( \\d{1,18})*\n");
 
@@ -59,7 +59,7 @@ public final class ContentDirectory {
 
   private final Path directory;
 
-  ContentDirectory(Path directory) {
+  public ContentDirectory(Path directory) {
     this.directory = directory;
   }
 
@@ -83,20 +83,40 @@ public final class ContentDirectory {
     return directory.resolve(id + ".part");
   }
 
-  public StoredContent content(SealedObject object) {
+  /** The file that holds an object. */
+  public Path fileOf(SealedObject object) {
     if (object.isCompressed()) {
-      return new StoredContent(object, compressed(object.id()));
+      return compressed(object.id());
     }
-    Path stored =
-        object.index() != null
-            ? bundle(object.id())
-            : Utf8Paths.resolve(files(object.id()), object.name());
-    URI source = object.source();
-    return new StoredContent(
-        object, source == null ? stored : directory.getFileSystem().provider().getPath(source));
+    if (object.source() != null) {
+      return directory.getFileSystem().provider().getPath(object.source());
+    }
+    return object.index() != null
+        ? bundle(object.id())
+        : Utf8Paths.resolve(files(object.id()), object.name());
   }
 
-  void create() throws IOException {
+  @Override
+  public Reader open(SealedObject object) throws IOException {
+    return new StoredFile(object, fileOf(object));
+  }
+
+  @Override
+  public void remove(List<Long> ids) throws IOException {
+    for (long id : ids) {
+      remove(id);
+    }
+    // Content that came back after a power cut would stay for good, or be queued again.
+    restore();
+    Durability.flushDirectory(directory);
+  }
+
+  @Override
+  public String describe(IOException error) {
+    return DiskErrors.describe(directory, error);
+  }
+
+  public void create() throws IOException {
     Durability.createDirectories(directory);
   }
 
@@ -111,7 +131,7 @@ public final class ContentDirectory {
     }
   }
 
-  void remove(long id) throws IOException {
+  public void remove(long id) throws IOException {
     deleteTree(files(id));
     Files.deleteIfExists(bundle(id));
     Files.deleteIfExists(compressed(id));
@@ -145,7 +165,7 @@ public final class ContentDirectory {
     return readNumbers("epoch", 1)[0];
   }
 
-  void setEpoch(long epoch) throws IOException {
+  public void setEpoch(long epoch) throws IOException {
     replaceDurably(directory.resolve("epoch"), epoch + "\n");
   }
 

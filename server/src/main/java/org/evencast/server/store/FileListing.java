@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class FileListing {
   /** The states that a file has at the server. */
   public static final List<String> STATES =
-      List.of("queued", "sending", "sent", "expired", "unreadable");
+      List.of("queued", "sending", "sent", "expired", "unreadable", FileListing.DUPLICATE);
+
+  /** The state of a file that was dropped, which only a channel with {@code duplicates} has. */
+  public static final String DUPLICATE = "duplicate";
 
   private static final int PAGE = 64;
 
@@ -57,37 +62,89 @@ public final class FileListing {
   private FileListing() {}
 
   /**
-   * Hands over each file of each channel: first those with numbers, in that order, then the queue.
+   * Hands over each file of each channel: first those with numbers, in that order, then the queue,
+   * then the duplicates.
    *
    * @param channels which channels to list, by name
    */
-  public static void forEach(Path state, Predicate<String> channels, Consumer<File> action)
+  public static void forEach(Catalogue catalogue, Predicate<String> channels, Consumer<File> action)
       throws IOException {
-    try (Catalogue catalogue = Catalogue.open(state)) {
-      for (Map.Entry<Long, String> channel :
-          catalogue.read(
-              sql ->
-                  sql.query(
-                      "SELECT id, name FROM channels ORDER BY name",
-                      row -> Map.entry(row.getLong(1), row.getString(2))))) {
-        if (channels.test(channel.getValue())) {
-          list(
-              catalogue, channel.getKey(), row -> filesOf(channel.getValue(), row).forEach(action));
-        }
+    for (Map.Entry<Long, String> channel : channels(catalogue)) {
+      if (channels.test(channel.getValue())) {
+        list(catalogue, channel.getKey(), row -> filesOf(channel.getValue(), row).forEach(action));
+        Deque<File> oldestFirst = new ArrayDeque<>();
+        listDuplicates(catalogue, channel, oldestFirst::push);
+        oldestFirst.forEach(action);
       }
     }
   }
 
-  /** Searches all channels, from the file that was queued last. */
-  public static FileSearch.Result search(Path state, FileSearch search) throws IOException {
+  /** The same for a lone server's state directory. */
+  public static void forEach(Path state, Predicate<String> channels, Consumer<File> action)
+      throws IOException {
     try (Catalogue catalogue = Catalogue.open(state)) {
-      long before = Long.MAX_VALUE;
-      do {
-        long end = before;
-        before = catalogue.read(sql -> searchPage(sql, end, search));
-      } while (before >= 0 && search.wantsMore());
-      return search.result();
+      forEach(catalogue, channels, action);
     }
+  }
+
+  /**
+   * Searches all channels, from the file that was queued last. The duplicates come after all
+   * others.
+   */
+  public static FileSearch.Result search(Catalogue catalogue, FileSearch search)
+      throws IOException {
+    long before = Long.MAX_VALUE;
+    do {
+      long end = before;
+      before = catalogue.read(sql -> searchPage(sql, end, search));
+    } while (before >= 0 && search.wantsMore());
+    for (Map.Entry<Long, String> channel : channels(catalogue)) {
+      if (search.wantsMore()) {
+        listDuplicates(catalogue, channel, file -> offer(file, search));
+      }
+    }
+    return search.result();
+  }
+
+  private static List<Map.Entry<Long, String>> channels(Catalogue catalogue) throws IOException {
+    return catalogue.read(
+        sql ->
+            sql.query(
+                "SELECT id, name FROM channels ORDER BY name",
+                row -> Map.entry(row.getLong(1), row.getString(2))));
+  }
+
+  /** The latest first. */
+  private static void listDuplicates(
+      Catalogue catalogue, Map.Entry<Long, String> channel, Consumer<File> action)
+      throws IOException {
+    DuplicateMemory memory = new DuplicateMemory(channel.getKey());
+    for (long before = Long.MAX_VALUE; catalogue.listsDuplicates && before > 0; ) {
+      long end = before;
+      before = 0;
+      for (DuplicateMemory.Dropped file :
+          catalogue.read(sql -> memory.listedBefore(sql, end, 16 * PAGE))) {
+        before = file.serial();
+        action.accept(
+            new File(
+                channel.getValue(),
+                file.name(),
+                file.size(),
+                DUPLICATE,
+                "the same name and content were queued before",
+                instant(file.droppedUs()),
+                null,
+                null,
+                null,
+                false));
+      }
+    }
+  }
+
+  private static void offer(File file, FileSearch search) {
+    long timeMs = requireNonNullElse(file.sent, file.queued).toEpochMilli();
+    search.offer(
+        new FileSearch.File(file.channel, file.name, 1, file.size, file.state, file.cause, timeMs));
   }
 
   /** Returns the id at which the next page ends, or -1 after the last. */
@@ -105,11 +162,7 @@ public final class FileListing {
               ? List.of()
               : filesOf(channels.get(i), rows.get(i));
       for (int last = files.size() - 1; last >= 0; last--) {
-        File file = files.get(last);
-        long timeMs = requireNonNullElse(file.sent, file.queued).toEpochMilli();
-        search.offer(
-            new FileSearch.File(
-                file.channel, file.name, 1, file.size, file.state, file.cause, timeMs));
+        offer(files.get(last), search);
       }
     }
     return rows.size() < PAGE ? -1 : rows.get(PAGE - 1).object().id();

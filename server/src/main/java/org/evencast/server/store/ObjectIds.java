@@ -11,7 +11,7 @@ public final class ObjectIds {
 
   private final HostClock clock;
 
-  ObjectIds(HostClock clock) {
+  public ObjectIds(HostClock clock) {
     this.clock = clock;
   }
 
@@ -30,7 +30,7 @@ public final class ObjectIds {
     last.accumulateAndGet(id, Math::max);
   }
 
-  long last() {
+  public long last() {
     return last.get();
   }
 }

@@ -43,6 +43,9 @@ public final class RestartWitness {
   private static final int TIME = 16;
   private static final int BYTES = 24;
 
+  /** Stands in the place of the time. */
+  private static final long ARRIVED = -1;
+
   /** What was last noted of a channel, and how long ago. */
   record Testimony(long epoch, long numbered, long ageMs) {}
 
@@ -134,7 +137,7 @@ public final class RestartWitness {
   }
 
   /** One channel's part. */
-  public final class Entry {
+  public final class Entry implements NumberingWitness {
     private final ByteBuffer memory;
 
     private Entry(ByteBuffer memory) {
@@ -146,7 +149,7 @@ public final class RestartWitness {
       return new Testimony(
           memory.getLong(EPOCH),
           memory.getLong(NUMBERED),
-          Math.abs(clock.millis() - memory.getLong(TIME)));
+          memory.getLong(TIME) == ARRIVED ? 0 : Math.abs(clock.millis() - memory.getLong(TIME)));
     }
 
     void begin(long epoch, long numbered) {
@@ -157,12 +160,17 @@ public final class RestartWitness {
       }
     }
 
-    /** Notes how many objects have numbers, before any of them is sent. */
+    /** The state has just come from a cluster, and counts as fresh until a server takes it up. */
+    void arrive(long epoch, long numbered) {
+      memory.putLong(EPOCH, epoch).putLong(NUMBERED, numbered).putLong(TIME, ARRIVED);
+    }
+
+    @Override
     public void noteNumbered(long numbered) {
       memory.putLong(NUMBERED, numbered);
     }
 
-    /** If so, the stream must give no more numbers. */
+    @Override
     public boolean hasLapsed() {
       synchronized (RestartWitness.this) {
         notePause();
@@ -170,6 +178,7 @@ public final class RestartWitness {
       }
     }
 
+    @Override
     public void close() {
       synchronized (RestartWitness.this) {
         entries.remove(this);

@@ -23,7 +23,7 @@ public final class StateDisk {
   private final FileStore disk;
   private volatile long refusedNs;
 
-  StateDisk(HostClock clock, Path directory) throws IOException {
+  public StateDisk(HostClock clock, Path directory) throws IOException {
     this.clock = clock;
     refusedNs = clock.nanos() - WANTED_NS;
     disk = Files.getFileStore(directory);

@@ -1,17 +1,15 @@
 package org.evencast.server.store;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.evencast.common.files.CrashPoints;
-import org.evencast.common.files.Durability;
 import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.Retention;
 import org.evencast.server.settings.QueuePolicy;
 import org.evencast.wire.Position;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Removes from one channel's store what {@link Retention} no longer keeps. Confined to one worker.
@@ -25,7 +23,7 @@ public final class StoreRetention {
   private final Retention retention = new Retention();
   private final ChannelStore store;
   private final Catalogue catalogue;
-  private @Nullable QueueState marked;
+
   private long removedBelow;
   private boolean checkedLastRun;
 
@@ -58,8 +56,8 @@ public final class StoreRetention {
       store.releasedBelow().set(removedBelow);
       return Optional.empty();
     }
-    List<Long> dropped = catalogue.dropped(store, STEP);
-    List<Retention.Kept> oldest = catalogue.oldestKept(store, state, STEP);
+    List<Long> dropped = catalogue.dropped(store.key(), STEP);
+    List<Retention.Kept> oldest = catalogue.oldestKept(store.key(), state, STEP);
     Retention.Step step = retention.plan(state, dropped, oldest, policy, history, diskLow, nowUs);
     if (step.isEmpty()) {
       store.releasedBelow().set(removedBelow);
@@ -73,13 +71,16 @@ public final class StoreRetention {
    * commit may no longer be due, since the disk has room again, say.
    */
   private List<Retention.Kept> removedByLastRun(QueueState state) throws IOException {
-    List<Retention.Kept> oldest = catalogue.oldestKept(store, state, STEP);
+    List<Retention.Kept> oldest = catalogue.oldestKept(store.key(), state, STEP);
     int removed = 0;
     for (int i = 0; i < oldest.size(); i++) {
-      ObjectRow row = catalogue.byId(oldest.get(i).id()).orElseThrow();
+      ObjectRow row = catalogue.byId(oldest.get(i).id()).orElse(null);
+      if (row == null) {
+        break;
+      }
       StoredContent content = store.contents().content(row.object());
       if (content.liesInStore() && !row.unreadable()) {
-        if (!Files.notExists(content.file())) {
+        if (!content.isAbsent()) {
           break;
         }
         removed = i + 1;
@@ -91,33 +92,12 @@ public final class StoreRetention {
   private Retention.Step remove(Retention.Step step) throws IOException {
     removedBelow = Math.max(removedBelow, step.floor().object());
     store.releasedBelow().set(removedBelow);
-    for (long id : step.dropped()) {
-      store.contents().remove(id);
-    }
-    for (Retention.Kept object : step.released()) {
-      store.contents().remove(object.id());
-    }
-    // Content that came back after a power cut would stay for good, or be queued again.
-    store.contents().restore();
-    Durability.flushDirectory(store.contents().directory());
-    CrashPoints.reach("server.removed");
-    return step;
-  }
-
-  /** Brings the watermark up to date, if the state has changed since the last time. */
-  public void mark(QueueState state) throws IOException {
-    if (state.equals(marked)) {
-      return;
-    }
-    // In this order: an object leaves the unrecorded ones only once its row is committed.
-    long unrecorded = store.unrecorded().lowest();
-    long sentBelow = Math.min(unrecorded, catalogue.lowestUnfinished(store).orElse(unrecorded));
-    store.contents().restore();
     store
         .contents()
-        .setWatermark(
-            new ContentDirectory.Watermark(
-                sentBelow, store.stream().epoch(), state.next().object()));
-    marked = state;
+        .remove(
+            Stream.concat(step.dropped().stream(), step.released().stream().map(Retention.Kept::id))
+                .toList());
+    CrashPoints.reach("server.removed");
+    return step;
   }
 }

@@ -15,25 +15,25 @@ import org.evencast.common.db.Schema;
  * the totals, so nothing costs more for a longer queue. The stages are those of {@link
  * ObjectStage}.
  */
-final class StoreSchema {
-  static final String FILE = "server.db";
+public final class StoreSchema {
+  public static final String FILE = "server.db";
 
   /** "EvcS". */
   private static final int APPLICATION_ID = 0x45766353;
 
   // SQLite uses a partial index only for a query that repeats its condition word for word.
-  static final String IS_QUEUED = "stage = " + code(QUEUED);
-  static final String IS_RESTING = "stage = " + code(RESTING);
-  static final String IS_DROPPED = "stage = " + code(DROPPED);
+  public static final String IS_QUEUED = "stage = " + code(QUEUED);
+  public static final String IS_RESTING = "stage = " + code(RESTING);
+  public static final String IS_DROPPED = "stage = " + code(DROPPED);
 
   /** It has not had its last pass. */
-  static final String IS_UNFINISHED = "stage < " + code(SENT);
+  public static final String IS_UNFINISHED = "stage < " + code(SENT);
 
   /** It has a number, and has not had its last pass. */
-  static final String IS_BEGUN =
+  public static final String IS_BEGUN =
       "stage IN (" + code(SENDING) + ", " + code(RESTING) + ", " + code(REPEATING) + ")";
 
-  static final Schema SCHEMA =
+  public static final Schema SCHEMA =
       new Schema(
           APPLICATION_ID,
           List.of(
@@ -117,13 +117,14 @@ final class StoreSchema {
               """
               -- For a compressed object, the size of the file or bundle itself.
               ALTER TABLE objects ADD COLUMN expanded_size INTEGER NOT NULL DEFAULT 0;
-              """));
+              """,
+              DuplicateMemory.TABLES));
 
   private StoreSchema() {}
 
   /** What the database holds for a stage or a line. */
   @SuppressWarnings("EnumOrdinal") // The order is part of the schema.
-  static int code(Enum<?> value) {
+  public static int code(Enum<?> value) {
     return value.ordinal();
   }
 }

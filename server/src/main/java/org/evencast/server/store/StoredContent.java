@@ -1,39 +1,30 @@
 package org.evencast.server.store;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.READ;
 import static java.util.Objects.requireNonNull;
 
-import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.evencast.server.queue.SealedObject;
-import org.jspecify.annotations.Nullable;
 
 /** The bytes of one object. It holds no file open, so that a released object frees its space. */
 public final class StoredContent {
   /** The file is there, and is not what was stored. */
-  private static final class ChangedException extends IOException {
+  static final class ChangedException extends FileSystemException {
     private static final long serialVersionUID = 1;
 
-    ChangedException() {
-      super("its size has changed since it was queued");
+    ChangedException(Path file) {
+      super(file.toString(), null, "its size has changed since it was queued");
     }
   }
 
   private final SealedObject object;
-  private final Path file;
+  private final ContentStore store;
 
-  StoredContent(SealedObject object, Path file) {
+  StoredContent(SealedObject object, ContentStore store) {
     this.object = object;
-    this.file = file;
-  }
-
-  public Path file() {
-    return file;
+    this.store = store;
   }
 
   /**
@@ -46,58 +37,37 @@ public final class StoredContent {
 
   /** Reads a range into the start of the buffer. */
   public void read(long offset, byte[] buffer, int length) throws IOException {
-    try (Reader reader = open()) {
+    try (ContentStore.Reader reader = open()) {
       reader.read(offset, buffer, length);
     }
   }
 
   /** For several reads in a row. */
-  public Reader open() throws IOException {
-    return new Reader(isOnlyNames() ? null : FileChannel.open(file, READ, NOFOLLOW_LINKS));
+  public ContentStore.Reader open() throws IOException {
+    return isOnlyNames()
+        ? (offset, buffer, length) ->
+            System.arraycopy(requireNonNull(object.index()), (int) offset, buffer, 0, length)
+        : store.open(object);
   }
 
-  /** Whether its file is one that retention removes. */
-  boolean liesInStore() {
+  /** Whether it has content of its own, which retention removes. */
+  public boolean liesInStore() {
     return object.source() == null && !isOnlyNames();
+  }
+
+  /** Whether the store says for certain that it does not have it. */
+  boolean isAbsent() {
+    try {
+      read(0, new byte[0], 0);
+      return false;
+    } catch (IOException e) {
+      return e instanceof NoSuchFileException;
+    }
   }
 
   /** The names of expired files are all there is to their bundle, so it has no file. */
   private boolean isOnlyNames() {
     byte[] index = object.index();
     return index != null && !object.isCompressed() && index.length == object.size();
-  }
-
-  /** The content, with its file open if it has one. */
-  public final class Reader implements Closeable {
-    private final @Nullable FileChannel channel;
-
-    private Reader(@Nullable FileChannel channel) {
-      this.channel = channel;
-    }
-
-    /** Reads a range into the start of the buffer. */
-    public void read(long offset, byte[] buffer, int length) throws IOException {
-      if (channel == null) {
-        System.arraycopy(requireNonNull(object.index()), (int) offset, buffer, 0, length);
-        return;
-      }
-      ByteBuffer into = ByteBuffer.wrap(buffer, 0, length);
-      // In the store, a frame is followed by its description.
-      boolean whole =
-          object.isCompressed() ? channel.size() > object.size() : channel.size() == object.size();
-      while (whole && into.hasRemaining()) {
-        whole = channel.read(into, offset + into.position()) >= 0;
-      }
-      if (!whole) {
-        throw new ChangedException();
-      }
-    }
-
-    @Override
-    public void close() throws IOException {
-      if (channel != null) {
-        channel.close();
-      }
-    }
   }
 }

@@ -1,17 +1,36 @@
 package org.evencast.server.store;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.evencast.server.queue.SealedObject;
+import org.evencast.wire.Sha256;
 
 /** The objects that a channel has taken and its database does not hold yet. Thread-safe. */
 public final class UnrecordedObjects {
+  private static final class Taken {
+    long footprint;
+    List<String> names = List.of();
+    Map<String, Sha256> hashes = Map.of();
+  }
+
   private final ObjectIds ids;
-  private final TreeMap<Long, Long> footprints = new TreeMap<>();
+  private final TreeMap<Long, Taken> objects = new TreeMap<>();
+
+  /** How many of the objects hold a file of each name. */
+  private final Map<String, Integer> holders = new HashMap<>();
+
+  /** Those left by an earlier run or attempt, whose files have not been looked at yet. */
+  private final TreeSet<Long> unnamed = new TreeSet<>();
+
   private long bytes;
 
-  UnrecordedObjects(ObjectIds ids) {
+  public UnrecordedObjects(ObjectIds ids) {
     this.ids = ids;
   }
 
@@ -24,23 +43,61 @@ public final class UnrecordedObjects {
   public synchronized long begin(long size, int spare) {
     long id = ids.next(spare);
     resume(id, size);
+    unnamed.remove(id);
     return id;
   }
 
   /** Notes an object that already has an id, or corrects its size. */
   public synchronized void resume(long id, long size) {
     ids.raiseAbove(id);
-    end(id);
-    footprints.put(id, size + SealedObject.DISK_OVERHEAD);
-    bytes += size + SealedObject.DISK_OVERHEAD;
+    if (objects.putIfAbsent(id, new Taken()) == null) {
+      unnamed.add(id);
+    }
+    Taken taken = requireNonNull(objects.get(id));
+    bytes += size + SealedObject.DISK_OVERHEAD - taken.footprint;
+    taken.footprint = size + SealedObject.DISK_OVERHEAD;
+  }
+
+  /** Says which files an object holds. */
+  public synchronized void name(long id, List<String> names) {
+    Taken taken = objects.get(id);
+    if (taken != null) {
+      taken.names.forEach(
+          name -> holders.compute(name, (key, n) -> n == null || n == 1 ? null : n - 1));
+      names.forEach(name -> holders.merge(name, 1, Integer::sum));
+      taken.names = names;
+      unnamed.remove(id);
+    }
+  }
+
+  /** Keeps the hashes of a bundle's files until it is recorded. */
+  public synchronized void keepHashes(long id, Map<String, Sha256> hashes) {
+    Optional.ofNullable(objects.get(id)).ifPresent(taken -> taken.hashes = hashes);
+  }
+
+  /** Empty if none were kept. */
+  public synchronized Map<String, Sha256> hashes(long id) {
+    Taken taken = objects.get(id);
+    return taken == null ? Map.of() : taken.hashes;
+  }
+
+  public synchronized boolean holds(String name) {
+    return holders.containsKey(name);
+  }
+
+  /** Whether every earlier version of this object's file is certain to be recorded. */
+  public synchronized boolean holdsAlone(long id, String name) {
+    return holders.getOrDefault(name, 0) <= 1 && unnamed.lower(id) == null;
   }
 
   public synchronized void end(long id) {
-    bytes -= requireNonNullElse(footprints.remove(id), 0L);
+    name(id, List.of());
+    Taken taken = objects.remove(id);
+    bytes -= taken == null ? 0 : taken.footprint;
   }
 
   public synchronized int count() {
-    return footprints.size();
+    return objects.size();
   }
 
   public synchronized long bytes() {
@@ -49,6 +106,6 @@ public final class UnrecordedObjects {
 
   /** No object below this id is unrecorded, or ever will be. */
   synchronized long lowest() {
-    return footprints.isEmpty() ? ids.last() + 1 : footprints.firstKey();
+    return objects.isEmpty() ? ids.last() + 1 : objects.firstKey();
   }
 }

@@ -80,7 +80,7 @@ class KeyKeeperTest {
         new KeyKeeper(
             STREAM,
             STREAM.epoch(),
-            directory,
+            KeyFile.in(directory, STREAM),
             Signer.NONE,
             new Pairings(),
             System.currentTimeMillis());
@@ -174,7 +174,7 @@ class KeyKeeperTest {
         new KeyKeeper(
             new StreamId("hub", "data", (1L << 48) - 1),
             (1L << 48) - 1,
-            directory,
+            KeyFile.in(directory, STREAM),
             (kind, page) -> Signatures.sign(server, kind, page),
             new Pairings(),
             System.currentTimeMillis());

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.util.List;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.FileListing;

@@ -19,6 +19,7 @@ import org.evencast.common.host.SystemHost;
 import org.evencast.common.net.Addresses;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.FileListing;
 import org.evencast.wire.Announcement;

@@ -14,7 +14,7 @@ import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.SystemHost;
 import org.evencast.server.queue.SealedObject;
-import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.LocalStore;
 import org.evencast.server.store.RestartWitness;
 import org.evencast.server.store.Store;
 import org.evencast.wire.Sha256;
@@ -30,7 +30,7 @@ class CompressorTest {
 
   private final byte[] content = new byte[SIZE];
   private Store store;
-  private ChannelStore channel;
+  private LocalStore channel;
   private Compressor compressor;
 
   @BeforeEach

@@ -13,12 +13,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.host.SystemHost;
+import org.evencast.common.metrics.Counters;
 import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.inbox.WatchSettings;
 import org.evencast.server.inbox.WatchedInbox;
+import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.settings.InboxRules;
-import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.LocalStore;
 import org.evencast.server.store.RestartWitness;
 import org.evencast.server.store.Store;
 import org.junit.jupiter.api.Test;
@@ -36,7 +38,7 @@ class PackerTest {
                 new DatabaseOptions(),
                 RestartWitness.none(SystemHost.INSTANCE.clock()));
         InboxWatcher watcher = new InboxWatcher(SystemHost.INSTANCE, WatchSettings.DEFAULT)) {
-      ChannelStore channel = store.channel("hub", "data", false);
+      LocalStore channel = store.channel("hub", "data", false);
       WatchedInbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
       Compressor off = new Compressor(SystemHost.INSTANCE.clock(), channel, () -> false, true);
       Packer packer =
@@ -44,6 +46,11 @@ class PackerTest {
               channel,
               inbox,
               off,
+              new DuplicateFilter(
+                  SystemHost.INSTANCE.clock(),
+                  channel,
+                  () -> null,
+                  new Counters<>(QueueCounter.class)),
               new Originals(Runnable::run, Runnable::run),
               queued::addAll,
               () -> false);

@@ -95,7 +95,7 @@ class SendQueueTest {
     Host host = SystemHost.INSTANCE;
     DatabaseOptions unflushed = new DatabaseOptions().durable(false);
     disk = Store.open(host, directory, unflushed, RestartWitness.none(host.clock()));
-    store = disk.channel("hub", "data", false);
+    store = disk.channel("hub", "data", false).queue();
     catalogue = Catalogue.open(directory);
     queue = load();
     retention = new StoreRetention(store, catalogue, queue.state());
@@ -198,7 +198,7 @@ class SendQueueTest {
     assertThat(state.retained()).isEqualTo(new Position(numbered.size(), files));
     assertThat(state.sent()).isEqualTo(new Amount(0, 0, 0));
     assertThat(state.dropped()).isZero();
-    assertThat(store.contents().directory())
+    assertThat(disk.contents("data").directory())
         .isDirectoryNotContaining(
             path -> Character.isDigit(path.getFileName().toString().charAt(0)));
     assertThat(new QueueRules(coding, policy, roomOf(() -> 1), nowUs).isDue(state)).isFalse();
@@ -216,7 +216,7 @@ class SendQueueTest {
 
   /** Retention removes an object's file and never reads it, so an empty one will do. */
   private SealedObject stored(SealedObject object) throws IOException {
-    Path file = store.contents().content(object).file();
+    Path file = disk.contents("data").fileOf(object);
     Files.createDirectories(file.getParent());
     Files.createFile(file);
     return object;
@@ -342,7 +342,7 @@ class SendQueueTest {
     if (to < queue.state().passed().object() && to - from < 512) {
       assertThat(mayGo(to)).as("object %s may go", to).isFalse();
     }
-    assertThat(catalogue.retained(store, 0, Long.MAX_VALUE, Integer.MAX_VALUE))
+    assertThat(catalogue.retained(store.key(), 0, Long.MAX_VALUE, Integer.MAX_VALUE))
         .hasSize(numbered.size() - (int) to);
   }
 

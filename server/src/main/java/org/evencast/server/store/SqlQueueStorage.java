@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
+import org.evencast.common.db.Transactions;
 import org.evencast.common.db.Work;
 import org.evencast.server.queue.Line;
 import org.evencast.server.queue.ObjectRow;
@@ -21,18 +21,22 @@ import org.evencast.server.queue.QueueState.Amount;
 import org.evencast.server.queue.QueueStorage;
 import org.evencast.server.queue.Retention;
 import org.evencast.server.queue.SealedObject;
+import org.evencast.server.queue.SendQueue;
 import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
 
-/** One channel's queue in SQLite. It can be used only inside {@link #submit} and {@link #call}. */
-public final class SqliteQueueStorage implements QueueStorage {
-  private final Database database;
+/**
+ * One channel's queue, in the dialect that SQLite and PostgreSQL share. It can be used only inside
+ * {@link #submit} and {@link #call}.
+ */
+public final class SqlQueueStorage implements QueueStorage {
+  private final Transactions database;
   private final long channel;
 
   /** That of the transaction at hand. */
   private @Nullable Sql transaction;
 
-  SqliteQueueStorage(Database database, long channel) {
+  public SqlQueueStorage(Transactions database, long channel) {
     this.database = database;
     this.channel = channel;
   }
@@ -52,7 +56,7 @@ public final class SqliteQueueStorage implements QueueStorage {
     return new QueueStorage.Summary(
         positions("SELECT next_object, next_file FROM channels WHERE id = ?").get(0),
         positions("SELECT retained_object, retained_file FROM channels WHERE id = ?").get(0),
-        amount(ObjectStage.QUEUED, ObjectStage.REPEATING),
+        queued(),
         amount(ObjectStage.SENT, ObjectStage.SENT),
         amount(ObjectStage.DROPPED, ObjectStage.DROPPED).objects(),
         rows(
@@ -62,6 +66,11 @@ public final class SqliteQueueStorage implements QueueStorage {
                 + IS_RESTING
                 + " ORDER BY number",
             channel));
+  }
+
+  @Override
+  public Amount queued() {
+    return amount(ObjectStage.QUEUED, ObjectStage.REPEATING);
   }
 
   @Override
@@ -97,8 +106,18 @@ public final class SqliteQueueStorage implements QueueStorage {
 
   @Override
   public void add(ObjectRow row, Line line) {
+    run(sql -> insert(sql, channel, row, line));
+  }
+
+  /** Queues an object past the channel's {@link SendQueue}, which then has to notice it. */
+  public static void addArrival(Sql sql, long channel, SealedObject object, long nowUs)
+      throws SQLException {
+    insert(sql, channel, ObjectRow.queued(object, nowUs), Line.of(object.size()));
+  }
+
+  private static int insert(Sql sql, long channel, ObjectRow row, Line line) throws SQLException {
     SealedObject object = row.object();
-    update(
+    return sql.update(
         """
         INSERT INTO objects (id, channel, line, size, files, modified_ns, name, hash, source, bundle_index, ahead_us, expanded_size)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -139,6 +158,9 @@ public final class SqliteQueueStorage implements QueueStorage {
   @Override
   public void setStage(long id, ObjectStage stage) {
     update("UPDATE objects SET stage = ? WHERE id = ?", code(stage), id);
+    if (stage == ObjectStage.DROPPED) {
+      run(sql -> DuplicateMemory.forget(sql, id));
+    }
   }
 
   @Override
@@ -153,26 +175,31 @@ public final class SqliteQueueStorage implements QueueStorage {
         code(row.stage()),
         row.passes(),
         row.passedUs(),
-        row.unreadable(),
+        row.unreadable() ? 1 : 0,
         row.id());
+    if (row.unreadable()) {
+      run(sql -> DuplicateMemory.forget(sql, row.id()));
+    }
   }
 
   @Override
   public void restartWaiting(long nowUs) {
     update(
-        "UPDATE objects INDEXED BY queued SET ahead_us = id - ?1 WHERE channel = ?2 AND id - ahead_us > ?1 AND "
+        "UPDATE objects INDEXED BY queued SET ahead_us = id - ? WHERE channel = ? AND id - ahead_us > ? AND "
             + IS_QUEUED,
         nowUs,
-        channel);
+        channel,
+        nowUs);
   }
 
   @Override
   public void restartRetention(Position from, long nowUs) {
     update(
-        "UPDATE objects INDEXED BY numbered SET passed_us = ?1 WHERE channel = ?2 AND number >= ?3 AND passed_us > ?1",
+        "UPDATE objects INDEXED BY numbered SET passed_us = ? WHERE channel = ? AND number >= ? AND passed_us > ?",
         nowUs,
         channel,
-        from.object());
+        from.object(),
+        nowUs);
   }
 
   @Override
@@ -180,8 +207,9 @@ public final class SqliteQueueStorage implements QueueStorage {
     Position to = step.floor();
     step.dropped().forEach(id -> update("DELETE FROM objects WHERE id = ?", id));
     update(
-        "UPDATE objects INDEXED BY numbered SET stage = ?, info = x'00' WHERE channel = ? AND number >= ? AND number < ?",
+        "UPDATE objects INDEXED BY numbered SET stage = ?, info = ? WHERE channel = ? AND number >= ? AND number < ?",
         code(ObjectStage.RELEASED),
+        new byte[1],
         channel,
         from.object(),
         to.object());
@@ -224,7 +252,8 @@ public final class SqliteQueueStorage implements QueueStorage {
     run(sql -> sql.update(statement, arguments));
   }
 
-  private <T> T run(Work<T> work) {
+  /** Runs other work in the transaction at hand. */
+  public <T> T run(Work<T> work) {
     try {
       return work.run(requireNonNull(transaction));
     } catch (SQLException e) {

@@ -1,0 +1,5 @@
+/** Connections to PostgreSQL. */
+@NullMarked
+package org.evencast.adapters.postgres;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,114 @@
+package org.evencast.server.cluster;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import org.evencast.common.db.Sql;
+import org.evencast.common.db.Transactions;
+import org.evencast.server.access.KeyStorage;
+import org.evencast.server.queue.ObjectStage;
+import org.evencast.server.settings.ChannelConfig;
+import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.ContentStore;
+import org.evencast.server.store.NumberingWitness;
+import org.evencast.server.store.Store;
+import org.evencast.server.store.StoreSchema;
+import org.evencast.server.store.StreamHistory;
+import org.evencast.server.store.StreamTable;
+import org.evencast.server.store.StreamTable.ChannelRow;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes channels up for the holder of the lease. All that they write is fenced by its term. */
+public final class TermChannels {
+  private static final Logger LOG = LoggerFactory.getLogger(TermChannels.class);
+
+  /**
+   * A channel that is ready to send.
+   *
+   * @param continues whether it goes on in a stream that has been on the air
+   */
+  public record Opened(ChannelStore store, KeyStorage keys, boolean continues) {}
+
+  private record Taken(StreamTable.Started started, boolean hadRun, boolean renewed) {}
+
+  private final ClusterDatabase database;
+  private final Transactions term;
+  private final ContentStore contents;
+
+  public TermChannels(ClusterDatabase database, long term, ContentStore contents) {
+    this.database = database;
+    this.term = database.during(term);
+    this.contents = contents;
+  }
+
+  public Opened open(ChannelConfig config) throws IOException {
+    String channel = config.name();
+    boolean stock = config.coding().stock();
+    if (stock && term.call(sql -> holdsCompressed(sql, channel))) {
+      throw new IOException("Cannot open channel " + channel + ": " + Store.COMPRESSED_FOR_STOCK);
+    }
+    Taken taken = term.call(sql -> takeUp(sql, config));
+    if (taken.renewed) {
+      LOG.warn(
+          "Channel {} goes on in a new stream, in case the database has lost commits", channel);
+    }
+    return new Opened(
+        ChannelStore.of(taken.started, NumberingWitness.NONE, contents, database.ids(), term, true),
+        new Keys(taken.started.key()),
+        taken.hadRun && !taken.renewed);
+  }
+
+  private Taken takeUp(Sql sql, ChannelConfig config) throws SQLException {
+    ServiceRow service = database.frame.service();
+    ChannelRow stored = ChannelTable.ensure(sql, service, config.name());
+    long runMs =
+        StreamTable.timeAfter(Math.max(stored.epoch(), stored.runMs()), service.nowUs / 1000);
+    boolean renewed =
+        sql.update(
+                "UPDATE channels SET needs_stream = 0 WHERE id = ? AND needs_stream = 1",
+                stored.key())
+            == 1;
+    if (renewed) {
+      StreamTable.succeed(sql, stored, runMs, StreamHistory.Origin.GAP, config.coding().stock());
+    } else {
+      StreamTable.setRun(sql, stored.key(), runMs);
+    }
+    sql.update(
+        "UPDATE channels SET restricted = ? WHERE id = ?",
+        config.access().isRestricted() ? 1 : 0,
+        stored.key());
+    return new Taken(StreamTable.started(sql, stored, runMs), stored.runMs() > 0, renewed);
+  }
+
+  private static boolean holdsCompressed(Sql sql, String channel) throws SQLException {
+    return sql.queryLong(
+            "SELECT 1 FROM objects WHERE channel = (SELECT id FROM channels WHERE name = ?) AND stage <= ? AND expanded_size > 0 LIMIT 1",
+            channel,
+            StoreSchema.code(ObjectStage.SENT))
+        == 1;
+  }
+
+  private final class Keys implements KeyStorage {
+    private final long key;
+
+    Keys(long key) {
+      this.key = key;
+    }
+
+    @Override
+    public Optional<byte[]> load() {
+      return term.call(sql -> ChannelTable.keys(sql, key));
+    }
+
+    @Override
+    public void save(byte[] keys) throws IOException {
+      try {
+        term.call(sql -> ChannelTable.setKeys(sql, key, keys));
+      } catch (CancellationException e) {
+        throw new IOException("this node no longer sends", e);
+      }
+    }
+  }
+}
