@@ -8,7 +8,13 @@ import java.util.List;
  * @param faults the only kinds to occur; empty to leave that to the seed
  * @param flush the one at which power cuts are aimed
  * @param leftOut whether that flush is left out; false for the control
+ * @param cluster whether the server has several nodes
  */
-record Experiment(List<Fault> faults, String flush, boolean leftOut) {
+record Experiment(List<Fault> faults, String flush, boolean leftOut, boolean cluster) {
+  /** With a lone server. */
+  Experiment(List<Fault> faults, String flush, boolean leftOut) {
+    this(faults, flush, leftOut, false);
+  }
+
   static final Experiment NONE = new Experiment(List.of(), "", false);
 }

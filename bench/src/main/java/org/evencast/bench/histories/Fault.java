@@ -1,5 +1,7 @@
 package org.evencast.bench.histories;
 
+import java.util.EnumSet;
+
 /** What may go wrong in a history. {@link Mischief} brings each about. */
 enum Fault {
   LOSS,
@@ -30,7 +32,22 @@ enum Fault {
   KEY_CHANGE(2),
   LYING_CACHE,
   /** The server reboots so often that its earlier streams must take turns on the air. */
-  REBOOT_STORM(0.05);
+  REBOOT_STORM(0.05),
+  // The rest befall only a cluster.
+  HANDOVER(2),
+  /** A node dies, and returns with an empty state and empty inboxes. */
+  LOST_NODE(2),
+  CUT_FROM_DATABASE(2),
+  CUT_FROM_BUCKET,
+  /** The database or the bucket. So too for the next two. */
+  STORE_AWAY,
+  STORE_SLOW,
+  /** Calls fail, some of them after they have taken effect. */
+  STORE_FLAKY(2),
+  BUCKET_FULL,
+  /** Or its failover to a synchronous replica. */
+  DATABASE_RESTART,
+  LAGGING_REPLICA(0.6);
 
   /** How likely a history is to have it, beside the others. */
   final double weight;
@@ -41,5 +58,11 @@ enum Fault {
 
   Fault(double weight) {
     this.weight = weight;
+  }
+
+  boolean befalls(boolean cluster) {
+    return cluster
+        ? !EnumSet.of(RESTORED_SERVER, LOST_DATABASE, REBOOT_STORM).contains(this)
+        : compareTo(HANDOVER) < 0;
   }
 }

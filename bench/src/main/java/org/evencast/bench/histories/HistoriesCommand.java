@@ -50,12 +50,18 @@ public final class HistoriesCommand implements Callable<Integer> {
       description = "Only these: ${COMPLETION-CANDIDATES}.")
   List<Fault> faults = new ArrayList<>();
 
+  @Option(names = "--cluster", description = "Makes the server a cluster of two or three nodes.")
+  boolean cluster;
+
   @Option(names = "--threads", description = "How many run at once.")
   int threads = Runtime.getRuntime().availableProcessors();
 
   @Override
   public Integer call() throws IOException {
-    Experiment experiment = new Experiment(faults, withoutFlush, true);
+    Experiment experiment = new Experiment(faults, withoutFlush, true, cluster);
+    if (!faults.stream().allMatch(fault -> fault.befalls(cluster))) {
+      throw new IOException("Some of these faults need a lone server, or --cluster");
+    }
     if (replay != null) {
       History.Result result = History.run(replay, experiment, LOG_LINES);
       result.log().forEach(System.out::println);

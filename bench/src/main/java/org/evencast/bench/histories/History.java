@@ -47,7 +47,7 @@ final class History {
 
   private final World world;
   private final Dice dice;
-  private final ServerSite server;
+  private final Centre server;
   private final List<StationSite> stations = new ArrayList<>();
   private final Mischief mischief;
   private final Ambush ambush;
@@ -59,9 +59,9 @@ final class History {
   private History(World world, Experiment experiment) throws IOException {
     this.world = world;
     dice = new Dice(world.random.split());
-    Plan plan = Plan.draw(dice, experiment.faults());
+    Plan plan = Plan.draw(dice, experiment);
     world.note(plan.toString());
-    server = new ServerSite(world, dice, plan);
+    server = new Centre(world, dice, plan);
     Machine cache = world.newMachine("cache");
     for (Plan.Station station : plan.stations()) {
       stations.add(new StationSite(world, dice, plan, station, server, cache));
@@ -73,12 +73,13 @@ final class History {
             plan,
             server,
             stations,
-            new Cache(world, dice, cache, server.machine, plan.signed()));
+            new Cache(world, dice, cache, server, plan.signed()));
     ambush = new Ambush(world, dice, plan, mischief, experiment);
     sites().forEach(ambush::watch);
     DamageChecker.watch(world, plan);
     limits = new LimitChecker(world, plan, server);
     world.network.tap(new KeyChecker(world, server));
+    world.network.tap(new SenderChecker(world, server));
     recovery = new RecoveryChecker(world, server, stations);
   }
 
@@ -87,6 +88,7 @@ final class History {
     try (World world = new World(seed, logLines)) {
       History history = new History(world, experiment);
       world.attempt(history::unfold);
+      history.server.close();
       long deliveries =
           history.stations.stream().mapToLong(station -> station.published.count()).sum();
       return new Result(
@@ -123,11 +125,12 @@ final class History {
   }
 
   private void unfold() throws IOException {
-    world.after(0, server::start);
+    server.nodes.forEach(node -> world.after(0, node::start));
     stations.stream()
         .filter(station -> !station.plan.joinsLate())
         .forEach(station -> world.after(dice.millis(1, 500), station::start));
-    awaitRecovery(() -> unsettledDaemon(SETTLE_NS));
+    // A new cluster waits out one lease before it sends.
+    awaitRecovery(() -> unsettledDaemon(server.servers == null ? SETTLE_NS : 3 * SETTLE_NS));
     scheduleFilesAndFaults();
     awaitRecovery(() -> unsettledDaemon(0));
     ambush.end();
@@ -135,7 +138,7 @@ final class History {
     awaitRecovery(recovery::firstComplaint);
     if (dice.chance(0.5)) {
       // Whatever has gone unflushed in all this time shows now.
-      server.kill(server::cutPower);
+      server.nodes.forEach(node -> node.kill(node::cutPower));
       stations.forEach(station -> station.kill(station::cutPower));
       calmFromNs = world.events.now();
       awaitRecovery(recovery::firstComplaint);
@@ -145,7 +148,7 @@ final class History {
   }
 
   private Stream<Site<?>> sites() {
-    return Stream.concat(Stream.of(server), stations.stream());
+    return Stream.concat(server.nodes.stream(), stations.stream());
   }
 
   private Optional<String> unsettledDaemon(long nanos) {

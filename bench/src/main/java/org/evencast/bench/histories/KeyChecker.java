@@ -26,12 +26,12 @@ final class KeyChecker implements SimNetwork.Tap {
   private record Page(long atNs, String hex) {}
 
   private final World world;
-  private final ServerSite server;
+  private final Centre server;
   private final List<Page> pages = new ArrayList<>();
   private final Map<Integer, Long> inUse = new HashMap<>();
   private final Set<Long> replaced = new HashSet<>();
 
-  KeyChecker(World world, ServerSite server) {
+  KeyChecker(World world, Centre server) {
     this.world = world;
     this.server = server;
   }
@@ -39,7 +39,7 @@ final class KeyChecker implements SimNetwork.Tap {
   @Override
   public void sent(Machine from, InetSocketAddress to, byte[] packet, int length) {
     int seal = Norm.findSeal(packet, 0, length);
-    if (seal < 0 || !from.equals(server.machine) || server.wentBack()) {
+    if (seal < 0 || !server.has(from) || server.wentBack()) {
       return;
     }
     if (Seal.isReadable(packet, seal)) {
@@ -47,7 +47,7 @@ final class KeyChecker implements SimNetwork.Tap {
       return;
     }
     long key = Seal.keyId(packet, seal);
-    Long before = inUse.put(ServerSite.channelOf(to), key);
+    Long before = inUse.put(Centre.channelOf(to), key);
     if (before != null && before != key && wasShown(before, 0)) {
       replaced.add(before);
       if (replaced.contains(key)) {

@@ -19,7 +19,7 @@ import org.evencast.server.store.FileListing;
 final class LeftoverChecker {
   private LeftoverChecker() {}
 
-  static Optional<String> firstComplaint(ServerSite server, List<StationSite> stations)
+  static Optional<String> firstComplaint(Centre server, List<StationSite> stations)
       throws IOException {
     long retained =
         server.listing().stream()
@@ -27,13 +27,23 @@ final class LeftoverChecker {
             .map(file -> file.channel() + file.object())
             .distinct()
             .count();
-    List<Path> stored = find(server.machine, Site.STATE + "/store/[^/]+/\\d[^/]*");
+    ClusterServers servers = server.servers;
+    List<?> stored =
+        servers == null
+            ? find(server.nodes.get(0).machine, Site.STATE + "/store/[^/]+/\\d[^/]*")
+            : servers.bucket.keys().stream().filter(key -> key.startsWith("objects/")).toList();
+    if (servers != null && servers.claims() > 0) {
+      return Optional.of("leftover: the database has claims");
+    }
     if (stored.size() > retained) {
       return Optional.of(
           "leftover: the server retains " + retained + " objects, and stores " + stored);
     }
-    List<Path> left =
-        new ArrayList<>(find(server.machine, ServerSite.INBOXES + "/.*/\\.evencast-.*"));
+    List<Path> left = new ArrayList<>();
+    for (ServerSite node : server.nodes) {
+      left.addAll(
+          find(node.machine, Centre.INBOXES + "/.*/\\.evencast-.*|" + Site.STATE + "/spool/.+"));
+    }
     for (StationSite station : stations) {
       List<Path> staged =
           find(station.machine, "(" + Site.STATE + "/staging|.*/\\.evencast-\\w+)/.+");

@@ -27,12 +27,12 @@ final class LimitChecker implements SimNetwork.Tap {
 
   private final World world;
   private final Plan plan;
-  private final ServerSite server;
+  private final Centre server;
   private final Queue<Packet> lastSecond = new ArrayDeque<>();
   private long bytes;
   private long bitsPerSecond;
 
-  LimitChecker(World world, Plan plan, ServerSite server) {
+  LimitChecker(World world, Plan plan, Centre server) {
     this.world = world;
     this.plan = plan;
     this.server = server;
@@ -47,7 +47,7 @@ final class LimitChecker implements SimNetwork.Tap {
 
   @Override
   public void sent(Machine from, InetSocketAddress to, byte[] packet, int length) {
-    if (from.equals(server.machine)) {
+    if (server.has(from)) {
       long nowNs = world.events.now();
       while (!lastSecond.isEmpty() && lastSecond.element().atNs <= nowNs - Dice.SECOND) {
         bytes -= lastSecond.remove().bytes;
@@ -84,10 +84,11 @@ final class LimitChecker implements SimNetwork.Tap {
               .mapToLong(FileListing.File::size)
               .sum();
       // The listing has the originals' sizes, and the limit is for what is stored.
+      // Each node may fill the same room at once.
       long expansion = plan.compressing() ? LARGEST_EXPANSION : 1;
       require(
           queued,
-          expansion * channel.queueBytes() + LARGEST_OBJECT,
+          plan.nodes() * (expansion * channel.queueBytes() + LARGEST_OBJECT),
           "the queue of " + channel.name());
     }
   }

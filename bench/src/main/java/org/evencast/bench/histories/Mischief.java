@@ -1,10 +1,13 @@
 package org.evencast.bench.histories;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.evencast.bench.simdisk.Volume;
+import org.evencast.bench.simhost.ServerFaults;
 import org.evencast.bench.simhost.SimNetwork;
 import org.evencast.bench.simhost.World;
 
@@ -25,18 +28,13 @@ final class Mischief {
   private final World world;
   private final Dice dice;
   private final Plan plan;
-  private final ServerSite server;
+  private final Centre server;
   private final List<StationSite> stations;
   private final Cache cache;
   private long stormEndNs;
 
   Mischief(
-      World world,
-      Dice dice,
-      Plan plan,
-      ServerSite server,
-      List<StationSite> stations,
-      Cache cache) {
+      World world, Dice dice, Plan plan, Centre server, List<StationSite> stations, Cache cache) {
     this.world = world;
     this.dice = dice;
     this.plan = plan;
@@ -49,11 +47,13 @@ final class Mischief {
   long strike() throws IOException {
     Fault fault = dice.oneOf(plan.faults());
     StationSite station = dice.oneOf(stations);
+    ServerSite node = server.anyNode();
     Site<?> site =
         switch (fault) {
-          case RESTORED_SERVER, LOST_DATABASE, KEY_CHANGE, REBOOT_STORM -> server;
+          case RESTORED_SERVER, LOST_DATABASE, KEY_CHANGE, REBOOT_STORM -> node;
           case RESTORED_STATION, UNMOUNTED_DISK -> station;
-          default -> dice.chance(0.45) ? server : station;
+          default ->
+              !fault.befalls(false) || dice.chance(plan.isCluster() ? 0.7 : 0.45) ? node : station;
         };
     long lastsNs = dice.millis(fault == Fault.LYING_CACHE ? 5000 : 100, 14_000);
     long untilNs = world.events.now() + lastsNs;
@@ -92,8 +92,8 @@ final class Mischief {
       }
       case WRONG_CLOCK -> setClockWrong(site, lastsNs);
       case RESTORED_STATION -> station.restoreLater();
-      case RESTORED_SERVER -> server.restoreLater(server::noteRestored);
-      case LOST_DATABASE -> server.kill(this::loseDatabase);
+      case RESTORED_SERVER -> node.restoreLater(node::noteRestored);
+      case LOST_DATABASE -> node.kill(() -> loseDatabase(node));
       case RELOAD -> site.reload();
       case KEY_CHANGE -> changeKeys(lastsNs);
       case LYING_CACHE -> {
@@ -102,16 +102,48 @@ final class Mischief {
         cutServerOffAfter(server.producer.image() * 9 / 10);
       }
       case REBOOT_STORM -> {
-        return rebootOften(station);
+        return rebootOften(node, station);
       }
+      default -> strikeCluster(fault, node, lastsNs);
     }
     return untilNs;
   }
 
+  private void strikeCluster(Fault fault, ServerSite node, long lastsNs) throws IOException {
+    ClusterServers servers = requireNonNull(server.servers);
+    ServerFaults either = dice.chance(0.5) ? servers.database.faults : servers.bucket.faults;
+    long untilNs = world.events.now() + lastsNs;
+    switch (fault) {
+      case HANDOVER -> servers.askForHandover();
+      case LOST_NODE -> node.kill(node::loseDisks);
+      case CUT_FROM_DATABASE -> servers.database.faults.cutOff(node.machine, untilNs);
+      case CUT_FROM_BUCKET -> servers.bucket.faults.cutOff(node.machine, untilNs);
+      case STORE_AWAY -> either.awayUntilNs = untilNs;
+      case STORE_SLOW -> either.slowUntilNs = untilNs;
+      case STORE_FLAKY -> either.flakyUntilNs = untilNs;
+      case BUCKET_FULL -> servers.bucket.fullUntilNs = untilNs;
+      case DATABASE_RESTART -> servers.database.restart();
+      case LAGGING_REPLICA -> {
+        Runnable promotion = servers.database.lagBehind();
+        server.producer.burst();
+        world.after(
+            lastsNs / 2,
+            () -> {
+              world.note("the replica is promoted");
+              server.noteLostCommits();
+              promotion.run();
+            });
+      }
+      default -> throw new IllegalArgumentException(fault.name());
+    }
+  }
+
   /** Cuts the power within the daemon's next steps, or those of its next run, or a little later. */
   void cutOff(Site<?> site) {
-    if (site.equals(server) && plan.faults().contains(Fault.LOST_DATABASE) && dice.chance(0.5)) {
-      server.kill(this::loseDatabase);
+    if (site instanceof ServerSite node
+        && plan.faults().contains(Fault.LOST_DATABASE)
+        && dice.chance(0.5)) {
+      node.kill(() -> loseDatabase(node));
     } else if (dice.chance(0.25)) {
       site.killThenCutPower();
     } else if (dice.chance(0.2)) {
@@ -125,7 +157,7 @@ final class Mischief {
    * The station is cut off meanwhile, or reboots as often. One storm is enough for a history, since
    * it lasts for minutes.
    */
-  private long rebootOften(StationSite station) {
+  private long rebootOften(ServerSite node, StationSite station) {
     if (stormEndNs == 0) {
       int reboots = dice.between(10, 45);
       boolean cutOff = dice.chance(0.5);
@@ -134,7 +166,7 @@ final class Mischief {
         if (dice.chance(0.8)) {
           world.after(atNs, server.producer::burst);
         }
-        world.after(atNs + 2 * Dice.SECOND, () -> server.kill(server::cutPower));
+        world.after(atNs + 2 * Dice.SECOND, () -> node.kill(node::cutPower));
         if (!cutOff && dice.chance(0.6)) {
           world.after(atNs + dice.millis(1, 5000), () -> station.kill(station::cutPower));
         }
@@ -155,11 +187,8 @@ final class Mischief {
     AtomicLong left = new AtomicLong(bytes);
     world.network.tap(
         (from, to, packet, length) -> {
-          if (from.equals(server.machine)
-              && length > 1000
-              && left.get() > 0
-              && left.addAndGet(-length) <= 0) {
-            server.machine.path.cutUntilNs = world.events.now() + 500 * Dice.MS;
+          if (server.has(from) && length > 1000 && left.get() > 0 && left.addAndGet(-length) <= 0) {
+            from.path.cutUntilNs = world.events.now() + 500 * Dice.MS;
           }
         });
   }
@@ -177,7 +206,8 @@ final class Mischief {
     Duration error = dice.oneOf(CLOCK_ERRORS).multipliedBy(dice.chance(0.5) ? 1 : -1);
     world.note("the clock is off by " + error);
     site.setClockError(error);
-    if (site.equals(server)) {
+    // A cluster takes its time of day from its database.
+    if (site instanceof ServerSite && !plan.isCluster()) {
       server.noteWrongClock();
     }
     if (dice.chance(0.7)) {
@@ -186,15 +216,15 @@ final class Mischief {
     }
   }
 
-  private void loseDatabase() throws IOException {
+  private void loseDatabase(ServerSite node) throws IOException {
     world.note("server loses its database");
-    server.machine.disk.loseDatabases();
+    node.machine.disk.loseDatabases();
     server.noteGoneBack();
     if (dice.chance(0.7)) {
-      server.cutPower();
+      node.cutPower();
       if (dice.chance(0.5)) {
         world.note("the clock's battery is flat");
-        server.setClockError(Duration.ofDays(-400));
+        node.setClockError(Duration.ofDays(-400));
         server.noteWrongClock();
       }
     }

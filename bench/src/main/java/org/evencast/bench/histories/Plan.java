@@ -12,6 +12,8 @@ import java.util.stream.Stream;
  * @param inboxApart whether the inboxes are on another disk than the server's state
  * @param ambushed whether the power is also cut around flushes
  * @param compressing whether most files compress, and channels mostly have that turned on
+ * @param nodes 1 for a lone server
+ * @param duplicates whether the channels drop them, and producers make them
  * @param faults the kinds that occur. A few at a time reach deeper than all at once
  */
 record Plan(
@@ -20,6 +22,8 @@ record Plan(
     boolean inboxApart,
     boolean ambushed,
     boolean compressing,
+    int nodes,
+    boolean duplicates,
     List<Channel> channels,
     List<Station> stations,
     List<Fault> faults) {
@@ -29,7 +33,16 @@ record Plan(
    *
    * @param policy its lines of TOML about retention, expiry and repeats
    */
-  record Channel(String name, int index, boolean restricted, long queueBytes, String policy) {}
+  record Channel(String name, int index, boolean restricted, long queueBytes, String policy) {
+    boolean expires() {
+      return policy.contains("max-age");
+    }
+
+    /** Whether its files may leave the store within a history's faults. */
+    boolean isBrief() {
+      return expires() || policy.contains("retain");
+    }
+  }
 
   /** How a station asks for what it lacks. */
   enum Asking {
@@ -67,8 +80,12 @@ record Plan(
 
   static final int MOST_STATIONS = 4;
 
-  /** It draws the kinds of fault too, unless some are {@code chosen}. */
-  static Plan draw(Dice dice, List<Fault> chosen) {
+  boolean isCluster() {
+    return nodes > 1;
+  }
+
+  /** It draws the kinds of fault too, unless the experiment chooses some. */
+  static Plan draw(Dice dice, Experiment experiment) {
     boolean signed = dice.chance(0.1);
     boolean catchUp = dice.chance(0.7);
     List<Channel> channels = new ArrayList<>();
@@ -80,10 +97,10 @@ record Plan(
       stations.add(drawStation(dice, stations.size(), catchUp));
     }
     double share = dice.oneOf(List.of(0.1, 0.2, 0.4, 1.0));
-    List<Fault> faults = new ArrayList<>(chosen);
+    List<Fault> faults = new ArrayList<>(experiment.faults());
     while (faults.isEmpty()) {
       Stream.of(Fault.values())
-          .filter(fault -> dice.chance(share * fault.weight))
+          .filter(fault -> fault.befalls(experiment.cluster()) && dice.chance(share * fault.weight))
           .forEach(faults::add);
     }
     return new Plan(
@@ -92,6 +109,8 @@ record Plan(
         dice.chance(0.35),
         dice.chance(0.4),
         dice.chance(0.4),
+        experiment.cluster() ? dice.between(2, 3) : 1,
+        dice.chance(0.3),
         channels,
         stations,
         faults);

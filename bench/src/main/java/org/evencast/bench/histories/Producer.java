@@ -1,5 +1,7 @@
 package org.evencast.bench.histories;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -8,11 +10,13 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.evencast.bench.simdisk.Inode;
@@ -32,20 +36,24 @@ final class Producer {
   private final World world;
   private final Dice dice;
   private final Plan plan;
-  private final Machine machine;
+  private final List<Machine> machines;
   private final Map<Product.Key, Product> products = new LinkedHashMap<>();
 
   /** Those that a power cut could tear, if the server had not flushed them. */
   private final Map<Product, Inode> unflushed = new LinkedHashMap<>();
 
   private final Map<Inode, Product> written = new HashMap<>();
+
+  /** Where second copies of products were put. */
+  private final List<Path> copies = new ArrayList<>();
+
   private long largeBytes;
 
-  Producer(World world, Dice dice, Plan plan, Machine machine) {
+  Producer(World world, Dice dice, Plan plan, List<Machine> machines) {
     this.world = world;
     this.dice = dice;
     this.plan = plan;
-    this.machine = machine;
+    this.machines = machines;
   }
 
   Map<Product.Key, Product> products() {
@@ -62,24 +70,81 @@ final class Producer {
       String name = dice.chance(0.2) ? dice.oneOf(RECURRING) : newName();
       write(channel, name, newContent(segments), careless);
     }
+    for (int left = plan.duplicates() ? dice.between(0, 8) : 0; left > 0; left--) {
+      writeAgain(dice.oneOf(List.copyOf(products.values())));
+    }
+  }
+
+  /** A second copy that is still in an inbox. */
+  Optional<Path> waitingCopy() {
+    return copies.stream().filter(Files::exists).findFirst();
+  }
+
+  /** What a node had not taken in is the producer's to send again. */
+  void loseInboxes(Machine machine) throws IOException {
+    try (Stream<Path> inboxes = Files.walk(machine.files.getPath(Centre.INBOXES))) {
+      for (Path path : inboxes.filter(Files::isRegularFile).toList()) {
+        Product product = written.get(machine.files.inode(path));
+        if (product != null && !path.toString().contains("/.evencast-")) {
+          product.owed = false;
+        }
+        Files.delete(path);
+      }
+    }
+  }
+
+  /**
+   * Only under a name that has no other version, and on a channel that cannot have lost the first
+   * copy.
+   */
+  private void writeAgain(Product product) throws IOException {
+    Path file =
+        dice.oneOf(machines)
+            .files
+            .getPath(Centre.INBOXES, product.key.channel(), product.key.name());
+    if (!RECURRING.contains(product.key.name())
+        && !product.mayRepeat
+        && !Files.exists(file)
+        && !unflushed.containsKey(product)
+        && plan.channels().stream()
+            .noneMatch(
+                channel -> channel.name().equals(product.key.channel()) && channel.expires())) {
+      world.note("producer: " + product + " again");
+      Files.createDirectories(file.getParent());
+      renameIn(product, file, false);
+      copies.add(file);
+    }
+  }
+
+  /** The versions of a name all go through one node, since only then do they have an order. */
+  private Machine machineFor(String name) {
+    return machines.get(Math.floorMod(name.hashCode(), machines.size()));
   }
 
   /**
    * What nobody has flushed may be torn, and is the producer's own loss unless the server has
    * recorded it.
    */
-  void afterPowerCut(Set<Product.Key> recorded) throws IOException {
-    unflushed.forEach(
-        (product, inode) -> {
-          if (!recorded.contains(product.key)) {
-            product.owed = false;
-            machine.disk.erase(inode);
-          } else if (inode.hasLostWrites()) {
-            product.damaged = true;
-          }
-        });
-    unflushed.clear();
-    try (Stream<Path> inboxes = Files.walk(machine.files.getPath(ServerSite.INBOXES))) {
+  void afterPowerCut(Machine machine, Set<Product.Key> recorded) throws IOException {
+    for (Product product : List.copyOf(unflushed.keySet())) {
+      if (machineFor(product.key.name()).equals(machine)) {
+        Inode inode = requireNonNull(unflushed.remove(product));
+        product.owed &= recorded.contains(product.key);
+        // A node reads a file where it lies, and does not flush it.
+        if (!recorded.contains(product.key) || plan.isCluster()) {
+          machine.disk.erase(inode);
+        } else if (inode.hasLostWrites()) {
+          product.damaged = true;
+        }
+      }
+    }
+    if (!plan.isCluster() && !plan.duplicates()) {
+      checkNoneIsBack(machine, recorded);
+    }
+  }
+
+  private void checkNoneIsBack(Machine machine, Set<Product.Key> recorded) throws IOException {
+    try (Stream<Path> inboxes = Files.walk(machine.files.getPath(Centre.INBOXES))) {
       for (Path path : inboxes.toList()) {
         Product product = written.get(machine.files.inode(path));
         if (product != null && recorded.contains(product.key)) {
@@ -106,7 +171,8 @@ final class Producer {
 
   private void write(String channel, String name, byte[] content, boolean careless)
       throws IOException {
-    Path file = machine.files.getPath(ServerSite.INBOXES, channel, name);
+    Machine machine = machineFor(name);
+    Path file = machine.files.getPath(Centre.INBOXES, channel, name);
     Product product = new Product(channel, name, content, products.size());
     if (Files.exists(file) || products.putIfAbsent(product.key, product) != null) {
       return;
@@ -126,7 +192,7 @@ final class Producer {
     Path draft = Files.write(file.resolveSibling(".draft"), product.content);
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     if (careless) {
-      unflushed.put(product, machine.files.inode(file));
+      unflushed.put(product, machineFor(product.key.name()).files.inode(file));
     } else {
       for (Path path = file; path.getParent() != null; path = path.getParent()) {
         Durability.flushFile(path);

@@ -23,10 +23,10 @@ final class RecoveryChecker {
 
   private final World world;
 
-  private final ServerSite server;
+  private final Centre server;
   private final List<StationSite> stations;
 
-  RecoveryChecker(World world, ServerSite server, List<StationSite> stations) {
+  RecoveryChecker(World world, Centre server, List<StationSite> stations) {
     this.world = world;
 
     this.server = server;
@@ -35,15 +35,23 @@ final class RecoveryChecker {
 
   Optional<String> firstComplaint() throws IOException {
     List<Site<?>> sites = new ArrayList<>(stations);
-    sites.add(0, server);
+    sites.addAll(0, server.nodes);
     for (Site<?> site : sites) {
       List<String> problems = site.problems();
       if (!problems.isEmpty()) {
         return Optional.of("unhealthy: " + site.machine.name + " says " + problems);
       }
     }
-    List<FileListing.File> listing = server.listing();
-    Optional<String> complaint = aboutServer(listing);
+    List<FileListing.File> listing =
+        server.listing().stream()
+            .filter(file -> !file.state().equals(FileListing.DUPLICATE))
+            .toList();
+    Optional<String> complaint =
+        server
+            .producer
+            .waitingCopy()
+            .map(path -> "not taken: " + path)
+            .or(() -> aboutServer(listing));
     for (int i = 0; i < stations.size() && complaint.isEmpty(); i++) {
       complaint = aboutStation(stations.get(i), listing);
     }
@@ -53,7 +61,7 @@ final class RecoveryChecker {
   private Optional<String> aboutServer(List<FileListing.File> listing) {
     Set<Product.Key> listed = new HashSet<>();
     for (FileListing.File file : listing) {
-      Product product = server.producer.products().get(ServerSite.keyOf(file));
+      Product product = server.producer.products().get(Centre.keyOf(file));
       if (product == null || (!listed.add(product.key) && !product.mayRepeat)) {
         return Optional.of("false listing: the server lists a file too many: " + file);
       }
@@ -80,8 +88,7 @@ final class RecoveryChecker {
     }
     List<Product> published = station.published.products();
     for (FileListing.File file : listing) {
-      Product product =
-          Objects.requireNonNull(server.producer.products().get(ServerSite.keyOf(file)));
+      Product product = Objects.requireNonNull(server.producer.products().get(Centre.keyOf(file)));
       boolean arrived =
           published.stream()
               .anyMatch(

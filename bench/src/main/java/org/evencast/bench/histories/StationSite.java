@@ -52,8 +52,7 @@ final class StationSite extends Site<Client> {
   private int deadlineSeconds = 60;
   private boolean unmounted;
 
-  StationSite(
-      World world, Dice dice, Plan service, Plan.Station plan, ServerSite server, Machine cache)
+  StationSite(World world, Dice dice, Plan service, Plan.Station plan, Centre server, Machine cache)
       throws IOException {
     super(world, dice, plan.name());
     this.service = service;
@@ -163,8 +162,8 @@ final class StationSite extends Site<Client> {
     List<String> lines = new ArrayList<>();
     lines.add("name = \"" + plan.name() + "\"");
     lines.add("state = \"" + STATE + "\"");
-    lines.add("interface = \"" + ServerSite.INTERFACE + "\"");
-    lines.add("announce = \"" + ServerSite.ANNOUNCE + "\"");
+    lines.add("interface = \"" + Centre.INTERFACE + "\"");
+    lines.add("announce = \"" + Centre.ANNOUNCE + "\"");
     lines.add("http = \"off\"");
     lines.add(plan.joinsLate() ? "start = \"oldest\"" : "");
     lines.add(
@@ -176,7 +175,7 @@ final class StationSite extends Site<Client> {
           "catch-up = \"http://"
               + cache.address.getHostAddress()
               + ":"
-              + ServerSite.CATCH_UP_PORT
+              + Centre.CATCH_UP_PORT
               + "\"");
     }
     if (service.signed()) {

@@ -215,6 +215,20 @@ public final class SimProcess implements Host {
     waitedNs += nanos;
   }
 
+  /** The world's time, with what the task at hand has waited. */
+  long ownTimeNs() {
+    return world.events.now() + waitedNs;
+  }
+
+  /** Comes before each call to a disk or a server, and after a commit. It may be the last. */
+  void step(boolean changes) {
+    if (alive && changes && --stepsLeft <= 0) {
+      world.note(machine.name + " dies in " + CallSite.here());
+      alive = false;
+    }
+    requireAlive();
+  }
+
   long pausedUntilNs() {
     return pausedUntilNs;
   }
@@ -271,11 +285,7 @@ public final class SimProcess implements Host {
   private final class DiskCalls implements DiskUser {
     @Override
     public void step(boolean changesDisk) {
-      if (alive && changesDisk && --stepsLeft <= 0) {
-        world.note(machine.name + " dies in " + CallSite.here());
-        alive = false;
-      }
-      requireAlive();
+      SimProcess.this.step(changesDisk);
       if (thread != null) {
         thread.noteDiskUse();
       }
@@ -287,7 +297,7 @@ public final class SimProcess implements Host {
 
     @Override
     public long nowNs() {
-      return world.events.now() + waitedNs;
+      return ownTimeNs();
     }
 
     @Override

@@ -1,6 +1,5 @@
 package org.evencast.server.daemon;
 
-import java.net.Socket;
 import java.util.List;
 import java.util.Optional;
 import org.evencast.common.metrics.Counters;

@@ -3,14 +3,16 @@ package org.evencast.server.intake;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.nio.file.Files;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.AccessMode;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -100,14 +102,10 @@ final class Shipper implements InboxDrainer.Taker {
   @Override
   public void take(List<InboxFile> offered) {
     Map<String, InboxFile> files = new LinkedHashMap<>();
-    Map<Path, Boolean> writable = new HashMap<>();
+    Set<Path> writable = new HashSet<>();
     for (InboxFile file : offered) {
-      Path directory = requireNonNull(file.path().getParent());
-      if (!writable.computeIfAbsent(
-          directory, path -> Files.isWritable(path) || Files.notExists(path))) {
-        inbox.refuseForNow(
-            file, "it could not be removed, since this user may not write to its directory");
-      } else if (underWay.holds(file.name()) || files.putIfAbsent(file.name(), file) != null) {
+      if (isRemovable(file, writable)
+          && (underWay.holds(file.name()) || files.putIfAbsent(file.name(), file) != null)) {
         inbox.retryLater(file);
       }
     }
@@ -158,6 +156,26 @@ final class Shipper implements InboxDrainer.Taker {
   CompletableFuture<?> ended() {
     return CompletableFuture.allOf(running.values().toArray(CompletableFuture<?>[]::new))
         .handle((done, error) -> true);
+  }
+
+  /**
+   * A file that could not leave the inbox is not sent. {@code writable} are the directories that
+   * have passed.
+   */
+  private boolean isRemovable(InboxFile file, Set<Path> writable) {
+    Path directory = requireNonNull(file.path().getParent());
+    try {
+      if (!writable.contains(directory)) {
+        directory.getFileSystem().provider().checkAccess(directory, AccessMode.WRITE);
+        writable.add(directory);
+      }
+      return true;
+    } catch (AccessDeniedException e) {
+      inbox.refuseForNow(file, "it cannot be moved out of " + DiskErrors.describe(directory, e));
+    } catch (IOException e) {
+      leaveOut(file, e instanceof NoSuchFileException ? null : e);
+    }
+    return false;
   }
 
   private CompletableFuture<?> ship(long ticket, List<InboxFile> files, Executor threads) {
