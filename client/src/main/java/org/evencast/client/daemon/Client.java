@@ -148,7 +148,8 @@ public final class Client implements AutoCloseable {
             new ChannelDirectory(keys.isTrusting()),
             returnPath,
             health);
-    housekeeping = new Housekeeping(loop, channels, latencies, paused, pipeline, downtime);
+    housekeeping =
+        new Housekeeping(loop, channels, latencies, paused, pipeline, downtime, ledger.oneCopy());
     warmUp(host, keys);
 
     // What an operator sees.
@@ -156,6 +157,7 @@ public final class Client implements AutoCloseable {
     snapshots = new ClientSnapshots(loop, channels, receiver, listeners, health, limits);
     reception.export(metrics);
     metrics.bind(handoff.counters);
+    metrics.bind(ledger.oneCopyCounters());
     StationMetrics.exportTotals(metrics, ledger, listeners, catchUp, returnPath, health);
     StationMetrics.exportLimits(metrics, settings, loop, receiver, disk);
     http = serveStatus(latencies, disk);

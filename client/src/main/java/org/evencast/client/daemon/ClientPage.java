@@ -20,6 +20,7 @@ import org.evencast.client.daemon.ClientSnapshot.Joined;
 import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerSearch;
+import org.evencast.client.ledger.OneCopyCounter;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.status.ClientAnswers;
 import org.evencast.client.status.ClientStatus;
@@ -40,7 +41,8 @@ final class ClientPage implements StatusSite.Source {
   private static final long RECEIVING_NS = TimeUnit.SECONDS.toNanos(5);
 
   /**
-   * Counting lost files reads the whole ledger, so it is repeated only this often, or on a loss.
+   * Counting lost files reads the whole ledger, so it is repeated only this often, or when a file
+   * is lost or covered.
    */
   private static final long RECOUNT_NS = TimeUnit.SECONDS.toNanos(15);
 
@@ -49,7 +51,7 @@ final class ClientPage implements StatusSite.Source {
   /** What the page reads from the ledger's files. */
   private record Account(long pendingFiles, LedgerSearch.Losses losses) {}
 
-  private record Count(long takenNs, long lostSinceStart, LedgerSearch.Losses losses) {}
+  private record Count(long takenNs, long changes, LedgerSearch.Losses losses) {}
 
   private final long startedMs;
   private final HostClock clock;
@@ -191,11 +193,11 @@ final class ClientPage implements StatusSite.Source {
   }
 
   private synchronized LedgerSearch.Losses losses(LedgerSearch reader) throws IOException {
-    long lost = ledger.settledFiles(FileState.LOST);
-    if (count == null
-        || count.lostSinceStart != lost
-        || clock.nanos() - count.takenNs > RECOUNT_NS) {
-      count = new Count(clock.nanos(), lost, reader.losses());
+    long changes =
+        ledger.settledFiles(FileState.LOST)
+            + ledger.oneCopyCounters().get(OneCopyCounter.COVERED_FILES);
+    if (count == null || count.changes != changes || clock.nanos() - count.takenNs > RECOUNT_NS) {
+      count = new Count(clock.nanos(), changes, reader.losses());
     }
     return count.losses;
   }

@@ -1,9 +1,15 @@
 package org.evencast.client.daemon;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.evencast.client.ledger.OneCopyUpkeep;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.common.net.Alarm;
 import org.evencast.common.net.PacketLoop;
+import org.evencast.wire.StreamId;
 import org.jspecify.annotations.Nullable;
 
 /** What the packet loop does once a second. At the start it also sees when the station is ready. */
@@ -19,6 +25,7 @@ final class Housekeeping {
   private final PausedObjects paused;
   private final Pipeline pipeline;
   private final Downtime downtime;
+  private final OneCopyUpkeep oneCopy;
   private final Alarm alarm;
   private long startedNs;
 
@@ -31,7 +38,9 @@ final class Housekeeping {
       Latencies latencies,
       PausedObjects paused,
       Pipeline pipeline,
-      Downtime downtime) {
+      Downtime downtime,
+      OneCopyUpkeep oneCopy) {
+    this.oneCopy = oneCopy;
     this.channels = channels;
     this.latencies = latencies;
     this.paused = paused;
@@ -52,7 +61,11 @@ final class Housekeeping {
 
   private void tick(long nowNs) {
     channels.tick(nowNs);
-    latencies.follow(channels.snapshot(nowNs), channels.subscriptions());
+    List<ClientSnapshot.Joined> joined = channels.snapshot(nowNs);
+    latencies.follow(joined, channels.subscriptions());
+    if (oneCopy.isInUse()) {
+      oneCopy.tick(silentFeeds(joined, nowNs));
+    }
     paused.expire(nowNs);
     pipeline.probe();
     downtime.renew(pipeline.chores());
@@ -61,5 +74,17 @@ final class Housekeeping {
       onReady = null;
     }
     alarm.wakeAt(nowNs + (onReady == null ? TICK_NS : STARTING_TICK_NS));
+  }
+
+  /** A server that is heard in any stream of a channel may still serve the others. */
+  private Predicate<StreamId> silentFeeds(List<ClientSnapshot.Joined> joined, long nowNs) {
+    long silenceNs = GroupSocket.SILENCE.toNanos();
+    Set<Long> heard =
+        joined.stream()
+            .flatMap(group -> group.streams().stream())
+            .filter(stream -> stream.silentNs() < silenceNs)
+            .map(stream -> stream.id().channelId())
+            .collect(Collectors.toSet());
+    return id -> nowNs - startedNs > silenceNs && !heard.contains(id.channelId());
   }
 }

@@ -15,7 +15,8 @@ final class AwaitedFiles {
       AWAITED + " AND stream = ? AND state = ? AND end_object > ? ";
 
   private static final String WRITTEN_OFF =
-      " WHERE stream = ? AND cause = ? AND state = " + FileState.LOST.code();
+      "cause = ? AND "
+          + FileState.sqlWhere(state -> state == FileState.LOST || state == FileState.HELD);
 
   @FunctionalInterface
   private interface RowChange {
@@ -115,16 +116,24 @@ final class AwaitedFiles {
     abandon(FileState.FETCHING, end.object(), Long.MAX_VALUE, CauseTexts.WENT_BACK);
   }
 
-  /** The objects that multicast awaits, or would await again after {@link #revive}. */
+  /**
+   * The objects that multicast awaits, or would await again after {@link #revive}. A file that was
+   * covered while its server was silent is still asked for, so that its hash has the last word.
+   */
   Ranges wanted() throws SQLException {
     Ranges objects = objects(FileState.RECEIVING, 0, Integer.MAX_VALUE);
-    return addObjects(objects, WRITTEN_OFF, stream, CauseTexts.STREAM_ENDED);
+    return addObjects(
+        objects,
+        " WHERE stream = ? AND (" + WRITTEN_OFF + " OR cause = ?)",
+        stream,
+        CauseTexts.STREAM_ENDED,
+        CauseTexts.COVERED_SILENT);
   }
 
   /** Waits again for what was lost when the stream seemed to end, as while a spare stood in. */
   void revive() throws SQLException {
     if (change.sql.update(
-            "UPDATE files SET state = ?, cause = NULL" + WRITTEN_OFF,
+            "UPDATE files SET state = ?, cause = NULL WHERE stream = ? AND " + WRITTEN_OFF,
             FileState.RECEIVING.code(),
             stream,
             CauseTexts.STREAM_ENDED)

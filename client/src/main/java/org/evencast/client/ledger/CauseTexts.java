@@ -26,6 +26,11 @@ public final class CauseTexts {
   public static final String PERMISSIONS_REFUSED =
       "only 'evencast receive' keeps permissions and empty directories";
   static final String SUPERSEDED = "a version queued later arrived first";
+  public static final String DUPLICATE = "a duplicate: another copy came first";
+  public static final String COVERED = "a duplicate: this feed lost it, and another brought it";
+  public static final String COVERED_SILENT =
+      "a duplicate: this feed fell silent, and another brought it";
+  static final String MISTAKEN = "it was taken for a duplicate, and no other copy stands for it";
   static final String REFETCH = "asked for again";
 
   private CauseTexts() {}

@@ -4,8 +4,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Where a file stands. The database stores the ordinal, so a new state goes last. */
+/** Where a file stands. The database stores the ordinal less one, so a new state goes last. */
 public enum FileState {
+  /** Given up by its own feed. It is lost unless another brings it soon. */
+  HELD("pending"),
   /** Awaited by multicast. */
   RECEIVING("pending"),
   /** Left to catch-up. */
@@ -39,16 +41,16 @@ public enum FileState {
 
   /** Whether a copy of the file that arrives now is welcome. */
   boolean lacksFile() {
-    return this == RECEIVING || this == FETCHING || this == LOST;
+    return this == HELD || this == RECEIVING || this == FETCHING || this == LOST;
   }
 
   @SuppressWarnings("EnumOrdinal")
   int code() {
-    return ordinal();
+    return ordinal() - 1;
   }
 
   static FileState of(int code) {
-    return ALL[code];
+    return ALL[code + 1];
   }
 
   /** The SQL condition that a row is in one of the chosen states. */

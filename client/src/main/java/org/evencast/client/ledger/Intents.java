@@ -13,11 +13,20 @@ import org.evencast.wire.Sha256;
 
 /** Decides which verified files are published, and records it before and after each rename. */
 final class Intents {
+  /** Makes a version its path's newest, and changes no row if there is a newer one. */
+  static final String CLAIM =
+      """
+      INSERT INTO versions VALUES (?1, ?2, NULL)
+      ON CONFLICT DO UPDATE SET version = ?2, orphan = NULL WHERE version <= ?2
+      """;
+
   private final LedgerChange change;
+  private final CopyJudge copies;
   private final MessageDigest digest = Sha256.newDigest();
 
   Intents(LedgerChange change) {
     this.change = change;
+    copies = new CopyJudge(change);
   }
 
   List<Intent> intend(
@@ -34,6 +43,7 @@ final class Intents {
     }
 
     List<Intent> intents = new ArrayList<>();
+    OneCopyRule rule = change.rules.of(stream);
     tiling.carve(
         first == 0
             ? StreamTiling.Edge.between(description.position())
@@ -45,8 +55,12 @@ final class Intents {
           LedgerRow row =
               lacking.named(
                   arrival.name(), arrival.size(), arrival.queuedUs(), description.aheadUs());
+          if (rule != null && !copies.admit(rule, row, arrival)) {
+            return;
+          }
           if (arrival.directory() == null) {
             change.settle(row.placed(null, row.path()), arrival.state(), arrival.cause());
+            copies.passedOver(row);
             return;
           }
           long key = pathKey(server, arrival.directory(), arrival.name());
@@ -85,12 +99,27 @@ final class Intents {
       change.count(FileState.DELIVERED, changed);
       start = end;
     }
+    copies.published(intents);
+  }
+
+  void forgo(Intent intent, FileState state, String cause) throws SQLException {
+    for (LedgerRow row : undo(List.of(intent))) {
+      change.settle(row, state, cause);
+      if (state == FileState.LOST) {
+        copies.failed(row);
+      } else {
+        copies.passedOver(row);
+      }
+    }
   }
 
   List<Intent> confirm(List<Intent> intents) throws SQLException {
     List<Intent> newest = new ArrayList<>();
     for (LedgerRow row : rowsOf(intents)) {
-      if (claim(row)) {
+      if (copies.isOvertaken(row)) {
+        change.supersede(row);
+        copies.passedOver(row);
+      } else if (claim(row)) {
         newest.add(intentOf(row));
       }
     }
@@ -132,18 +161,12 @@ final class Intents {
 
   /** Makes the row its path's newest version, or else settles it as superseded. */
   private boolean claim(LedgerRow row) throws SQLException {
-    int claimed =
-        change.sql.update(
-            """
-            INSERT INTO versions VALUES (?1, ?2, NULL)
-            ON CONFLICT DO UPDATE SET version = ?2, orphan = NULL WHERE version <= ?2
-            """,
-            row.path(),
-            row.version());
-    if (claimed == 0) {
-      change.settle(row.placed(null, null), FileState.SUPERSEDED, CauseTexts.SUPERSEDED);
+    boolean claimed = change.sql.update(CLAIM, row.path(), row.version()) > 0;
+    if (!claimed) {
+      change.supersede(row);
+      copies.failed(row);
     }
-    return claimed > 0;
+    return claimed;
   }
 
   private List<LedgerRow> rowsOf(List<Intent> intents) throws SQLException {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.evencast.client.core.Encounter;
@@ -13,6 +14,7 @@ import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
 import org.evencast.common.db.Sql;
 import org.evencast.common.host.Host;
+import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 import org.evencast.wire.Position;
 import org.evencast.wire.Status;
@@ -35,21 +37,26 @@ public final class Ledger implements AutoCloseable {
     void abandoned(StreamLedger stream, long from, long to);
   }
 
-  private record Start(long stationId, long cursor, long capacity, List<Intent> intents) {}
+  private record Start(
+      long stationId, long cursor, long capacity, List<Intent> intents, boolean hasNames) {}
 
   private final Database database;
   private final LedgerWriter writer;
   private final Start start;
   private final StreamRegistry streams;
+  private final OneCopyUpkeep oneCopy;
   private volatile AbandonListener listener = (stream, from, to) -> {};
 
   private Ledger(Host host, Database database) {
     this.database = database;
-    this.writer = new LedgerWriter(database, host.clock(), this::abandoned);
+    OneCopyRules rules =
+        new OneCopyRules(key -> Optional.ofNullable(stream(key)).map(StreamLedger::id));
+    this.writer = new LedgerWriter(database, host.clock(), rules, this::abandoned);
     database.call(sql -> createStation(host, sql, database.origin()));
     this.start = writer.call(Ledger::readStart);
     this.streams = new StreamRegistry(writer);
     streams.load();
+    oneCopy = new OneCopyUpkeep(writer, rules, streams::all, start.hasNames);
   }
 
   /**
@@ -100,6 +107,14 @@ public final class Ledger implements AutoCloseable {
   /** How many files have entered a final state since the ledger was opened. */
   public long settledFiles(FileState state) {
     return writer.settled(state);
+  }
+
+  public OneCopyUpkeep oneCopy() {
+    return oneCopy;
+  }
+
+  public Counters<OneCopyCounter> oneCopyCounters() {
+    return writer.counters;
   }
 
   public void onAbandoned(AbandonListener listener) {
@@ -163,12 +178,7 @@ public final class Ledger implements AutoCloseable {
 
   /** The file will not be put in place: it is lost, or filtered. */
   public CompletableFuture<@Nullable Void> forgo(Intent intent, FileState state, String cause) {
-    return writer.edit(
-        change -> {
-          for (LedgerRow row : new Intents(change).undo(List.of(intent))) {
-            change.settle(row, state, cause);
-          }
-        });
+    return writer.edit(change -> new Intents(change).forgo(intent, state, cause));
   }
 
   /** Returns the intent under another name, or none if a later version has had that name. */
@@ -181,6 +191,7 @@ public final class Ledger implements AutoCloseable {
     return writer.edit(
         change -> {
           for (LedgerRow row : new Intents(change).undo(intents)) {
+            new CopyJudge(change).failed(row);
             StreamLedger stream = streams.find(row.stream());
             new AwaitedFiles(change, row.stream(), stream != null && stream.isCatchUpOffered())
                 .awaitAgain(row, cause);
@@ -232,6 +243,7 @@ public final class Ledger implements AutoCloseable {
         change.sql.queryLong("SELECT id FROM station"),
         change.lastCursor(),
         change.sql.capacityBytes(),
-        new Intents(change).open());
+        new Intents(change).open(),
+        OneCopyUpkeep.hasState(change));
   }
 }

@@ -28,14 +28,17 @@ final class LedgerChange {
 
   final Sql sql;
   final long nowMs;
+  final OneCopyRules rules;
   final List<Loss> losses = new ArrayList<>();
   final List<Abandoned> abandoned = new ArrayList<>();
   final Map<FileState, Long> settled = new EnumMap<>(FileState.class);
+  final Map<OneCopyCounter, Long> counted = new EnumMap<>(OneCopyCounter.class);
 
   private long storedCursor = -1;
   private long cursor = -1;
 
-  LedgerChange(Sql sql, long nowMs) {
+  LedgerChange(Sql sql, long nowMs, OneCopyRules rules) {
+    this.rules = rules;
     this.sql = sql;
     this.nowMs = nowMs;
   }
@@ -43,6 +46,12 @@ final class LedgerChange {
   /** The rows that {@code clauses}, which follow the table's name, select. */
   List<LedgerRow> rows(String clauses, @Nullable Object... arguments) throws SQLException {
     return LedgerRow.select(sql, clauses, arguments);
+  }
+
+  /** The row that starts at this file, unless it has been pruned. */
+  @Nullable LedgerRow row(long stream, long file) throws SQLException {
+    List<LedgerRow> found = rows("WHERE stream = ? AND file = ?", stream, file);
+    return found.isEmpty() ? null : found.get(0);
   }
 
   /** Writes the row over any that starts at the same file. */
@@ -64,8 +73,22 @@ final class LedgerChange {
     }
   }
 
-  /** Gives the row up. A delivered file that was asked for again just stays delivered. */
+  void supersede(LedgerRow row) throws SQLException {
+    settle(row.placed(null, null), FileState.SUPERSEDED, CauseTexts.SUPERSEDED);
+  }
+
+  /** Gives the row up, as far as its own feed goes. */
   void lose(LedgerRow row, String cause) throws SQLException {
+    OneCopyRule rule = row.directory() == null ? rules.of(row.stream()) : null;
+    if (rule == null || rule.isTooOld(row, nowMs)) {
+      loseAtOnce(row, cause);
+    } else {
+      new HeldLosses(this).hold(rule, row, cause);
+    }
+  }
+
+  /** Waits for no other feed. A delivered file that was asked for again just stays delivered. */
+  void loseAtOnce(LedgerRow row, String cause) throws SQLException {
     if (row.directory() == null) {
       settle(row, FileState.LOST, cause);
     } else {
@@ -91,6 +114,10 @@ final class LedgerChange {
 
   void count(FileState state, long files) {
     settled.merge(state, files, Long::sum);
+  }
+
+  void count(OneCopyCounter counter, long amount) {
+    counted.merge(counter, amount, Long::sum);
   }
 
   long lastCursor() throws SQLException {

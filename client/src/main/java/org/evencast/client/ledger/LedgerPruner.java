@@ -1,5 +1,6 @@
 package org.evencast.client.ledger;
 
+import static java.util.Objects.requireNonNull;
 import static org.evencast.client.ledger.LedgerSchema.AWAITED;
 import static org.evencast.client.ledger.LedgerSchema.SETTLED;
 
@@ -8,7 +9,10 @@ import java.util.List;
 import java.util.Optional;
 import org.evencast.common.db.Sql;
 
-/** Keeps the database within its limit, in small steps: history goes first, then pending files. */
+/**
+ * Keeps the database within its limit, in small steps: history goes first, then what is remembered
+ * for {@code duplicates}, then pending files.
+ */
 final class LedgerPruner {
   /** A generous size for a row with its index entries. */
   static final int ROW_BYTES = 400;
@@ -28,6 +32,7 @@ final class LedgerPruner {
       boolean spare = change.lastCursor() - sql.queryLong("SELECT pruned FROM station") > history;
       if (!(dropOrphans(sql)
           || (spare && foldOldest(sql))
+          || new NameMemory(change).forgetOldest()
           || abandonOldest(change)
           || dropOldestPartial(change)
           || foldOldest(sql))) {
@@ -38,12 +43,13 @@ final class LedgerPruner {
 
   /** Frees more, for work that does not fit in that quarter. It loses no pending file. */
   static boolean makeRoom(Sql sql) throws SQLException {
-    return dropOrphans(sql) || foldOldest(sql);
+    return dropOrphans(sql) || foldOldest(sql) || NameMemory.shrink(sql);
   }
 
   /** Folds all of a stream into the totals of former streams. */
   static void dropStream(LedgerChange change, long stream) throws SQLException {
     new AwaitedFiles(change, stream, false).writeOff();
+    new HeldLosses(change).release(stream, 0);
     long last = change.sql.queryLong("SELECT max(cursor) FROM files WHERE stream = ?", stream);
     change.sql.update(NOTE_PRUNED, last);
     fold(change.sql, "files WHERE stream = ?1", stream);
@@ -106,7 +112,9 @@ final class LedgerPruner {
     if (oldest.isPresent()) {
       for (LedgerRow row :
           change.rows("WHERE stream = ? AND file = ?", oldest.get().stream, oldest.get().file)) {
-        change.abandon(row, CauseTexts.DATABASE_LIMIT);
+        boolean held = row.state() == FileState.HELD;
+        change.loseAtOnce(row, held ? requireNonNull(row.cause()) : CauseTexts.DATABASE_LIMIT);
+        change.abandonObjects(row.stream(), row.object(), row.endObject());
       }
     }
     return oldest.isPresent();
@@ -135,7 +143,7 @@ final class LedgerPruner {
     return sql.queryOne(
         """
         SELECT files.stream, files.file, files.cursor
-        FROM streams CROSS JOIN (SELECT ? AS code UNION ALL SELECT ?) CROSS JOIN files
+        FROM streams CROSS JOIN (SELECT ? AS code UNION ALL SELECT ? UNION ALL SELECT ?) CROSS JOIN files
         WHERE files.stream = streams.key AND files.file = (
           SELECT file FROM files %s
           AND stream = streams.key AND state = code ORDER BY end_object LIMIT 1)
@@ -143,6 +151,7 @@ final class LedgerPruner {
         """
             .formatted(AWAITED),
         row -> new Oldest(row.getLong(1), row.getLong(2), row.getLong(3)),
+        FileState.HELD.code(),
         FileState.RECEIVING.code(),
         FileState.FETCHING.code());
   }

@@ -70,6 +70,12 @@ public record LedgerRow(
     return file + count;
   }
 
+  /** Whether it never arrived, and another feed's copy stands for it. */
+  boolean isCovered() {
+    return state == FileState.FILTERED
+        && (CauseTexts.COVERED.equals(cause) || CauseTexts.COVERED_SILENT.equals(cause));
+  }
+
   /** Orders the files of one path. A stock NORM sender gives no queue time. */
   long version() {
     return queuedUs != 0 ? queuedUs : file;

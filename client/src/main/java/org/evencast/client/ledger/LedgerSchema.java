@@ -81,7 +81,34 @@ final class LedgerSchema {
       ALTER TABLE streams ADD COLUMN folded_epoch INTEGER NOT NULL DEFAULT 0;
       """;
 
-  static final Schema SCHEMA = new Schema(APPLICATION_ID, List.of(VERSION_1, VERSION_2, VERSION_3));
+  private static final String VERSION_4 =
+      """
+      -- What subscriptions with `duplicates` remember. `scope` stands for the subscription.
+      CREATE TABLE names (
+        name INTEGER PRIMARY KEY, scope INTEGER NOT NULL,
+        until_ms INTEGER NOT NULL, history BLOB NOT NULL);
+      CREATE INDEX names_by_age ON names (until_ms);
+
+      CREATE TABLE names_size (names INTEGER NOT NULL, bytes INTEGER NOT NULL);
+      INSERT INTO names_size VALUES (0, 0);
+      CREATE TRIGGER name_added AFTER INSERT ON names BEGIN
+        UPDATE names_size SET names = names + 1, bytes = bytes + length(new.history);
+      END;
+      CREATE TRIGGER name_changed AFTER UPDATE ON names BEGIN
+        UPDATE names_size SET bytes = bytes + length(new.history) - length(old.history);
+      END;
+      CREATE TRIGGER name_removed AFTER DELETE ON names BEGIN
+        UPDATE names_size SET names = names - 1, bytes = bytes - length(old.history);
+      END;
+
+      -- The name of each open intent for a new version. Its row may have a numbered one.
+      CREATE TABLE name_intents (
+        stream INTEGER NOT NULL, file INTEGER NOT NULL, name INTEGER NOT NULL,
+        PRIMARY KEY (stream, file)) WITHOUT ROWID;
+      """;
+
+  static final Schema SCHEMA =
+      new Schema(APPLICATION_ID, List.of(VERSION_1, VERSION_2, VERSION_3, VERSION_4));
 
   private LedgerSchema() {}
 

@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
 import org.evencast.common.files.FileNames;
+import org.evencast.common.metrics.Counters;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,13 +29,20 @@ final class LedgerWriter {
 
   private record Outcome<T>(T value, LedgerChange change) {}
 
+  final Counters<OneCopyCounter> counters = new Counters<>(OneCopyCounter.class);
+
   private final Database database;
+  private final OneCopyRules rules;
   private final InstantSource clock;
   private final Consumer<LedgerChange.Abandoned> onAbandoned;
   private final AtomicLongArray settled = new AtomicLongArray(FileState.values().length);
 
   LedgerWriter(
-      Database database, InstantSource clock, Consumer<LedgerChange.Abandoned> onAbandoned) {
+      Database database,
+      InstantSource clock,
+      OneCopyRules rules,
+      Consumer<LedgerChange.Abandoned> onAbandoned) {
+    this.rules = rules;
     this.clock = clock;
     this.database = database;
     this.onAbandoned = onAbandoned;
@@ -67,7 +75,7 @@ final class LedgerWriter {
   }
 
   private <T> Outcome<T> run(Query<T> query, Sql sql) throws SQLException {
-    LedgerChange change = new LedgerChange(sql, clock.millis());
+    LedgerChange change = new LedgerChange(sql, clock.millis(), rules);
     LedgerPruner.keepRoom(change);
     T value = query.run(change);
     change.finish();
@@ -78,6 +86,7 @@ final class LedgerWriter {
     LedgerChange change = outcome.change;
     change.losses.forEach(LedgerWriter::report);
     change.settled.forEach((state, files) -> settled.addAndGet(state.code(), files));
+    change.counted.forEach(counters::add);
     change.abandoned.forEach(onAbandoned);
     return outcome.value;
   }

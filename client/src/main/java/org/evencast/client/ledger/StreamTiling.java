@@ -88,7 +88,13 @@ final class StreamTiling {
           from,
           to,
           file -> description.position().object(),
-          row -> name(row, description.name(), description.originalSize(), description.queuedUs()));
+          row -> {
+            LedgerRow named =
+                row.named(
+                    description.name(), description.originalSize(), description.queuedUs(), 0);
+            name(row, named);
+            new CoveredLosses(change).lacks(named, description.hash());
+          });
     }
   }
 
@@ -105,7 +111,8 @@ final class StreamTiling {
 
   /**
    * Hands each file between the edges that the station lacks to {@code writer}, which must write
-   * its row if that has no name yet.
+   * its row if that has no name yet. A covered file is among them, since it may prove to be another
+   * version than the one that stands for it.
    */
   void carve(Edge from, Edge to, LongFunction<Long> objectOf, FileWriter writer)
       throws SQLException {
@@ -124,7 +131,8 @@ final class StreamTiling {
             stream,
             from.file,
             to.file)) {
-      for (long file = row.file(); file < row.endFile() && row.state().lacksFile(); file++) {
+      boolean lacking = row.state().lacksFile() || row.isCovered();
+      for (long file = row.file(); file < row.endFile() && lacking; file++) {
         long object = objectOf.apply(file);
         writer.write(row.part(file, file + 1, object, object + 1));
       }
@@ -152,6 +160,9 @@ final class StreamTiling {
         tail.last() ? Edge.between(end) : Edge.inside(tail.object(), end.file()),
         file -> run.get((int) (file - head.file())).object(),
         row -> {
+          if (row.isCovered()) {
+            return;
+          }
           FileList.Entry entry = run.get((int) (row.file() - head.file()));
           if (entry.expired()) {
             change.settle(
@@ -165,17 +176,20 @@ final class StreamTiling {
                 named
                     .in(FileState.LOST, CauseTexts.UNREADABLE)
                     .stamped(row.timeMs(), change.nextCursor()));
-          } else {
-            name(row, entry.name(), entry.size(), 0);
+            new CoveredLosses(change).lacks(named, null);
+          } else if (row.name() == null) {
+            LedgerRow named = row.named(entry.name(), entry.size(), 0, 0);
+            name(row, named);
+            new CoveredLosses(change).lacks(named, null);
           }
         });
   }
 
   /** A lost file that gains its name is an event, but no new loss. */
-  private void name(LedgerRow row, String name, long size, long queuedUs) throws SQLException {
+  private void name(LedgerRow row, LedgerRow named) throws SQLException {
     if (row.name() == null) {
       long cursor = row.state().isSettled() ? change.nextCursor() : row.cursor();
-      change.put(row.named(name, size, queuedUs, 0).stamped(row.timeMs(), cursor));
+      change.put(named.stamped(row.timeMs(), cursor));
     }
   }
 

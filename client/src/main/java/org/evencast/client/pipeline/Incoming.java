@@ -254,7 +254,12 @@ public final class Incoming {
     try {
       List<VerifiedObject.Member> files =
           Verifier.verify(
-              open(), key, description, large && pipeline.durable, pipeline.clock.instant());
+              open(),
+              key,
+              description,
+              large && pipeline.durable,
+              pipeline.subscriptions().dropsDuplicates(stream.id()),
+              pipeline.clock.instant());
       end();
       CrashPoints.reach("client.verified");
       CompletableFuture<PublishOutcome> published =

@@ -88,7 +88,7 @@ final class InheritedIntents {
     Path target = Utf8Paths.resolve(directory, intent.name());
     Path staged = areas.find(intent.stagedName());
     Path found = staged == null ? target : staged;
-    Member file = new Member(intent.name(), sizeOrZero(found), 0, found, true);
+    Member file = new Member(intent.name(), sizeOrZero(found), 0, found, true, null);
     Path top =
         subscriptions
             .of(inherited.stream)

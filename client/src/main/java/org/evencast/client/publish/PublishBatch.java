@@ -41,6 +41,7 @@ final class PublishBatch {
   private final NameChooser names;
   private final FileListener listener;
   private final Map<Path, String> texts = new HashMap<>();
+  private final Set<String> comparedNames = new HashSet<>();
   private final Instant now;
   private int size;
 
@@ -56,14 +57,33 @@ final class PublishBatch {
     return size;
   }
 
-  /** Takes up to {@code most} of an object's files. */
-  void add(QueuedObject queued, int most) {
+  /** Takes up to {@code most} of an object's files. Returns false if the next must wait. */
+  boolean add(QueuedObject queued, int most) {
     int first = queued.taken();
     Subscription subscription = subscriptions.of(queued.object.stream().id()).orElse(null);
     List<Placed> files = new ArrayList<>();
-    queued.take(most).forEach(member -> files.add(place(member, queued.object, subscription)));
+    while (files.size() < most
+        && queued.hasMore()
+        && mayJoin(queued.object.files().get(queued.taken()), subscription)) {
+      files.add(place(queued.take(), queued.object, subscription));
+    }
+    if (files.isEmpty()) {
+      return false;
+    }
     slices.add(new Slice(queued, first, files));
     size += files.size();
+    return files.size() == most || !queued.hasMore();
+  }
+
+  /**
+   * Unless files replace each other, each is promised a free name before the ledger tells the
+   * duplicates. So a batch has each name once, or a duplicate could take it from a new version.
+   */
+  private boolean mayJoin(Member member, @Nullable Subscription subscription) {
+    return subscription == null
+        || subscription.handling().oneCopy() == null
+        || subscription.handling().ifExists() == Handling.IfExists.REPLACE
+        || comparedNames.add(member.name());
   }
 
   /** Makes the staged files and their names survive a power cut. */
@@ -136,12 +156,16 @@ final class PublishBatch {
     try {
       Destinations.check(m.name());
       String name = names.choose(directory, m.name(), handling.ifExists());
+      Arrival.Content content = new Arrival.Content(m.name(), m.hash());
       if (name == null) {
         return new Placed(
-            m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), CauseTexts.EXISTS), null);
+            m,
+            Arrival.filtered(m.name(), m.size(), m.queuedUs(), CauseTexts.EXISTS).with(content),
+            null);
       }
       String text = texts.computeIfAbsent(directory, PathText::of);
-      return new Placed(m, Arrival.file(name, m.size(), m.queuedUs(), text), directory);
+      return new Placed(
+          m, Arrival.file(name, m.size(), m.queuedUs(), text).with(content), directory);
     } catch (Refusal e) {
       return new Placed(m, Arrival.refused(m.name(), m.size(), m.queuedUs(), e.cause()), null);
     }

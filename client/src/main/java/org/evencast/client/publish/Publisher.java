@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.settings.Limits;
@@ -42,7 +42,7 @@ public final class Publisher implements AutoCloseable {
     CLOSED
   }
 
-  public final StreamSubscriptions subscriptions = new StreamSubscriptions();
+  public final StreamSubscriptions subscriptions;
 
   private final Ledger ledger;
 
@@ -53,7 +53,7 @@ public final class Publisher implements AutoCloseable {
   private final HostClock clock;
   private final Worker worker;
   private final InheritedIntents inherited;
-  private final Queue<QueuedObject> due = new ArrayDeque<>();
+  private final Deque<QueuedObject> due = new ArrayDeque<>();
 
   /**
    * Objects for a broken destination that has too many files waiting. The next retry looks again.
@@ -77,7 +77,7 @@ public final class Publisher implements AutoCloseable {
       Limits limits,
       boolean durable) {
     this.ledger = ledger;
-
+    subscriptions = new StreamSubscriptions(ledger.oneCopy());
     this.troubles = troubles;
     this.listener = listener;
     this.durable = durable;
@@ -200,6 +200,7 @@ public final class Publisher implements AutoCloseable {
   }
 
   private void fill(PublishBatch batch, int room) {
+    List<QueuedObject> forNextBatch = new ArrayList<>();
     while (batch.size() < room && !due.isEmpty()) {
       QueuedObject queued = due.remove();
       if (!queued.hasMore()) {
@@ -209,10 +210,14 @@ public final class Publisher implements AutoCloseable {
         held.add(queued);
         continue;
       }
-      batch.add(queued, room - batch.size());
-      if (queued.hasMore()) {
+      if (!batch.add(queued, room - batch.size())) {
+        forNextBatch.add(queued);
+      } else if (queued.hasMore()) {
         due.add(queued);
       }
+    }
+    for (int i = forNextBatch.size() - 1; i >= 0; i--) {
+      due.addFirst(forNextBatch.get(i));
     }
   }
 }

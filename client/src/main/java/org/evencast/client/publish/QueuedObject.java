@@ -25,10 +25,8 @@ final class QueuedObject {
     return taken < object.files().size();
   }
 
-  List<Member> take(int most) {
-    int first = taken;
-    taken += Math.min(most, object.files().size() - first);
-    return object.files().subList(first, taken);
+  Member take() {
+    return object.files().get(taken++);
   }
 
   /** The ledger has answered for the files taken so far. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.evencast.client.ledger.OneCopyUpkeep;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
@@ -17,11 +18,17 @@ public final class StreamSubscriptions {
   private static final int MOST_BOUND = 4096;
 
   private final Map<Channel, Subscription> bound = new ConcurrentHashMap<>();
+  private final OneCopyUpkeep oneCopy;
   private volatile Subscriptions subscriptions = new Subscriptions(List.of());
+
+  StreamSubscriptions(OneCopyUpkeep oneCopy) {
+    this.oneCopy = oneCopy;
+  }
 
   public void subscribe(Subscriptions next) {
     subscriptions = next;
     bound.values().retainAll(next.all());
+    oneCopy.subscribe(next.all(), this::of);
   }
 
   public List<Subscription> all() {
@@ -41,6 +48,11 @@ public final class StreamSubscriptions {
     return Optional.ofNullable(bound.get(new Channel(stream.server(), stream.channel())))
         .or(() -> subscriptions.announced(stream.channel()))
         .or(() -> all().stream().filter(s -> s.matches(s.nameOf(stream))).findFirst());
+  }
+
+  /** Whether the stream's files are compared with those of other feeds. */
+  public boolean dropsDuplicates(StreamId stream) {
+    return oneCopy.isInUse() && handling(stream).oneCopy() != null;
   }
 
   public Handling handling(StreamId stream) {

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.wire.Description;
+import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 
 /** An object whose files are staged one by one, and only need to be moved to {@code directory}. */
@@ -14,9 +15,15 @@ public record VerifiedObject(
    *
    * @param staged null if the server's policy dropped the file
    * @param flushed whether its content needs no more flushing
+   * @param hash of the file itself; for one from a bundle, null unless it was asked for
    */
   public record Member(
-      String name, long size, long queuedUs, @Nullable Path staged, boolean flushed) {}
+      String name,
+      long size,
+      long queuedUs,
+      @Nullable Path staged,
+      boolean flushed,
+      @Nullable Sha256 hash) {}
 
   /** The time of day at which a file was queued, by the server's clock; 0 if that is unknown. */
   long queuedAtUs(Member file) {

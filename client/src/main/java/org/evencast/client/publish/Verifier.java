@@ -16,6 +16,7 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.FileTime;
+import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,7 @@ import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Description;
 import org.evencast.wire.Sha256;
 import org.evencast.wire.WireException;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a staged object against its description, and turns it into its files. */
 public final class Verifier {
@@ -44,11 +46,17 @@ public final class Verifier {
    * Returns the object's files in order, each staged under its own name with its own time.
    *
    * @param flush whether to flush a single file now, so that the publisher need not wait for it
+   * @param hashMembers whether each file of a bundle is to get a hash of its own
    * @throws WireException if the object is not what its description says
    * @throws BadFrameException if it is compressed, and does not expand to the stated size
    */
   public static List<Member> verify(
-      StagedObject object, ObjectKey key, Description description, boolean flush, Instant now)
+      StagedObject object,
+      ObjectKey key,
+      Description description,
+      boolean flush,
+      boolean hashMembers,
+      Instant now)
       throws IOException, WireException, BadFrameException {
     Sha256 hash = object.seal();
     Path data = object.path();
@@ -57,7 +65,13 @@ public final class Verifier {
     }
     if (description.isBundle()) {
       List<Member> members =
-          unpack(readBundle(data, hash, description), data, key, description, FileTime.from(now));
+          unpack(
+              readBundle(data, hash, description),
+              data,
+              key,
+              description,
+              hashMembers,
+              FileTime.from(now));
       StagingAreas.delete(data);
       return members;
     }
@@ -65,7 +79,7 @@ public final class Verifier {
       return List.of(expandFile(data, key, description, flush, FileTime.from(now)));
     }
     checkHash(hash, description);
-    return List.of(finishFile(data, key, description, flush, FileTime.from(now)));
+    return List.of(finishFile(data, key, description, hash, flush, FileTime.from(now)));
   }
 
   private static void checkHash(Sha256 hash, Description description) throws WireException {
@@ -85,7 +99,7 @@ public final class Verifier {
       try (FileChannel out = ResourceShortage.outlast(() -> FileChannel.open(expanded, REPLACE))) {
         expand(data, description, out);
       }
-      return finishFile(expanded, key, description, flush, now);
+      return finishFile(expanded, key, description, description.hash(), flush, now);
     } finally {
       StagingAreas.delete(expanded);
     }
@@ -101,7 +115,12 @@ public final class Verifier {
   }
 
   private static Member finishFile(
-      Path data, ObjectKey key, Description description, boolean flush, FileTime now)
+      Path data,
+      ObjectKey key,
+      Description description,
+      @Nullable Sha256 hash,
+      boolean flush,
+      FileTime now)
       throws IOException {
     setModified(data, description.modifiedNs(), now);
     if (flush) {
@@ -110,7 +129,12 @@ public final class Verifier {
     Path staged = data.resolveSibling(key.fileName(description.position().file()));
     Files.move(data, staged, ATOMIC_MOVE);
     return new Member(
-        description.name(), description.originalSize(), description.queuedUs(), staged, flush);
+        description.name(),
+        description.originalSize(),
+        description.queuedUs(),
+        staged,
+        flush,
+        hash);
   }
 
   /**
@@ -134,7 +158,12 @@ public final class Verifier {
   }
 
   private static List<Member> unpack(
-      byte[] bundle, Path data, ObjectKey key, Description description, FileTime now)
+      byte[] bundle,
+      Path data,
+      ObjectKey key,
+      Description description,
+      boolean hashMembers,
+      FileTime now)
       throws IOException, WireException {
     BundleIndex index = BundleIndex.decode(bundle, bundle.length);
     if (index.entries().size() != description.files()) {
@@ -147,7 +176,9 @@ public final class Verifier {
       for (BundleIndex.Entry entry : index.entries()) {
         long file = description.position().file() + members.size();
         Path staged = entry.expired() ? null : data.resolveSibling(key.fileName(file));
-        members.add(new Member(entry.name(), entry.size(), entry.queuedUs(), staged, false));
+        Sha256 hash =
+            hashMembers && staged != null ? hashOf(bundle, offset, (int) entry.size()) : null;
+        members.add(new Member(entry.name(), entry.size(), entry.queuedUs(), staged, false, hash));
         if (staged != null) {
           write(staged, ByteBuffer.wrap(bundle, offset, (int) entry.size()));
           setModified(staged, entry.modifiedNs(), now);
@@ -159,6 +190,12 @@ public final class Verifier {
       throw e;
     }
     return members;
+  }
+
+  private static Sha256 hashOf(byte[] bytes, int offset, int length) {
+    MessageDigest digest = Sha256.newDigest();
+    digest.update(bytes, offset, length);
+    return Sha256.of(digest.digest());
   }
 
   static void deleteAll(List<Member> members) {

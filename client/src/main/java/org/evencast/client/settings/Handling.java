@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param include patterns of which a name must match one; none takes every name
  * @param onFile a program and its arguments, with fields in braces; empty for none
+ * @param oneCopy null if every feed's copy of a file is published
  */
 public record Handling(
     List<String> include,
@@ -25,11 +26,20 @@ public record Handling(
     @Nullable ByteSize retainSize,
     List<String> onFile,
     Duration onFileTimeout,
-    int onFileConcurrency) {
+    int onFileConcurrency,
+    @Nullable OneCopySettings oneCopy) {
 
   public static final Handling DEFAULT =
       new Handling(
-          List.of(), List.of(), IfExists.REPLACE, null, null, List.of(), Duration.ofMinutes(1), 2);
+          List.of(),
+          List.of(),
+          IfExists.REPLACE,
+          null,
+          null,
+          List.of(),
+          Duration.ofMinutes(1),
+          2,
+          null);
 
   /** The fields of an {@code on-file} argument. Other braces are left to the program. */
   public static final Pattern FIELD = Pattern.compile("\\{(path|name|channel|size)}");
@@ -57,7 +67,8 @@ public record Handling(
             : null,
         readCommand(section),
         section.duration("on-file-timeout", DEFAULT.onFileTimeout, SECOND, Duration.ofDays(1)),
-        section.integer("on-file-concurrency", DEFAULT.onFileConcurrency, 1, MAX_CONCURRENCY));
+        section.integer("on-file-concurrency", DEFAULT.onFileConcurrency, 1, MAX_CONCURRENCY),
+        OneCopySettings.read(section));
   }
 
   public boolean wants(String name) {

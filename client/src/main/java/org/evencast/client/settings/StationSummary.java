@@ -56,6 +56,10 @@ public final class StationSummary {
                           subscription.dated())
                       .filter(part -> !part.isEmpty())
                       .collect(Collectors.joining("/"))));
+      OneCopySettings oneCopy = subscription.handling().oneCopy();
+      if (oneCopy != null) {
+        lines.add("    " + oneCopy.summary());
+      }
       warnUnlessWritable(subscription.base(), lines);
     }
     for (SettingsWarnings.Pitfall pitfall : SettingsWarnings.of(settings)) {

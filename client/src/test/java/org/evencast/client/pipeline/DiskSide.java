@@ -30,6 +30,7 @@ import org.evencast.client.publish.PublishOutcome;
 import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Handling.IfExists;
 import org.evencast.client.settings.Limits;
+import org.evencast.client.settings.OneCopySettings;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
 import org.evencast.client.staging.ObjectKey;
@@ -67,11 +68,18 @@ final class DiskSide implements AutoCloseable {
   private final Path statePath;
   private final Path destination;
   private final IfExists ifExists;
+  private final OneCopySettings oneCopy;
   private Position next = Position.START;
   private StateDirectory state;
   private Ledger ledger;
 
   DiskSide(Path state, Path destination, IfExists ifExists) throws IOException {
+    this(state, destination, ifExists, null);
+  }
+
+  DiskSide(Path state, Path destination, IfExists ifExists, OneCopySettings oneCopy)
+      throws IOException {
+    this.oneCopy = oneCopy;
     this.statePath = state;
     this.destination = destination;
     this.ifExists = ifExists;
@@ -85,7 +93,8 @@ final class DiskSide implements AutoCloseable {
         new Pipeline(
             SystemHost.INSTANCE, state, ledger, health, new FileListener() {}, limits, true);
     Handling handling =
-        new Handling(List.of(), List.of(), ifExists, null, null, List.of(), Duration.ZERO, 1);
+        new Handling(
+            List.of(), List.of(), ifExists, null, null, List.of(), Duration.ZERO, 1, oneCopy);
     Subscription all = new Subscription("*", destination, "", "", null, null, handling);
     pipeline.subscriptions().subscribe(new Subscriptions(List.of(all)));
     pipeline.start((from, partial) -> kept.put(partial.object(), partial));
@@ -100,6 +109,16 @@ final class DiskSide implements AutoCloseable {
     state.close();
   }
 
+  /** What is sent from now on comes in a new stream. */
+  void hear(StreamId other) {
+    stream = ledger.open(other, Position.START);
+    next = Position.START;
+  }
+
+  Sent file(String name, byte[] content) {
+    return object(name, content, 1);
+  }
+
   Sent file(String name, int size) {
     byte[] content = new byte[size];
     new Random(size).nextBytes(content);
@@ -108,10 +127,14 @@ final class DiskSide implements AutoCloseable {
 
   /** Each file holds its own name, after a prefix. */
   Sent bundle(String prefix, List<String> names) {
+    return bundle(names, names.stream().map(name -> prefix + name).toList());
+  }
+
+  Sent bundle(List<String> names, List<String> contents) {
     List<BundleIndex.Entry> entries = new ArrayList<>();
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     for (String name : names) {
-      byte[] content = (prefix + name).getBytes(UTF_8);
+      byte[] content = contents.get(entries.size()).getBytes(UTF_8);
       long queuedUs = next.file() + entries.size() + 1;
       entries.add(new BundleIndex.Entry(name, content.length, 1, queuedUs, false));
       body.writeBytes(content);

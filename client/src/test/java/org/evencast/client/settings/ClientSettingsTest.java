@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.keys.KeyFiles;
@@ -30,6 +31,30 @@ class ClientSettingsTest {
 
   private static String subscription(String channel, String directory) {
     return "[[subscribe]]\nchannel = '%s'\ndirectory = '%s'\n".formatted(channel, directory);
+  }
+
+  @Test
+  void readsDuplicatesAndShowsThem() {
+    String table = HEAD + subscription("*", "in");
+
+    assertThat(StationSummary.of(parse(table))).noneMatch(line -> line.contains("one copy"));
+    assertThat(StationSummary.of(parse(table + "duplicates = '1 h'")))
+        .contains(
+            "    one copy: duplicates are dropped for 1 h, and a loss waits 1 min for another feed");
+    assertThat(StationSummary.of(parse(table + "duplicates = '5 s'")))
+        .anyMatch(line -> line.contains("a loss waits 5 s"));
+    for (String bad :
+        List.of(
+            "duplicates = true",
+            "duplicates = '0 s'",
+            "duplicates = 'soon'",
+            "duplicates-wait = '1 s'",
+            "duplicates = '1 h'\nduplicates-wait = '2 h'")) {
+      assertThatThrownBy(() -> parse(table + bad))
+          .as(bad)
+          .isInstanceOf(ConfigException.class)
+          .hasMessageContaining("duplicates");
+    }
   }
 
   @Test
