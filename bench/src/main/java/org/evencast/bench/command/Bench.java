@@ -4,6 +4,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.evencast.bench.adapt.AdaptCase;
+import org.evencast.bench.cluster.CostCase;
+import org.evencast.bench.cluster.DeadSenderCase;
+import org.evencast.bench.cluster.FencingCase;
+import org.evencast.bench.cluster.FollowCase;
+import org.evencast.bench.cluster.HandoverCase;
+import org.evencast.bench.cluster.RandomFailoversCase;
+import org.evencast.bench.cluster.ReplicaCase;
+import org.evencast.bench.cluster.StoreOutageCase;
 import org.evencast.bench.compression.CompressionCase;
 import org.evencast.bench.delivery.BigFileCase;
 import org.evencast.bench.delivery.LibnormCase;
@@ -94,6 +102,14 @@ import picocli.CommandLine.Parameters;
       ChannelsCase.class,
       GrowthCase.class,
       SoakCase.class,
+      DeadSenderCase.class,
+      HandoverCase.class,
+      FencingCase.class,
+      StoreOutageCase.class,
+      ReplicaCase.class,
+      RandomFailoversCase.class,
+      FollowCase.class,
+      CostCase.class,
     })
 public final class Bench {
   private Bench() {}

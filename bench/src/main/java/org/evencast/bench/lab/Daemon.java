@@ -172,7 +172,7 @@ public final class Daemon {
   public Job command(String name, Object... arguments) {
     List<Object> words = new ArrayList<>(List.of(name, "-c", role + ".toml"));
     words.addAll(List.of(arguments));
-    return host.evencast(words.toArray());
+    return host.evencast(commandEnvironment(), words.toArray());
   }
 
   /** A page of its HTTP port, such as {@code /health}. */
@@ -193,6 +193,13 @@ public final class Daemon {
         .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
         .reduce(Double::sum)
         .orElseThrow(() -> new LabException("no " + full + List.of(labels) + " in:\n" + page));
+  }
+
+  /** A command needs the daemon's credentials, but not its heap size or agents. */
+  private Map<String, String> commandEnvironment() {
+    Map<String, String> variables = new HashMap<>(environment);
+    variables.keySet().removeIf(name -> !name.startsWith("AWS_") && !name.startsWith("PG"));
+    return variables;
   }
 
   private Daemon table(String header, String[] settings, String... defaults) {

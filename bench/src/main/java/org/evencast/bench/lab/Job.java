@@ -88,7 +88,13 @@ public final class Job {
     if (!isAlive()) {
       throw new LabException("cannot read the CPU time of " + this);
     }
-    return Duration.ofMillis(MILLIS_PER_TICK * family().mapToLong(Job::ticks).sum());
+    return cpuTimeOf(process.toHandle());
+  }
+
+  /** The same for a process that the lab did not start itself. */
+  public static Duration cpuTimeOf(ProcessHandle process) {
+    long ticks = ticks(process) + process.descendants().mapToLong(Job::ticks).sum();
+    return Duration.ofMillis(MILLIS_PER_TICK * ticks);
   }
 
   public long residentBytes() {

@@ -3,6 +3,7 @@ package org.evencast.bench.peers;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
+import org.evencast.bench.lab.ReleaseOne;
 
 /** The programs compared. */
 enum Program {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Where a database or an object store runs.
  *
  * @param directory takes all its files; whoever made it removes it
- * @param address the only one that it listens on
+ * @param address the one that it listens on. MinIO always adds the loopback addresses
  * @param prefix words to put before each command, such as {@code ip netns exec NAME}
  * @param tls null for none; otherwise it takes no connection without TLS
  */

@@ -2,8 +2,6 @@ package org.evencast.cli.demo;
 
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.net.DatagramSocket;
-import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,13 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Future;
-import java.util.concurrent.ThreadLocalRandom;
 import org.evencast.cli.process.Progress;
 import org.evencast.client.daemon.ClientSnapshot;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.common.host.SystemHost;
-import org.evencast.common.net.Link;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
 import org.evencast.fec.code.ReedSolomon;
@@ -31,9 +27,6 @@ import org.evencast.wire.Sha256;
 
 /** A real server and two real stations in one process, and an account of what happened. */
 public final class Demo {
-  /** Enough for the first station's loss, and too little for the second's, which must ask. */
-  private static final String PARITY = "4%";
-
   /** One in the server's store, and one at each station. */
   private static final int COPIES = 3;
 
@@ -45,9 +38,7 @@ public final class Demo {
   private final DemoFiles demoFiles;
   private final Rate rate;
   private final PrintWriter out;
-  private final String loopback = Link.lookUp("lo").exists() ? "lo" : "127.0.0.1";
-  private final String groups = "239.255." + ThreadLocalRandom.current().nextInt(100, 250) + ".";
-  private final int port;
+  private final DemoSettings settings;
   private final Map<WorkloadFile, Sha256> hashes = new HashMap<>();
 
   public Demo(Path root, DemoFiles demoFiles, Rate rate, PrintWriter out) throws IOException {
@@ -55,9 +46,7 @@ public final class Demo {
     this.demoFiles = demoFiles;
     this.rate = rate;
     this.out = out;
-    try (DatagramSocket free = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    settings = new DemoSettings(rate);
   }
 
   /** Returns whether every file reached both stations intact. */
@@ -65,9 +54,12 @@ public final class Demo {
     requireRoom();
     introduce();
     prepareFiles(stop);
-    ServerConfig config = ServerConfig.read(ConfigFile.parse(serverToml(), root.resolve("s.toml")));
-    try (DemoStation north = new DemoStation(root.resolve("north"), "north", 0.01, sharedToml());
-        DemoStation south = new DemoStation(root.resolve("south"), "south", 0.05, sharedToml());
+    ServerConfig config =
+        ServerConfig.read(ConfigFile.parse(settings.server("off", ""), root.resolve("s.toml")));
+    try (DemoStation north =
+            new DemoStation(root.resolve("north"), "north", 0.01, settings.station());
+        DemoStation south =
+            new DemoStation(root.resolve("south"), "south", 0.05, settings.station());
         Server server = Server.start(SystemHost.INSTANCE, config)) {
       List<DemoStation> stations = List.of(north, south);
       say("Of all packets, %s and %s, at random.%n", north.describe(), south.describe());
@@ -93,7 +85,9 @@ public final class Demo {
   }
 
   private void introduce() {
-    say("Evencast demo: one server, two stations, multicast on %s at %s%n", loopback, rate);
+    say(
+        "Evencast demo: one server, two stations, multicast on %s at %s%n",
+        settings.loopback, rate);
     say("  channel     group                   priority    files       size");
     for (DemoChannel channel : DemoChannel.values()) {
       List<WorkloadFile> files =
@@ -101,7 +95,7 @@ public final class Demo {
       say(
           "  %-11s %-23s %8d %,8d %10s",
           channel,
-          address(channel),
+          settings.address(channel),
           channel.priority,
           files.size(),
           new ByteSize(files.stream().mapToLong(WorkloadFile::size).sum()));
@@ -113,7 +107,7 @@ public final class Demo {
     }
     say(
         "%nEach block has %s of Reed-Solomon parity; the kernel is %s.",
-        PARITY, ReedSolomon.kernelName());
+        DemoSettings.PARITY, ReedSolomon.kernelName());
   }
 
   private void prepareFiles(Future<?> stop) throws IOException {
@@ -206,38 +200,6 @@ public final class Demo {
 
   private static long sent(Server server, ServerCounter kind) {
     return server.snapshot().channels().stream().mapToLong(channel -> channel.count(kind)).sum();
-  }
-
-  private String sharedToml() {
-    return """
-    state = "state"
-    interface = "%s"
-    announce = "%s1:%d"
-    http = "off"
-    """
-        .formatted(loopback, groups, port);
-  }
-
-  private String serverToml() {
-    StringBuilder toml = new StringBuilder(sharedToml());
-    toml.append("ttl = 1\nrate = \"").append(rate).append("\"\n");
-    for (DemoChannel channel : DemoChannel.values()) {
-      toml.append(
-          """
-          [[channel]]
-          name = "%1$s"
-          address = "%2$s"
-          inbox = "outgoing/%1$s"
-          priority = %3$d
-          parity = "%4$s"
-          """
-              .formatted(channel, address(channel), channel.priority, PARITY));
-    }
-    return toml.toString();
-  }
-
-  private String address(DemoChannel channel) {
-    return groups + (4 - channel.priority) + ":" + port;
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation is not among the dependencies.

@@ -134,6 +134,10 @@ public final class LocalPostgres implements AutoCloseable {
     return berth.addressAndPort();
   }
 
+  public Path data() {
+    return data;
+  }
+
   public String password() {
     return password;
   }

@@ -69,11 +69,8 @@ public final class LocalProcess {
     endsWithin(STOP_LIMIT);
   }
 
-  /** The CPU time that it and its living children have used. */
-  public Duration cpuTime() {
-    return family().stream()
-        .flatMap(member -> member.info().totalCpuDuration().stream())
-        .reduce(Duration.ZERO, Duration::plus);
+  public ProcessHandle handle() {
+    return process.toHandle();
   }
 
   /** Asks it to end with this signal, even if it is paused, and kills it if it does not. */

@@ -1,4 +1,4 @@
-package org.evencast.bench.peers;
+package org.evencast.bench.lab;
 
 import static org.evencast.bench.lab.LabException.attempt;
 
@@ -7,14 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import org.evencast.bench.lab.Daemon;
-import org.evencast.bench.lab.Installation;
-import org.evencast.bench.lab.Lab;
-import org.evencast.bench.lab.LabException;
 
 /** The jar of release 1, which {@code .ci/release-1} builds from the history, in a lab. */
-record ReleaseOne(Path launcher) {
-  static ReleaseOne install(Lab lab) {
+public record ReleaseOne(Path launcher) {
+  public static ReleaseOne install(Lab lab) {
     Path directory = lab.directory("release-1");
     return attempt(
         () -> {
@@ -28,7 +24,7 @@ record ReleaseOne(Path launcher) {
   }
 
   /** Makes a daemon run this release instead of the current code. */
-  Daemon run(Daemon daemon) {
+  public Daemon run(Daemon daemon) {
     return daemon.through("shift; exec '" + launcher + "' \"$@\"");
   }
 
