@@ -51,6 +51,28 @@ groups:
         annotations:
           summary: "{{ $labels.station }} needs more repair on {{ $labels.channel }} than its budget allows."
 
+  # Give each cluster a scrape job of its own.
+  - name: evencast-cluster
+    rules:
+      - alert: EvencastNoSender
+        expr: sum by (job) (evencast_server_sending) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "No node of {{ $labels.job }} sends; each one's /health says why."
+      - alert: EvencastNoStandby
+        expr: evencast_server_standbys == 0 and evencast_server_sending == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "No node could take over from {{ $labels.instance }}."
+      - alert: EvencastNodesDiffer
+        expr: evencast_server_nodes_differing > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Another node's settings differ from those of {{ $labels.instance }}; its status says which."
+
   - name: evencast-client
     rules:
       # The second part catches losses that a restarted station records before its first scrape.

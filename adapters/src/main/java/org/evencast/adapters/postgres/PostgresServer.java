@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
@@ -11,7 +12,6 @@ import java.util.Optional;
 import java.util.Properties;
 import org.evencast.common.db.DatabaseServer;
 import org.evencast.common.db.DatabaseUrl;
-import org.postgresql.Driver;
 
 /** Connects to whichever of a URL's hosts is the primary. */
 public final class PostgresServer implements DatabaseServer {
@@ -46,13 +46,10 @@ public final class PostgresServer implements DatabaseServer {
   @Override
   public Connection connect(Use use) throws SQLException {
     Connection connection =
-        new Driver()
-            .connect(
-                "jdbc:postgresql://" + url.hosts() + "/" + URLEncoder.encode(url.database(), UTF_8),
-                properties());
-    if (connection == null) {
-      throw new SQLException("the driver does not take the address " + url, "08001");
-    }
+        DriverManager.getConnection(
+            "jdbc:postgresql://" + url.hosts() + "/" + URLEncoder.encode(url.database(), UTF_8),
+            properties());
+
     try (Statement statement = connection.createStatement()) {
       statement.execute(SESSION.formatted(use == Use.WRITE ? "1500ms" : "30s"));
       connection.setTransactionIsolation(

@@ -38,21 +38,23 @@ final class Centre implements AutoCloseable {
   /** Starts the nodes a and b at once, each a server with {@link #NAME} among its settings. */
   void startNodes(Function<Host, Daemon> server) {
     for (String name : List.of("a", "b")) {
-      Daemon node =
-          server
-              .apply(lab.host(name))
-              .section(
-                  "[cluster]",
-                  "database = '" + database.url() + "'",
-                  "store = 's3://" + LocalMinio.BUCKET + "/evencast'",
-                  "endpoint = '" + bucket.minio.endpoint() + "'",
-                  "node = '" + name + "'")
-              .environment("PGPASSWORD", database.primary().password())
-              .through(OWN_WITNESS);
-      bucket.minio.clientEnvironment().forEach(node::environment);
-      nodes.add(node.launch());
+      nodes.add(join(server.apply(lab.host(name))).through(OWN_WITNESS).launch());
     }
     nodes.forEach(Daemon::awaitReady);
+  }
+
+  /** Gives a server the settings that make it a node, named after its host. */
+  Daemon join(Daemon server) {
+    server
+        .section(
+            "[cluster]",
+            "database = '" + database.url() + "'",
+            "store = 's3://" + LocalMinio.BUCKET + "/evencast'",
+            "endpoint = '" + bucket.minio.endpoint() + "'",
+            "node = '" + server.host().name() + "'")
+        .environment("PGPASSWORD", database.primary().password());
+    bucket.minio.clientEnvironment().forEach(server::environment);
+    return server;
   }
 
   List<Daemon> nodes() {

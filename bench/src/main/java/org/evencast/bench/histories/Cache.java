@@ -16,18 +16,18 @@ final class Cache {
   private final World world;
   private final Dice dice;
   private final Machine machine;
-  private final Centre server;
+  private final DataCentre server;
   private final boolean signed;
   private final Map<HttpCall, HttpReply> kept = new HashMap<>();
   private long liesUntilNs;
 
-  Cache(World world, Dice dice, Machine machine, Centre server, boolean signed) {
+  Cache(World world, Dice dice, Machine machine, DataCentre server, boolean signed) {
     this.world = world;
     this.dice = dice;
     this.machine = machine;
     this.signed = signed;
     this.server = server;
-    world.web.serve(machine, Centre.CATCH_UP_PORT, this::answer);
+    world.web.serve(machine, DataCentre.CATCH_UP_PORT, this::answer);
   }
 
   void lieUntil(long untilNs) {
@@ -70,7 +70,7 @@ final class Cache {
     }
     try {
       InetSocketAddress origin =
-          new InetSocketAddress(server.anyNode().machine.address, Centre.CATCH_UP_PORT);
+          new InetSocketAddress(server.anyNode().machine.address, DataCentre.CATCH_UP_PORT);
       HttpReply reply = world.web.get(machine, origin, call);
       byte[] body = new byte[(int) reply.length()];
       reply.body().read(reply.start(), body, body.length);

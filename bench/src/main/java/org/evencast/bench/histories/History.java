@@ -47,7 +47,7 @@ final class History {
 
   private final World world;
   private final Dice dice;
-  private final Centre server;
+  private final DataCentre server;
   private final List<StationSite> stations = new ArrayList<>();
   private final Mischief mischief;
   private final Ambush ambush;
@@ -61,7 +61,7 @@ final class History {
     dice = new Dice(world.random.split());
     Plan plan = Plan.draw(dice, experiment);
     world.note(plan.toString());
-    server = new Centre(world, dice, plan);
+    server = new DataCentre(world, dice, plan);
     Machine cache = world.newMachine("cache");
     for (Plan.Station station : plan.stations()) {
       stations.add(new StationSite(world, dice, plan, station, server, cache));

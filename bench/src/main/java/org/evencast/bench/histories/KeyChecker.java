@@ -26,12 +26,12 @@ final class KeyChecker implements SimNetwork.Tap {
   private record Page(long atNs, String hex) {}
 
   private final World world;
-  private final Centre server;
+  private final DataCentre server;
   private final List<Page> pages = new ArrayList<>();
   private final Map<Integer, Long> inUse = new HashMap<>();
   private final Set<Long> replaced = new HashSet<>();
 
-  KeyChecker(World world, Centre server) {
+  KeyChecker(World world, DataCentre server) {
     this.world = world;
     this.server = server;
   }
@@ -47,7 +47,7 @@ final class KeyChecker implements SimNetwork.Tap {
       return;
     }
     long key = Seal.keyId(packet, seal);
-    Long before = inUse.put(Centre.channelOf(to), key);
+    Long before = inUse.put(DataCentre.channelOf(to), key);
     if (before != null && before != key && wasShown(before, 0)) {
       replaced.add(before);
       if (replaced.contains(key)) {

@@ -19,7 +19,7 @@ import org.evencast.server.store.FileListing;
 final class LeftoverChecker {
   private LeftoverChecker() {}
 
-  static Optional<String> firstComplaint(Centre server, List<StationSite> stations)
+  static Optional<String> firstComplaint(DataCentre server, List<StationSite> stations)
       throws IOException {
     long retained =
         server.listing().stream()
@@ -42,7 +42,8 @@ final class LeftoverChecker {
     List<Path> left = new ArrayList<>();
     for (ServerSite node : server.nodes) {
       left.addAll(
-          find(node.machine, Centre.INBOXES + "/.*/\\.evencast-.*|" + Site.STATE + "/spool/.+"));
+          find(
+              node.machine, DataCentre.INBOXES + "/.*/\\.evencast-.*|" + Site.STATE + "/spool/.+"));
     }
     for (StationSite station : stations) {
       List<Path> staged =

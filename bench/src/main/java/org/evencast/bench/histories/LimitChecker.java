@@ -27,12 +27,12 @@ final class LimitChecker implements SimNetwork.Tap {
 
   private final World world;
   private final Plan plan;
-  private final Centre server;
+  private final DataCentre server;
   private final Queue<Packet> lastSecond = new ArrayDeque<>();
   private long bytes;
   private long bitsPerSecond;
 
-  LimitChecker(World world, Plan plan, Centre server) {
+  LimitChecker(World world, Plan plan, DataCentre server) {
     this.world = world;
     this.plan = plan;
     this.server = server;

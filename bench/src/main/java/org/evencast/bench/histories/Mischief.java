@@ -28,13 +28,18 @@ final class Mischief {
   private final World world;
   private final Dice dice;
   private final Plan plan;
-  private final Centre server;
+  private final DataCentre server;
   private final List<StationSite> stations;
   private final Cache cache;
   private long stormEndNs;
 
   Mischief(
-      World world, Dice dice, Plan plan, Centre server, List<StationSite> stations, Cache cache) {
+      World world,
+      Dice dice,
+      Plan plan,
+      DataCentre server,
+      List<StationSite> stations,
+      Cache cache) {
     this.world = world;
     this.dice = dice;
     this.plan = plan;

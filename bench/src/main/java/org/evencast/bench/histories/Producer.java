@@ -82,7 +82,7 @@ final class Producer {
 
   /** What a node had not taken in is the producer's to send again. */
   void loseInboxes(Machine machine) throws IOException {
-    try (Stream<Path> inboxes = Files.walk(machine.files.getPath(Centre.INBOXES))) {
+    try (Stream<Path> inboxes = Files.walk(machine.files.getPath(DataCentre.INBOXES))) {
       for (Path path : inboxes.filter(Files::isRegularFile).toList()) {
         Product product = written.get(machine.files.inode(path));
         if (product != null && !path.toString().contains("/.evencast-")) {
@@ -101,7 +101,7 @@ final class Producer {
     Path file =
         dice.oneOf(machines)
             .files
-            .getPath(Centre.INBOXES, product.key.channel(), product.key.name());
+            .getPath(DataCentre.INBOXES, product.key.channel(), product.key.name());
     if (!RECURRING.contains(product.key.name())
         && !product.mayRepeat
         && !Files.exists(file)
@@ -144,7 +144,7 @@ final class Producer {
   }
 
   private void checkNoneIsBack(Machine machine, Set<Product.Key> recorded) throws IOException {
-    try (Stream<Path> inboxes = Files.walk(machine.files.getPath(Centre.INBOXES))) {
+    try (Stream<Path> inboxes = Files.walk(machine.files.getPath(DataCentre.INBOXES))) {
       for (Path path : inboxes.toList()) {
         Product product = written.get(machine.files.inode(path));
         if (product != null && recorded.contains(product.key)) {
@@ -172,7 +172,7 @@ final class Producer {
   private void write(String channel, String name, byte[] content, boolean careless)
       throws IOException {
     Machine machine = machineFor(name);
-    Path file = machine.files.getPath(Centre.INBOXES, channel, name);
+    Path file = machine.files.getPath(DataCentre.INBOXES, channel, name);
     Product product = new Product(channel, name, content, products.size());
     if (Files.exists(file) || products.putIfAbsent(product.key, product) != null) {
       return;

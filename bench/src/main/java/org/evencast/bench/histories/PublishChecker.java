@@ -27,11 +27,11 @@ final class PublishChecker {
 
   private final World world;
   private final String station;
-  private final Centre server;
+  private final DataCentre server;
   private final List<Appearance> appearances = new ArrayList<>();
   private boolean restored;
 
-  PublishChecker(World world, String station, Centre server) {
+  PublishChecker(World world, String station, DataCentre server) {
     this.world = world;
     this.station = station;
     this.server = server;

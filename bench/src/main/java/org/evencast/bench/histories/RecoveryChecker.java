@@ -23,10 +23,10 @@ final class RecoveryChecker {
 
   private final World world;
 
-  private final Centre server;
+  private final DataCentre server;
   private final List<StationSite> stations;
 
-  RecoveryChecker(World world, Centre server, List<StationSite> stations) {
+  RecoveryChecker(World world, DataCentre server, List<StationSite> stations) {
     this.world = world;
 
     this.server = server;
@@ -61,7 +61,7 @@ final class RecoveryChecker {
   private Optional<String> aboutServer(List<FileListing.File> listing) {
     Set<Product.Key> listed = new HashSet<>();
     for (FileListing.File file : listing) {
-      Product product = server.producer.products().get(Centre.keyOf(file));
+      Product product = server.producer.products().get(DataCentre.keyOf(file));
       if (product == null || (!listed.add(product.key) && !product.mayRepeat)) {
         return Optional.of("false listing: the server lists a file too many: " + file);
       }
@@ -88,7 +88,8 @@ final class RecoveryChecker {
     }
     List<Product> published = station.published.products();
     for (FileListing.File file : listing) {
-      Product product = Objects.requireNonNull(server.producer.products().get(Centre.keyOf(file)));
+      Product product =
+          Objects.requireNonNull(server.producer.products().get(DataCentre.keyOf(file)));
       boolean arrived =
           published.stream()
               .anyMatch(

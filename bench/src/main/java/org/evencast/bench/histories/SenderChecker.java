@@ -17,14 +17,14 @@ final class SenderChecker implements SimNetwork.Tap {
   private record ObjectNumber(int sourceId, long epoch, long object) {}
 
   private final World world;
-  private final Centre centre;
+  private final DataCentre centre;
   private final Packet packet = new Packet();
   private final Map<ObjectNumber, ByteBuffer> descriptions = new HashMap<>();
   private @Nullable Machine sender;
   private @Nullable Machine before;
   private long changedNs;
 
-  SenderChecker(World world, Centre centre) {
+  SenderChecker(World world, DataCentre centre) {
     this.world = world;
     this.centre = centre;
   }

@@ -23,22 +23,21 @@ final class ServerSite extends Site<Server> {
   /** When it last sent a packet. */
   long sentNs;
 
-  private final Plan plan;
-  private final Centre centre;
+  private final DataCentre centre;
   private final EpochChecker epochs;
   private long rate;
 
-  ServerSite(World world, Dice dice, Plan plan, Centre centre, String name) throws IOException {
+  ServerSite(World world, Dice dice, Plan plan, DataCentre centre, String name) throws IOException {
     super(world, dice, name);
-    this.plan = plan;
+
     this.centre = centre;
     epochs = new EpochChecker(world);
-    Files.createDirectory(machine.files.getPath(Centre.INBOXES));
+    Files.createDirectory(machine.files.getPath(DataCentre.INBOXES));
     if (plan.inboxApart()) {
-      machine.disk.mount(Centre.INBOXES, machine.disk.newVolume());
+      machine.disk.mount(DataCentre.INBOXES, machine.disk.newVolume());
     }
     for (Plan.Channel channel : plan.channels()) {
-      Files.createDirectory(machine.files.getPath(Centre.INBOXES, channel.name()));
+      Files.createDirectory(machine.files.getPath(DataCentre.INBOXES, channel.name()));
     }
     for (int i = 0; plan.signed() && i < Keys.SERVER.size(); i++) {
       KeyFiles.create(machine.files.getPath("/etc/server-" + i + ".key"), Keys.SERVER.get(i));
@@ -121,6 +120,6 @@ final class ServerSite extends Site<Server> {
   @Override
   void afterPowerCut() throws IOException {
     centre.producer.afterPowerCut(
-        machine, centre.listing().stream().map(Centre::keyOf).collect(Collectors.toSet()));
+        machine, centre.listing().stream().map(DataCentre::keyOf).collect(Collectors.toSet()));
   }
 }

@@ -52,7 +52,8 @@ final class StationSite extends Site<Client> {
   private int deadlineSeconds = 60;
   private boolean unmounted;
 
-  StationSite(World world, Dice dice, Plan service, Plan.Station plan, Centre server, Machine cache)
+  StationSite(
+      World world, Dice dice, Plan service, Plan.Station plan, DataCentre server, Machine cache)
       throws IOException {
     super(world, dice, plan.name());
     this.service = service;
@@ -162,8 +163,8 @@ final class StationSite extends Site<Client> {
     List<String> lines = new ArrayList<>();
     lines.add("name = \"" + plan.name() + "\"");
     lines.add("state = \"" + STATE + "\"");
-    lines.add("interface = \"" + Centre.INTERFACE + "\"");
-    lines.add("announce = \"" + Centre.ANNOUNCE + "\"");
+    lines.add("interface = \"" + DataCentre.INTERFACE + "\"");
+    lines.add("announce = \"" + DataCentre.ANNOUNCE + "\"");
     lines.add("http = \"off\"");
     lines.add(plan.joinsLate() ? "start = \"oldest\"" : "");
     lines.add(
@@ -175,7 +176,7 @@ final class StationSite extends Site<Client> {
           "catch-up = \"http://"
               + cache.address.getHostAddress()
               + ":"
-              + Centre.CATCH_UP_PORT
+              + DataCentre.CATCH_UP_PORT
               + "\"");
     }
     if (service.signed()) {

@@ -7,10 +7,10 @@ import java.util.List;
 import org.evencast.cli.demo.LocalMinio;
 
 /** Points the AWS SDK in this JVM at a test's settings, which it then prefers to the user's. */
-final class AwsProperties {
+public final class AwsProperties {
   private AwsProperties() {}
 
-  static void set(Path directory, String secretKey, String profile) throws IOException {
+  public static void set(Path directory, String secretKey, String profile) throws IOException {
     Path config = Files.writeString(directory.resolve("config"), "[default]\n" + profile + "\n");
     System.setProperty("aws.configFile", config.toString());
     System.setProperty("aws.sharedCredentialsFile", directory.resolve("absent").toString());
@@ -18,7 +18,7 @@ final class AwsProperties {
     System.setProperty("aws.secretAccessKey", secretKey);
   }
 
-  static void clear() {
+  public static void clear() {
     List.of("configFile", "sharedCredentialsFile", "accessKeyId", "secretAccessKey")
         .forEach(name -> System.clearProperty("aws." + name));
   }

@@ -32,6 +32,14 @@ class HistoriesTest {
 
   @Test
   @Tag("lab")
+  void aClusterKeepsItsPromises() {
+    List<History.Result> results =
+        keepEveryPromise(THREADS, 30, new Experiment(List.of(), "", false, true));
+    assertThat(results.stream().mapToLong(History.Result::deliveries).sum()).isGreaterThan(3000);
+  }
+
+  @Test
+  @Tag("lab")
   void aStationThatMissedDozensOfRebootsGetsEveryRetainedFile() {
     keepEveryPromise(THREADS, 5, new Experiment(List.of(Fault.REBOOT_STORM), "", false));
   }

@@ -42,7 +42,7 @@ const CHANNEL_COLUMNS = [
   },
 ];
 
-const NODE_TONES = { sending: "good", standby: "neutral", absent: "bad" };
+const NODE_TONES = { sending: "good", "taking over": "warning", standby: "neutral", absent: "bad" };
 
 /** Only a cluster has it, so it is made when the first status shows one. */
 function nodesSection(next) {

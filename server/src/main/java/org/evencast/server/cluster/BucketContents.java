@@ -61,7 +61,7 @@ public final class BucketContents implements ContentStore {
   public Reader open(SealedObject object) {
     return (offset, buffer, length) -> {
       if (length == 0) {
-        bucket.read(BucketObjects.key(object.id()), object.size(), new byte[1], 1);
+        bucket.read(BucketObjects.key(object.id()), 0, new byte[1], 1);
       }
       for (int done = 0; done < length; ) {
         ChunkId key = new ChunkId(object.id(), (offset + done) / CHUNK_BYTES);

@@ -2,6 +2,7 @@ package org.evencast.server.cluster;
 
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -83,8 +84,8 @@ public final class BucketSweeper {
           sql.query(
               "SELECT id FROM objects WHERE id BETWEEN ? AND ? AND stage <> ?",
               row -> row.getLong(1),
-              ids.get(0),
-              ids.get(ids.size() - 1),
+              Collections.min(ids),
+              Collections.max(ids),
               StoreSchema.code(ObjectStage.RELEASED)));
     }
     return wanted;

@@ -38,6 +38,7 @@ public final class ClusterSchema {
         last_id BIGINT NOT NULL,
         seen_us BIGINT NOT NULL,
         stopped BIGINT NOT NULL DEFAULT 0,
+        term_on_air BIGINT NOT NULL DEFAULT 0,
         unfit TEXT NOT NULL DEFAULT '',
         settings_hash BIGINT NOT NULL DEFAULT 0,
         settings TEXT NOT NULL DEFAULT '');

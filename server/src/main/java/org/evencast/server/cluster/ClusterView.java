@@ -19,13 +19,14 @@ public record ClusterView(List<Node> nodes, List<String> differences, Map<String
   public static final ClusterView UNKNOWN = new ClusterView(List.of(), List.of(), Map.of());
 
   public static final String SENDING = "sending";
+  public static final String TAKING_OVER = "taking over";
   public static final String STANDBY = "standby";
   public static final String ABSENT = "absent";
 
   /**
    * One node.
    *
-   * @param role {@link #SENDING}, {@link #STANDBY} or {@link #ABSENT}
+   * @param role {@link #SENDING}, {@link #TAKING_OVER}, {@link #STANDBY} or {@link #ABSENT}
    * @param trouble why it could not send well; empty if it could
    */
   public record Node(String name, String role, double lastSeenSeconds, String trouble) {}

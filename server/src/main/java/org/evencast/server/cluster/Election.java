@@ -50,6 +50,9 @@ public final class Election implements AutoCloseable {
 
     SharedSettings settings();
 
+    /** The term in which it has all channels on the air, if any. */
+    long termOnAir();
+
     /** The lease has been won, renewed or lost, or another node is asked for. */
     void leaseChanged();
 
@@ -138,6 +141,11 @@ public final class Election implements AutoCloseable {
           }
           return true;
         });
+  }
+
+  /** Tells the others at once what has changed. */
+  public void report() {
+    pulse(null);
   }
 
   /** From now on it does not bid. */
@@ -245,7 +253,7 @@ public final class Election implements AutoCloseable {
       service.renewals++;
       service.renewedUs = service.nowUs;
     }
-    nodes.report(sql, service, candidate.unfitness(), candidate.settings());
+    nodes.report(sql, service, candidate);
     return new Pulse(term, clock.nanos(), recent, nodes.view(sql, service, candidate.settings()));
   }
 

@@ -21,7 +21,13 @@ final class NodeTable {
   private static final int MOST_NAMED = 5;
 
   private record Row(
-      long session, String name, long seenUs, boolean stopped, String unfit, long settingsHash) {}
+      long session,
+      String name,
+      long seenUs,
+      boolean stopped,
+      String unfit,
+      long settingsHash,
+      long termOnAir) {}
 
   private final long session;
   private final String node;
@@ -54,19 +60,22 @@ final class NodeTable {
         LISTED_US);
   }
 
-  void report(Sql sql, ServiceRow service, String unfit, SharedSettings settings)
-      throws SQLException {
+  void report(Sql sql, ServiceRow service, Election.Candidate self) throws SQLException {
+    SharedSettings settings = self.settings();
     sql.update(
         """
-        INSERT INTO nodes (session, name, serial, last_id, seen_us, unfit) VALUES (?, ?, 0, ?, ?, ?)
+        INSERT INTO nodes (session, name, serial, last_id, seen_us, unfit, term_on_air)
+          VALUES (?, ?, 0, ?, ?, ?, ?)
           ON CONFLICT (session) DO UPDATE
-          SET last_id = excluded.last_id, seen_us = excluded.seen_us, unfit = excluded.unfit
+          SET last_id = excluded.last_id, seen_us = excluded.seen_us, unfit = excluded.unfit,
+            term_on_air = excluded.term_on_air
         """,
         session,
         node,
         service.lastId,
         service.nowUs,
-        unfit);
+        self.unfitness(),
+        self.termOnAir());
     if (sql.queryLong("SELECT settings_hash FROM nodes WHERE session = ?", session)
         != settings.hash()) {
       sql.update(
@@ -128,13 +137,18 @@ final class NodeTable {
         .map(
             row ->
                 new ClusterView.Node(
-                    row.name,
-                    !isPresent(row, service)
-                        ? ClusterView.ABSENT
-                        : row.session == service.holder ? ClusterView.SENDING : ClusterView.STANDBY,
-                    ageUs(row, service) / 1e6,
-                    row.unfit))
+                    row.name, roleOf(row, service), ageUs(row, service) / 1e6, row.unfit))
         .toList();
+  }
+
+  private static String roleOf(Row row, ServiceRow service) {
+    if (!isPresent(row, service)) {
+      return ClusterView.ABSENT;
+    }
+    if (row.session != service.holder) {
+      return ClusterView.STANDBY;
+    }
+    return row.termOnAir == service.term ? ClusterView.SENDING : ClusterView.TAKING_OVER;
   }
 
   private static boolean isPresent(Row row, ServiceRow service) {
@@ -147,7 +161,7 @@ final class NodeTable {
 
   private static List<Row> rows(Sql sql) throws SQLException {
     return sql.query(
-        "SELECT session, name, seen_us, stopped, unfit, settings_hash FROM nodes WHERE name <> ''",
+        "SELECT session, name, seen_us, stopped, unfit, settings_hash, term_on_air FROM nodes WHERE name <> ''",
         row ->
             new Row(
                 row.getLong(1),
@@ -155,6 +169,7 @@ final class NodeTable {
                 row.getLong(3),
                 row.getLong(4) != 0,
                 row.getString(5),
-                row.getLong(6)));
+                row.getLong(6),
+                row.getLong(7)));
   }
 }

@@ -86,7 +86,8 @@ final class RoleKeeper implements Election.Candidate {
     election.start();
   }
 
-  long termOnAir() {
+  @Override
+  public long termOnAir() {
     return termOnAir;
   }
 
@@ -200,6 +201,7 @@ final class RoleKeeper implements Election.Candidate {
       runtime.loop.execute(runtime.sockets::wake);
       fitness.clearFault();
       takeovers.incrementAndGet();
+      election.report();
       LOG.info("This node is sending");
     } catch (IOException e) {
       channels.standBy();

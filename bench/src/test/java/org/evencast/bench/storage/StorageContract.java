@@ -1,12 +1,13 @@
-package org.evencast.server.queue;
+package org.evencast.bench.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,23 +15,28 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import org.evencast.common.db.DatabaseOptions;
-import org.evencast.common.host.Host;
-import org.evencast.common.host.SystemHost;
 import org.evencast.common.units.ByteSize;
 import org.evencast.server.core.Lane;
 import org.evencast.server.core.Pass;
 import org.evencast.server.core.Protection;
+import org.evencast.server.queue.QueueNews;
+import org.evencast.server.queue.QueueRules;
+import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.QueueState.Amount;
+import org.evencast.server.queue.SealedObject;
+import org.evencast.server.queue.SendQueue;
+import org.evencast.server.queue.Signer;
 import org.evencast.server.settings.Coding;
 import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
-import org.evencast.server.store.RestartWitness;
-import org.evencast.server.store.Store;
+import org.evencast.server.store.DuplicateMemory;
 import org.evencast.server.store.StoreRetention;
+import org.evencast.server.store.StoredContent;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Position;
 import org.evencast.wire.Sha256;
@@ -40,12 +46,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Whatever befalls a queue, in whatever order, each file is numbered once and without holes, and is
- * retained for as long as the policy says. The storage is real, and the clock is not.
+ * retained for as long as the policy says. The storage is real, and the clock is not. A lone server
+ * and a cluster must both pass.
  */
-class SendQueueTest {
+abstract class StorageContract {
   private static final long SECOND_US = 1_000_000;
   private static final Duration MAX_AGE = Duration.ofSeconds(40);
   private static final Duration REPEAT_AFTER = Duration.ofSeconds(3);
@@ -80,7 +88,6 @@ class SendQueueTest {
   private Random random = new Random(0);
   private Coding coding;
   private QueuePolicy policy;
-  private Store disk;
   private ChannelStore store;
   private Catalogue catalogue;
   private StoreRetention retention;
@@ -90,13 +97,23 @@ class SendQueueTest {
   private long lastId;
   private long files;
 
+  /** An empty channel. */
+  abstract ChannelStore openChannel() throws IOException;
+
+  abstract Catalogue openCatalogue() throws IOException;
+
+  /** Stores bytes as an object's content, whatever size that claims. */
+  abstract void put(SealedObject object, byte[] content) throws IOException;
+
+  /** How many objects have content. */
+  abstract long storedCount() throws IOException;
+
+  abstract void closeChannel() throws IOException;
+
   @BeforeEach
   void open() throws IOException {
-    Host host = SystemHost.INSTANCE;
-    DatabaseOptions unflushed = new DatabaseOptions().durable(false);
-    disk = Store.open(host, directory, unflushed, RestartWitness.none(host.clock()));
-    store = disk.channel("hub", "data", false).queue();
-    catalogue = Catalogue.open(directory);
+    store = openChannel();
+    catalogue = openCatalogue();
     queue = load();
     retention = new StoreRetention(store, catalogue, queue.state());
   }
@@ -104,7 +121,7 @@ class SendQueueTest {
   @AfterEach
   void close() throws IOException {
     catalogue.close();
-    disk.close();
+    closeChannel();
   }
 
   static LongStream seeds() {
@@ -163,6 +180,80 @@ class SendQueueTest {
     assertThat(queue.state().dropped()).isOne();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 1 << 20, 3_500_000})
+  void readsAnyRangeOfContentUntilThatIsRemoved(int size) throws IOException {
+    byte[] bytes = new byte[size];
+    random.nextBytes(bytes);
+    SealedObject object = new SealedObject(nextId(), "a/b", size, HASH, 0, 1, null, null);
+    put(object, bytes);
+    StoredContent content = store.contents().content(object);
+    for (int i = 0; i < 10; i++) {
+      int from = random.nextInt(size + 1);
+      byte[] read = new byte[random.nextInt(size - from + 1)];
+      content.read(from, read, read.length);
+      assertThat(Arrays.mismatch(read, Arrays.copyOfRange(bytes, from, from + read.length)))
+          .isEqualTo(-1);
+    }
+    store.contents().remove(List.of(object.id(), nextId()));
+    assertThatThrownBy(() -> content.read(0, new byte[0], 0))
+        .isInstanceOfSatisfying(
+            IOException.class, e -> assertThat(StoredContent.isGone(e)).isTrue());
+  }
+
+  @Test
+  void remembersOnlyTheLatestContentOfEachNameWithinTheWindow() {
+    DuplicateMemory memory = store.duplicates();
+    Duration hour = Duration.ofHours(1);
+    Sha256 other = Sha256.of(Sha256.newDigest().digest());
+    SealedObject bundle = bundle(nextId());
+    Map<String, Sha256> files = new TreeMap<>();
+    bundle.entries().forEach(file -> files.put(file.name(), HASH));
+    String name = bundle.entries().get(0).name();
+    Supplier<Set<String>> repeated =
+        () -> store.database().call(sql -> memory.repeated(sql, files, hour, nowUs));
+
+    store.database().call(sql -> memory.note(sql, bundle, files, hour, nowUs));
+    assertThat(repeated.get()).isEqualTo(files.keySet());
+
+    SealedObject changed = new SealedObject(nextId(), name, 1, other, 0, 1, null, null);
+    store.database().call(sql -> memory.note(sql, changed, Map.of(), hour, nowUs));
+    assertThat(repeated.get()).hasSize(files.size() - 1).doesNotContain(name);
+
+    pause(3600 * SECOND_US);
+    assertThat(repeated.get()).isEmpty();
+  }
+
+  @Test
+  void theMemoryOfDuplicatesKeepsItsBoundAndCountsWhatThatCosts() {
+    DuplicateMemory memory = store.duplicates();
+    Duration hour = Duration.ofHours(1);
+    Function<String, Integer> note =
+        name ->
+            store
+                .database()
+                .call(
+                    sql ->
+                        memory.note(
+                            sql,
+                            new SealedObject(nextId(), name, 1, HASH, 0, 1, null, null),
+                            Map.of(),
+                            hour,
+                            nowUs));
+    assertThat(note.apply("first") + note.apply("second")).isZero();
+    // As if a million files, less two, had come between them.
+    store
+        .database()
+        .call(sql -> sql.update("UPDATE remembered SET serial = 1000000 WHERE name = 'second'"));
+
+    assertThat(note.apply("third")).isOne();
+    Map<String, Sha256> known =
+        store
+            .database()
+            .call(sql -> memory.recall(sql, List.of("first", "second", "third"), hour, nowUs));
+    assertThat(known).containsOnlyKeys("second", "third");
+  }
+
   private void act() throws IOException {
     switch (random.nextInt(12)) {
       case 0, 1 -> offer(random.nextInt(8) == 0 ? 60 : 3);
@@ -198,9 +289,7 @@ class SendQueueTest {
     assertThat(state.retained()).isEqualTo(new Position(numbered.size(), files));
     assertThat(state.sent()).isEqualTo(new Amount(0, 0, 0));
     assertThat(state.dropped()).isZero();
-    assertThat(disk.contents("data").directory())
-        .isDirectoryNotContaining(
-            path -> Character.isDigit(path.getFileName().toString().charAt(0)));
+    assertThat(storedCount()).isZero();
     assertThat(new QueueRules(coding, policy, roomOf(() -> 1), nowUs).isDue(state)).isFalse();
   }
 
@@ -214,11 +303,9 @@ class SendQueueTest {
     }
   }
 
-  /** Retention removes an object's file and never reads it, so an empty one will do. */
+  /** Retention removes an object's content and never reads it, so none is needed. */
   private SealedObject stored(SealedObject object) throws IOException {
-    Path file = disk.contents("data").fileOf(object);
-    Files.createDirectories(file.getParent());
-    Files.createFile(file);
+    put(object, new byte[0]);
     return object;
   }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The data centre: a lone server or a cluster's nodes, their settings, and what is known of them.
  */
-final class Centre implements AutoCloseable {
+final class DataCentre implements AutoCloseable {
   static final String INBOXES = "/inbox";
   static final String ANNOUNCE = "239.255.0.1:4700";
   static final int CATCH_UP_PORT = 8472;
@@ -49,7 +49,7 @@ final class Centre implements AutoCloseable {
   /** Told the highest rate that a node runs with, at each start and reload. */
   private LongConsumer onRate = rate -> {};
 
-  Centre(World world, Dice dice, Plan plan) throws IOException {
+  DataCentre(World world, Dice dice, Plan plan) throws IOException {
     this.dice = dice;
     this.plan = plan;
     for (int i = 0; i < plan.nodes(); i++) {
