@@ -25,8 +25,8 @@ public record ClusterConfig(DatabaseUrl database, BucketAddress store, @Nullable
     }
     if (!top.has("name")) {
       throw top.error(
-          "name",
-          "a cluster's nodes are one server, so give each the same name, at the top of the file");
+          "cluster",
+          "its nodes are one server, so give each the same name, at the top of the file");
     }
     Section section = top.section("cluster");
     URI endpoint = section.optional("endpoint", ClusterConfig::endpoint).orElse(null);
