@@ -32,7 +32,7 @@ final class WriteLimitedHttp implements SdkHttpClient {
   private final ScheduledExecutorService watcher =
       Executors.newSingleThreadScheduledExecutor(
           task -> {
-            Thread thread = new Thread(task, "bucket-watch");
+            Thread thread = new Thread(task, "s3-write-watch");
             thread.setDaemon(true);
             return thread;
           });

@@ -75,6 +75,8 @@ final class Rig implements AutoCloseable {
             host,
             Centre.NAME,
             "rate = '" + rate + "'",
+            "burst = '5 ms'", // The sender shares its cores with the stores and the stations.
+
             "catch-up = '" + host.eth0().ipv4() + ":8472'")
         .channel(
             CHANNEL,
@@ -171,7 +173,7 @@ final class Rig implements AutoCloseable {
     for (int lacking = lacking(owed);
         lacking > 0 && System.nanoTime() - movedNs < STALL.toNanos();
         lacking = lacking(owed)) {
-      double queued = centre.nodes().stream().mapToDouble(node -> node.metric("queue_bytes")).sum();
+      double queued = centre.sender().metric("queue_bytes");
       if (lacking + queued != left) {
         left = lacking + queued;
         movedNs = System.nanoTime();

@@ -27,11 +27,7 @@ enum StoreOutage {
 
   /** A slow store still takes some files, and so does a full database with room in its pages. */
   boolean stopsEveryFile() {
-    return !isSlowness() && this != DATABASE_FULL;
-  }
-
-  boolean isSlowness() {
-    return this == DATABASE_SLOW || this == BUCKET_SLOW;
+    return this != DATABASE_SLOW && this != BUCKET_SLOW && this != DATABASE_FULL;
   }
 
   /** Returns what ends it. */

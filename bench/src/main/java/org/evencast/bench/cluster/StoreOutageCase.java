@@ -18,6 +18,9 @@ import picocli.CommandLine.Option;
     name = "cluster-stores",
     description = "The database or the bucket is away, hung, slow or full.")
 public final class StoreOutageCase extends FailoverCase {
+  private static final Duration NOTICE_LIMIT = Duration.ofSeconds(20);
+  private static final Duration POLL = Duration.ofMillis(200);
+
   @Option(names = "--outages", split = ",", description = "Those to try, such as bucket_full.")
   List<StoreOutage> outages = List.of(StoreOutage.values());
 
@@ -44,18 +47,14 @@ public final class StoreOutageCase extends FailoverCase {
   }
 
   private void endure(StoreOutage outage, Rig rig, Findings findings) {
-    List<Daemon> nodes = rig.centre.nodes();
-    if (!outage.isSlowness()) {
-      for (Daemon node : nodes) {
-        rig.lab.await(
-            "node " + node.host().name() + "'s health to name this: " + outage,
-            () -> reason(outage, node).isPresent());
-      }
+    for (Daemon each : rig.centre.nodes()) {
+      Optional<String> line = awaitReason(outage, each);
+      String what = outage + ": the health of node " + each.host().name();
+      findings.check(what, line.orElse("no word of it"), "says why", line.isPresent());
     }
-    Daemon node = nodes.get(0);
+    Daemon node = rig.centre.nodes().get(0);
     WorkloadFile file = rig.supply.add(node, 1_000);
     Lab.pause(length);
-    findings.note(outage + ": health", reason(outage, node).orElse("no word of it"));
     findings.note(outage + ": files in one node's inbox", Trees.list(node.inbox(CHANNEL)).size());
     if (outage.stopsEveryFile()) {
       findings.equal(
@@ -66,6 +65,16 @@ public final class StoreOutageCase extends FailoverCase {
         told.contains(rig.centre.database.primary().password())
             || told.contains(rig.centre.bucket.minio.secretKey());
     findings.equal(outage + ": a secret is in the log or on a page", leaked, false);
+  }
+
+  private static Optional<String> awaitReason(StoreOutage outage, Daemon node) {
+    long startNs = System.nanoTime();
+    Optional<String> line = reason(outage, node);
+    while (line.isEmpty() && System.nanoTime() - startNs < NOTICE_LIMIT.toNanos()) {
+      Lab.pause(POLL);
+      line = reason(outage, node);
+    }
+    return line;
   }
 
   private static Optional<String> reason(StoreOutage outage, Daemon node) {

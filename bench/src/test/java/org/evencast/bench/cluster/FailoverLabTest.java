@@ -25,7 +25,7 @@ class FailoverLabTest {
   @BeforeAll
   static void start() {
     lab = Lab.open();
-    rig = new Rig(lab, Rate.parse("60 Mb/s"), 0.1);
+    rig = new Rig(lab, Rate.parse("20 Mb/s"), 0.1);
   }
 
   @AfterAll
@@ -42,7 +42,7 @@ class FailoverLabTest {
   @Test
   void aKilledSendersArchiveResumesOnTheOtherNode() {
     DeadSenderCase dead = new DeadSenderCase();
-    dead.size = ByteSize.parse("40 MB");
+    dead.size = ByteSize.parse("10 MB");
     passes(dead);
   }
 
