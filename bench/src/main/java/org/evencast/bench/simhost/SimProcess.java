@@ -17,6 +17,7 @@ import org.evencast.bench.simdisk.DiskUser;
 import org.evencast.bench.simdisk.DiskView;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.HostClock;
+import org.evencast.common.host.Services;
 import org.evencast.common.host.Worker;
 import org.evencast.common.http.HttpHandler;
 import org.evencast.common.http.HttpLimits;
@@ -147,6 +148,11 @@ public final class SimProcess implements Host {
   }
 
   @Override
+  public Services services() throws IOException {
+    return world.services(this);
+  }
+
+  @Override
   public Process launch(List<String> words) {
     requireAlive();
     return machine.launch(words);
@@ -209,6 +215,20 @@ public final class SimProcess implements Host {
     waitedNs += nanos;
   }
 
+  /** The world's time, with what the task at hand has waited. */
+  long ownTimeNs() {
+    return world.events.now() + waitedNs;
+  }
+
+  /** Comes before each call to a disk or a server, and after a commit. It may be the last. */
+  void step(boolean changes) {
+    if (alive && changes && --stepsLeft <= 0) {
+      world.note(machine.name + " dies in " + CallSite.here());
+      alive = false;
+    }
+    requireAlive();
+  }
+
   long pausedUntilNs() {
     return pausedUntilNs;
   }
@@ -265,11 +285,7 @@ public final class SimProcess implements Host {
   private final class DiskCalls implements DiskUser {
     @Override
     public void step(boolean changesDisk) {
-      if (alive && changesDisk && --stepsLeft <= 0) {
-        world.note(machine.name + " dies in " + CallSite.here());
-        alive = false;
-      }
-      requireAlive();
+      SimProcess.this.step(changesDisk);
       if (thread != null) {
         thread.noteDiskUse();
       }
@@ -281,7 +297,7 @@ public final class SimProcess implements Host {
 
     @Override
     public long nowNs() {
-      return world.events.now() + waitedNs;
+      return ownTimeNs();
     }
 
     @Override
