@@ -61,7 +61,8 @@ public final class FencingCase extends FailoverCase {
   }
 
   private static void fillLink(Rig rig, Daemon node) {
-    WorkloadFile file = rig.supply.add(node, Math.round(rig.rate.bytesPerSecond() * BACKLOG_SECONDS));
+    WorkloadFile file =
+        rig.supply.add(node, Math.round(rig.rate.bytesPerSecond() * BACKLOG_SECONDS));
     rig.lab.await("a backlog", () -> !Trees.holds(node.inbox(CHANNEL), file));
   }
 }

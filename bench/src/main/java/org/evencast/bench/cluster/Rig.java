@@ -76,7 +76,6 @@ final class Rig implements AutoCloseable {
             Centre.NAME,
             "rate = '" + rate + "'",
             "burst = '5 ms'", // The sender shares its cores with the stores and the stations.
-
             "catch-up = '" + host.eth0().ipv4() + ":8472'")
         .channel(
             CHANNEL,

@@ -3,6 +3,7 @@ package org.evencast.bench.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import org.evencast.bench.lab.Job;
 import org.evencast.bench.lab.Lab;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,18 @@ class CentreLabTest {
       assertThat(lab.host("laptop").evencast("demo", "--cluster").awaitSuccess())
           .containsPattern("Data paused for \\d+\\.\\d s")
           .contains("arrived once and intact");
+    }
+  }
+
+  @Test
+  void theDemoSaysWhatToInstall() {
+    try (Lab lab = Lab.open()) {
+      String hide = "mount -t tmpfs none /usr/lib/postgresql; PATH=/usr/bin:/bin exec \"$@\"";
+      Job demo =
+          lab.host("laptop").start("sh", "-ec", hide, "sh", lab.launcher(), "demo", "--cluster");
+
+      assertThat(demo.awaitExit()).isEqualTo(1);
+      assertThat(demo.log()).contains("apt install postgresql");
     }
   }
 }
