@@ -105,7 +105,7 @@ public final class Succession {
     }
     if (files > 0) {
       LOG.warn(
-          "The database had no record of {} in the bucket, which are queued now",
+          "Queued from the bucket, since the database had no record: {}",
           Wording.count(files, "file"));
     }
   }
