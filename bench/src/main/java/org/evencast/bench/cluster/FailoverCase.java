@@ -14,8 +14,8 @@ abstract class FailoverCase extends Case {
   @Option(names = "--load", description = "The share of the link that the workload fills.")
   double load = 0.9;
 
-  /** Multiplies the limits on gaps, for a test that shares its cores with others. */
-  double slack = 1;
+  /** False in a test, which shares its cores with others and so judges no time. */
+  boolean timed = true;
 
   /** It must end with one of the rig's checks of the files, which stops the supply. */
   abstract void exercise(Rig rig, Findings findings);
@@ -35,6 +35,8 @@ abstract class FailoverCase extends Case {
   /** Fails too if the data never came from another node. */
   final void expectGap(Findings findings, String event, Airtime airtime, double seconds) {
     findings.atMost(
-        event + ": longest gap, s", airtime.gaps().max().orElse(Double.NaN), seconds * slack);
+        event + ": longest gap, s",
+        airtime.gaps().max().orElse(Double.NaN),
+        timed ? seconds : Double.MAX_VALUE);
   }
 }

@@ -85,7 +85,7 @@ class FailoverLabTest {
 
   private static void passes(FailoverCase failover) {
     Findings findings = new Findings();
-    failover.slack = 2;
+    failover.timed = false;
     try {
       failover.runOn(rig, findings);
     } finally {

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -39,6 +40,7 @@ public final class Linux {
   private static final int RENAME_NOREPLACE = 1;
   private static final int SCHED_ATTR_LONGS = 6;
   private static final int SCHED_FLAG_RESET_ON_FORK = 1;
+  private static final int FAVOURED_NICE = -10;
   private static final long SHORTEST_SLICE_NS = 100_000;
 
   private Linux() {}
@@ -147,6 +149,21 @@ public final class Linux {
    * it starts do not inherit it; see sched_setattr(2).
    */
   public static void preferPromptWakeUps() {
+    changeScheduling(attributes -> attributes[3] = SHORTEST_SLICE_NS);
+  }
+
+  /**
+   * Asks for ten times the usual share of a busy CPU for this thread, unless the operator has set a
+   * nice value. Without RLIMIT_NICE or privilege, nothing changes.
+   */
+  public static void preferOverOthers() {
+    changeScheduling(
+        attributes ->
+            attributes[2] =
+                attributes[2] == 0 ? Integer.toUnsignedLong(FAVOURED_NICE) : attributes[2]);
+  }
+
+  private static void changeScheduling(Consumer<long[]> change) {
     // A little-endian struct sched_attr: size and policy, flags, nice and priority, runtime, ...
     long[] attributes = new long[SCHED_ATTR_LONGS];
     boolean arm = "aarch64".equals(Platform.ARCH);
@@ -155,7 +172,7 @@ public final class Linux {
       return; // The operator has chosen another policy.
     }
     attributes[1] |= SCHED_FLAG_RESET_ON_FORK;
-    attributes[3] = SHORTEST_SLICE_NS;
+    change.accept(attributes);
     Libc.syscall(arm ? 274 : 314, 0, attributes, 0, 0);
   }
 

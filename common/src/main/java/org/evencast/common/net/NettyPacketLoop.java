@@ -10,6 +10,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import org.evencast.common.files.Linux;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.host.SystemClock;
 import org.evencast.common.host.SystemWorker;
@@ -54,6 +55,13 @@ public final class NettyPacketLoop implements PacketLoop {
 
   public Transport transport() {
     return transport;
+  }
+
+  @Override
+  public void outrankOthers() {
+    if (Linux.available()) {
+      execute(Linux::preferOverOthers);
+    }
   }
 
   @Override

@@ -20,6 +20,9 @@ public interface PacketLoop extends Executor, AutoCloseable {
    */
   void gatherReads();
 
+  /** Asks that its thread go before the host's others, where the host allows that. */
+  default void outrankOthers() {}
+
   /** Makes an alarm, not yet set, that calls {@code action} on the loop with the time. */
   Alarm newAlarm(LongConsumer action);
 

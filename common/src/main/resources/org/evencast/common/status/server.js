@@ -105,6 +105,7 @@ const STATION_COLUMNS = [
 function stationsSection() {
   let sort = "state";
   let offset = 0;
+  let standsBy = false;
   const goTo = (row) => {
     offset = row;
     return search({ q: text.value, channel: channel.value, sort, offset, limit: PAGE_ROWS });
@@ -127,7 +128,9 @@ function stationsSection() {
     const none =
       text.value || channel.value
         ? "No station matches."
-        : "No station has reported. One without a return path never does.";
+        : standsBy
+          ? "Stations report to the node that sends."
+          : "No station has reported. One without a return path never does.";
     list.show(stations, total ? "" : none);
     list.markSorted(sort);
     range.textContent = `${count(offset + 1)}–${count(offset + stations.length)} of ${count(total)}`;
@@ -137,7 +140,8 @@ function stationsSection() {
   }
 
   const search = loader("stations.json", show, (message) => list.show([], message));
-  return (census, channels) => {
+  return (census, channels, standby) => {
+    standsBy = standby;
     const present = Object.entries(census).filter(([, stations]) => stations > 0);
     remark.textContent = present
       .map(([state, stations]) => `${count(stations)} ${state}`)
@@ -179,6 +183,7 @@ export function build() {
     channels.remark.textContent = `Link at ${rate(status.rateBitsPerSecond)} · ${size(status.diskFreeBytes)} free on the state disk`;
     channelList.show(status.channels, names.length ? "" : "No channel is configured.");
     showLimits(status.overview.limits);
-    await Promise.all([showStations(status.stations, names), files.update(names)]);
+    const standby = status.channels.some((channel) => channel.state === "standby");
+    await Promise.all([showStations(status.stations, names, standby), files.update(names)]);
   };
 }

@@ -25,6 +25,9 @@ public final class BucketContents implements ContentStore {
   /** Far more than the threads that fetch. */
   private static final int MOST_FETCHING = 64;
 
+  private static final ThreadLocal<byte[]> SCRATCH =
+      ThreadLocal.withInitial(() -> new byte[CHUNK_BYTES]);
+
   private final Bucket bucket;
   private final Executor ahead;
   private final ChunkCache cache;
@@ -51,9 +54,10 @@ public final class BucketContents implements ContentStore {
       return;
     }
     for (long chunk = 0; chunk * CHUNK_BYTES < object.size(); chunk++) {
-      byte[] bytes = new byte[lengthOf(object, chunk)];
-      content.read(chunk * CHUNK_BYTES, bytes, 0, bytes.length);
-      cache.put(new ChunkId(object.id(), chunk), bytes);
+      int length = lengthOf(object, chunk);
+      byte[] bytes = scratch(length);
+      content.read(chunk * CHUNK_BYTES, bytes, 0, length);
+      cache.put(new ChunkId(object.id(), chunk), bytes, length);
     }
   }
 
@@ -123,15 +127,22 @@ public final class BucketContents implements ContentStore {
     synchronized (lock) {
       try {
         if (!cache.contains(key)) {
-          byte[] bytes = new byte[lengthOf(object, key.chunk())];
-          bucket.read(
-              BucketObjects.key(object.id()), key.chunk() * CHUNK_BYTES, bytes, bytes.length);
-          cache.put(key, bytes);
+          int length = lengthOf(object, key.chunk());
+          byte[] bytes = scratch(length);
+          bucket.read(BucketObjects.key(object.id()), key.chunk() * CHUNK_BYTES, bytes, length);
+          cache.put(key, bytes, length);
         }
       } finally {
         fetching.remove(key, lock);
       }
     }
+  }
+
+  /**
+   * A large array that waits for the bucket would outlive the young heap, so each thread keeps one.
+   */
+  private static byte[] scratch(int length) {
+    return length > CHUNK_BYTES / 4 ? SCRATCH.get() : new byte[length];
   }
 
   private static int lengthOf(SealedObject object, long chunk) {

@@ -35,22 +35,22 @@ final class ChunkCache {
   }
 
   /** Keeps a chunk of at least one byte. */
-  synchronized void put(ChunkId key, byte[] bytes) {
+  synchronized void put(ChunkId key, byte[] bytes, int length) {
     if (places.containsKey(key)) {
       return;
     }
-    if (head + bytes.length > capacity) {
+    if (head + length > capacity) {
       evict(head, capacity);
       head = 0;
     }
-    evict(head, head + bytes.length);
-    if (head + bytes.length > ring.length) {
+    evict(head, head + length);
+    if (head + length > ring.length) {
       // A standby that serves nothing never pays for all of it.
-      ring = Arrays.copyOf(ring, head + bytes.length > capacity / 16 ? capacity : capacity / 16);
+      ring = Arrays.copyOf(ring, head + length > capacity / 16 ? capacity : capacity / 16);
     }
-    System.arraycopy(bytes, 0, ring, head, bytes.length);
-    places.put(key, new Place(head, bytes.length));
-    head += bytes.length;
+    System.arraycopy(bytes, 0, ring, head, length);
+    places.put(key, new Place(head, length));
+    head += length;
   }
 
   /** Copies a part of a chunk, if that is here. */

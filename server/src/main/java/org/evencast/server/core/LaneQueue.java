@@ -42,7 +42,10 @@ final class LaneQueue {
   }
 
   long room(double bytesPerSecond) {
-    long window = Math.max(MIN_AHEAD_BYTES, (long) (bytesPerSecond * ADMIT_AHEAD_SECONDS));
+    long window =
+        Math.max(
+            MIN_AHEAD_BYTES,
+            (long) (bytesPerSecond * (ADMIT_AHEAD_SECONDS + 2 * budget.storeDelaySeconds)));
     return unopened.size() >= MAX_PASSES ? 0 : window - unopenedBytes;
   }
 
@@ -92,7 +95,9 @@ final class LaneQueue {
   }
 
   void readAhead(double bytesPerSecond) {
-    double window = Math.min(MAX_READ_AHEAD_BYTES, bytesPerSecond * READ_AHEAD_SECONDS);
+    double window =
+        Math.min(
+            MAX_READ_AHEAD_BYTES, bytesPerSecond * (READ_AHEAD_SECONDS + budget.storeDelaySeconds));
     if (readBytes > window * REFILL_SHARE) {
       return;
     }

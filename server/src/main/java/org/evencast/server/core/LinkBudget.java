@@ -39,6 +39,9 @@ final class LinkBudget {
   /** What the link may send now: all that its settings allow, unless it adapts. */
   double bytesPerSecond;
 
+  /** How much longer than a local disk the store takes to number an object, or to read a block. */
+  double storeDelaySeconds;
+
   long sentBytes;
   boolean hasNewReadings;
   int channels;

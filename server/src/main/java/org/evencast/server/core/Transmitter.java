@@ -58,6 +58,11 @@ public final class Transmitter {
     budget.wake.run();
   }
 
+  /** Has objects admitted and read earlier, for a store that takes this much longer than a disk. */
+  public void allowForStoreDelay(double seconds) {
+    budget.storeDelaySeconds = seconds;
+  }
+
   /** What the link may send now. */
   public long bitsPerSecond() {
     return Math.round(8 * budget.bytesPerSecond);

@@ -13,8 +13,9 @@ final class ChannelMetrics {
     Supplier<QueueState> queue = channel::queueState;
 
     metrics.bind(channel.packets);
-    if (!channel.store.shared()) { metrics.bind(channel.files); // A node exports these all the time, with its intake.
- }
+    if (!channel.store.shared()) {
+      metrics.bind(channel.files); // A node exports these all the time, with its intake.
+    }
     metrics.counter(
         "send_errors", "Packets counted as sent that never left the host.", channel::sendErrors);
     metrics.gauge(

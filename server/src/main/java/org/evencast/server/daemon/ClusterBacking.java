@@ -49,6 +49,9 @@ final class ClusterBacking implements Backing {
   /** Some two seconds at 300 Mb/s, so it also has what stations ask to have repaired. */
   private static final int SENDING_CACHE_BYTES = 64 << 20;
 
+  /** A commit that queues behind other nodes', or the first bytes from a distant bucket. */
+  private static final double STORE_DELAY_SECONDS = 0.1;
+
   private static final int CATCH_UP_CACHE_BYTES = 48 << 20;
   private static final Duration SWEEP_PAUSE = Duration.ofSeconds(10);
 
@@ -155,7 +158,13 @@ final class ClusterBacking implements Backing {
     channels.apply(config);
     intakes.apply(config);
     fitness.readSettings();
+    parts
+        .runtime()
+        .loop
+        .run(() -> parts.runtime().sockets.transmitter.allowForStoreDelay(STORE_DELAY_SECONDS));
     role.start();
+    // Dozens of threads upload beside it, and a pacer that wakes late loses that time for good.
+    parts.runtime().loop.outrankOthers();
 
     parts.runtime().workers.timer.every(Duration.ofMillis(500), () -> reportHealth(role));
     parts.runtime().workers.timer.every(Duration.ofSeconds(1), intakes::tick);

@@ -19,7 +19,7 @@ class ChunkCacheTest {
       byte[] chunk = new byte[1 + random.nextInt(random.nextBoolean() ? 10 : 200)];
       random.nextBytes(chunk);
       chunks.add(chunk);
-      cache.put(new ChunkCache.ChunkId(id, 0), chunk);
+      cache.put(new ChunkCache.ChunkId(id, 0), chunk, chunk.length);
       int since = 0;
       for (int earlier = id; earlier >= 0; earlier--) {
         byte[] read = new byte[chunks.get(earlier).length];
