@@ -31,6 +31,7 @@ public final class PostgresServer implements DatabaseServer {
       SET statement_timeout = '5s';
       SET idle_in_transaction_session_timeout = '%s';
       SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off; SET jit = off;
+      SET enable_hashjoin = off; SET enable_mergejoin = off;
       SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
       SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off'

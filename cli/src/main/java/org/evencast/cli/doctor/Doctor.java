@@ -65,7 +65,8 @@ public final class Doctor {
                       Finding.warn("inbox", warning, TomlText.setting("complete", "rename"))));
       storedBytes += channel.policy().queueSize().bytes() + channel.policy().retainSize().bytes();
     }
-    findings.add(DirectoryCheck.of(config.state(), storedBytes));
+    // A cluster keeps its files in the bucket.
+    findings.add(DirectoryCheck.of(config.state(), config.cluster() == null ? storedBytes : 0));
     config.channels().forEach(channel -> findings.add(DirectoryCheck.of(channel.inbox(), 0)));
     return List.copyOf(findings);
   }

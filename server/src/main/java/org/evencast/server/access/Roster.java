@@ -78,7 +78,7 @@ public record Roster(Set<Identity> stations, Map<Long, String> names, List<Strin
   }
 
   /** A value that changes when the roster may have, and costs less than reading it. */
-  static long stamp(Path path) throws IOException {
+  public static long stamp(Path path) throws IOException {
     long stamp = 0;
     for (Path file : files(path)) {
       stamp = 31 * stamp + file.hashCode();

@@ -46,6 +46,10 @@ public final class ClusterDatabase implements AutoCloseable {
     return frame.clock;
   }
 
+  public String node() {
+    return frame.node;
+  }
+
   public ObjectIds ids() {
     return frame.ids;
   }
@@ -69,6 +73,24 @@ public final class ClusterDatabase implements AutoCloseable {
       @Override
       public <T extends @Nullable Object> T call(Work<T> work) {
         return valueOf(ClusterDatabase.this.call(fenced(term, work)));
+      }
+    };
+  }
+
+  /**
+   * For a rehearsal: it runs the work that is called, which only reads, and cancels what is
+   * submitted.
+   */
+  Transactions withoutTerm() {
+    return new Transactions() {
+      @Override
+      public <T extends @Nullable Object> CompletableFuture<T> submit(Work<T> work) {
+        return during(SendingLease.NONE).submit(work);
+      }
+
+      @Override
+      public <T extends @Nullable Object> T call(Work<T> work) {
+        return ClusterDatabase.this.call((sql, service) -> work.run(sql));
       }
     };
   }

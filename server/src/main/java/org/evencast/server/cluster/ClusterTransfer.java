@@ -89,7 +89,9 @@ public final class ClusterTransfer implements AutoCloseable {
   public List<Leaving> beginExport() throws IOException {
     shut(
         sql -> {
-          if (database.frame.service().isInDoubt()) {
+          ServiceRow service = database.frame.service();
+          // No node has written to one that is closed, so a move that failed can go on.
+          if (service.isInDoubt() && !service.closed) {
             return "The database is new, or has restarted since a node last sent; run one until it sends, and stop it again";
           }
           return sql.queryOne("SELECT node FROM claims WHERE recorded = 1", row -> row.getString(1))

@@ -20,7 +20,10 @@ import org.evencast.server.store.StreamTable.ChannelRow;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes channels up for the holder of the lease. All that they write is fenced by its term. */
+/**
+ * Takes channels up for the holder of the lease. All that they write is fenced by its term, so with
+ * {@link SendingLease#NONE} they can be opened as a rehearsal.
+ */
 public final class TermChannels {
   private static final Logger LOG = LoggerFactory.getLogger(TermChannels.class);
 
@@ -34,28 +37,33 @@ public final class TermChannels {
   private record Taken(StreamTable.Started started, boolean hadRun, boolean renewed) {}
 
   private final ClusterDatabase database;
+  private final boolean rehearsal;
   private final Transactions term;
+  private final Transactions opening;
   private final ContentStore contents;
 
   public TermChannels(ClusterDatabase database, long term, ContentStore contents) {
     this.database = database;
+    rehearsal = term == SendingLease.NONE;
     this.term = database.during(term);
+    opening = rehearsal ? database.withoutTerm() : this.term;
     this.contents = contents;
   }
 
   public Opened open(ChannelConfig config) throws IOException {
     String channel = config.name();
     boolean stock = config.coding().stock();
-    if (stock && term.call(sql -> holdsCompressed(sql, channel))) {
+    if (stock && opening.call(sql -> holdsCompressed(sql, channel))) {
       throw new IOException("Cannot open channel " + channel + ": " + Store.COMPRESSED_FOR_STOCK);
     }
-    Taken taken = term.call(sql -> takeUp(sql, config));
+    Taken taken = opening.call(sql -> takeUp(sql, config));
     if (taken.renewed) {
       LOG.warn(
           "Channel {} goes on in a new stream, in case the database has lost commits", channel);
     }
     return new Opened(
-        ChannelStore.of(taken.started, NumberingWitness.NONE, contents, database.ids(), term, true),
+        ChannelStore.of(
+            taken.started, NumberingWitness.NONE, contents, database.ids(), opening, true),
         new Keys(taken.started.key()),
         taken.hadRun && !taken.renewed);
   }
@@ -63,6 +71,9 @@ public final class TermChannels {
   private Taken takeUp(Sql sql, ChannelConfig config) throws SQLException {
     ServiceRow service = database.frame.service();
     ChannelRow stored = ChannelTable.ensure(sql, service, config.name());
+    if (rehearsal) {
+      return new Taken(StreamTable.started(sql, stored, stored.epoch()), false, false);
+    }
     long runMs =
         StreamTable.timeAfter(Math.max(stored.epoch(), stored.runMs()), service.nowUs / 1000);
     boolean renewed =
@@ -99,7 +110,7 @@ public final class TermChannels {
 
     @Override
     public Optional<byte[]> load() {
-      return term.call(sql -> ChannelTable.keys(sql, key));
+      return opening.call(sql -> ChannelTable.keys(sql, key));
     }
 
     @Override

@@ -77,7 +77,10 @@ public final class WatchedBucket implements Bucket {
     return probeFailure;
   }
 
-  /** Call it once a second, on a thread that may wait. */
+  /**
+   * Call it once a second, on a thread that may wait. It makes each kind of call that a takeover
+   * needs.
+   */
   public void probe() {
     if (failure == null && clock.nanos() - probedNs < PROBE_NS) {
       return;
@@ -85,6 +88,7 @@ public final class WatchedBucket implements Bucket {
     probedNs = clock.nanos();
     try {
       put(probeKey, 1, (offset, buffer, at, length) -> buffer[at] = 0);
+      read(probeKey, 0, new byte[1], 1);
       delete(list(probeKey, "", 1).stream().map(Item::key).toList());
       probeFailure = null;
     } catch (IOException e) {

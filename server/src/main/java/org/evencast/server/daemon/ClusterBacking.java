@@ -53,6 +53,10 @@ final class ClusterBacking implements Backing {
   private static final double STORE_DELAY_SECONDS = 0.1;
 
   private static final int CATCH_UP_CACHE_BYTES = 48 << 20;
+
+  /** After this a node counts as started, though its database or bucket has not answered. */
+  private static final Duration START_PATIENCE = Duration.ofSeconds(15);
+
   private static final Duration SWEEP_PAUSE = Duration.ofSeconds(10);
 
   /** A new channel key is on the air for at least a second before it is used. */
@@ -169,7 +173,17 @@ final class ClusterBacking implements Backing {
     parts.runtime().workers.timer.every(Duration.ofMillis(500), () -> reportHealth(role));
     parts.runtime().workers.timer.every(Duration.ofSeconds(1), intakes::tick);
     // The state disk holds no files that are retained, so retention never gives way to it.
-    parts.runtime().workers.janitor.every(Duration.ofSeconds(1), () -> channels.tidy(() -> false));
+    parts
+        .runtime()
+        .workers
+        .janitor
+        .every(
+            Duration.ofSeconds(1),
+            () -> {
+              if (role.termOnAir() != SendingLease.NONE) {
+                channels.tidy(() -> false);
+              }
+            });
     parts.runtime().workers.janitor.every(Duration.ofSeconds(5), disk::measure);
     parts.runtime().workers.keys.every(Duration.ofSeconds(5), fitness::readSettings);
     Worker chores = opened.own(host.newWorker("bucket-watch", 2));
@@ -189,6 +203,8 @@ final class ClusterBacking implements Backing {
     if (parts.catchUp() != null) {
       offerCatchUp(parts.catchUp(), channels);
     }
+    // An operator who reads "ready" may stop the sender at once.
+    host.await(role.ready(), START_PATIENCE);
   }
 
   @Override

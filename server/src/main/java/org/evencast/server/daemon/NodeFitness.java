@@ -34,6 +34,8 @@ final class NodeFitness {
    */
   private static final long FAULT_STANDS_NS = Duration.ofSeconds(30).toNanos();
 
+  private record KnownRoster(long stamp, Set<Long> keys) {}
+
   private record Fault(String reason, long atNs) {}
 
   private final HostClock clock;
@@ -45,6 +47,10 @@ final class NodeFitness {
   private final LinkSockets.Socket idle;
 
   private final String signingKey;
+
+  /** By path. Confined to {@link #readSettings}. */
+  private final Map<Path, KnownRoster> known = new HashMap<>();
+
   private volatile @Nullable SharedSettings settings;
   private volatile @Nullable String rosterTrouble;
   private volatile @Nullable Fault fault;
@@ -75,8 +81,7 @@ final class NodeFitness {
       Path stations = channel.access().stations();
       try {
         if (stations != null) {
-          WarmUp.cipher();
-          rosters.put(channel.name(), Roster.read(stations).names().keySet());
+          rosters.put(channel.name(), keysIn(stations));
         }
       } catch (IOException e) {
         trouble =
@@ -86,8 +91,22 @@ final class NodeFitness {
                 + DiskErrors.describe(requireNonNull(stations), e);
       }
     }
+    known
+        .keySet()
+        .retainAll(config.channels().stream().map(channel -> channel.access().stations()).toList());
     rosterTrouble = trouble;
     settings = SharedSettings.of(config, signingKey, rosters);
+  }
+
+  private Set<Long> keysIn(Path stations) throws IOException {
+    long stamp = Roster.stamp(stations);
+    KnownRoster roster = known.get(stations);
+    if (roster == null || roster.stamp != stamp) {
+      WarmUp.cipher(); // So that a takeover does not wait for it.
+      roster = new KnownRoster(stamp, Roster.read(stations).names().keySet());
+      known.put(stations, roster);
+    }
+    return roster.keys;
   }
 
   SharedSettings settings() {
@@ -127,8 +146,6 @@ final class NodeFitness {
     // A sender's channels report their own trouble.
     health.update("this node could not send", channels.byName().isEmpty() ? own : null);
     String outage = bucket.outage();
-    return own != null
-        ? own
-        : outage != null ? "bucket: " + outage : isReady() ? "" : "it is starting";
+    return own != null ? own : outage != null ? "bucket: " + outage : "";
   }
 }

@@ -37,6 +37,8 @@ final class RoleKeeper implements Election.Candidate {
   /** A sender bears its own trouble for this long, in which most passes or shows at all nodes. */
   private static final long FORBEARANCE_NS = Duration.ofSeconds(3).toNanos();
 
+  private static final String STARTING = "it is starting";
+
   private final SendingRuntime runtime;
   private final ChannelSet channels;
   private final ClusterDatabase database;
@@ -48,6 +50,8 @@ final class RoleKeeper implements Election.Candidate {
   private final Worker thread;
   private final AtomicBoolean awake = new AtomicBoolean();
   private final AtomicLong takeovers = new AtomicLong();
+  private final CompletableFuture<Boolean> rehearsed = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> offered = new CompletableFuture<>();
   private volatile ClusterView view = ClusterView.UNKNOWN;
 
   /** The term for which channels are open, or are being opened. */
@@ -84,6 +88,12 @@ final class RoleKeeper implements Election.Candidate {
     runtime.loop.run(
         () -> runtime.sockets.sendOnlyIf(nowNs -> election.lease.allows(termOnAir, nowNs)));
     election.start();
+    thread.execute(this::rehearse);
+  }
+
+  /** Completes once the other nodes can see that this one has finished starting. */
+  CompletableFuture<?> ready() {
+    return offered;
   }
 
   @Override
@@ -132,12 +142,13 @@ final class RoleKeeper implements Election.Candidate {
 
   @Override
   public boolean isReady() {
-    return fitness.isReady();
+    return fitness.isReady() && rehearsed.isDone();
   }
 
   @Override
   public String unfitness() {
-    return fitness.unfitness();
+    String unfit = fitness.unfitness();
+    return unfit.isEmpty() && !isReady() ? STARTING : unfit;
   }
 
   @Override
@@ -164,6 +175,12 @@ final class RoleKeeper implements Election.Candidate {
         .filter(warning -> !view.warnings().contains(warning))
         .forEach(warning -> LOG.warn("Cluster: {}", warning));
     view = now;
+    if (isReady()
+        && now.nodes().stream()
+            .noneMatch(
+                node -> node.name().equals(database.node()) && node.trouble().equals(STARTING))) {
+      offered.complete(true);
+    }
     intakes.follow(now);
   }
 
@@ -189,6 +206,24 @@ final class RoleKeeper implements Election.Candidate {
     } else if (termOnAir != term) {
       takeOver(term);
     }
+  }
+
+  /**
+   * Opens and closes the channels with no lease, so that nothing is sent or written. The first time
+   * takes far longer than the next, since it loads the code, and that would go into a gap.
+   */
+  private synchronized void rehearse() {
+    try {
+      if (!stopped) {
+        channels.goOnAir();
+      }
+    } catch (IOException e) {
+      fitness.noteFault(String.valueOf(e.getMessage()));
+    } catch (CancellationException e) {
+      // The node is stopping.
+    }
+    channels.standBy();
+    rehearsed.complete(true);
   }
 
   /** After a failure, the next renewal of the lease brings another try. */

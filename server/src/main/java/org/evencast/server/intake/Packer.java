@@ -1,7 +1,6 @@
 package org.evencast.server.intake;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,9 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -29,7 +26,6 @@ import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.ContentDirectory;
 import org.evencast.server.store.LocalStore;
 import org.evencast.wire.BundleIndex;
-import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -194,11 +190,11 @@ final class Packer {
     String name = take.names().get(0);
     Path file = take.pathOf(name);
     checkNoWriter(file);
-    if (dropsAsDuplicate(take, name)) {
+    if (filter.dropsSingle(take, stopped)) {
       return null;
     }
     if (compressor.isWorthTrying(file, take.bytes())) {
-      flushRenames(take);
+      take.flushRenames();
       SealedObject compressed = compressor.file(take.id(), name, file, stopped);
       if (compressed != null) {
         return compressed;
@@ -211,7 +207,7 @@ final class Packer {
       Disk.of(file).startWriteBack(file, 0, take.bytes());
     }
     SealedObject object = Sealer.seal(take.id(), name, file, null, stopped);
-    unflushed.addAll(upTo(take.directory(), file));
+    unflushed.addAll(TakenFiles.upTo(take.directory(), file));
     return object;
   }
 
@@ -220,34 +216,6 @@ final class Packer {
         .unrecorded()
         .name(reread.id(), reread.entries().stream().map(BundleIndex.Entry::name).toList());
     return reread;
-  }
-
-  private boolean dropsAsDuplicate(TakenFiles take, String name) throws IOException {
-    Sha256 known = filter.recall(take.id(), List.of(name)).get(name);
-    if (known == null) {
-      return false;
-    }
-    SealedObject read = Sealer.seal(take.id(), name, take.pathOf(name), null, stopped);
-    if (!read.hash().equals(known)) {
-      return false;
-    }
-    flushRenames(take);
-    filter.drop(Map.of(name, read.size()));
-    return true;
-  }
-
-  /** Returns their names. */
-  private Set<String> dropDuplicates(TakenFiles take, Bundler bundler) {
-    if (!filter.isOn()) {
-      return Set.of();
-    }
-    Map<String, Sha256> hashes = bundler.hashes();
-    store.unrecorded().keepHashes(take.id(), hashes);
-    Map<String, Sha256> known = filter.recall(take.id(), hashes.keySet());
-    Map<String, Long> dropped = new TreeMap<>(bundler.sizes());
-    dropped.keySet().removeIf(name -> !Objects.equals(known.get(name), hashes.get(name)));
-    filter.drop(dropped);
-    return dropped.keySet();
   }
 
   private @Nullable SealedObject bundle(TakenFiles take) throws IOException {
@@ -266,27 +234,11 @@ final class Packer {
         lastApart = setApart(take, name, lastApart);
       }
     }
-    flushRenames(take);
-    Set<String> dropped = dropDuplicates(take, bundler);
+    take.flushRenames();
+    Set<String> dropped = filter.dropFromBundle(take, bundler);
     return dropped.size() == bundler.files()
         ? null
         : bundler.write(take.id(), dropped, store.contents(), compressor, true);
-  }
-
-  /**
-   * Comes before a copy of the files is stored. Otherwise a power cut could put them back into the
-   * inbox, to be sent a second time.
-   */
-  private static void flushRenames(TakenFiles take) throws IOException {
-    Set<Path> directories = new LinkedHashSet<>();
-    for (String name : take.names()) {
-      Path directory = take.pathOf(name).getParent();
-      if (!directories.contains(directory)) {
-        directories.addAll(
-            upTo(requireNonNull(take.directory().getParent()), requireNonNull(directory)));
-      }
-    }
-    Durability.flushAll(directories);
   }
 
   /**
@@ -323,8 +275,8 @@ final class Packer {
     try {
       Files.createDirectories(copy.getParent());
       SealedObject object = Sealer.seal(take.id(), name, take.pathOf(name), copy, stopped);
-      flush(upTo(part, copy), 1);
-      flushRenames(take);
+      flush(TakenFiles.upTo(part, copy), 1);
+      take.flushRenames();
       CrashPoints.reach("server.written");
 
       Files.move(part, store.contents().files(take.id()), ATOMIC_MOVE);
@@ -365,14 +317,5 @@ final class Packer {
     if (isStored(take) && (object.index() != null || object.isCompressed())) {
       originals.removeFromStore(take);
     }
-  }
-
-  /** A file and the directories that lead to it, from the innermost to {@code top}. */
-  private static Set<Path> upTo(Path top, Path file) {
-    Set<Path> paths = new LinkedHashSet<>();
-    for (Path path = file; path != null && path.startsWith(top); path = path.getParent()) {
-      paths.add(path);
-    }
-    return paths;
   }
 }

@@ -1,6 +1,7 @@
 package org.evencast.server.intake;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -11,9 +12,12 @@ import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import org.evencast.common.files.Durability;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.files.Utf8Paths;
 
@@ -71,5 +75,29 @@ record TakenFiles(long id, Path directory, List<String> names, long bytes) {
       throw e.getCause();
     }
     return found;
+  }
+
+  /**
+   * Comes before a copy of the files is stored, or one is dropped. Otherwise a power cut could put
+   * them back into the inbox, to be sent a second time.
+   */
+  void flushRenames() throws IOException {
+    Set<Path> directories = new LinkedHashSet<>();
+    for (String name : names) {
+      Path parent = pathOf(name).getParent();
+      if (!directories.contains(parent)) {
+        directories.addAll(upTo(requireNonNull(directory.getParent()), requireNonNull(parent)));
+      }
+    }
+    Durability.flushAll(directories);
+  }
+
+  /** A file and the directories that lead to it, from the innermost to {@code top}. */
+  static Set<Path> upTo(Path top, Path file) {
+    Set<Path> paths = new LinkedHashSet<>();
+    for (Path path = file; path != null && path.startsWith(top); path = path.getParent()) {
+      paths.add(path);
+    }
+    return paths;
   }
 }

@@ -1,22 +1,16 @@
 package org.evencast.server.move;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.evencast.common.bucket.Bucket;
 import org.evencast.common.bucket.BucketException;
 import org.evencast.common.db.Database;
@@ -26,9 +20,7 @@ import org.evencast.common.files.StateDirectory;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.Services;
 import org.evencast.server.access.KeyFile;
-import org.evencast.server.cluster.BucketObjects;
 import org.evencast.server.cluster.ClusterTransfer;
-import org.evencast.server.intake.CompressedFile;
 import org.evencast.server.intake.Intake;
 import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.ObjectStage;
@@ -38,7 +30,6 @@ import org.evencast.server.settings.ClusterConfig;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ContentDirectory;
-import org.evencast.server.store.ContentStore;
 import org.evencast.server.store.RestartWitness;
 import org.evencast.server.store.Store;
 import org.evencast.server.store.StoreSchema;
@@ -61,7 +52,6 @@ public final class StateMove {
   private static final List<String> PARTS = List.of("store", KeyFile.DIRECTORY, StoreSchema.FILE);
 
   private static final int PAGE = 64;
-  private static final int COPY_BYTES = 1 << 20;
 
   /**
    * What has moved.
@@ -80,14 +70,14 @@ public final class StateMove {
   private final Host host;
   private final ServerConfig config;
   private final String server;
-  private final Bucket bucket;
+  private final ContentCopy copy;
   private final ClusterTransfer cluster;
   private final List<String> newStreams = new ArrayList<>();
 
   private StateMove(Host host, ServerConfig config, Bucket bucket, ClusterTransfer cluster) {
     this.host = host;
     this.config = config;
-    this.bucket = bucket;
+    copy = new ContentCopy(bucket);
     this.cluster = cluster;
     server = requireNonNull(config.name());
   }
@@ -127,7 +117,7 @@ public final class StateMove {
           copyContent(
               lone,
               channels.keySet(),
-              (channel, object) -> upload(store.contents(channel), channel, object));
+              (channel, object) -> copy.upload(store.contents(channel), channel, object));
       new TableCopy(lone, cluster::call).all(keysOf(channels.keySet()));
       for (Map.Entry<StreamTable.ChannelRow, Boolean> channel : channels.entrySet()) {
         cluster.completeChannel(
@@ -177,7 +167,7 @@ public final class StateMove {
             copyContent(
                 store.database()::call,
                 rows,
-                (channel, object) -> download(object, store.contents(channel)));
+                (channel, object) -> copy.download(object, store.contents(channel)));
       }
       for (String part : PARTS) {
         ContentDirectory.deleteTree(locked.path().resolve(part)); // An earlier try has left it.
@@ -255,49 +245,6 @@ public final class StateMove {
       }
       return false;
     }
-  }
-
-  private void upload(ContentDirectory from, String channel, SealedObject object)
-      throws IOException {
-    if (from.content(object).liesInStore()) {
-      try (ContentStore.Reader reader = from.open(object)) {
-        BucketObjects.put(
-            bucket,
-            channel,
-            object,
-            (offset, buffer, at, length) -> {
-              byte[] piece = new byte[length];
-              reader.read(offset, piece, length);
-              System.arraycopy(piece, 0, buffer, at, length);
-            });
-      }
-    }
-  }
-
-  private void download(SealedObject object, ContentDirectory to) throws IOException {
-    if (!to.content(object).liesInStore()) {
-      return;
-    }
-    Path file = to.fileOf(object);
-    Durability.createDirectories(requireNonNull(file.getParent()));
-    try (OutputStream out = Files.newOutputStream(file, CREATE_NEW, WRITE)) {
-      byte[] piece = new byte[(int) Math.min(COPY_BYTES, object.size())];
-      for (long offset = 0; offset < object.size(); offset += piece.length) {
-        int length = (int) Math.min(piece.length, object.size() - offset);
-        BucketObjects.read(bucket, object.id(), offset, piece, length);
-        out.write(piece, 0, length);
-      }
-      if (object.isCompressed()) {
-        Channels.newChannel(out).write(CompressedFile.trailer(object));
-      }
-    } catch (IOException e) {
-      to.remove(object.id());
-      throw e;
-    }
-    if (object.index() == null && !object.isCompressed()) {
-      Files.setLastModifiedTime(file, FileTime.from(object.modifiedNs(), TimeUnit.NANOSECONDS));
-    }
-    Durability.flushAll(List.of(file, requireNonNull(file.getParent())));
   }
 
   private Store open(Path state) throws IOException {

@@ -75,11 +75,14 @@ public final class SqlQueueStorage implements QueueStorage {
 
   @Override
   public List<ObjectRow> waiting(Line line, int most) {
+    // With "line = ?", PostgreSQL could get the order from the primary key, and read all other
+    // lines too.
     return rows(
         "INDEXED BY queued WHERE channel = ? AND "
             + IS_QUEUED
-            + " AND line = ? ORDER BY id LIMIT ?",
+            + " AND line BETWEEN ? AND ? ORDER BY line, id LIMIT ?",
         channel,
+        code(line),
         code(line),
         most);
   }

@@ -115,7 +115,8 @@ final class StreamStart {
               : "This state is that of the server \"%s\", so the cluster needs name = \"%s\""
                   .formatted(stored.server(), stored.server()));
     }
-    return agrees(stored, witness.testimony());
+    RestartWitness.Testimony seen = witness.testimony();
+    return agrees(stored, seen) || isPlainRestart(stored, seen);
   }
 
   private boolean needsRebuild(ChannelRow stored) throws IOException {
