@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.evencast.common.files.CrashPoints;
+import org.evencast.common.host.HostClock;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -114,9 +115,11 @@ class ArchitectureTest {
         .that(ARE_SIMULATED)
         .and()
         .resideOutsideOfPackage("..daemon..")
+        .and()
+        .doNotImplement(HostClock.class) // A clock may pass on its caller's sleep.
         .should()
         .callCodeUnitWhere(
-            isOneOf("Host\\.await\\(.*", "PacketLoop\\.(call|run)\\(.*", "HostClock\\.sleep\\(.*"))
+            isOneOf("Host\\.await\\(.*", "PacketLoop\\.(call|run)\\(.*", "\\w+Clock\\.sleep\\(.*"))
         .check(PRODUCT);
   }
 

@@ -190,6 +190,17 @@ final class Rig implements AutoCloseable {
     String what = outlet.station.host().name() + ": files " + kind;
     findings.equal(what, names.size(), 0);
     names.stream().limit(NAMES_SHOWN).forEach(name -> System.err.println(what + ": " + name));
+    if (!names.isEmpty()) {
+      outlet
+          .station
+          .job()
+          .log()
+          .lines()
+          .filter(line -> line.contains("WARN"))
+          .limit(NAMES_SHOWN)
+          .forEach(System.err::println);
+      System.err.println("dropped by its kernel: " + outlet.station.metric("kernel_drops_total"));
+    }
   }
 
   @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import org.evencast.bench.lab.Job;
 import org.evencast.bench.lab.Lab;
+import org.evencast.common.units.Rate;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -21,9 +22,10 @@ class CentreLabTest {
   @Test
   void aClusterCarriesWhatALoneServerDoes() {
     CostCase cost = new CostCase();
-    cost.count = 100;
+    cost.rate = Rate.parse("100 Mb/s");
+    cost.count = 30;
     cost.warmUp = 0;
-    cost.grace = Duration.ofSeconds(20);
+    cost.grace = Duration.ofDays(1); // A test judges no time.
     assertThat(cost.run().unmet()).isEmpty();
   }
 

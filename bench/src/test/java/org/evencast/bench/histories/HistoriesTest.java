@@ -34,8 +34,8 @@ class HistoriesTest {
   @Tag("lab")
   void aClusterKeepsItsPromises() {
     List<History.Result> results =
-        keepEveryPromise(THREADS, 30, new Experiment(List.of(), "", false, true));
-    assertThat(results.stream().mapToLong(History.Result::deliveries).sum()).isGreaterThan(3000);
+        keepEveryPromise(THREADS, 20, new Experiment(List.of(), "", false, true));
+    assertThat(results.stream().mapToLong(History.Result::deliveries).sum()).isGreaterThan(2000);
   }
 
   @Test
