@@ -174,3 +174,37 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, instance: a}
             exp_annotations: {summary: "The clock of a differs from its server's."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_server_sending{job="centre",instance="a"}', values: 1x3 0x5}
+      - {series: 'evencast_server_sending{job="centre",instance="b"}', values: 0x9}
+    alert_rule_test:
+      - {alertname: EvencastNoSender, eval_time: 3m}
+      - alertname: EvencastNoSender
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: centre}
+            exp_annotations: {summary: "No node of centre sends; each one's /health says why."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_server_sending{instance="a"}', values: 1x15}
+      - {series: 'evencast_server_standbys{instance="a"}', values: 1x5 0x9}
+      - {series: 'evencast_server_sending{instance="b"}', values: 0x15}
+      - {series: 'evencast_server_standbys{instance="b"}', values: 0x15}
+    alert_rule_test:
+      - {alertname: EvencastNoStandby, eval_time: 9m}
+      - alertname: EvencastNoStandby
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "No node could take over from a."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_server_nodes_differing{instance="a"}', values: 0x2 1x15}
+    alert_rule_test:
+      - {alertname: EvencastNodesDiffer, eval_time: 12m}
+      - alertname: EvencastNodesDiffer
+        eval_time: 14m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: "Another node's settings differ from those of a; its status says which."}
