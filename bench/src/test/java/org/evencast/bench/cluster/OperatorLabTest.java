@@ -124,6 +124,7 @@ class OperatorLabTest {
     try (Browser browser = new Browser(standby.host())) {
       browser.open("http://127.0.0.1:8470/");
       browser.awaitText("#nodes", "sending");
+      browser.type("#files input", "large-0"); // It may not be among the latest.
       browser.awaitText("#files", "large-0");
       assertThat(browser.text("#answers")).contains("Standing by");
       browser.emulate(1280, "light");
