@@ -22,7 +22,6 @@ import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.ContentDirectory;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Sha256;
-import org.evencast.wire.WireException;
 
 /** Packs small files into one bundle. */
 public final class Bundler {
@@ -79,25 +78,30 @@ public final class Bundler {
 
   Sha256 lastHash() {
     int size = (int) entries.get(entries.size() - 1).size();
-    return hashOf(length - size, size);
+    return hashOf(body, length - size, size);
   }
 
   void removeLast() {
     length -= (int) entries.remove(entries.size() - 1).size();
   }
 
-  private Sha256 hashOf(int offset, int size) {
+  private static Sha256 hashOf(byte[] bytes, int offset, int size) {
     MessageDigest digest = Sha256.newDigest();
-    digest.update(body, offset, size);
+    digest.update(bytes, offset, size);
     return Sha256.of(digest.digest());
   }
 
   /** Each file's own hash, by its name. */
   Map<String, Sha256> hashes() {
+    return hashes(entries, body, 0);
+  }
+
+  /** The same for files that lie one after the other in {@code bytes}, from {@code start}. */
+  static Map<String, Sha256> hashes(List<BundleIndex.Entry> entries, byte[] bytes, int start) {
     Map<String, Sha256> hashes = new LinkedHashMap<>();
-    int offset = 0;
+    int offset = start;
     for (BundleIndex.Entry entry : entries) {
-      hashes.put(entry.name(), hashOf(offset, (int) entry.size()));
+      hashes.put(entry.name(), hashOf(bytes, offset, (int) entry.size()));
       offset += (int) entry.size();
     }
     return hashes;
@@ -158,20 +162,5 @@ public final class Bundler {
       Files.deleteIfExists(part);
     }
     return bundle.seal();
-  }
-
-  /** Describes a bundle that an earlier run wrote. */
-  static SealedObject reread(ContentDirectory contents, long id) throws IOException {
-    if (Files.size(contents.bundle(id)) > BundleIndex.MAX_BYTES) {
-      throw new IOException("it is too large to be a bundle; move it away");
-    }
-    byte[] content = Files.readAllBytes(contents.bundle(id));
-    try {
-      BundleIndex index = BundleIndex.decode(content, content.length);
-      byte[] head = Arrays.copyOf(content, content.length - (int) index.bodyBytes());
-      return SealedObject.bundle(id, content, content.length, index.entries().size(), head);
-    } catch (WireException e) {
-      throw new IOException(e.getMessage() + "; move it away", e);
-    }
   }
 }

@@ -78,9 +78,22 @@ public final class CompressedFile {
           null,
           stored.expandedSize());
     } catch (WireException | BadFrameException e) {
-      throw new IOException(
-          path.getFileName() + " is damaged: " + e.getMessage() + "; move it away", e);
+      throw damaged(path, e);
     }
+  }
+
+  /** The bundle in an object that {@link #reread} has shown to hold one. */
+  static byte[] expandBundle(Path path) throws IOException {
+    try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
+      return expand(file, description(file));
+    } catch (WireException | BadFrameException e) {
+      throw damaged(path, e);
+    }
+  }
+
+  private static IOException damaged(Path path, Exception cause) {
+    return new IOException(
+        path.getFileName() + " is damaged: " + cause.getMessage() + "; move it away", cause);
   }
 
   private static Description description(FileChannel file) throws IOException, WireException {
@@ -110,6 +123,12 @@ public final class CompressedFile {
 
   private static byte[] index(FileChannel file, Description stored)
       throws IOException, WireException, BadFrameException {
+    byte[] bundle = expand(file, stored);
+    return BundleIndex.decode(bundle, bundle.length).encode();
+  }
+
+  private static byte[] expand(FileChannel file, Description stored)
+      throws IOException, WireException, BadFrameException {
     ByteArrayOutputStream expanded = new ByteArrayOutputStream((int) stored.expandedSize());
     Sha256 hash =
         FrameReader.expand(
@@ -117,6 +136,6 @@ public final class CompressedFile {
     if (!hash.equals(stored.hash())) {
       throw new WireException("it does not match its hash");
     }
-    return BundleIndex.decode(expanded.toByteArray(), expanded.size()).encode();
+    return expanded.toByteArray();
   }
 }

@@ -174,8 +174,8 @@ public final class Intake {
       try {
         TakenFiles take = TakenFiles.find(next.getKey(), next.getValue());
         store.unrecorded().resume(take.id(), take.bytes());
-        // The files of a finished bundle or frame may be gone, and the packer then names them.
-        if (!take.names().isEmpty()) {
+        // Its names must be known before the inbox is looked at, which may hold second copies.
+        if (new FinishedObjects(store).reread(take.id()) == null && !take.names().isEmpty()) {
           store.unrecorded().name(take.id(), take.names());
         }
         packing.add(take);

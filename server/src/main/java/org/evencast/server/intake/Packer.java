@@ -25,7 +25,6 @@ import org.evencast.server.inbox.WatchedInbox;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.ContentDirectory;
 import org.evencast.server.store.LocalStore;
-import org.evencast.wire.BundleIndex;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -171,11 +170,9 @@ final class Packer {
   /** Returns null if the take holds nothing, or only duplicates. */
   private @Nullable SealedObject seal(TakenFiles take, Set<Path> unflushed) throws IOException {
     ContentDirectory contents = store.contents();
-    if (Files.exists(contents.bundle(take.id()))) {
-      return named(Bundler.reread(contents, take.id()));
-    }
-    if (Files.exists(contents.compressed(take.id()))) {
-      return named(CompressedFile.reread(contents.compressed(take.id()), take.id()));
+    SealedObject finished = new FinishedObjects(store).reread(take.id());
+    if (finished != null) {
+      return finished;
     }
     if (!isStored(take) && Files.exists(contents.files(take.id()))) {
       return seal(TakenFiles.find(take.id(), contents.files(take.id())), unflushed);
@@ -209,13 +206,6 @@ final class Packer {
     SealedObject object = Sealer.seal(take.id(), name, file, null, stopped);
     unflushed.addAll(TakenFiles.upTo(take.directory(), file));
     return object;
-  }
-
-  private SealedObject named(SealedObject reread) {
-    store
-        .unrecorded()
-        .name(reread.id(), reread.entries().stream().map(BundleIndex.Entry::name).toList());
-    return reread;
   }
 
   private @Nullable SealedObject bundle(TakenFiles take) throws IOException {
