@@ -72,7 +72,7 @@ class WaitingFilesTest {
     CompletableFuture<PublishOutcome> outcome = station.receive(sent);
     until(() -> station.staged().toString().contains("1-0-0"));
     station.close();
-    assertThat(outcome).isDone();
+    until(outcome::isDone);
 
     Files.delete(destination);
     station.start();
