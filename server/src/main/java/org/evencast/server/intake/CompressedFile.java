@@ -63,8 +63,13 @@ public final class CompressedFile {
         .flip();
   }
 
+  /** Describes a bundle, given its content. */
+  interface BundleReader {
+    SealedObject describe(byte[] content) throws IOException;
+  }
+
   /** Describes an object that an earlier run wrote. */
-  static SealedObject reread(Path path, long id) throws IOException {
+  static SealedObject reread(Path path, long id, BundleReader bundles) throws IOException {
     try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
       Description stored = description(file);
       return new SealedObject(
@@ -74,18 +79,9 @@ public final class CompressedFile {
           requireNonNull(stored.hash()),
           stored.modifiedNs(),
           stored.files(),
-          stored.isBundle() ? index(file, stored) : null,
+          stored.isBundle() ? bundles.describe(expand(file, stored)).index() : null,
           null,
           stored.expandedSize());
-    } catch (WireException | BadFrameException e) {
-      throw damaged(path, e);
-    }
-  }
-
-  /** The bundle in an object that {@link #reread} has shown to hold one. */
-  static byte[] expandBundle(Path path) throws IOException {
-    try (FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
-      return expand(file, description(file));
     } catch (WireException | BadFrameException e) {
       throw damaged(path, e);
     }
@@ -119,12 +115,6 @@ public final class CompressedFile {
       throw new WireException("it does not match its description");
     }
     return stored;
-  }
-
-  private static byte[] index(FileChannel file, Description stored)
-      throws IOException, WireException, BadFrameException {
-    byte[] bundle = expand(file, stored);
-    return BundleIndex.decode(bundle, bundle.length).encode();
   }
 
   private static byte[] expand(FileChannel file, Description stored)

@@ -24,10 +24,7 @@ record FinishedObjects(LocalStore store) {
     if (Files.exists(contents.bundle(id))) {
       object = bundle(id, read(contents.bundle(id)));
     } else if (Files.exists(contents.compressed(id))) {
-      object = CompressedFile.reread(contents.compressed(id), id);
-      if (object.index() != null) {
-        bundle(id, CompressedFile.expandBundle(contents.compressed(id)));
-      }
+      object = CompressedFile.reread(contents.compressed(id), id, content -> bundle(id, content));
     } else {
       return null;
     }

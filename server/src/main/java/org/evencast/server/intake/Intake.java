@@ -53,6 +53,12 @@ public final class Intake {
   private final InboxNews news;
   private final FileTaker taker;
 
+  /**
+   * Whether all that the earlier run left has had one try. Only then are its names known, and the
+   * inbox may hold second copies of them.
+   */
+  private volatile boolean recovered;
+
   private Intake(
       HostClock clock,
       LocalStore store,
@@ -139,7 +145,9 @@ public final class Intake {
 
   /** Tries again what has failed. Call it about once a second. */
   public void tick() {
-    packer.drainFailed(retries);
+    if (recovered) {
+      packer.drainFailed(retries);
+    }
     turns.wake();
   }
 
@@ -158,7 +166,10 @@ public final class Intake {
 
   private void turn() {
     retry();
-    drainer.look();
+    recovered = recovered || retries.isEmpty();
+    if (recovered) {
+      drainer.look();
+    }
     packing.packGroup();
     reportHealth();
     if (drainer.hasMore() || !retries.isEmpty()) {
@@ -174,10 +185,7 @@ public final class Intake {
       try {
         TakenFiles take = TakenFiles.find(next.getKey(), next.getValue());
         store.unrecorded().resume(take.id(), take.bytes());
-        // Its names must be known before the inbox is looked at, which may hold second copies.
-        if (new FinishedObjects(store).reread(take.id()) == null && !take.names().isEmpty()) {
-          store.unrecorded().name(take.id(), take.names());
-        }
+        packer.identify(take);
         packing.add(take);
       } catch (IOException e) {
         packer.fail(next.getKey(), next.getValue(), e);

@@ -93,6 +93,13 @@ final class Packer {
     }
   }
 
+  /** Tells the store which files a take of an earlier run or attempt holds, in whatever form. */
+  void identify(TakenFiles take) throws IOException {
+    if (new FinishedObjects(store).reread(take.id()) == null) {
+      store.unrecorded().name(take.id(), storedCopyOr(take).names());
+    }
+  }
+
   /** Seals the takes, flushes them together and queues them. */
   void pack(List<TakenFiles> takes) {
     queue(store(takes));
@@ -168,17 +175,14 @@ final class Packer {
   }
 
   /** Returns null if the take holds nothing, or only duplicates. */
-  private @Nullable SealedObject seal(TakenFiles take, Set<Path> unflushed) throws IOException {
-    ContentDirectory contents = store.contents();
-    SealedObject finished = new FinishedObjects(store).reread(take.id());
+  private @Nullable SealedObject seal(TakenFiles found, Set<Path> unflushed) throws IOException {
+    SealedObject finished = new FinishedObjects(store).reread(found.id());
     if (finished != null) {
       return finished;
     }
-    if (!isStored(take) && Files.exists(contents.files(take.id()))) {
-      return seal(TakenFiles.find(take.id(), contents.files(take.id())), unflushed);
-    }
+    TakenFiles take = storedCopyOr(found);
     if (!isStored(take)) {
-      contents.restore();
+      store.contents().restore();
       store.disk().requireRoom(take.bytes());
     }
     if (take.names().size() != 1) {
@@ -274,6 +278,12 @@ final class Packer {
     } finally {
       ContentDirectory.deleteTree(part);
     }
+  }
+
+  /** Once a take in the inbox has been copied to the store, its originals may be gone. */
+  private TakenFiles storedCopyOr(TakenFiles take) throws IOException {
+    Path copy = store.contents().files(take.id());
+    return !isStored(take) && Files.exists(copy) ? TakenFiles.find(take.id(), copy) : take;
   }
 
   private boolean isStored(TakenFiles take) {

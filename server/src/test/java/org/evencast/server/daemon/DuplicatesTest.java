@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.settings.ServerConfig;
@@ -56,6 +58,25 @@ class DuplicatesTest extends Site {
         .filteredOn(line -> line.endsWith("duplicate"))
         .hasSize(20)
         .allMatch(line -> line.startsWith("old-"));
+  }
+
+  @Test
+  void knowsSecondCopiesOfAllThatACrashLeftUnqueued() throws Exception {
+    start("", ON);
+    stop();
+    offer("file-", 300, 10);
+    long id = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    for (String name : offered.keySet()) {
+      Path taken = Files.createDirectory(state().resolve("store/data/" + id++));
+      Files.copy(inbox.resolve(name), taken.resolve(name));
+    }
+
+    start("", ON + "\nquiet = '0 s'");
+
+    until(
+        () -> states().stream().filter(line -> line.matches(".* (sent|duplicate)")).count() == 600);
+    assertThat(view().count(QueueCounter.FILES_DUPLICATE)).isEqualTo(300);
+    assertEachArrivesOnce();
   }
 
   @Test

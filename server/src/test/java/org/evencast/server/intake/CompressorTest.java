@@ -2,6 +2,7 @@ package org.evencast.server.intake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import com.github.luben.zstd.ZstdInputStream;
 import java.io.IOException;
@@ -88,7 +89,7 @@ class CompressorTest {
     Path stored = channel.contents().compressed(1);
 
     assertThat(object.hash()).isEqualTo(Sha256.of(Sha256.newDigest().digest(content)));
-    assertThat(CompressedFile.reread(stored, 1)).isEqualTo(object);
+    assertThat(reread(stored)).isEqualTo(object);
     try (InputStream expanded = new ZstdInputStream(Files.newInputStream(stored))) {
       assertThat(expanded).hasBinaryContent(content);
     }
@@ -96,8 +97,12 @@ class CompressorTest {
     byte[] whole = Files.readAllBytes(stored);
     for (int length : new int[] {0, (int) object.size(), whole.length - 1}) {
       Files.write(stored, Arrays.copyOf(whole, length));
-      assertThatThrownBy(() -> CompressedFile.reread(stored, 1)).hasMessageContaining("is damaged");
+      assertThatThrownBy(() -> reread(stored)).hasMessageContaining("is damaged");
     }
+  }
+
+  private static SealedObject reread(Path stored) throws IOException {
+    return CompressedFile.reread(stored, 1, bundle -> fail("it holds a single file"));
   }
 
   private Path write() throws IOException {

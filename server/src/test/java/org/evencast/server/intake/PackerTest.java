@@ -10,8 +10,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.evencast.common.db.DatabaseOptions;
+import org.evencast.common.host.HostClock;
 import org.evencast.common.host.SystemHost;
 import org.evencast.common.metrics.Counters;
 import org.evencast.server.inbox.InboxWatcher;
@@ -23,59 +25,107 @@ import org.evencast.server.settings.InboxRules;
 import org.evencast.server.store.LocalStore;
 import org.evencast.server.store.RestartWitness;
 import org.evencast.server.store.Store;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PackerTest {
   private final List<SealedObject> queued = new ArrayList<>();
 
-  @Test
-  void aFileWithAWriterWaitsAloneWhileItsBundleGoes(@TempDir Path directory) throws Exception {
-    try (Store store =
-            Store.open(
-                SystemHost.INSTANCE,
-                directory.resolve("state"),
-                new DatabaseOptions(),
-                RestartWitness.none(SystemHost.INSTANCE.clock()));
-        InboxWatcher watcher = new InboxWatcher(SystemHost.INSTANCE, WatchSettings.DEFAULT)) {
-      LocalStore channel = store.channel("hub", "data", false);
-      WatchedInbox inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
-      Compressor off = new Compressor(SystemHost.INSTANCE.clock(), channel, () -> false, true);
-      Packer packer =
-          new Packer(
-              channel,
-              inbox,
-              off,
-              new DuplicateFilter(
-                  SystemHost.INSTANCE.clock(),
-                  channel,
-                  () -> null,
-                  new Counters<>(QueueCounter.class)),
-              new Originals(Runnable::run, Runnable::run),
-              queued::addAll,
-              () -> false);
-      long id = channel.unrecorded().begin(0, 2);
-      long successor = channel.ids().next();
-      Path taken = Files.createDirectory(channel.contents().files(id));
-      Files.writeString(taken.resolve("done"), "whole");
+  @TempDir private Path directory;
+  private Store store;
+  private InboxWatcher watcher;
+  private LocalStore channel;
+  private WatchedInbox inbox;
+  private Packer packer;
 
-      try (OutputStream writer = Files.newOutputStream(taken.resolve("open"))) {
-        writer.write(1);
-        assumeTrue(inbox.isBeingWritten(taken.resolve("open")), "this filesystem has no leases");
-        packer.pack(List.of(TakenFiles.find(id, taken)));
-        retry(packer);
-        assertThat(names()).containsExactly("done 5");
-        assertThat(packer.trouble()).contains("open for writing");
-        writer.write(2);
-      }
-      retry(packer);
-      assertThat(queued.get(1).id()).as("its place among the versions").isLessThan(successor);
-      assertThat(names()).containsExactly("done 5", "open 2");
-      assertThat(packer.trouble()).isNull();
-    }
+  @BeforeEach
+  void open() throws IOException {
+    HostClock clock = SystemHost.INSTANCE.clock();
+    store =
+        Store.open(
+            SystemHost.INSTANCE,
+            directory.resolve("state"),
+            new DatabaseOptions(),
+            RestartWitness.none(clock));
+    watcher = new InboxWatcher(SystemHost.INSTANCE, WatchSettings.DEFAULT);
+    channel = store.channel("hub", "data", false);
+    inbox = watcher.add(directory.resolve("inbox"), InboxRules.DEFAULT, () -> {});
+    packer =
+        new Packer(
+            channel,
+            inbox,
+            new Compressor(clock, channel, () -> false, true),
+            new DuplicateFilter(clock, channel, () -> null, new Counters<>(QueueCounter.class)),
+            new Originals(Runnable::run, Runnable::run),
+            queued::addAll,
+            () -> false);
   }
 
-  private static void retry(Packer packer) throws IOException {
+  @AfterEach
+  void close() throws IOException {
+    watcher.close();
+    store.close();
+  }
+
+  @ParameterizedTest(name = "compressed: {0}")
+  @ValueSource(booleans = {false, true})
+  void knowsTheFilesOfABundleWhoseOriginalsAreGone(boolean compress) throws IOException {
+    long id = channel.unrecorded().begin(0);
+    Bundler bundler = new Bundler(0);
+    bundler.add("a", Files.write(directory.resolve("a"), new byte[20_000]));
+    bundler.add("b", Files.write(directory.resolve("b"), new byte[30_000]));
+    Compressor compressor =
+        new Compressor(SystemHost.INSTANCE.clock(), channel, () -> compress, true);
+    SealedObject written = bundler.write(id, Set.of(), channel.contents(), compressor, true);
+    assertThat(written.isCompressed()).isEqualTo(compress);
+    TakenFiles empty = TakenFiles.find(id, channel.contents().files(id));
+
+    packer.identify(empty);
+
+    assertThat(channel.unrecorded().holds("b")).isTrue();
+    assertThat(channel.unrecorded().hashes(id)).isEqualTo(bundler.hashes());
+    packer.pack(List.of(empty));
+    assertThat(names()).containsExactly("a 20000", "b 30000");
+  }
+
+  @Test
+  void knowsAFileByItsCopyOnceItHasLeftAnInboxOnAnotherDisk() throws IOException {
+    long id = channel.unrecorded().begin(0);
+    Files.writeString(Files.createDirectory(channel.contents().files(id)).resolve("a"), "copy");
+    Path hidden = Files.createDirectory(inbox.directory().resolve(TakenFiles.HIDDEN_PREFIX + id));
+
+    packer.identify(TakenFiles.find(id, hidden));
+
+    assertThat(channel.unrecorded().holds("a")).isTrue();
+  }
+
+  @Test
+  void aFileWithAWriterWaitsAloneWhileItsBundleGoes() throws Exception {
+    long id = channel.unrecorded().begin(0, 2);
+    long successor = channel.ids().next();
+    Path taken = Files.createDirectory(channel.contents().files(id));
+    Files.writeString(taken.resolve("done"), "whole");
+
+    try (OutputStream writer = Files.newOutputStream(taken.resolve("open"))) {
+      writer.write(1);
+      assumeTrue(inbox.isBeingWritten(taken.resolve("open")), "this filesystem has no leases");
+      packer.pack(List.of(TakenFiles.find(id, taken)));
+      retry();
+      assertThat(names()).containsExactly("done 5");
+      assertThat(packer.trouble()).contains("open for writing");
+      writer.write(2);
+    }
+    retry();
+    assertThat(queued.get(1).id()).as("its place among the versions").isLessThan(successor);
+    assertThat(names()).containsExactly("done 5", "open 2");
+    assertThat(packer.trouble()).isNull();
+  }
+
+  private void retry() throws IOException {
     Map<Long, Path> failed = new TreeMap<>();
     packer.drainFailed(failed);
     for (Map.Entry<Long, Path> take : failed.entrySet()) {
