@@ -1,17 +1,22 @@
 package org.evencast.server.cluster;
 
-import java.util.Arrays;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
- * The latest pieces of objects, in one array that is filled round and round. Separate arrays would
- * outlive the young heap, and the collections that followed would hold up the pacer. Thread-safe.
+ * The latest pieces of objects, in a ring that is filled round and round. It lies outside the heap,
+ * since growing that takes a full collection, which holds up the pacer. Thread-safe.
  */
 final class ChunkCache {
   /** Bounds the index while the objects are tiny. */
   private static final int MOST_CHUNKS = 8192;
+
+  /** The ring is allocated page by page, so a standby that serves nothing never pays for it. */
+  private static final int PAGE_BYTES = 1 << 20;
 
   /** The so-manyth chunk of an object. */
   record ChunkId(long id, long chunk) {}
@@ -23,7 +28,7 @@ final class ChunkCache {
   /** The oldest first. */
   private final Map<ChunkId, Place> places = new LinkedHashMap<>();
 
-  private byte[] ring = new byte[0];
+  private final List<ByteBuffer> pages = new ArrayList<>();
   private int head;
 
   ChunkCache(int capacity) {
@@ -44,11 +49,12 @@ final class ChunkCache {
       head = 0;
     }
     evict(head, head + length);
-    if (head + length > ring.length) {
-      // A standby that serves nothing never pays for all of it.
-      ring = Arrays.copyOf(ring, head + length > capacity / 16 ? capacity : capacity / 16);
+    for (int done = 0; done < length; ) {
+      ByteBuffer page = pageAt(head + done);
+      int part = Math.min(length - done, page.remaining());
+      page.put(bytes, done, part);
+      done += part;
     }
-    System.arraycopy(bytes, 0, ring, head, length);
     places.put(key, new Place(head, length));
     head += length;
   }
@@ -56,10 +62,24 @@ final class ChunkCache {
   /** Copies a part of a chunk, if that is here. */
   synchronized boolean copy(ChunkId key, int from, byte[] buffer, int at, int length) {
     Place place = places.get(key);
-    if (place != null) {
-      System.arraycopy(ring, place.start + from, buffer, at, length);
+    if (place == null) {
+      return false;
     }
-    return place != null;
+    for (int done = 0; done < length; ) {
+      ByteBuffer page = pageAt(place.start + from + done);
+      int part = Math.min(length - done, page.remaining());
+      page.get(buffer, at + done, part);
+      done += part;
+    }
+    return true;
+  }
+
+  /** The page with this offset of the ring, which is its position. */
+  private ByteBuffer pageAt(int offset) {
+    if (offset / PAGE_BYTES == pages.size()) {
+      pages.add(ByteBuffer.allocateDirect(PAGE_BYTES));
+    }
+    return pages.get(offset / PAGE_BYTES).position(offset % PAGE_BYTES);
   }
 
   private void evict(int from, int to) {

@@ -2,9 +2,11 @@ package org.evencast.server.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -30,6 +32,23 @@ class ChunkCacheTest {
           assertThat(since).as("the bytes since one that has gone").isGreaterThan(1200);
         }
       }
+    }
+  }
+
+  @Test
+  void givesAnyPartOfLargeChunksThatLieAcrossPages() {
+    Random random = new Random(1);
+    ChunkCache cache = new ChunkCache(4 << 20);
+    for (int id = 0; id < 20; id++) {
+      byte[] chunk = new byte[700_000];
+      random.nextBytes(chunk);
+      cache.put(new ChunkCache.ChunkId(id, 0), chunk, chunk.length);
+
+      int from = random.nextInt(100_000);
+      byte[] read = new byte[600_007];
+      assertThat(cache.copy(new ChunkCache.ChunkId(id, 0), from, read, 7, 600_000)).isTrue();
+      assertThat(ByteBuffer.wrap(read, 7, 600_000))
+          .isEqualTo(ByteBuffer.wrap(chunk, from, 600_000));
     }
   }
 }
