@@ -14,6 +14,9 @@ abstract class FailoverCase extends Case {
   @Option(names = "--load", description = "The share of the link that the workload fills.")
   double load = 0.9;
 
+  @Option(names = "--channels", description = "How many. The workload takes one of them.")
+  int channels = 1;
+
   /** False in a test, which shares its cores with others and so judges no time. */
   boolean timed = true;
 
@@ -22,7 +25,7 @@ abstract class FailoverCase extends Case {
 
   @Override
   protected final void run(Lab lab, Findings findings) {
-    try (Rig rig = new Rig(lab, rate, load)) {
+    try (Rig rig = new Rig(lab, rate, load, channels)) {
       runOn(rig, findings);
     }
   }

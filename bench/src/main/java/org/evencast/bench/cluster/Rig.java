@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.evencast.bench.lab.Capture;
 import org.evencast.bench.lab.Daemon;
 import org.evencast.bench.lab.Host;
@@ -48,8 +49,8 @@ final class Rig implements AutoCloseable {
   private final List<Nic.Fault> losses = new ArrayList<>();
   private final Set<String> judged = new HashSet<>();
 
-  /** The workload fills the share {@code load} of the link. */
-  Rig(Lab lab, Rate rate, double load) {
+  /** The workload fills the share {@code load} of the link, on one of the channels. */
+  Rig(Lab lab, Rate rate, double load, int channels) {
     this.lab = lab;
     this.rate = rate;
     tap = lab.host("tap");
@@ -62,7 +63,7 @@ final class Rig implements AutoCloseable {
             old.run(Daemon.client(lab.host("old-one-way"), "nack = false")).launch());
     centre = new Centre(lab, false);
     stations.forEach(Daemon::awaitReady);
-    centre.startNodes(this::node);
+    centre.startNodes(host -> withIdleChannels(node(host), channels - 1));
     supply =
         new Supply(centre.nodes(), new Rate(Math.round(rate.bitsPerSecond() * load * PAYLOAD)));
     stations.forEach(station -> outlets.add(new Outlet(station, supply.offered())));
@@ -83,6 +84,11 @@ final class Rig implements AutoCloseable {
             "retain-size = '2 GB'",
             "block-length = " + BLOCK_LENGTH,
             "segment-size = " + SEGMENT_BYTES);
+  }
+
+  private static Daemon withIdleChannels(Daemon node, int count) {
+    IntStream.range(0, count).forEach(i -> node.channel("idle-" + i));
+    return node;
   }
 
   /** Starts a capture for an {@link Airtime}, and returns once it has seen data. */

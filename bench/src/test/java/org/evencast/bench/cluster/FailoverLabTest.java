@@ -25,7 +25,7 @@ class FailoverLabTest {
   @BeforeAll
   static void start() {
     lab = Lab.open();
-    rig = new Rig(lab, Rate.parse("20 Mb/s"), 0.1);
+    rig = new Rig(lab, Rate.parse("20 Mb/s"), 0.1, 2);
   }
 
   @AfterAll

@@ -2,12 +2,16 @@ package org.evencast.server.cluster;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.evencast.common.db.Sql;
 import org.evencast.common.db.Transactions;
 import org.evencast.server.access.KeyStorage;
 import org.evencast.server.queue.ObjectStage;
+import org.evencast.server.queue.SendQueue;
+import org.evencast.server.queue.Signer;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.ContentStore;
@@ -31,8 +35,15 @@ public final class TermChannels {
    * A channel that is ready to send.
    *
    * @param continues whether it goes on in a stream that has been on the air
+   * @param renewed whether a doubt about the database has given it a new stream
    */
-  public record Opened(ChannelStore store, KeyStorage keys, boolean continues) {}
+  public record Opened(
+      ChannelConfig config,
+      ChannelStore store,
+      SendQueue queue,
+      KeyStorage keys,
+      boolean continues,
+      boolean renewed) {}
 
   private record Taken(StreamTable.Started started, boolean hadRun, boolean renewed) {}
 
@@ -41,31 +52,59 @@ public final class TermChannels {
   private final Transactions term;
   private final Transactions opening;
   private final ContentStore contents;
+  private final Signer signer;
 
-  public TermChannels(ClusterDatabase database, long term, ContentStore contents) {
+  public TermChannels(ClusterDatabase database, long term, ContentStore contents, Signer signer) {
     this.database = database;
     rehearsal = term == SendingLease.NONE;
     this.term = database.during(term);
     opening = rehearsal ? database.withoutTerm() : this.term;
     this.contents = contents;
+    this.signer = signer;
   }
 
-  public Opened open(ChannelConfig config) throws IOException {
-    String channel = config.name();
-    boolean stock = config.coding().stock();
-    if (stock && opening.call(sql -> holdsCompressed(sql, channel))) {
-      throw new IOException("Cannot open channel " + channel + ": " + Store.COMPRESSED_FOR_STOCK);
+  /** All channels share one commit, since nothing is sent until the last of them is open. */
+  public List<Opened> open(List<ChannelConfig> configs) throws IOException {
+    if (configs.isEmpty()) {
+      return List.of();
     }
-    Taken taken = opening.call(sql -> takeUp(sql, config));
-    if (taken.renewed) {
-      LOG.warn(
-          "Channel {} goes on in a new stream, in case the database has lost commits", channel);
+    for (ChannelConfig config : configs) {
+      if (config.coding().stock() && opening.call(sql -> holdsCompressed(sql, config.name()))) {
+        throw new IOException(
+            "Cannot open channel " + config.name() + ": " + Store.COMPRESSED_FOR_STOCK);
+      }
     }
-    return new Opened(
+    List<Opened> all =
+        opening.call(
+            sql -> {
+              List<Opened> opened = new ArrayList<>();
+              for (ChannelConfig config : configs) {
+                opened.add(open(sql, config));
+              }
+              return opened;
+            });
+    for (Opened opened : all) {
+      if (opened.renewed) {
+        LOG.warn(
+            "Channel {} goes on in a new stream, in case the database has lost commits",
+            opened.config.name());
+      }
+    }
+    return all;
+  }
+
+  private Opened open(Sql sql, ChannelConfig config) throws SQLException {
+    Taken taken = takeUp(sql, config);
+    ChannelStore store =
         ChannelStore.of(
-            taken.started, NumberingWitness.NONE, contents, database.ids(), opening, true),
+            taken.started, NumberingWitness.NONE, contents, database.ids(), opening, true);
+    return new Opened(
+        config,
+        store,
+        store.queue().within(sql, () -> store.readQueue(signer)),
         new Keys(taken.started.key()),
-        taken.hadRun && !taken.renewed);
+        taken.hadRun && !taken.renewed,
+        taken.renewed);
   }
 
   private Taken takeUp(Sql sql, ChannelConfig config) throws SQLException {

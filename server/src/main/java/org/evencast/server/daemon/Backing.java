@@ -3,6 +3,7 @@ package org.evencast.server.daemon;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Metrics;
@@ -10,6 +11,7 @@ import org.evencast.server.access.KeyStorage;
 import org.evencast.server.catchup.CatchUpServer;
 import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.queue.QueueCounter;
+import org.evencast.server.queue.SendQueue;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Catalogue;
@@ -22,10 +24,12 @@ interface Backing extends Closeable {
   /**
    * A channel that is ready to send.
    *
+   * @param queue as read from the store
    * @param warm whether stations and routers are following it already, so that it need not settle
    */
   record TakenUp(
       ChannelStore store,
+      SendQueue queue,
       Counters<QueueCounter> counters,
       KeyStorage keys,
       boolean warm,
@@ -63,8 +67,8 @@ interface Backing extends Closeable {
   /** If it throws, the earlier settings are back in force. */
   void reload(ServerConfig wanted) throws IOException;
 
-  /** May take seconds. */
-  TakenUp takeUp(ChannelConfig channel) throws IOException;
+  /** May take seconds. The results are in the order of the channels. */
+  List<TakenUp> takeUp(List<ChannelConfig> channels) throws IOException;
 
   /** Null for a lone server. */
   @Nullable NodeStanding standing();

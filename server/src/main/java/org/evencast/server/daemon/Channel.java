@@ -109,17 +109,18 @@ public final class Channel implements Intake.Sink {
 
   /** For a channel that is open to all, and has no server around it. */
   public static Channel open(SendingRuntime runtime, ChannelStore store, ChannelConfig config) {
-    return open(runtime, store, config, null, new Counters<>(QueueCounter.class), false);
+    SendQueue loaded = store.loadQueue(runtime.signer);
+    return open(runtime, store, config, loaded, null, new Counters<>(QueueCounter.class), false);
   }
 
   static Channel open(
       SendingRuntime runtime,
       ChannelStore store,
       ChannelConfig config,
+      SendQueue loaded,
       @Nullable Restriction restriction,
       Counters<QueueCounter> files,
       boolean warm) {
-    SendQueue loaded = store.queue().call(() -> store.loadQueue(runtime.signer));
     return runtime.loop.call(
         () -> new Channel(runtime, store, config, loaded, restriction, files, warm));
   }

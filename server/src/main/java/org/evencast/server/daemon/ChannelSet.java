@@ -104,18 +104,18 @@ final class ChannelSet {
         stop(old.name());
       }
     }
-    List<ServedChannel.Recovered> fresh = new ArrayList<>();
+    List<ChannelConfig> fresh = new ArrayList<>();
     for (ChannelConfig channel : wanted.channels()) {
       ServedChannel running = served.get(channel.name());
       if (running != null) {
         running.channel.configure(channel);
       } else {
-        fresh.add(ServedChannel.Recovered.of(context, channel));
+        fresh.add(channel);
       }
     }
     // Recovery may take seconds. Channels start only after all of it, so that stations get the
     // announcement while the channels wait before their first file.
-    for (ServedChannel.Recovered channel : fresh) {
+    for (ServedChannel.Recovered channel : ServedChannel.Recovered.all(context, fresh)) {
       start(channel);
     }
     if (announcements != null) {

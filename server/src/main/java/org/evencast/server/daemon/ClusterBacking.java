@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -226,8 +227,8 @@ final class ClusterBacking implements Backing {
   }
 
   @Override
-  public TakenUp takeUp(ChannelConfig channel) throws IOException {
-    return requireNonNull(running).role.takeUp(channel);
+  public List<TakenUp> takeUp(List<ChannelConfig> channels) throws IOException {
+    return requireNonNull(running).role.takeUp(channels);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.common.db.DatabaseOptions;
@@ -117,7 +118,15 @@ final class LoneBacking implements Backing {
   }
 
   @Override
-  public TakenUp takeUp(ChannelConfig config) throws IOException {
+  public List<TakenUp> takeUp(List<ChannelConfig> channels) throws IOException {
+    List<TakenUp> taken = new ArrayList<>();
+    for (ChannelConfig channel : channels) {
+      taken.add(takeUp(channel));
+    }
+    return taken;
+  }
+
+  private TakenUp takeUp(ChannelConfig config) throws IOException {
     try {
       LocalStore local = store.channel(name, config.name(), config.coding().stock());
       List<ContentDirectory.Entry> unrecorded = local.recover();
@@ -127,6 +136,7 @@ final class LoneBacking implements Backing {
       }
       return new TakenUp(
           local.queue(),
+          local.queue().loadQueue(requireNonNull(parts).runtime().signer),
           new Counters<>(QueueCounter.class),
           KeyFile.in(keys, local.queue().stream()),
           false,

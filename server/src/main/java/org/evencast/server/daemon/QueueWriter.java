@@ -158,7 +158,7 @@ final class QueueWriter {
     SendQueue.Result run(Map<Lane, Long> offered) {
       if (attempts++ > 0) {
         // The attempt before was rolled back, and the queue in memory has its changes.
-        queue = store.loadQueue(runtime.signer);
+        queue = store.readQueue(runtime.signer);
       }
       if (store.shared()) {
         queue.noticeArrivals();

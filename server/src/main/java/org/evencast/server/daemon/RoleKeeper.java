@@ -2,6 +2,8 @@ package org.evencast.server.daemon;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -113,16 +115,30 @@ final class RoleKeeper implements Election.Candidate {
     return election.silence();
   }
 
+  List<Backing.TakenUp> takeUp(List<ChannelConfig> configs) throws IOException {
+    List<Backing.TakenUp> taken = new ArrayList<>();
+    for (TermChannels.Opened opened :
+        new TermChannels(database, termServed, contents, runtime.signer).open(configs)) {
+      taken.add(takeUp(opened));
+    }
+    return taken;
+  }
+
   /** Stations join a source-specific channel anew for each node, so that one settles again. */
-  Backing.TakenUp takeUp(ChannelConfig config) throws IOException {
-    TermChannels.Opened opened = new TermChannels(database, termServed, contents).open(config);
+  private Backing.TakenUp takeUp(TermChannels.Opened opened) throws IOException {
+    ChannelConfig config = opened.config();
     boolean warm =
         termOnAir == SendingLease.NONE
             && election.isWarm()
             && opened.continues()
             && !config.destination().sourceSpecific();
     return new Backing.TakenUp(
-        opened.store(), intakes.counters(config.name()), opened.keys(), warm, intakes::feed);
+        opened.store(),
+        opened.queue(),
+        intakes.counters(config.name()),
+        opened.keys(),
+        warm,
+        intakes::feed);
   }
 
   /** Hands over, if it has the lease, and never takes it again. */

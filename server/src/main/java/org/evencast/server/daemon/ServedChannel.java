@@ -3,6 +3,8 @@ package org.evencast.server.daemon;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.common.files.DiskErrors;
@@ -67,11 +69,20 @@ final class ServedChannel {
   /** A channel's store, after the look through it that may take seconds. */
   record Recovered(
       ChannelConfig config, Backing.TakenUp takenUp, @Nullable Restriction restriction) {
-    static Recovered of(Context context, ChannelConfig config) throws IOException {
-      Roster roster = roster(config);
-      Backing.TakenUp takenUp = context.backing.takeUp(config);
-      return new Recovered(
-          config, takenUp, roster == null ? null : restrict(context, takenUp, roster));
+    /** The rosters are read first, so that a bad one fails before any store is changed. */
+    static List<Recovered> all(Context context, List<ChannelConfig> configs) throws IOException {
+      List<Optional<Roster>> rosters = new ArrayList<>();
+      for (ChannelConfig config : configs) {
+        rosters.add(Optional.ofNullable(roster(config)));
+      }
+      List<Backing.TakenUp> taken = context.backing.takeUp(configs);
+      List<Recovered> all = new ArrayList<>();
+      for (int i = 0; i < configs.size(); i++) {
+        Roster roster = rosters.get(i).orElse(null);
+        Restriction restriction = roster == null ? null : restrict(context, taken.get(i), roster);
+        all.add(new Recovered(configs.get(i), taken.get(i), restriction));
+      }
+      return all;
     }
   }
 
@@ -85,6 +96,7 @@ final class ServedChannel {
             runtime,
             takenUp.store(),
             config,
+            takenUp.queue(),
             recovered.restriction,
             takenUp.counters(),
             takenUp.warm());

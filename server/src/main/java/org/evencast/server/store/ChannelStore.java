@@ -51,8 +51,13 @@ public record ChannelStore(
     return history.current().id();
   }
 
-  /** Reads the queue into memory. It must be called within a transaction of {@link #queue}. */
+  /** Reads the queue into memory, in a transaction of its own. */
   public SendQueue loadQueue(Signer signer) {
+    return queue.call(() -> readQueue(signer));
+  }
+
+  /** The same, within a transaction of {@link #queue}. */
+  public SendQueue readQueue(Signer signer) {
     return new SendQueue(queue, stream(), signer, ids::next);
   }
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One channel's queue, in the dialect that SQLite and PostgreSQL share. It can be used only inside
- * {@link #submit} and {@link #call}.
+ * {@link #submit}, {@link #call} and {@link #within}.
  */
 public final class SqlQueueStorage implements QueueStorage {
   private final Transactions database;
@@ -265,7 +265,8 @@ public final class SqlQueueStorage implements QueueStorage {
     }
   }
 
-  private <T> T within(Sql sql, Supplier<T> work) {
+  /** Runs work on this queue as a part of a transaction that the caller has begun. */
+  public <T> T within(Sql sql, Supplier<T> work) {
     transaction = sql;
     try {
       return work.get();
