@@ -31,6 +31,9 @@ import org.slf4j.LoggerFactory;
 public final class TermChannels {
   private static final Logger LOG = LoggerFactory.getLogger(TermChannels.class);
 
+  /** Each takes a dozen statements, and the lease can be renewed only between two commits. */
+  private static final int CHANNELS_PER_COMMIT = 20;
+
   /**
    * A channel that is ready to send.
    *
@@ -63,34 +66,37 @@ public final class TermChannels {
     this.signer = signer;
   }
 
-  /** All channels share one commit, since nothing is sent until the last of them is open. */
+  /** Channels share commits, since nothing is sent until the last of them is open. */
   public List<Opened> open(List<ChannelConfig> configs) throws IOException {
-    if (configs.isEmpty()) {
-      return List.of();
-    }
     for (ChannelConfig config : configs) {
       if (config.coding().stock() && opening.call(sql -> holdsCompressed(sql, config.name()))) {
         throw new IOException(
             "Cannot open channel " + config.name() + ": " + Store.COMPRESSED_FOR_STOCK);
       }
     }
-    List<Opened> all =
-        opening.call(
-            sql -> {
-              List<Opened> opened = new ArrayList<>();
-              for (ChannelConfig config : configs) {
-                opened.add(open(sql, config));
-              }
-              return opened;
-            });
-    for (Opened opened : all) {
-      if (opened.renewed) {
-        LOG.warn(
-            "Channel {} goes on in a new stream, in case the database has lost commits",
-            opened.config.name());
-      }
+    List<Opened> all = new ArrayList<>();
+    while (all.size() < configs.size()) {
+      List<ChannelConfig> group =
+          configs.subList(all.size(), Math.min(configs.size(), all.size() + CHANNELS_PER_COMMIT));
+      List<Opened> opened = opening.call(sql -> open(sql, group));
+      opened.stream().filter(Opened::renewed).forEach(TermChannels::logRenewal);
+      all.addAll(opened);
     }
     return all;
+  }
+
+  private static void logRenewal(Opened channel) {
+    LOG.warn(
+        "Channel {} goes on in a new stream, in case the database has lost commits",
+        channel.config.name());
+  }
+
+  private List<Opened> open(Sql sql, List<ChannelConfig> configs) throws SQLException {
+    List<Opened> opened = new ArrayList<>();
+    for (ChannelConfig config : configs) {
+      opened.add(open(sql, config));
+    }
+    return opened;
   }
 
   private Opened open(Sql sql, ChannelConfig config) throws SQLException {
