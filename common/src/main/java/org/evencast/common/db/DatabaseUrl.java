@@ -18,10 +18,13 @@ import java.util.regex.Pattern;
  * @param options those after the question mark, and the user and password
  */
 public record DatabaseUrl(String hosts, String database, Map<String, String> options) {
+  /** It is read without a user first, since an option may hold an "@" too. */
   private static final Pattern URL =
       Pattern.compile(
-          "(?i:postgres(?:ql)?)://(?:([^:@/]*)(?::(.*))?@)?([^@/?]+)/([^@/?]+)(?:\\?(.*))?");
+          "(?i:postgres(?:ql)?)://(?:([^:@/]*)(?::(.*))?@)??([^@/?]+)/([^@/?]+)(?:\\?(.*))?");
+
   private static final String HOST = "([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?";
+  private static final Pattern PORT = Pattern.compile(":(\\d+)(?:,|$)");
   private static final List<String> OPTIONS =
       List.of("user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey", "sslpassword");
   private static final List<String> SSL_MODES =
@@ -37,6 +40,11 @@ public record DatabaseUrl(String hosts, String database, Map<String, String> opt
     if (!url.matches() || !url.group(3).matches(HOST + "(, ?" + HOST + ")*")) {
       throw new IllegalArgumentException(
           "write this like \"postgresql://evencast@db1:5432,db2:5432/evencast\"");
+    }
+    if (PORT.matcher(url.group(3))
+        .results()
+        .anyMatch(port -> Integer.parseInt(port.group(1)) > 0xffff)) {
+      throw new IllegalArgumentException("a port is above the highest, 65535");
     }
     Map<String, String> options = new TreeMap<>();
     if (url.group(1) != null) {

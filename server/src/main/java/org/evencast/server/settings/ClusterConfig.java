@@ -53,6 +53,10 @@ public record ClusterConfig(DatabaseUrl database, BucketAddress store, @Nullable
       throw new IllegalArgumentException(
           "write this like \"https://minio.example.org:9000\", with no credentials: those come as for the AWS tools");
     }
-    return URI.create(url);
+    URI endpoint = URI.create(url);
+    if (endpoint.getPort() > 0xffff) {
+      throw new IllegalArgumentException("the port is above the highest, 65535");
+    }
+    return endpoint;
   }
 }

@@ -41,6 +41,17 @@ class ClusterConfigTest {
     assertThat(config + " " + Forecast.report(config)).contains("me@db1").doesNotContain("s3cret");
   }
 
+  @Test
+  void aPasswordAfterTheQuestionMarkIsNeverTakenForAHost() {
+    DatabaseUrl url =
+        read(STORE + "database = 'postgresql://db:5432/evencast?password=s3@cr/et'")
+            .cluster()
+            .database();
+
+    assertThat(url)
+        .isEqualTo(new DatabaseUrl("db:5432", "evencast", Map.of("password", "s3@cr/et")));
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -50,6 +61,8 @@ class ClusterConfigTest {
         "database = 'postgresql://me:s3cret%@db/evencast'",
         "database = 'postgresql://db/evencast?pasword=s3cret'",
         "database = 'host=db password=s3cret'",
+        "database = 'postgresql://db1:5432,db2:65536/evencast'",
+        "database = 'postgresql://db/evencast'\nendpoint = 'http://minio:65536'",
         "database = \"postgresql://me:s3cret@db/evencast",
         "database = 'postgresql://db/evencast'\nendpoint = 'http://key:s3cret@minio:9000'"
       })
