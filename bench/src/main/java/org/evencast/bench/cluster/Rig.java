@@ -166,6 +166,9 @@ final class Rig implements AutoCloseable {
         losses.stream().mapToLong(Nic.Fault::dropped).min().orElseThrow(),
         1);
     for (Outlet outlet : outlets) {
+      findings.note(
+          outlet.station.host().name() + ": packets dropped by its kernel",
+          outlet.station.metric("kernel_drops_total"));
       expectNone(findings, outlet, "lost", outlet.lacking(owed));
       expectNone(findings, outlet, "wrong", outlet.takeWrong());
     }
@@ -205,7 +208,6 @@ final class Rig implements AutoCloseable {
           .filter(line -> line.contains("WARN"))
           .limit(NAMES_SHOWN)
           .forEach(System.err::println);
-      System.err.println("dropped by its kernel: " + outlet.station.metric("kernel_drops_total"));
     }
   }
 
