@@ -36,9 +36,12 @@ public final class HandoverCase extends FailoverCase {
 
     capture = rig.listen();
     int failed = 0;
+    int alarms = 0;
     for (int round = 0; round < rounds; round++) {
       failed += rig.stopAndRestart(rig.centre.sender()) == 0 ? 0 : 1;
+      alarms += rig.centre.sender().job().log().contains("differ from") ? 1 : 0;
     }
+    findings.equal("SIGTERM: false alarms that the nodes' settings differ", alarms, 0);
     findings.equal("SIGTERM: exits with a failure", failed, 0);
     judge("SIGTERM", new Airtime(capture), findings);
     rig.expectEachFileOnce(findings);

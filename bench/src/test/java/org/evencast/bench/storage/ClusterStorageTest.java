@@ -34,7 +34,10 @@ import org.evencast.common.host.Host;
 import org.evencast.common.host.SystemHost;
 import org.evencast.server.cluster.BucketContents;
 import org.evencast.server.cluster.BucketObjects;
+import org.evencast.server.cluster.ClusterAdmin;
+import org.evencast.server.cluster.ClusterDatabase;
 import org.evencast.server.cluster.ClusterTransfer;
+import org.evencast.server.cluster.SendingLease;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
@@ -174,6 +177,19 @@ class ClusterStorageTest extends StorageContract {
       int changed = writer.call(sql -> sql.update("UPDATE channels SET next_file = 7"));
       assertThat(changed).isOne();
       assertThatThrownBy(stalled::commit).isInstanceOf(SQLException.class);
+    }
+  }
+
+  /** Until then the others would take it for a fit standby with no channels. */
+  @Test
+  void aProcessIsNoNodeUntilItHasReportedOnItself() throws IOException {
+    writer.endImport();
+    try (ClusterDatabase starting = new ClusterDatabase(SystemHost.INSTANCE, server, "hub", "b");
+        ClusterAdmin admin = new ClusterAdmin(SystemHost.INSTANCE, server, "hub")) {
+      assertThatThrownBy(() -> starting.during(SendingLease.NONE).call(sql -> true))
+          .hasMessage("the lease has ended");
+
+      assertThat(admin.view().nodes()).isEmpty();
     }
   }
 

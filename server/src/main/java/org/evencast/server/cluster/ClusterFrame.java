@@ -82,12 +82,11 @@ final class ClusterFrame implements TransactionFrame {
     row.write(sql);
     sql.update(
         """
-        INSERT INTO nodes (session, name, serial, last_id, seen_us) VALUES (?, ?, ?, ?, ?)
+        INSERT INTO nodes (session, name, serial, last_id, seen_us) VALUES (?, '', ?, ?, ?)
           ON CONFLICT (session) DO UPDATE
           SET serial = excluded.serial, last_id = excluded.last_id, seen_us = excluded.seen_us
         """,
         session,
-        node,
         serial,
         row.lastId,
         row.nowUs);

@@ -60,6 +60,7 @@ final class NodeTable {
         LISTED_US);
   }
 
+  /** Only this gives a process its name, so no node is listed without its fitness and settings. */
   void report(Sql sql, ServiceRow service, Election.Candidate self) throws SQLException {
     SharedSettings settings = self.settings();
     sql.update(
@@ -67,8 +68,8 @@ final class NodeTable {
         INSERT INTO nodes (session, name, serial, last_id, seen_us, unfit, term_on_air)
           VALUES (?, ?, 0, ?, ?, ?, ?)
           ON CONFLICT (session) DO UPDATE
-          SET last_id = excluded.last_id, seen_us = excluded.seen_us, unfit = excluded.unfit,
-            term_on_air = excluded.term_on_air
+          SET name = excluded.name, last_id = excluded.last_id, seen_us = excluded.seen_us,
+            unfit = excluded.unfit, term_on_air = excluded.term_on_air
         """,
         session,
         node,
