@@ -35,6 +35,7 @@ final class SenderState {
   private byte[] lastStatusBytes = Block.NONE;
   private @Nullable Status lastStatus;
   private @Nullable Status believed;
+  private InetSocketAddress believedFrom;
   private long next;
   private long passed;
   private long retained;
@@ -49,6 +50,7 @@ final class SenderState {
       long nowNs) {
     this.id = id;
     this.address = address;
+    believedFrom = address;
     this.next = next;
     this.settings = settings;
     sourceId = first.sourceId();
@@ -83,6 +85,10 @@ final class SenderState {
   /** The latest status that may be believed. */
   @Nullable Status status() {
     return believed;
+  }
+
+  InetSocketAddress statusSource() {
+    return believedFrom;
   }
 
   /** The latest heartbeat, or what one would have said if a stock sender had them. */
@@ -142,7 +148,7 @@ final class SenderState {
    * Without a key to check it by, a position counts once two statuses in a row reach it, and a
    * lineage once two agree on it.
    */
-  void onStatus(Status status, byte[] bytes) {
+  void onStatus(Status status, byte[] bytes, InetSocketAddress from) {
     Status other = settings.trusting() ? status : lastStatus;
     lastStatus = status;
     lastStatusBytes = bytes;
@@ -165,6 +171,7 @@ final class SenderState {
         || agreed.next().object() >= believed.next().object()
         || agreed.lineage().replaced()) {
       believed = agreed;
+      believedFrom = from;
       next = agreed.next().object();
       passed = agreed.passed().object();
       retained = agreed.retained().object();

@@ -106,9 +106,9 @@ public final class Stream {
     return heardNs - resumedNs > Session.REPLACED_NS;
   }
 
-  /** Where its heartbeats come from. */
-  public InetSocketAddress senderAddress() {
-    return sender.address();
+  /** Where {@link #status} came from. Another node of a cluster may have begun to send since. */
+  public InetSocketAddress statusSource() {
+    return sender.statusSource();
   }
 
   /** The object is published, or otherwise accounted for. */
@@ -199,7 +199,7 @@ public final class Stream {
     if (sender.isOvertaken(heartbeat)) {
       return;
     }
-    onStatus(heartbeat.status());
+    onStatus(heartbeat.status(), from);
     sender.heardFrom(from);
     sender.onHeartbeat(heartbeat, nowNs);
     path.onHeartbeat(heartbeat, nowNs);
@@ -289,17 +289,17 @@ public final class Stream {
         sender.wallMs(nowNs));
   }
 
-  private void onStatus(byte[] bytes) throws WireException {
+  private void onStatus(byte[] bytes, InetSocketAddress from) throws WireException {
     Status repeated = sender.repeatedStatus(bytes);
     if (repeated != null) {
-      sender.onStatus(repeated, bytes);
+      sender.onStatus(repeated, bytes, from);
       return;
     }
     Status status = Status.decode(bytes);
     if (!status.stream().equals(sender.id)) {
       throw new WireException("a status does not belong to its packet");
     }
-    session.authenticate(Statement.STATUS, bytes, () -> sender.onStatus(status, bytes));
+    session.authenticate(Statement.STATUS, bytes, () -> sender.onStatus(status, bytes, from));
   }
 
   private void onStockPacket(StockSender stock, Packet packet, long nowNs) throws WireException {

@@ -57,7 +57,7 @@ final class CatchUpLink implements StreamAccess {
       InetSocketAddress signed = keys.isTrusting() ? status.nackAddress() : null;
       fetcher.onStatus(
           status.catchUpUrl(),
-          (signed != null ? signed : stream.senderAddress()).getAddress(),
+          (signed != null ? signed : stream.statusSource()).getAddress(),
           status.retained().object());
     }
   }

@@ -31,8 +31,6 @@ import org.evencast.wire.WireException;
 final class CoreFixture implements SessionPort {
   static final int STATION = 17;
 
-  private static final InetSocketAddress SERVER = new InetSocketAddress("198.51.100.1", 4701);
-
   record Asked(long atNs, List<Request> requests) {}
 
   record GivenUp(long from, long to, Cause cause) {}
@@ -46,6 +44,7 @@ final class CoreFixture implements SessionPort {
   Resume resume = new Resume(0, new Ranges(), List.of());
 
   // What it may change at any time.
+  InetSocketAddress source = new InetSocketAddress("198.51.100.1", 4701);
   boolean catchUp;
   boolean catchingUp;
   boolean congested;
@@ -108,7 +107,7 @@ final class CoreFixture implements SessionPort {
     } catch (WireException e) {
       throw new AssertionError(e);
     }
-    session.onPacket(packet, SERVER, nowNs);
+    session.onPacket(packet, source, nowNs);
     pass(0);
   }
 

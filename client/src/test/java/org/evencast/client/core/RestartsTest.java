@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.evencast.client.core.ScriptedSender.K;
 import static org.evencast.client.core.ScriptedSender.LAYOUT;
 
+import java.net.InetSocketAddress;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,23 @@ class RestartsTest {
     assertThat(station.published).containsExactly(0L);
     assertThat(station.opened).hasSize(1);
     assertThat(station.counters.get(ClientCounter.PACKETS_LOST)).isZero();
+  }
+
+  /** Otherwise one node's catch-up address would seem to have come from the other. */
+  @Test
+  void aStatusKeepsItsSourceUntilThatOfTheNextNodeIsBelieved() {
+    ScriptedSender sender = station.start();
+    InetSocketAddress firstNode = station.source;
+
+    station.source = new InetSocketAddress("198.51.100.2", 4701);
+    station.authentic = false;
+    sender.next++;
+    sender.idle(200);
+    assertThat(station.stream.statusSource()).isEqualTo(firstNode);
+
+    station.authentic = true;
+    sender.idle(200);
+    assertThat(station.stream.statusSource()).isEqualTo(station.source);
   }
 
   @Test
