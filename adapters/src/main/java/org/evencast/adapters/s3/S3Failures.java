@@ -92,6 +92,8 @@ final class S3Failures {
               "the bucket is in another region: set AWS_REGION";
           case "BadDigest", "XAmzContentChecksumMismatch", "XAmzContentSHA256Mismatch" ->
               "the bytes that arrived do not match their checksum";
+          // MinIO's answer when its drive fills in the middle of an object.
+          case "IncompleteBody" -> "the store broke off a write: it may be full or over quota";
           case "SlowDown", "SlowDownRead", "SlowDownWrite" -> "the store is overloaded";
           default ->
               status == INSUFFICIENT_STORAGE || name.contains("Quota")

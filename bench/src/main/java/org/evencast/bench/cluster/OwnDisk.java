@@ -22,12 +22,18 @@ record OwnDisk(Host host, Path path) {
     return new OwnDisk(host, path);
   }
 
-  /** Shrinks it to a little more than it holds, and fills the rest. */
+  /**
+   * Shrinks it to a little more than it holds, and fills the rest. Writes that fail give their room
+   * back, so it takes that too.
+   */
   void fill() {
     host.run(
         """
         mount -o remount,size=$(($(df -k --output=used '%1$s' | tail -n 1) + 100000))k '%1$s.new'
-        ! cat /dev/zero >'%1$s/.ballast'
+        for _ in $(seq 20); do
+          ! cat /dev/zero >>'%1$s/.ballast'
+          sleep 0.1
+        done
         """
             .formatted(path));
   }
