@@ -3,6 +3,7 @@ package org.evencast.bench.histories;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -28,6 +29,8 @@ final class DataCentre implements AutoCloseable {
 
   /** No machine has it, so nothing depends on a real one's MTU. */
   static final String INTERFACE = "simulated0";
+
+  private static final Duration DUPLICATES = Duration.ofHours(1);
 
   final List<ServerSite> nodes = new ArrayList<>();
   final Producer producer;
@@ -121,8 +124,12 @@ final class DataCentre implements AutoCloseable {
     return !(wentBack() && clockWasWrong);
   }
 
-  void noteWrongClock() {
+  /** How long duplicates are remembered is a matter of the server's clock too. */
+  void noteWrongClock(Duration error) {
     clockWasWrong = true;
+    if (error.abs().compareTo(DUPLICATES) >= 0) {
+      producer.excuseCopies();
+    }
   }
 
   /** The server may have forgotten any file so far, or that it has sent it. */
@@ -217,7 +224,7 @@ final class DataCentre implements AutoCloseable {
               dice.oneOf(List.of("auto", "auto", "0%", "20%"))));
       text.append(channel.policy());
       if (plan.duplicates()) {
-        text.append("duplicates = \"1 h\"\n");
+        text.append("duplicates = \"%d s\"\n".formatted(DUPLICATES.toSeconds()));
       }
       if (plan.compressing() && dice.chance(0.8)) {
         text.append("compress = true\n");

@@ -213,7 +213,7 @@ final class Mischief {
     site.setClockError(error);
     // A cluster takes its time of day from its database.
     if (site instanceof ServerSite && !plan.isCluster()) {
-      server.noteWrongClock();
+      server.noteWrongClock(error);
     }
     if (dice.chance(0.7)) {
       world.after(
@@ -229,8 +229,9 @@ final class Mischief {
       node.cutPower();
       if (dice.chance(0.5)) {
         world.note("the clock's battery is flat");
-        node.setClockError(Duration.ofDays(-400));
-        server.noteWrongClock();
+        Duration error = Duration.ofDays(-400);
+        node.setClockError(error);
+        server.noteWrongClock(error);
       }
     }
   }

@@ -10,7 +10,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,8 +43,10 @@ final class Producer {
 
   private final Map<Inode, Product> written = new HashMap<>();
 
-  /** Where second copies of products were put. */
-  private final List<Path> copies = new ArrayList<>();
+  /** The second copies of products, by where they were put. */
+  private final Map<Path, Product> copies = new LinkedHashMap<>();
+
+  private boolean copiesExcused;
 
   private long largeBytes;
 
@@ -77,7 +78,13 @@ final class Producer {
 
   /** A second copy that is still in an inbox. */
   Optional<Path> waitingCopy() {
-    return copies.stream().filter(Files::exists).findFirst();
+    return copies.keySet().stream().filter(Files::exists).findFirst();
+  }
+
+  /** The server may no longer know a second copy for one. Other products must still come once. */
+  void excuseCopies() {
+    copiesExcused = true;
+    copies.values().forEach(product -> product.mayRepeat = true);
   }
 
   /** What a node had not taken in is the producer's to send again. */
@@ -112,7 +119,8 @@ final class Producer {
       world.note("producer: " + product + " again");
       Files.createDirectories(file.getParent());
       renameIn(product, file, false);
-      copies.add(file);
+      copies.put(file, product);
+      product.mayRepeat |= copiesExcused;
     }
   }
 
