@@ -254,7 +254,7 @@ final class Packer {
       ContentDirectory.deleteTree(directory);
       throw e;
     }
-    store.unrecorded().resume(id, 0);
+    store.unrecorded().setApart(take.id(), name, id);
     failed.put(id, directory);
     return id;
   }

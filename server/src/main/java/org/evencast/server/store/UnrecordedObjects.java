@@ -70,6 +70,14 @@ public final class UnrecordedObjects {
     }
   }
 
+  /** One file leaves an object, and becomes another with this id. */
+  public synchronized void setApart(long from, String name, long id) {
+    List<String> names = requireNonNull(objects.get(from)).names;
+    name(from, names.stream().filter(other -> !other.equals(name)).toList());
+    resume(id, 0);
+    name(id, List.of(name));
+  }
+
   /** Keeps the hashes of a bundle's files until it is recorded. */
   public synchronized void keepHashes(long id, Map<String, Sha256> hashes) {
     Optional.ofNullable(objects.get(id)).ifPresent(taken -> taken.hashes = hashes);

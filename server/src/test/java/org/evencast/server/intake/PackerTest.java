@@ -125,6 +125,25 @@ class PackerTest {
     assertThat(packer.trouble()).isNull();
   }
 
+  /** Duplicates are dropped only where no other version of their name can be on its way. */
+  @Test
+  void aFileThatIsSetApartLeavesNoDoubtAboutWhoHoldsWhichName() throws Exception {
+    long id = channel.unrecorded().begin(0, 2);
+    Path taken = Files.createDirectory(channel.contents().files(id));
+    Files.writeString(taken.resolve("done"), "whole");
+
+    try (OutputStream writer = Files.newOutputStream(taken.resolve("open"))) {
+      writer.write(1);
+      assumeTrue(inbox.isBeingWritten(taken.resolve("open")), "this filesystem has no leases");
+      packer.identify(TakenFiles.find(id, taken));
+      packer.pack(List.of(TakenFiles.find(id, taken)));
+    }
+
+    assertThat(channel.unrecorded().holdsAlone(channel.ids().next(), "later")).isTrue();
+    packer.identify(TakenFiles.find(id + 1, channel.contents().files(id + 1)));
+    assertThat(channel.unrecorded().holdsAlone(id + 1, "open")).isTrue();
+  }
+
   private void retry() throws IOException {
     Map<Long, Path> failed = new TreeMap<>();
     packer.drainFailed(failed);
