@@ -47,11 +47,11 @@ public final class Ledger implements AutoCloseable {
   private final OneCopyUpkeep oneCopy;
   private volatile AbandonListener listener = (stream, from, to) -> {};
 
-  private Ledger(Host host, Database database) {
+  private Ledger(Host host, Database database, FeedHold hold) {
     this.database = database;
     OneCopyRules rules =
         new OneCopyRules(key -> Optional.ofNullable(stream(key)).map(StreamLedger::id));
-    this.writer = new LedgerWriter(database, host.clock(), rules, this::abandoned);
+    this.writer = new LedgerWriter(database, host.clock(), rules, hold, this::abandoned);
     database.call(sql -> createStation(host, sql, database.origin()));
     this.start = writer.call(Ledger::readStart);
     this.streams = new StreamRegistry(writer);
@@ -68,15 +68,23 @@ public final class Ledger implements AutoCloseable {
   public static Ledger open(
       Host host, Path stateDirectory, long limitBytes, boolean durable, Health health)
       throws IOException {
+    return open(host, stateDirectory, limitBytes, durable, health, FeedHold.NONE);
+  }
+
+  /** The same, for a station whose outbox has copied the feed up to {@code copied}. */
+  public static Ledger open(
+      Host host, Path stateDirectory, long limitBytes, boolean durable, Health health, long copied)
+      throws IOException {
+    FeedHold hold = new FeedHold(copied);
     DatabaseOptions options =
         new DatabaseOptions()
             .durable(durable)
-            .limit(limitBytes, LedgerPruner::makeRoom)
+            .limit(limitBytes, sql -> LedgerPruner.makeRoom(sql, hold.cursor()))
             .onTrouble(trouble -> health.update(SUBJECT, trouble));
     Database database =
         Database.open(host, LedgerSchema.fileIn(stateDirectory), LedgerSchema.SCHEMA, options);
     try {
-      return new Ledger(host, database);
+      return new Ledger(host, database, hold);
     } catch (RuntimeException e) {
       database.close();
       Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
@@ -102,6 +110,15 @@ public final class Ledger implements AutoCloseable {
   /** The most files that may be between {@link StreamLedger#intend} and {@link #done}. */
   public int batchFiles() {
     return (int) Math.min(start.capacity / 4 / LedgerPruner.ROW_BYTES, 8192);
+  }
+
+  public FeedHold feedHold() {
+    return writer.hold;
+  }
+
+  /** Completes, on any thread, once the outbox is near enough for another batch of deliveries. */
+  public CompletableFuture<@Nullable Void> whenRoomForDeliveries() {
+    return writer.hold.whenBehindByAtMost(batchFiles() / 2);
   }
 
   /** How many files have entered a final state since the ledger was opened. */
@@ -168,7 +185,14 @@ public final class Ledger implements AutoCloseable {
 
   /** The files are in place. */
   public CompletableFuture<@Nullable Void> done(List<Intent> intents) {
-    return writer.edit(change -> new Intents(change).done(intents));
+    CompletableFuture<Long> commit =
+        writer.ask(
+            change -> {
+              new Intents(change).done(intents);
+              return change.lastCursor();
+            });
+    writer.hold.count(intents.size(), commit);
+    return commit.thenAccept(last -> {});
   }
 
   /** Returns the intents that no later version has overtaken, and supersedes the others. */

@@ -29,6 +29,10 @@ final class LedgerChange {
   final Sql sql;
   final long nowMs;
   final OneCopyRules rules;
+
+  /** Deliveries after this cursor must not be pruned: see {@link FeedHold}. */
+  final long copied;
+
   final List<Loss> losses = new ArrayList<>();
   final List<Abandoned> abandoned = new ArrayList<>();
   final Map<FileState, Long> settled = new EnumMap<>(FileState.class);
@@ -37,7 +41,8 @@ final class LedgerChange {
   private long storedCursor = -1;
   private long cursor = -1;
 
-  LedgerChange(Sql sql, long nowMs, OneCopyRules rules) {
+  LedgerChange(Sql sql, long nowMs, OneCopyRules rules, long copied) {
+    this.copied = copied;
     this.rules = rules;
     this.sql = sql;
     this.nowMs = nowMs;

@@ -18,6 +18,8 @@ final class LedgerPruner {
   static final int ROW_BYTES = 400;
 
   private static final String NOTE_PRUNED = "UPDATE station SET pruned = ?1 WHERE pruned < ?1";
+  private static final String UNDELIVERED =
+      "files" + SETTLED + " AND state != " + FileState.DELIVERED.code();
   private static final String ADD_UP =
       " ON CONFLICT DO UPDATE SET files = files + excluded.files, bytes = bytes + excluded.bytes";
 
@@ -31,19 +33,19 @@ final class LedgerPruner {
     while (sql.usedBytes() > sql.capacityBytes() / 4 * 3) {
       boolean spare = change.lastCursor() - sql.queryLong("SELECT pruned FROM station") > history;
       if (!(dropOrphans(sql)
-          || (spare && foldOldest(sql))
+          || (spare && foldOldest(sql, change.copied))
           || new NameMemory(change).forgetOldest()
           || abandonOldest(change)
           || dropOldestPartial(change)
-          || foldOldest(sql))) {
+          || foldOldest(sql, change.copied))) {
         return;
       }
     }
   }
 
   /** Frees more, for work that does not fit in that quarter. It loses no pending file. */
-  static boolean makeRoom(Sql sql) throws SQLException {
-    return dropOrphans(sql) || foldOldest(sql) || NameMemory.shrink(sql);
+  static boolean makeRoom(Sql sql, long copied) throws SQLException {
+    return dropOrphans(sql) || foldOldest(sql, copied) || NameMemory.shrink(sql);
   }
 
   /** Folds all of a stream into the totals of former streams. */
@@ -60,15 +62,22 @@ final class LedgerPruner {
     change.sql.update("DELETE FROM streams WHERE key = ?", stream);
   }
 
-  private static boolean foldOldest(Sql sql) throws SQLException {
+  /** Spares the deliveries after {@code copied}. */
+  private static boolean foldOldest(Sql sql, long copied) throws SQLException {
+    return foldOldest(sql, "files" + SETTLED, copied)
+        || foldOldest(sql, UNDELIVERED, Long.MAX_VALUE);
+  }
+
+  private static boolean foldOldest(Sql sql, String rows, long upTo) throws SQLException {
     long last =
         sql.queryLong(
-            "SELECT max(cursor) FROM (SELECT cursor FROM files"
-                + SETTLED
-                + " ORDER BY cursor LIMIT ?)",
+            "SELECT max(cursor) FROM (SELECT cursor FROM "
+                + rows
+                + " AND cursor <= ? ORDER BY cursor LIMIT ?)",
+            upTo,
             step(sql));
     sql.update(NOTE_PRUNED, last);
-    return fold(sql, "files" + SETTLED + " AND cursor <= ?1", last) > 0;
+    return fold(sql, rows + " AND cursor <= ?1", last) > 0;
   }
 
   /** Moves rows into the totals. {@code rows} is a FROM and WHERE clause with one argument. */

@@ -31,6 +31,8 @@ final class LedgerWriter {
 
   final Counters<OneCopyCounter> counters = new Counters<>(OneCopyCounter.class);
 
+  final FeedHold hold;
+
   private final Database database;
   private final OneCopyRules rules;
   private final InstantSource clock;
@@ -41,8 +43,10 @@ final class LedgerWriter {
       Database database,
       InstantSource clock,
       OneCopyRules rules,
+      FeedHold hold,
       Consumer<LedgerChange.Abandoned> onAbandoned) {
     this.rules = rules;
+    this.hold = hold;
     this.clock = clock;
     this.database = database;
     this.onAbandoned = onAbandoned;
@@ -65,6 +69,15 @@ final class LedgerWriter {
         .thenAccept(done -> {});
   }
 
+  /** For an edit that removes rows: it waits until the outbox has all deliveries so far. */
+  CompletableFuture<@Nullable Void> editOnceCopied(Edit edit) {
+    return hold.cursor() == FeedHold.NONE
+        ? edit(edit)
+        : ask(LedgerChange::lastCursor)
+            .thenCompose(hold::whenPast)
+            .thenCompose(copied -> edit(edit));
+  }
+
   /** For an edit that nobody waits for. The database logs a failure. */
   void post(Edit edit) {
     CompletableFuture<@Nullable Void> unused = edit(edit);
@@ -75,7 +88,7 @@ final class LedgerWriter {
   }
 
   private <T> Outcome<T> run(Query<T> query, Sql sql) throws SQLException {
-    LedgerChange change = new LedgerChange(sql, clock.millis(), rules);
+    LedgerChange change = new LedgerChange(sql, clock.millis(), rules, hold.cursor());
     LedgerPruner.keepRoom(change);
     T value = query.run(change);
     change.finish();

@@ -187,7 +187,7 @@ final class StreamRegistry {
       noteFolded(oldest);
       Supervisor.follow(
           writer
-              .edit(change -> LedgerPruner.dropStream(change, oldest.key()))
+              .editOnceCopied(change -> LedgerPruner.dropStream(change, oldest.key()))
               .thenRun(() -> byKey.remove(oldest.key())));
     }
   }

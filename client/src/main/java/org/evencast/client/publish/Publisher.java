@@ -144,7 +144,10 @@ public final class Publisher implements AutoCloseable {
       worker.execute(
           () ->
               Supervisor.follow(
-                  retryIfDue().thenCompose(unused -> publishBatch()).thenRun(this::endTurn)));
+                  retryIfDue()
+                      .thenCompose(unused -> whenLedgerHasRoom())
+                      .thenCompose(unused -> publishBatch())
+                      .thenRun(this::endTurn)));
     }
   }
 
@@ -157,6 +160,11 @@ public final class Publisher implements AutoCloseable {
     held.clear();
     inherited.decide();
     return mover.retry().thenRun(() -> worker.after(RETRY_PAUSE, this::askForRetry));
+  }
+
+  private CompletableFuture<@Nullable Void> whenLedgerHasRoom() {
+    CompletableFuture<@Nullable Void> room = ledger.whenRoomForDeliveries();
+    return room.isDone() ? DONE : room.thenRunAsync(() -> {}, worker);
   }
 
   private void endTurn() {

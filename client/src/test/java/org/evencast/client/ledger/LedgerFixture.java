@@ -20,6 +20,7 @@ final class LedgerFixture implements AutoCloseable {
   final SentStream sent = new SentStream();
   Ledger ledger;
   StreamLedger stream;
+  long heldAfter = FeedHold.NONE;
 
   private final Path directory;
   private final long limit;
@@ -36,7 +37,7 @@ final class LedgerFixture implements AutoCloseable {
   }
 
   void open() throws IOException {
-    ledger = Ledger.open(SystemHost.INSTANCE, directory, limit, false, new Health());
+    ledger = Ledger.open(SystemHost.INSTANCE, directory, limit, false, new Health(), heldAfter);
     stream = ledger.open(SentStream.ID, Position.START);
   }
 
