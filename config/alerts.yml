@@ -25,11 +25,19 @@ groups:
         annotations:
           summary: "Most stations lose packets on {{ $labels.channel }}; check the path, or lower the rate."
       - alert: EvencastQueueBehind
-        expr: evencast_server_queue_age_seconds > 300 or evencast_server_queue_full == 1
+        expr: >-
+          (evencast_server_queue_age_seconds > 300 or evencast_server_queue_full == 1)
+          unless evencast_server_paused == 1
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.channel }} is given more than its rate carries."
+      - alert: EvencastChannelPaused
+        expr: evencast_server_paused == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.channel }} has been paused for an hour; 'evencast queue resume' ends that."
       - alert: EvencastFilesNotSent
         expr: >-
           increase(evencast_server_files_expired_total[15m])

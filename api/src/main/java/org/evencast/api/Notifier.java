@@ -203,7 +203,7 @@ final class Notifier implements FileListener {
             new Lost(
                 from.server(), from.channel(), Math.max(0, row.file()), row.count(), name, cause));
       }
-      default -> {} // Filtered or superseded: nobody wants it.
+      default -> {} // Filtered, superseded or withdrawn: nobody wants it.
     }
   }
 

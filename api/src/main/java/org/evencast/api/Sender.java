@@ -44,6 +44,17 @@ public final class Sender implements AutoCloseable {
   }
 
   /**
+   * The controls of a channel's queue.
+   *
+   * @throws SettingsException if it has no such channel
+   * @throws IllegalStateException if it is closed
+   */
+  public synchronized QueueControl queue(String channel) throws IOException {
+    requireOpen();
+    return new QueueControl(server, Settings.checked(() -> config.channel(channel)).name());
+  }
+
+  /**
    * Waits until the inboxes are empty, every file has had its last pass, and then no receiver has
    * asked for a repair for {@code linger}. Receivers acknowledge nothing, so this is not proof of
    * delivery.

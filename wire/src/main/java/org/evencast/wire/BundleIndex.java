@@ -17,13 +17,29 @@ public record BundleIndex(List<Entry> entries) {
   public static final int ENTRY_OVERHEAD = 40;
 
   private static final int EXPIRED = 1;
+  private static final int WITHDRAWN = 2;
 
   /**
    * One file of a bundle.
    *
-   * @param expired whether the server's policy dropped it; then only its name and size travel
+   * @param expired whether the server dropped it; then only its name and size travel
+   * @param withdrawn whether it was dropped on an operator's order, and not for its age
    */
-  public record Entry(String name, long size, long modifiedNs, long queuedUs, boolean expired) {
+  public record Entry(
+      String name, long size, long modifiedNs, long queuedUs, boolean expired, boolean withdrawn) {
+    /** A file that nobody has withdrawn. */
+    public Entry(String name, long size, long modifiedNs, long queuedUs, boolean expired) {
+      this(name, size, modifiedNs, queuedUs, expired, false);
+    }
+
+    public Entry asExpired() {
+      return new Entry(name, size, modifiedNs, queuedUs, true, false);
+    }
+
+    public Entry asWithdrawn() {
+      return new Entry(name, size, modifiedNs, queuedUs, true, true);
+    }
+
     /** The bytes that it takes in the bundle's body. */
     public long bodyBytes() {
       return expired ? 0 : size;
@@ -42,7 +58,8 @@ public record BundleIndex(List<Entry> entries) {
     long queuedUs = 0;
     for (Entry entry : entries) {
       names.write(list, entry.name);
-      list.number(entry.expired ? EXPIRED : 0).number(entry.size);
+      list.number((entry.expired ? EXPIRED : 0) | (entry.withdrawn ? WITHDRAWN : 0));
+      list.number(entry.size);
       list.signed(entry.modifiedNs - modifiedNs).signed(entry.queuedUs - queuedUs);
       modifiedNs = entry.modifiedNs;
       queuedUs = entry.queuedUs;
@@ -79,11 +96,13 @@ public record BundleIndex(List<Entry> entries) {
     long queuedUs = 0;
     for (int left = list.numberUpTo(MAX_FILES); left > 0; left--) {
       String name = names.read(list);
-      boolean expired = (list.number() & EXPIRED) != 0;
+      long flags = list.number();
+      boolean expired = (flags & EXPIRED) != 0;
+      boolean withdrawn = expired && (flags & WITHDRAWN) != 0;
       long size = list.number();
       modifiedNs += list.signed();
       queuedUs += list.signed();
-      entries.add(new Entry(name, size, modifiedNs, queuedUs, expired));
+      entries.add(new Entry(name, size, modifiedNs, queuedUs, expired, withdrawn));
     }
     return new BundleIndex(entries);
   }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *     they are ahead after a clock has been set back
  * @param expandedSize if the object is a zstd frame, the size of the file or bundle in it; else 0.
  *     A station that does not know of this finds the hash wrong, and so cannot publish the frame
+ * @param resent whether an operator has had it sent once more, so that it is no duplicate
  */
 public record Description(
     String name,
@@ -32,8 +33,8 @@ public record Description(
     Position position,
     int files,
     long aheadUs,
-    long expandedSize) {
-
+    long expandedSize,
+    boolean resent) {
   /** What a segment keeps free after the name for all fields, the signature included. */
   public static final int FIELD_ROOM = 192;
 
@@ -44,6 +45,35 @@ public record Description(
   private static final int PLACE = 5;
   private static final int AHEAD = 6;
   private static final int EXPANDED_SIZE = 7;
+  private static final int RESENT = 8;
+
+  /** Describes an object that is sent for the first time. */
+  public Description(
+      String name,
+      long size,
+      @Nullable Sha256 hash,
+      long modifiedNs,
+      long queuedUs,
+      long channelId,
+      long epoch,
+      Position position,
+      int files,
+      long aheadUs,
+      long expandedSize) {
+    this(
+        name,
+        size,
+        hash,
+        modifiedNs,
+        queuedUs,
+        channelId,
+        epoch,
+        position,
+        files,
+        aheadUs,
+        expandedSize,
+        false);
+  }
 
   /** Describes an object that is not compressed. */
   public Description(
@@ -99,6 +129,9 @@ public record Description(
     if (isCompressed()) {
       writer.field(EXPANDED_SIZE, expandedSize);
     }
+    if (resent) {
+      writer.field(RESENT);
+    }
     WireWriter place = new WireWriter().fixed(channelId, 8).number(epoch);
     return Statement.finish(
         writer
@@ -123,7 +156,8 @@ public record Description(
             Position.read(place),
             place.numberUpTo(BundleIndex.MAX_FILES),
             fields.has(AHEAD) ? fields.get(AHEAD).number() : 0,
-            fields.has(EXPANDED_SIZE) ? fields.get(EXPANDED_SIZE).number() : 0);
+            fields.has(EXPANDED_SIZE) ? fields.get(EXPANDED_SIZE).number() : 0,
+            fields.has(RESENT));
     if (description.files == 0 || (description.files > 1 && !description.isBundle())) {
       throw new WireException("a description has a wrong count of files");
     }

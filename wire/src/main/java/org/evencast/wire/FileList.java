@@ -17,6 +17,7 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
   private static final int LAST = 2;
   private static final int EXPIRED = 4;
   private static final int UNREADABLE = 8;
+  private static final int WITHDRAWN = 16;
 
   /**
    * One file.
@@ -24,6 +25,7 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
    * @param first whether it is the first file of its object
    * @param last whether it is the last file of its object
    * @param unreadable whether the server has found that it cannot read its copy
+   * @param withdrawn as in a bundle's index
    */
   public record Entry(
       long object,
@@ -33,9 +35,23 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
       String name,
       long size,
       boolean expired,
-      boolean unreadable) {
+      boolean unreadable,
+      boolean withdrawn) {
+    /** A file that nobody has withdrawn. */
+    public Entry(
+        long object,
+        long file,
+        boolean first,
+        boolean last,
+        String name,
+        long size,
+        boolean expired,
+        boolean unreadable) {
+      this(object, file, first, last, name, size, expired, unreadable, false);
+    }
+
     public Entry asUnreadable() {
-      return new Entry(object, file, first, last, name, size, expired, true);
+      return new Entry(object, file, first, last, name, size, expired, true, withdrawn);
     }
   }
 
@@ -59,7 +75,8 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
           (entry.first ? FIRST : 0)
               | (entry.last ? LAST : 0)
               | (entry.expired ? EXPIRED : 0)
-              | (entry.unreadable ? UNREADABLE : 0));
+              | (entry.unreadable ? UNREADABLE : 0)
+              | (entry.withdrawn ? WITHDRAWN : 0));
       names.write(coded, entry.name);
       full |= entries.length() + coded.length() > ROOM;
       if (!full) {
@@ -105,7 +122,8 @@ public record FileList(long channelId, long epoch, List<Entry> entries) {
               names.read(list),
               size,
               expired,
-              (flags & UNREADABLE) != 0));
+              (flags & UNREADABLE) != 0,
+              expired && (flags & WITHDRAWN) != 0));
     }
     WireReader stream = fields.get(STREAM);
     return new FileList(stream.fixed(8), stream.number(), entries);

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param finished whether the stream ends at {@code next}, as that of a one-off sender does
  * @param nackAddress where NACKs go; null for where the data comes from
  * @param catchUpUrl the base URL of the catch-up service. A bare ":port" means the sender's host
+ * @param paused whether the server's operator has stopped the channel's queue
  */
 public record Status(
     StreamId stream,
@@ -26,8 +27,8 @@ public record Status(
     boolean finished,
     @Nullable InetSocketAddress nackAddress,
     @Nullable String catchUpUrl,
-    Lineage lineage) {
-
+    Lineage lineage,
+    boolean paused) {
   public static final int MAX_MARKS = 12;
 
   /** The limit for {@code catchUpUrl}, in UTF-8 bytes. */
@@ -41,6 +42,21 @@ public record Status(
   private static final int CATCH_UP = 6;
   private static final int LINEAGE = 7;
   private static final int TRUE_MARKS = 8;
+  private static final int PAUSED = 9;
+
+  /** That of a channel which is not paused. */
+  public Status(
+      StreamId stream,
+      Position next,
+      Position passed,
+      Position retained,
+      List<Mark> marks,
+      boolean finished,
+      @Nullable InetSocketAddress nackAddress,
+      @Nullable String catchUpUrl,
+      Lineage lineage) {
+    this(stream, next, passed, retained, marks, finished, nackAddress, catchUpUrl, lineage, false);
+  }
 
   /** At {@code clockMs} on the server's monotonic clock, nothing from {@code position} was sent. */
   public record Mark(long clockMs, Position position) {}
@@ -86,6 +102,9 @@ public record Status(
     if (lineage.pinsStart()) {
       writer.field(TRUE_MARKS, write(marks));
     }
+    if (paused) {
+      writer.field(PAUSED);
+    }
     return Statement.finish(writer);
   }
 
@@ -130,6 +149,7 @@ public record Status(
         fields.has(FINISHED),
         nack == null ? null : AddressFields.read(nack),
         url == null ? null : url.text(),
-        lineage);
+        lineage,
+        fields.has(PAUSED));
   }
 }

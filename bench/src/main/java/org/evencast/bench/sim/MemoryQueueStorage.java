@@ -44,12 +44,17 @@ final class MemoryQueueStorage implements QueueStorage {
   @Override
   public QueueStorage.Summary summary() {
     Amount none = new Amount(0, 0, 0);
-    return new QueueStorage.Summary(first, first, none, none, 0, List.of());
+    return new QueueStorage.Summary(first, first, new Standing(none, 0, false), none, 0, List.of());
   }
 
   @Override
-  public Amount queued() {
-    return summary().queued();
+  public Standing standing() {
+    return summary().standing();
+  }
+
+  @Override
+  public List<ObjectRow> newest(Line line, int most) {
+    return rowsOf(line).descendingMap().values().stream().limit(most).toList();
   }
 
   @Override
@@ -110,7 +115,7 @@ final class MemoryQueueStorage implements QueueStorage {
   @Override
   public void release(Position from, Retention.Step step) {}
 
-  private Map<Long, ObjectRow> rowsOf(Line line) {
+  private TreeMap<Long, ObjectRow> rowsOf(Line line) {
     return Objects.requireNonNull(waiting.get(line));
   }
 }

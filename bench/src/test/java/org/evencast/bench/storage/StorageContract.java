@@ -437,7 +437,7 @@ abstract class StorageContract {
     queue = load();
     retention = new StoreRetention(store, catalogue, queue.state());
     List<Pass> resumed =
-        queue.resumed(coding.stock()).stream().map(SendQueue.Admission::pass).toList();
+        queue.resumed(coding, policy).stream().map(SendQueue.Admission::pass).toList();
     assertThat(resumed)
         .extracting(pass -> pass.object().number())
         .isSorted()

@@ -1,12 +1,17 @@
 package org.evencast.cli.command;
 
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import org.evencast.api.Receiver;
 import org.evencast.api.Settings;
 import org.evencast.cli.process.ConfigOption;
+import org.evencast.cli.process.Controls;
+import org.evencast.cli.process.HangUps;
 import org.evencast.cli.process.ProcessLifetime;
-import org.evencast.cli.process.Reloads;
+import org.evencast.cli.process.Reload;
+import org.evencast.common.config.ConfigFile;
+import org.evencast.common.config.ConfigOutline;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -21,12 +26,14 @@ final class ClientCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Settings settings = Settings.fromFile(config.file());
-    Semaphore hangUps = Reloads.hangUps();
+    ConfigOutline outline = ConfigFile.load(config.file()).outline();
+    Semaphore hangUps = HangUps.permits();
     return ProcessLifetime.run(
         () -> {
           Receiver receiver = Receiver.start(settings);
-          return new Reloads(
-              hangUps, receiver.stateDirectory(), () -> receiver.reload(settings), receiver);
+          Reload reload = new Reload(config.file(), outline, () -> receiver.reload(settings));
+          return new Controls(
+              hangUps, receiver.stateDirectory(), Map.of(Reload.ACTION, reload), receiver);
         });
   }
 }

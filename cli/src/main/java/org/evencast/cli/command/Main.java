@@ -20,6 +20,7 @@ import org.evencast.cli.process.Logging;
 import org.evencast.cli.process.NativeLibraries;
 import org.evencast.cli.process.ProcessLifetime;
 import org.evencast.cli.process.VectorModule;
+import org.evencast.cli.queue.QueueCommand;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
@@ -50,6 +51,7 @@ import picocli.CommandLine.ParameterException;
       StatusCommand.class,
       CheckCommand.class,
       ReloadCommand.class,
+      QueueCommand.class,
       HandoverCommand.class,
       MoveStateCommand.class,
       DoctorCommand.class,

@@ -2,8 +2,8 @@ package org.evencast.cli.command;
 
 import java.util.concurrent.Callable;
 import org.evencast.cli.process.ConfigOption;
+import org.evencast.cli.process.HangUps;
 import org.evencast.cli.process.ProcessLifetime;
-import org.evencast.cli.process.Reloads;
 import org.evencast.relay.daemon.Relay;
 import org.evencast.relay.settings.RelaySettings;
 import org.slf4j.LoggerFactory;
@@ -20,7 +20,7 @@ final class RelayCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Reloads.onHangUp(
+    HangUps.onHangUp(
         () ->
             LoggerFactory.getLogger(RelayCommand.class)
                 .warn("Nothing was reloaded: a relay needs a restart to apply a change"));

@@ -1,19 +1,22 @@
 package org.evencast.cli.command;
 
 import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.evencast.cli.process.ConfigOption;
-import org.evencast.cli.process.Reloads;
+import org.evencast.cli.process.ControlRequest;
+import org.evencast.cli.process.Reload;
 import org.evencast.common.config.ConfigFile;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
 @Command(
     name = "reload",
-    description = "Has a running server or client read its configuration again, as SIGHUP does.",
+    description =
+        "Has a running server or client read its configuration again, and says what has changed.",
     footerHeading = "%nExample:%n",
     footer = "  evencast reload -c server.toml")
 final class ReloadCommand implements Callable<Integer> {
@@ -24,9 +27,8 @@ final class ReloadCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     config.serverOrClient("restart the relay to apply it");
-    String answer = Reloads.request(ConfigFile.load(config.file()).path("state", "state"));
-    boolean applied = answer.equals(Reloads.APPLIED);
-    (applied ? spec.commandLine().getOut() : spec.commandLine().getErr()).printf("%s%n", answer);
-    return applied ? ExitCode.OK : ExitCode.USAGE;
+    return new ControlRequest(Reload.ACTION, List.of())
+        .sendTo(ConfigFile.load(config.file()).path("state", "state"), Duration.ofMinutes(1))
+        .printTo(spec.commandLine());
   }
 }

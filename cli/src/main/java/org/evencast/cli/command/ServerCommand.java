@@ -1,12 +1,18 @@
 package org.evencast.cli.command;
 
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import org.evencast.api.Sender;
 import org.evencast.api.Settings;
 import org.evencast.cli.process.ConfigOption;
+import org.evencast.cli.process.Controls;
+import org.evencast.cli.process.HangUps;
 import org.evencast.cli.process.ProcessLifetime;
-import org.evencast.cli.process.Reloads;
+import org.evencast.cli.process.Reload;
+import org.evencast.cli.queue.QueueCommand;
+import org.evencast.common.config.ConfigFile;
+import org.evencast.common.config.ConfigOutline;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -21,12 +27,18 @@ final class ServerCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Settings settings = Settings.fromFile(config.file());
-    Semaphore hangUps = Reloads.hangUps();
+    ConfigOutline outline = ConfigFile.load(config.file()).outline();
+    Semaphore hangUps = HangUps.permits();
     return ProcessLifetime.run(
         () -> {
           Sender sender = Sender.start(settings);
-          return new Reloads(
-              hangUps, sender.stateDirectory(), () -> sender.reload(settings), sender);
+          Map<String, Controls.Handler> handlers =
+              Map.of(
+                  Reload.ACTION,
+                  new Reload(config.file(), outline, () -> sender.reload(settings)),
+                  QueueCommand.ACTION,
+                  arguments -> QueueCommand.carryOut(sender, arguments));
+          return new Controls(hangUps, sender.stateDirectory(), handlers, sender);
         });
   }
 }

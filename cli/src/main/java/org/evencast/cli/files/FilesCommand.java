@@ -31,8 +31,8 @@ import picocli.CommandLine.Spec;
     description = "Lists what became of each file, whether or not the daemon runs.",
     footer = {
       "",
-      "A client's states: pending, delivered, filtered, superseded, expired, lost, unknown.",
-      "A server's states: queued, sending, sent, expired, unreadable, duplicate.",
+      "A client's states: pending, delivered, filtered, superseded, expired, withdrawn, lost, unknown.",
+      "A server's states: queued, sending, sent, expired, unreadable, withdrawn, duplicate.",
       "",
       "Examples:",
       "  evencast files -c client.toml --state lost --since 24h",
@@ -43,9 +43,9 @@ public final class FilesCommand implements Callable<Integer> {
   private static final List<String> CLIENT_STATES =
       List.of("pending", "delivered", "filtered", "superseded", "expired", "lost");
 
-  /** Unknown rows hold no files, so they have a sum only where there are any. */
+  /** The last two have a sum only where there are any. */
   private static final List<String> SELECTABLE =
-      Stream.concat(CLIENT_STATES.stream(), Stream.of("unknown")).toList();
+      Stream.concat(CLIENT_STATES.stream(), Stream.of("withdrawn", "unknown")).toList();
 
   @Spec CommandSpec spec;
 
@@ -97,11 +97,12 @@ public final class FilesCommand implements Callable<Integer> {
   }
 
   private void listServer(ServerConfig server) throws IOException {
-    // Duplicates have a sum only where there are any.
+    // These two have a sum only where there are any.
     Sums sums =
         new Sums(
             FileListing.STATES.stream()
-                .filter(state -> !state.equals(FileListing.DUPLICATE))
+                .filter(
+                    state -> !List.of(FileListing.WITHDRAWN, FileListing.DUPLICATE).contains(state))
                 .toList());
     try (Catalogue catalogue = Clusters.catalogue(server)) {
       Consumer<FileLine> printer = printer(sums);

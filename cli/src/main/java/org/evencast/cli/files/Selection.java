@@ -75,8 +75,7 @@ final class Selection {
   }
 
   private boolean matchesName(String name) {
-    String last = name.substring(name.lastIndexOf('/') + 1);
-    return names.stream().anyMatch(glob -> Glob.matches(glob, name) || Glob.matches(glob, last));
+    return names.stream().anyMatch(glob -> Glob.matchesFile(glob, name));
   }
 
   static final class Since implements CommandLine.ITypeConverter<Instant> {

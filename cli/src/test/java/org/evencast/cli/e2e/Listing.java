@@ -20,7 +20,8 @@ record Listing(int status, String out, String err) {
   static Listing run(String command, Node node, String... arguments) throws IOException {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    Stream<String> head = Stream.of(command, "-c", node.config().toString());
+    Stream<String> head =
+        Stream.concat(Stream.of(command.split(" ", -1)), Stream.of("-c", node.config().toString()));
     int status =
         Main.commandLine()
             .setOut(new PrintWriter(out))

@@ -165,7 +165,8 @@ final class SenderState {
             status.finished() && other.finished(),
             status.nackAddress(),
             status.catchUpUrl(),
-            status.lineage());
+            status.lineage(),
+            status.paused());
     // A server that has gone back in time ends its old stream earlier than the station saw it go.
     if (believed == null
         || agreed.next().object() >= believed.next().object()

@@ -26,4 +26,9 @@ public record StreamView(
     long stagedBytes,
     long receivedBytes,
     boolean limited,
-    long serverWallMs) {}
+    long serverWallMs) {
+  /** Whether the server's operator has paused the channel. */
+  public boolean isPaused() {
+    return status != null && status.paused();
+  }
+}

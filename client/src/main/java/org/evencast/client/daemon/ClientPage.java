@@ -206,12 +206,13 @@ final class ClientPage implements StatusSite.Source {
     boolean receiving =
         group.streams().stream()
             .anyMatch(stream -> stream.hasHadData() && stream.idleNs() < RECEIVING_NS);
+    boolean paused = group.streams().stream().anyMatch(StreamView::isPaused);
     return new ClientStatus.Channel(
         label,
         group.address().toString(),
         !group.entitled()
             ? "not entitled"
-            : group.silent() ? "silent" : receiving ? "receiving" : "idle",
+            : group.silent() ? "silent" : receiving ? "receiving" : paused ? "paused" : "idle",
         rate,
         group.count(ClientCounter.PACKETS),
         Math.max(0, group.count(ClientCounter.PACKETS_LOST) - group.kernelDrops()),

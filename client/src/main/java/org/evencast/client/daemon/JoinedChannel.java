@@ -70,6 +70,7 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
 
   // Copies for the metrics, which other threads read.
   private volatile boolean silent;
+  private volatile boolean paused;
   private volatile double loss;
   private volatile long pendingObjects;
 
@@ -199,6 +200,11 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
 
     streams.forEach(stream -> stream.staging().checkpoint(nowNs));
     List<StreamView> views = session.streams(nowNs);
+    if (paused != views.stream().anyMatch(StreamView::isPaused)) {
+      paused = !paused;
+      LOG.info(
+          "Channel {} is {} at the server", wanted.name, paused ? "paused" : "no longer paused");
+    }
     loss = views.stream().mapToDouble(StreamView::loss).max().orElse(0);
     pendingObjects = views.stream().mapToLong(StreamView::pendingObjects).sum();
   }
@@ -243,6 +249,8 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
         "Times that the kernel dropped what had arrived, for want of buffer.",
         socket.feed()::kernelDrops);
     metrics.gauge("silent", "1 while not even heartbeats arrive.", () -> silent ? 1 : 0);
+    metrics.gauge(
+        "paused", "1 while the server's operator has paused the channel.", () -> paused ? 1 : 0);
     metrics.gauge("loss_ratio", "Recent packet loss, from 0 to 1.", () -> loss);
     metrics.gauge(
         "pending_objects",

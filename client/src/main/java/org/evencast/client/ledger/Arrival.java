@@ -35,6 +35,11 @@ public record Arrival(
     return new Arrival(name, size, queuedUs, FileState.EXPIRED, null, CauseTexts.EXPIRED, null);
   }
 
+  /** A file that the server's operator took out of the queue. */
+  public static Arrival withdrawn(String name, long size, long queuedUs) {
+    return new Arrival(name, size, queuedUs, FileState.WITHDRAWN, null, CauseTexts.WITHDRAWN, null);
+  }
+
   /** A file that the subscription does not want. */
   public static Arrival filtered(String name, long size, long queuedUs, String cause) {
     return new Arrival(name, size, queuedUs, FileState.FILTERED, null, cause, null);

@@ -20,6 +20,7 @@ public final class CauseTexts {
 
   static final String DATABASE_LIMIT = "the database limit was reached";
   static final String EXPIRED = "older than the channel's max-age";
+  static final String WITHDRAWN = "withdrawn by the server's operator";
   public static final String FILTERED = "the subscription's patterns leave it out";
   public static final String EXISTS = "a file of that name exists, and is kept";
   public static final String PERMISSIONS_TAKEN = "it is a list of permissions, and no file";

@@ -30,9 +30,11 @@ final class CopyJudge {
    * Takes in a verified file, and settles its row if it is a duplicate or too old.
    *
    * @param row as it was before the file arrived, but with its name and queue time
+   * @param resent whether the server's operator has had it sent once more
    * @return whether the caller is to go on with it as with any other file
    */
-  boolean admit(OneCopyRule rule, LedgerRow row, Arrival arrival) throws SQLException {
+  boolean admit(OneCopyRule rule, LedgerRow row, Arrival arrival, boolean resent)
+      throws SQLException {
     Arrival.Content content = arrival.content();
     if (content == null) {
       return true;
@@ -59,6 +61,11 @@ final class CopyJudge {
       change.supersede(row);
       return false;
     }
+    if (verdict == Verdict.DUPLICATE && resent && !history.endsOtherThan(hash)) {
+      losses.review(rule, name, history);
+      return true;
+    }
+
     boolean admitted = verdict == Verdict.NEW || (verdict == Verdict.OLDER && keepsEveryVersion);
     if (verdict == Verdict.DUPLICATE) {
       drop(row.placed(null, duplicateKey));

@@ -20,7 +20,10 @@ public enum FileState {
   LOST("lost"),
   FILTERED("filtered"),
   /** Stands for no file, but for a time in which any number may have been sent. */
-  UNKNOWN("unknown");
+  UNKNOWN("unknown"),
+
+  /** The server's operator took it out of the queue. */
+  WITHDRAWN("withdrawn");
 
   private static final FileState[] ALL = values();
 

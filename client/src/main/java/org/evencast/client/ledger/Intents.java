@@ -55,7 +55,7 @@ final class Intents {
           LedgerRow row =
               lacking.named(
                   arrival.name(), arrival.size(), arrival.queuedUs(), description.aheadUs());
-          if (rule != null && !copies.admit(rule, row, arrival)) {
+          if (rule != null && !copies.admit(rule, row, arrival, description.resent())) {
             return;
           }
           if (arrival.directory() == null) {

@@ -164,7 +164,12 @@ final class StreamTiling {
             return;
           }
           FileList.Entry entry = run.get((int) (row.file() - head.file()));
-          if (entry.expired()) {
+          if (entry.withdrawn()) {
+            change.settle(
+                row.named(entry.name(), entry.size(), 0, 0),
+                FileState.WITHDRAWN,
+                CauseTexts.WITHDRAWN);
+          } else if (entry.expired()) {
             change.settle(
                 row.named(entry.name(), entry.size(), 0, 0), FileState.EXPIRED, CauseTexts.EXPIRED);
           } else if (entry.unreadable() && row.state() != FileState.LOST) {

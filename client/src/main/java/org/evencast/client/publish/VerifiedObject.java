@@ -23,7 +23,19 @@ public record VerifiedObject(
       long queuedUs,
       @Nullable Path staged,
       boolean flushed,
-      @Nullable Sha256 hash) {}
+      @Nullable Sha256 hash,
+      boolean withdrawn) {
+    /** A file that the server's operator has not withdrawn. */
+    public Member(
+        String name,
+        long size,
+        long queuedUs,
+        @Nullable Path staged,
+        boolean flushed,
+        @Nullable Sha256 hash) {
+      this(name, size, queuedUs, staged, flushed, hash, false);
+    }
+  }
 
   /** The time of day at which a file was queued, by the server's clock; 0 if that is unknown. */
   long queuedAtUs(Member file) {

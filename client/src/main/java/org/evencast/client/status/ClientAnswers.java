@@ -51,6 +51,10 @@ public final class ClientAnswers {
           silent == channels.size() ? "Silent" : "Partly silent",
           "Not even heartbeats arrive on " + silent + all + ".");
     }
+    long paused = count(channels, "paused");
+    if (receiving == 0 && paused > 0) {
+      return Answer.neutral("Paused", "The server's operator has paused " + paused + all + ".");
+    }
     return receiving == 0
         ? Answer.neutral("Idle", "No file is being sent on the subscribed channels.")
         : Answer.good("Receiving " + rate, receiving + all + " busy.");

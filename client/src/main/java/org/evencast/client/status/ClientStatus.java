@@ -26,7 +26,8 @@ public record ClientStatus(
   /**
    * One joined channel. Counts are since it was joined.
    *
-   * @param state "receiving", "idle" while only heartbeats come, "silent" or "not entitled"
+   * @param state "receiving", "idle" while only heartbeats come, "paused" by the server's operator,
+   *     "silent" or "not entitled"
    * @param networkLost packets that never reached this host
    * @param hostDropped packets that did, and that the kernel or the station dropped
    * @param limited whether the server holds this station to its repair budget

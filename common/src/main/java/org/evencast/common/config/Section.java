@@ -153,6 +153,13 @@ public final class Section {
     keys.rejectUnknown();
   }
 
+  /** All that is written, to compare with another version of the file. */
+  public ConfigOutline outline() {
+    ConfigOutline outline = new ConfigOutline();
+    keys.outline("", outline);
+    return outline;
+  }
+
   private <T> T convert(String key, Object value, Function<String, T> parser) {
     if (value instanceof TomlArray || value instanceof TomlTable) {
       throw error(key, "expected a single value, not a list or a section");

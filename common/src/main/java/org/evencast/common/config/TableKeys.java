@@ -211,4 +211,33 @@ final class TableKeys {
   private static int lineOf(@Nullable TomlPosition position) {
     return position == null ? 0 : position.line();
   }
+
+  /** Adds each written value, here and below, under a label that says where it stands. */
+  void outline(String place, ConfigOutline into) {
+    for (List<Entry> entries : written.values()) {
+      for (Entry entry : entries) {
+        boolean isEmptyList = entry.value() instanceof TomlArray array && array.isEmpty();
+        if (isEmptyList || !holdsTables(entry)) {
+          into.addValue(
+              place,
+              entry.key(),
+              entry.value() instanceof TomlArray array ? array.toList() : entry.value());
+        } else {
+          for (TableKeys table : tablesIn(entry, headerOf(entry))) {
+            table.outline(
+                into.addTable(place, (entry.key() + " " + table.identity()).strip()), into);
+          }
+        }
+      }
+    }
+  }
+
+  /** What tells this table from others of its kind. */
+  private String identity() {
+    return Stream.of("name", "channel", "address", "match", "to")
+        .flatMap(key -> written.getOrDefault(key, List.of()).stream())
+        .map(entry -> entry.value().toString())
+        .findFirst()
+        .orElse("");
+  }
 }

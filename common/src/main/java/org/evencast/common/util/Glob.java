@@ -30,4 +30,10 @@ public final class Glob {
     }
     return p == pattern.length;
   }
+
+  /** Whether a file's name matches, with or without its directories. */
+  public static boolean matchesFile(String glob, String name) {
+    int slash = name.lastIndexOf('/');
+    return matches(glob, name) || (slash >= 0 && matches(glob, name.substring(slash + 1)));
+  }
 }

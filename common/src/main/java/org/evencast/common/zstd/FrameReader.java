@@ -1,5 +1,6 @@
 package org.evencast.common.zstd;
 
+import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
 import java.io.IOException;
@@ -21,6 +22,16 @@ public final class FrameReader {
   private static final int BUFFER_BYTES = 128 << 10;
 
   private FrameReader() {}
+
+  /** Expands a small frame in memory, to no more than {@code size} bytes. */
+  public static byte[] expand(byte[] frame, int size) throws IOException, BadFrameException {
+    ZstdLibrary.require();
+    try {
+      return Zstd.decompress(frame, size);
+    } catch (ZstdException e) {
+      throw new BadFrameException("zstd refuses its frame: " + e.getMessage());
+    }
+  }
 
   /**
    * Expands the first {@code frameBytes} of a file, which must be one frame of {@code size} bytes.

@@ -43,6 +43,10 @@ final class ChannelTable {
   static void arrive(Sql sql, long key, SealedObject object, long stamp, long nowUs)
       throws SQLException {
     SqlQueueStorage.addArrival(sql, key, object, nowUs);
+    alertSender(sql, key, stamp);
+  }
+
+  static void alertSender(Sql sql, long key, long stamp) throws SQLException {
     sql.update("UPDATE channels SET last_arrival = ? WHERE id = ?", stamp, key);
   }
 
@@ -54,15 +58,6 @@ final class ChannelTable {
             stamp)
         .forEach(entry -> stamps.put(entry.getKey(), entry.getValue()));
     return stamps;
-  }
-
-  /** What counts against the channel's queue-size. */
-  static long queuedBytes(Sql sql, long key) throws SQLException {
-    return sql.queryLong(
-        "SELECT sum(bytes + objects * ?) FROM totals WHERE channel = ? AND "
-            + StoreSchema.IS_UNFINISHED,
-        SealedObject.DISK_OVERHEAD,
-        key);
   }
 
   static Map<String, ClusterView.Queue> queues(Sql sql) throws SQLException {

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import org.evencast.common.db.Sql;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.DuplicateMemory;
+import org.evencast.server.store.QueueEdits;
 import org.evencast.wire.Sha256;
 import org.jspecify.annotations.Nullable;
 
@@ -131,7 +132,7 @@ public final class Claims {
           } else {
             return record(sql, service.nowUs, key, offer, claim, uploaded);
           }
-          return new Conclusion(verdict, 0, ChannelTable.queuedBytes(sql, key), 0);
+          return new Conclusion(verdict, 0, QueueEdits.queuedBytes(sql, key), 0);
         });
   }
 
@@ -156,7 +157,7 @@ public final class Claims {
       ChannelTable.arrive(sql, key, uploaded, stamp, nowUs);
       forgotten = memory.note(sql, uploaded, offer.hashes, offer.window, nowUs);
     }
-    return new Conclusion(Verdict.RECORDED, stamp, ChannelTable.queuedBytes(sql, key), forgotten);
+    return new Conclusion(Verdict.RECORDED, stamp, QueueEdits.queuedBytes(sql, key), forgotten);
   }
 
   private Verdict abandon(Sql sql, Claim claim, Verdict verdict) throws SQLException {

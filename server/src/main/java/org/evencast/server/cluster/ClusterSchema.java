@@ -62,6 +62,8 @@ public final class ClusterSchema {
         needs_stream BIGINT NOT NULL DEFAULT 0,
         last_arrival BIGINT NOT NULL DEFAULT 0,
         restricted BIGINT NOT NULL DEFAULT 0,
+        edits BIGINT NOT NULL DEFAULT 0,
+        paused BIGINT NOT NULL DEFAULT 0,
         channel_keys BYTEA);
       CREATE TABLE objects (
         id BIGINT PRIMARY KEY,
@@ -85,7 +87,8 @@ public final class ClusterSchema {
         info BYTEA,
         bundle_index BYTEA,
         ahead_us BIGINT NOT NULL DEFAULT 0,
-        expanded_size BIGINT NOT NULL DEFAULT 0);
+        expanded_size BIGINT NOT NULL DEFAULT 0,
+        first_id BIGINT NOT NULL DEFAULT 0);
       CREATE INDEX queued ON objects (channel, line, id) WHERE %1$s;
       CREATE INDEX resting ON objects (channel, passed_us, id) WHERE %2$s;
       CREATE INDEX dropped ON objects (channel) WHERE %3$s;

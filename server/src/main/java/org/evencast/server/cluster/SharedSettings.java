@@ -91,6 +91,7 @@ public record SharedSettings(String text, long hash) {
     values.put("compress", coding.compress());
     values.put("queue-size", policy.queueSize().bytes());
     values.put("max-age", String.valueOf(policy.maxAge()));
+    values.put("order", policy.order());
     values.put("repeat or repeat-after", List.of(policy.repeat(), policy.repeatAfter()));
     values.put("retain or retain-size", List.of(policy.retain(), policy.retainSize().bytes()));
     values.put("duplicates", String.valueOf(channel.duplicates()));

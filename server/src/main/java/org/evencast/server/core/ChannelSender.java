@@ -139,6 +139,15 @@ public final class ChannelSender {
     status.retained = retained;
   }
 
+  /** Sets whether the status says that the channel's queue is paused. */
+  public void declarePaused(boolean paused) {
+    if (paused != status.paused) {
+      status.paused = paused;
+      heartbeats.quicken();
+      budget.wake.run();
+    }
+  }
+
   /** Sets what the status says of the channel's other streams. */
   public void declare(Lineage lineage) {
     status.lineage = lineage;

@@ -18,6 +18,7 @@ final class StatusKeeper {
   Position passed = Position.START;
   Position retained = Position.START;
   boolean finished;
+  boolean paused;
   Lineage lineage = Lineage.NONE;
 
   private final StreamId id;
@@ -68,7 +69,8 @@ final class StatusKeeper {
             finished,
             settings.nackAddress(),
             settings.catchUpUrl(),
-            lineage);
+            lineage,
+            paused);
     if (!status.equals(current)) {
       current = status;
       refreshedNs = nowNs;

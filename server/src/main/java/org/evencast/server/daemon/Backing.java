@@ -10,6 +10,7 @@ import org.evencast.common.metrics.Metrics;
 import org.evencast.server.access.KeyStorage;
 import org.evencast.server.catchup.CatchUpServer;
 import org.evencast.server.inbox.InboxWatcher;
+import org.evencast.server.orders.QueueAccess;
 import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.SendQueue;
 import org.evencast.server.settings.ChannelConfig;
@@ -69,6 +70,9 @@ interface Backing extends Closeable {
 
   /** May take seconds. The results are in the order of the channels. */
   List<TakenUp> takeUp(List<ChannelConfig> channels) throws IOException;
+
+  /** For an operator's orders. Throws if the channel is not running. */
+  QueueAccess queueOf(String channel) throws IOException;
 
   /** Null for a lone server. */
   @Nullable NodeStanding standing();

@@ -12,6 +12,7 @@ import org.evencast.common.metrics.Counters;
 import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.MulticastReceiver;
+import org.evencast.common.threads.Supervisor;
 import org.evencast.common.units.Rate;
 import org.evencast.server.access.Restriction;
 import org.evencast.server.core.BlockRead;
@@ -159,7 +160,7 @@ public final class Channel implements Intake.Sink {
 
   @Override
   public void enqueue(List<SealedObject> objects) {
-    feeder.queue.enqueue(objects);
+    Supervisor.follow(feeder.queue.enqueue(objects));
   }
 
   @Override
@@ -270,7 +271,7 @@ public final class Channel implements Intake.Sink {
     boolean hasWork =
         queue.oldestUs() != QueueState.NONE
             || (queue.queued().objects() > 0 && queue.restingSinceUs() == QueueState.NONE);
-    boolean held = restriction != null && restriction.isHolding();
+    boolean held = queue.paused() || (restriction != null && restriction.isHolding());
     long bitsPerSecond =
         Math.min(
             runtime.allowedRate().bitsPerSecond(),

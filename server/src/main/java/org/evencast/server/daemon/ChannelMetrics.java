@@ -33,6 +33,10 @@ final class ChannelMetrics {
         "How long the oldest file has waited for its first pass.",
         () -> channel.queueAge().toMillis() / 1e3);
     metrics.gauge(
+        "paused",
+        "1 while an operator has paused the channel.",
+        () -> queue.get().paused() ? 1 : 0);
+    metrics.gauge(
         "queue_full",
         "1 while files wait in the inbox for room in the queue.",
         () -> feed.isFull() ? 1 : 0);

@@ -26,10 +26,12 @@ import org.evencast.server.cluster.BucketSweeper;
 import org.evencast.server.cluster.CatchUpOffers;
 import org.evencast.server.cluster.ClusterDatabase;
 import org.evencast.server.cluster.ClusterView;
+import org.evencast.server.cluster.NodeQueueAccess;
 import org.evencast.server.cluster.SendingLease;
 import org.evencast.server.cluster.WatchedBucket;
 import org.evencast.server.intake.UploadLanes;
 import org.evencast.server.intake.UploadingIntake;
+import org.evencast.server.orders.QueueAccess;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.ClusterConfig;
 import org.evencast.server.settings.ServerConfig;
@@ -229,6 +231,15 @@ final class ClusterBacking implements Backing {
   @Override
   public List<TakenUp> takeUp(List<ChannelConfig> channels) throws IOException {
     return requireNonNull(running).role.takeUp(channels);
+  }
+
+  @Override
+  public QueueAccess queueOf(String channel) throws IOException {
+    if (database.trouble() != null) {
+      throw new IOException("database: " + database.trouble());
+    }
+    return new NodeQueueAccess(
+        database, bucket, contents, channel, requireNonNull(running).intakes.counters(channel));
   }
 
   @Override

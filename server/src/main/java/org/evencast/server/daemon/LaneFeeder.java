@@ -58,7 +58,7 @@ final class LaneFeeder {
     this.counters = counters;
     this.onCommit = onCommit;
     queue = new QueueWriter(runtime, store, loaded, config, counters, this::onResult);
-    admit(loaded.resumed(config.get().coding().stock()), loaded.state());
+    admit(loaded.resumed(config.get().coding(), config.get().policy()), loaded.state());
   }
 
   /** The object with this id, if a pass of it is under way. */
@@ -126,6 +126,7 @@ final class LaneFeeder {
       senders.admit(admission.pass(), nowNs);
     }
     senders.floors(state.passed(), withdrawn ? state.next() : state.retained());
+    senders.current.declarePaused(state.paused());
   }
 
   private Map<Lane, Long> room() {

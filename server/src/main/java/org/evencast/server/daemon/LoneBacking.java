@@ -17,6 +17,7 @@ import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 import org.evencast.server.access.KeyFile;
 import org.evencast.server.intake.Intake;
+import org.evencast.server.orders.QueueAccess;
 import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.settings.ChannelConfig;
@@ -149,6 +150,15 @@ final class LoneBacking implements Backing {
               + DiskErrors.describe(store.directory(), e),
           e);
     }
+  }
+
+  @Override
+  public QueueAccess queueOf(String channel) throws IOException {
+    ServedChannel served = requireNonNull(parts).channels().byName().get(channel);
+    if (served == null) {
+      throw new IOException("channel " + channel + " is not running; see the server's health");
+    }
+    return new LoneQueueAccess(served.channel, store.contents(channel), store.disk(), clock);
   }
 
   @Override

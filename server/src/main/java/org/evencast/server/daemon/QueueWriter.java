@@ -72,12 +72,15 @@ final class QueueWriter {
     return state;
   }
 
-  synchronized void enqueue(List<SealedObject> objects) {
-    next.news.sealed.addAll(objects);
+  /** The result completes once they are recorded; never, if the channel has stopped. */
+  synchronized CompletableFuture<?> enqueue(List<SealedObject> objects) {
+    Transaction transaction = next;
+    transaction.news.sealed.addAll(objects);
     commitIfDue();
+    return transaction.committed;
   }
 
-  /** Another writer has added to the queue. */
+  /** Another writer has changed the queue. */
   synchronized void noteArrivals() {
     next.news.arrivals = true;
     commitIfDue();
@@ -160,9 +163,7 @@ final class QueueWriter {
         // The attempt before was rolled back, and the queue in memory has its changes.
         queue = store.readQueue(runtime.signer);
       }
-      if (store.shared()) {
-        queue.noticeArrivals();
-      }
+      queue.noticeChanges();
       QueueRules rules = rules(offered);
       forgotten = 0;
       for (SealedObject object : news.sealed) {

@@ -9,7 +9,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.evencast.common.config.ConfigException;
 import org.evencast.common.files.OpenResources;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.Worker;
@@ -29,7 +31,10 @@ import org.evencast.server.catchup.CatchUpServer;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.inbox.InboxWatcher;
 import org.evencast.server.inbox.WatchSettings;
+import org.evencast.server.orders.OrderRunner;
+import org.evencast.server.orders.QueueOrder;
 import org.evencast.server.queue.Signer;
+import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.ClusterConfig;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Catalogue;
@@ -63,6 +68,7 @@ public final class Server implements AutoCloseable {
   private final String name;
   private final SendingRuntime runtime;
   private final Backing backing;
+  private final Catalogue catalogue;
   private final InboxWatcher watcher;
   private final ChannelSet channels;
   private final @Nullable UnicastSocket nacks;
@@ -84,7 +90,7 @@ public final class Server implements AutoCloseable {
                 ? new LoneBacking(host, config, health)
                 : new ClusterBacking(host, config, cluster, health));
     name = backing.serverName();
-    Catalogue catalogue = parts.own(backing.openCatalogue());
+    catalogue = parts.own(backing.openCatalogue());
     int readers = cluster == null ? SendingRuntime.diskReaders(host) : BUCKET_READERS;
     runtime =
         parts.own(
@@ -211,6 +217,19 @@ public final class Server implements AutoCloseable {
       supervisor.extend(() -> backing.reload(wanted));
     }
     return fixed;
+  }
+
+  /**
+   * Carries out an operator's order, at any node of a cluster.
+   *
+   * @return fails with an {@link IOException} that says how far it came. Cancelling it stops the
+   *     order
+   * @throws ConfigException if there is no such channel
+   */
+  public CompletableFuture<QueueOrder.Outcome> order(QueueOrder order) throws IOException {
+    ChannelConfig channel = channels.config().channel(order.channel());
+    return OrderRunner.start(
+        order, channel, backing.queueOf(channel.name()), catalogue, runtime.workers.orders);
   }
 
   /** Why the server is unhealthy, a line for each reason; empty when all is well. */

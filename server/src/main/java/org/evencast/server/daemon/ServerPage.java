@@ -244,7 +244,7 @@ final class ServerPage implements StatusSite.Source {
         view.config().destination().address().toString(),
         served.channel.problem().isPresent()
             ? "blocked"
-            : view.full() ? "full" : busy ? "sending" : "idle",
+            : view.queue().paused() ? "paused" : view.full() ? "full" : busy ? "sending" : "idle",
         rate,
         view.queue().queued().files(),
         view.queue().queued().bytes(),

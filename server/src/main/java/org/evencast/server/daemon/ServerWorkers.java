@@ -24,6 +24,9 @@ final class ServerWorkers implements AutoCloseable {
   /** Follows the restricted channels' stations and wraps their keys, which may take seconds. */
   final Worker keys;
 
+  /** Carries out operators' orders, which may copy large files. */
+  final Worker orders;
+
   final IntakePools intake;
 
   private final Host host;
@@ -36,6 +39,7 @@ final class ServerWorkers implements AutoCloseable {
     timer = add("timer", 1);
     janitor = add("janitor", 1);
     keys = add("keys", 1);
+    orders = add("orders", 1);
     // A hash cannot be split, and one core hashes 5 to 15 Gb/s, so large files go side by side.
     int hashers = Math.max(2, Math.min(4, host.cores() / 2));
     intake =

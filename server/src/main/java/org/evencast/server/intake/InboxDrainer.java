@@ -105,6 +105,8 @@ final class InboxDrainer {
     boolean more = leftOver || offered.size() == POLL_FILES;
     Coding coding = sink.config().coding();
     BundleLimit limit = BundleLimit.of(sink.linkRate(), sink.config());
+    boolean keepsOrder = sink.config().policy().keepsOrder();
+    long restUntilNs = startNs + (more ? 0 : GATHER_NS);
     List<InboxFile> smalls = new ArrayList<>();
     List<InboxFile> singles = new ArrayList<>();
     for (long room = room(); room > 0 && !offered.isEmpty() && !turns.isStopped(); ) {
@@ -118,23 +120,34 @@ final class InboxDrainer {
         singles.add(file);
         room -= file.size() + SealedObject.DISK_OVERHEAD;
       } else {
+        if (keepsOrder && !singles.isEmpty()) {
+          take(smalls, singles, limit, restUntilNs);
+        }
         smalls.add(file);
         room -= file.size() + limit.shareOfOverhead(file.size());
       }
     }
-    for (List<InboxFile> bundle :
-        limit.split(smalls, file -> BundleLimit.weight(file.name(), file.size()))) {
-      turns.restUntil(startNs + (more ? 0 : GATHER_NS));
-      taker.take(bundle);
-      taker.hurry();
-    }
-    singles.forEach(file -> taker.take(List.of(file)));
+    take(smalls, singles, limit, restUntilNs);
     if (!offered.isEmpty() && !turns.isStopped()) {
       backlog = Backlog.QUEUE_FULL;
       logFull();
     } else {
       backlog = more ? Backlog.MORE : Backlog.NONE;
     }
+  }
+
+  /** Takes the small files and then the others, and empties both lists. */
+  private void take(
+      List<InboxFile> smalls, List<InboxFile> singles, BundleLimit limit, long restUntilNs) {
+    for (List<InboxFile> bundle :
+        limit.split(List.copyOf(smalls), file -> BundleLimit.weight(file.name(), file.size()))) {
+      turns.restUntil(restUntilNs);
+      taker.take(bundle);
+      taker.hurry();
+    }
+    singles.forEach(file -> taker.take(List.of(file)));
+    smalls.clear();
+    singles.clear();
   }
 
   private void followReload() {

@@ -81,7 +81,7 @@ public final class Intake {
         new DuplicateFilter(clock, store, () -> sink.config().duplicates(), sink.counters());
     packer =
         new Packer(store, inbox, compressor, filter, originals, sink::enqueue, turns::isStopped);
-    packing = new PackScheduler(packer, pools);
+    packing = new PackScheduler(packer, pools, () -> sink.config().policy().keepsOrder());
     taker = new FileTaker(clock, inbox, store, filter, packing);
     drainer = new InboxDrainer(clock, store.unrecorded(), sink, inbox, config, turns, taker);
   }

@@ -3,6 +3,7 @@ package org.evencast.server.intake;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.evencast.server.core.Lane;
 
 /**
@@ -21,9 +22,14 @@ final class PackScheduler {
   private final Packer packer;
   private final SerialExecutor medium;
   private final SideBySide large;
+  private final SerialExecutor inOrder;
+  private final BooleanSupplier keepsOrder;
   private final List<TakenFiles> group = new ArrayList<>();
 
-  PackScheduler(Packer packer, IntakePools pools) {
+  /** While {@code keepsOrder} holds, all takes are packed one after another. */
+  PackScheduler(Packer packer, IntakePools pools, BooleanSupplier keepsOrder) {
+    this.keepsOrder = keepsOrder;
+    inOrder = new SerialExecutor(pools.large());
     this.packer = packer;
     medium = new SerialExecutor(pools.medium());
     large = new SideBySide(pools.large(), pools.largeThreads());
@@ -31,7 +37,9 @@ final class PackScheduler {
 
   void add(TakenFiles take) {
     Lane lane = Lane.of(take.bytes());
-    if (lane == Lane.LARGE) {
+    if (keepsOrder.getAsBoolean()) {
+      inOrder.execute(() -> packer.pack(List.of(take)));
+    } else if (lane == Lane.LARGE) {
       large.execute(() -> packer.store(List.of(take)), packer::queue);
     } else if (lane == Lane.MEDIUM || (take.names().size() >= FLOOD_FILES && medium.isIdle())) {
       medium.execute(() -> packer.pack(List.of(take)));
@@ -57,6 +65,6 @@ final class PackScheduler {
 
   /** Any thread may call. The result completes once nothing is being packed beside the turn. */
   CompletableFuture<?> close() {
-    return CompletableFuture.allOf(medium.close(), large.close());
+    return CompletableFuture.allOf(medium.close(), large.close(), inOrder.close());
   }
 }

@@ -55,6 +55,10 @@ final class Shipper implements InboxDrainer.Taker {
   private final UnrecordedObjects underWay;
 
   private final Map<Lane, Slots> slots = new ConcurrentHashMap<>();
+
+  /** Lets one parcel be under way at a time, so that their ids are in the order of the inbox. */
+  private final Slots inOrder;
+
   private final Map<Object, CompletableFuture<?>> running = new ConcurrentHashMap<>();
   private final Queue<Removal> stuck = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Trouble trouble;
@@ -73,6 +77,7 @@ final class Shipper implements InboxDrainer.Taker {
     String name = channel.config().name();
     claims = new Claims(node.database(), name);
     spool = node.spool();
+    inOrder = new Slots(1, node.lanes().threads(Lane.SMALL));
     compressor =
         new Compressor(
             node.clock(),
@@ -291,7 +296,9 @@ final class Shipper implements InboxDrainer.Taker {
   }
 
   private Slots slotsOf(Lane lane) {
-    return slots.computeIfAbsent(lane, node.lanes()::newSlots);
+    return channel.config().policy().keepsOrder()
+        ? inOrder
+        : slots.computeIfAbsent(lane, node.lanes()::newSlots);
   }
 
   private CompletableFuture<?> track(CompletableFuture<?> work) {

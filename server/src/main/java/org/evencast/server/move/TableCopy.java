@@ -30,13 +30,13 @@ final class TableCopy {
   void all(List<Long> channels) throws IOException {
     copy(
         "channels",
-        "id, name, server, epoch, next_object, next_file, retained_object, retained_file, run_ms",
+        "id, name, server, epoch, next_object, next_file, retained_object, retained_file, run_ms, edits, paused",
         "1 = 1",
         PAGE);
     copy(
         "objects",
         "id, channel, stage, line, size, files, modified_ns, number, first_file, segment_size, block_length,"
-            + " progress, passes, passed_us, unreadable, name, hash, source, info, bundle_index, ahead_us, expanded_size",
+            + " progress, passes, passed_us, unreadable, name, hash, source, info, bundle_index, ahead_us, expanded_size, first_id",
         "1 = 1",
         OBJECT_PAGE);
     for (long channel : channels) {

@@ -7,6 +7,8 @@ import java.util.List;
 import org.evencast.server.core.Lane;
 import org.evencast.server.core.Outgoing;
 import org.evencast.server.core.Pass;
+import org.evencast.server.settings.Coding;
+import org.evencast.server.settings.QueuePolicy;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.FileList;
 import org.evencast.wire.Layout;
@@ -83,8 +85,9 @@ public record ObjectRow(
   }
 
   /** Its current pass. */
-  Pass pass(boolean stock) {
-    Lane lane = stock ? Lane.SMALL : passes > 0 ? Lane.REPEAT : Lane.of(object.size());
+  Pass pass(Coding coding, QueuePolicy policy) {
+    Lane first = coding.stock() || policy.keepsOrder() ? Lane.SMALL : Lane.of(object.size());
+    Lane lane = passes > 0 && !coding.stock() ? Lane.REPEAT : first;
     return new Pass(outgoing(), bound().position, lane, progress, listed());
   }
 
@@ -103,7 +106,8 @@ public record ObjectRow(
               entry.name(),
               entry.size(),
               entry.expired(),
-              false));
+              false,
+              entry.withdrawn()));
     }
     return files;
   }

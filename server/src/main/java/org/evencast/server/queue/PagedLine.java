@@ -54,8 +54,14 @@ final class PagedLine {
 
   /** The object must leave the line in the storage too, before the next {@link #peek}. */
   void remove(ObjectRow row) {
-    front.remove(row);
-    files -= row.object().files();
+    if (front.remove(row)) {
+      files -= row.object().files();
+    }
+  }
+
+  /** Only for a line that has not been used. */
+  void assumeEmpty() {
+    whole = true;
   }
 
   /** The rows have changed in the storage, so they are read again. */

@@ -7,6 +7,8 @@ public enum QueueCounter implements CounterKind {
   FILES_QUEUED("Files taken from the inbox and recorded."),
   FILES_SENT("Files whose first pass is over."),
   FILES_EXPIRED("Files that were queued for longer than max-age, of which only the name is sent."),
+  FILES_WITHDRAWN("Files that an operator has taken out of the queue."),
+  FILES_RESENT("Files that an operator has had queued again from the store."),
   FILES_UNREADABLE("Files that could not be read from the store."),
   FILES_REFUSED("Files left in the inbox because they cannot be sent."),
   FILES_DUPLICATE("Files that were dropped, since the same name and content were queued before."),

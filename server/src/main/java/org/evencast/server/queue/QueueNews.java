@@ -18,7 +18,7 @@ public final class QueueNews {
   /** The steps of retention whose content has been removed. */
   public final List<Retention.Step> removed = new ArrayList<>();
 
-  /** Whether another writer has added to the queue. */
+  /** Whether another writer has changed the queue. */
   public boolean arrivals;
 
   public boolean isEmpty() {

@@ -18,13 +18,14 @@ public record QueueRules(Coding coding, QueuePolicy policy, Map<Lane, Long> room
   /** Whether a queue in this state has anything to do, even without news. */
   public boolean isDue(QueueState state) {
     for (Line line : state.heads().keySet()) {
-      if (roomIn(laneOf(line)) > 0) {
+      if (!state.paused() && roomIn(laneOf(line)) > 0) {
         return true;
       }
     }
     return hasExpired(state.oldestUs())
         || hasFutureTimes(state)
-        || (state.restingSinceUs() != QueueState.NONE
+        || (!state.paused()
+            && state.restingSinceUs() != QueueState.NONE
             && hasRested(state.restingSinceUs())
             && (roomIn(Lane.REPEAT) > 0 || policy.repeat() == 0));
   }
@@ -47,9 +48,9 @@ public record QueueRules(Coding coding, QueuePolicy policy, Map<Lane, Long> room
         || Math.abs(nowUs - passedUs) >= policy.repeatAfter().toNanos() / 1000;
   }
 
-  /** Stock receivers need objects one after another, so their channel has a single lane. */
+  /** Objects go one after another in a single lane, which stock receivers need too. */
   Lane laneOf(Line line) {
-    return coding.stock() ? Lane.SMALL : line.lane;
+    return coding.stock() || policy.keepsOrder() ? Lane.SMALL : line.lane;
   }
 
   long roomIn(Lane lane) {

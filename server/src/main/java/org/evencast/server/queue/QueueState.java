@@ -13,6 +13,7 @@ import org.evencast.wire.Position;
  * @param dropped how many expired objects are still to be removed
  * @param heads for each line that is not empty, when its oldest object was queued
  * @param restingSinceUs when the next object to repeat ended its last pass, or {@link #NONE}
+ * @param paused whether an operator has ordered that no pass begins
  */
 public record QueueState(
     Position next,
@@ -22,7 +23,8 @@ public record QueueState(
     Amount sent,
     long dropped,
     Map<Line, Long> heads,
-    long restingSinceUs) {
+    long restingSinceUs,
+    boolean paused) {
   public static final long NONE = Long.MAX_VALUE;
 
   /** A number of objects, with their files and bytes. */

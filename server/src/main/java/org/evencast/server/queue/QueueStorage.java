@@ -18,18 +18,28 @@ public interface QueueStorage {
   record Summary(
       Position next,
       Position retained,
-      Amount queued,
+      Standing standing,
       Amount sent,
       long dropped,
       List<ObjectRow> onAir) {}
 
+  /**
+   * What others than the {@link SendQueue} may change.
+   *
+   * @param queued what has not had its last pass
+   * @param edits how often operators have changed the queue
+   */
+  record Standing(Amount queued, long edits, boolean paused) {}
+
   Summary summary();
 
-  /** What has not had its last pass. */
-  Amount queued();
+  Standing standing();
 
   /** The first objects of a line, by id. */
   List<ObjectRow> waiting(Line line, int most);
+
+  /** The last objects of a line, the newest first. */
+  List<ObjectRow> newest(Line line, int most);
 
   /** The first objects that wait for a repeat, by the end of their last pass and then by id. */
   List<ObjectRow> resting(int most);

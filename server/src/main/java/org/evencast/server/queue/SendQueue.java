@@ -10,10 +10,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.evencast.server.core.Lane;
 import org.evencast.server.core.Pass;
 import org.evencast.server.queue.QueueState.Amount;
 import org.evencast.server.settings.Coding;
+import org.evencast.server.settings.QueuePolicy;
 import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Description;
 import org.evencast.wire.Position;
@@ -42,8 +44,6 @@ public final class SendQueue {
   private static final int MOST_EXPIRED_PER_LINE = 256;
   private static final int EXPIRED_INDEX_BYTES = 1 << 20;
 
-  private static final Comparator<ObjectRow> BY_ID = Comparator.comparingLong(ObjectRow::id);
-
   /** A pass that is to begin, with the object that it sends. */
   public record Admission(Pass pass, SealedObject object) {}
 
@@ -58,7 +58,7 @@ public final class SendQueue {
   private final StreamId stream;
   private final Signer signer;
   private final LongSupplier ids;
-  private final Map<Line, PagedLine> waiting = new EnumMap<>(Line.class);
+  private final Map<Line, WaitingLine> waiting = new EnumMap<>(Line.class);
   private final PagedLine resting;
 
   /** By id. The room in the lanes bounds them. */
@@ -70,6 +70,8 @@ public final class SendQueue {
   private Amount queued;
   private Amount sent;
   private long dropped;
+  private long edits;
+  private boolean paused;
   private QueueState state;
 
   /**
@@ -84,19 +86,27 @@ public final class SendQueue {
     this.signer = signer;
     this.ids = ids;
     for (Line line : Line.values()) {
-      waiting.put(line, new PagedLine(BY_ID, most -> storage.waiting(line, most)));
+      waiting.put(
+          line,
+          new WaitingLine(most -> storage.waiting(line, most), most -> storage.newest(line, most)));
     }
     resting =
         new PagedLine(
-            Comparator.comparingLong(ObjectRow::passedUs).thenComparing(BY_ID), storage::resting);
+            Comparator.comparingLong(ObjectRow::passedUs).thenComparingLong(ObjectRow::id),
+            storage::resting);
     QueueStorage.Summary summary = storage.summary();
     summary.onAir().forEach(row -> onAir.put(row.id(), row));
     next = summary.next();
     passed = storage.firstUnfinished().orElse(next);
     retained = summary.retained();
-    queued = summary.queued();
+    queued = summary.standing().queued();
+    edits = summary.standing().edits();
+    paused = summary.standing().paused();
     sent = summary.sent();
     dropped = summary.dropped();
+    if (edits == 0) {
+      expeditedLines().forEach(WaitingLine::assumeEmpty);
+    }
     state = snapshot();
   }
 
@@ -105,22 +115,28 @@ public final class SendQueue {
     return state;
   }
 
-  /** The passes that an earlier run had begun. {@code stock} is as in the channel's coding. */
-  public List<Admission> resumed(boolean stock) {
+  /** The passes that an earlier run had begun. */
+  public List<Admission> resumed(Coding coding, QueuePolicy policy) {
     return onAir.values().stream()
-        .map(row -> new Admission(row.pass(stock), row.object()))
+        .map(row -> new Admission(row.pass(coding, policy), row.object()))
         .toList();
   }
 
   /**
-   * Takes in the objects that others have added to the storage. It comes first in a transaction.
+   * Takes in what other nodes have added to the storage, and what operators have changed there. It
+   * comes first in a transaction.
    */
-  public void noticeArrivals() {
-    Amount stored = storage.queued();
-    if (!stored.equals(queued)) {
-      queued = stored;
+  public void noticeChanges() {
+    QueueStorage.Standing stored = storage.standing();
+    if (stored.edits() != edits) {
+      dropped = storage.summary().dropped();
+      waiting.values().forEach(WaitingLine::forget);
+    } else if (!stored.queued().equals(queued)) {
       List.of(Line.SMALL, Line.MEDIUM, Line.LARGE).forEach(line -> line(line).forget());
     }
+    queued = stored.queued();
+    edits = stored.edits();
+    paused = stored.paused();
   }
 
   /**
@@ -136,14 +152,16 @@ public final class SendQueue {
     if (rules.hasFutureTimes(state)) {
       // What was queued while the clock was ahead ages from now.
       storage.restartWaiting(rules.nowUs());
-      waiting.values().forEach(PagedLine::forget);
+      waiting.values().forEach(WaitingLine::forget);
     }
     int expiredFiles = expire(rules);
     List<Admission> admissions = new ArrayList<>();
-    for (Lane lane : List.of(Lane.SMALL, Lane.MEDIUM, Lane.LARGE)) {
-      beginFirstPasses(lane, rules, admissions);
+    if (!paused) {
+      for (Lane lane : List.of(Lane.SMALL, Lane.MEDIUM, Lane.LARGE)) {
+        beginFirstPasses(lane, rules, admissions);
+      }
+      beginRepeats(rules, admissions);
     }
-    beginRepeats(rules, admissions);
     state = snapshot();
     return new Result(admissions, expiredFiles, state);
   }
@@ -191,18 +209,16 @@ public final class SendQueue {
   private int expire(QueueRules rules) {
     List<BundleIndex.Entry> names = new ArrayList<>();
     long bytes = 0;
-    for (Line line : List.of(Line.SMALL, Line.MEDIUM, Line.LARGE)) {
+    for (Line line : Line.OF_FILES) {
       for (int i = 0; i < MOST_EXPIRED_PER_LINE && bytes <= EXPIRED_INDEX_BYTES; i++) {
-        ObjectRow row = line(line).peek();
+        ObjectRow row = line(line).oldest();
         if (row == null
             || !rules.hasExpired(row.queuedUs())
             || names.size() + row.object().files() > BundleIndex.MAX_FILES) {
           break;
         }
         for (BundleIndex.Entry file : row.object().entries()) {
-          names.add(
-              new BundleIndex.Entry(
-                  file.name(), file.size(), file.modifiedNs(), file.queuedUs(), true));
+          names.add(file.asExpired());
           bytes += file.name().getBytes(UTF_8).length + BundleIndex.ENTRY_OVERHEAD;
         }
         line(line).remove(row);
@@ -212,10 +228,7 @@ public final class SendQueue {
       }
     }
     if (!names.isEmpty()) {
-      byte[] index = new BundleIndex(names).encode();
-      SealedObject bundle =
-          SealedObject.bundle(ids.getAsLong(), index, index.length, names.size(), index);
-      add(bundle, Line.EXPIRED_NAMES, rules.nowUs());
+      add(SealedObject.ofNames(ids.getAsLong(), names), Line.EXPIRED_NAMES, rules.nowUs());
     }
     return names.size();
   }
@@ -227,7 +240,7 @@ public final class SendQueue {
       if (line == null) {
         return;
       }
-      ObjectRow row = requireNonNull(line(line).peek());
+      ObjectRow row = requireNonNull(nextOf(line, rules));
       if (line != Line.EXPIRED_NAMES && rules.hasExpired(row.queuedUs())) {
         return; // The next transaction expires it.
       }
@@ -237,23 +250,27 @@ public final class SendQueue {
     }
   }
 
-  /**
-   * Of the lines that feed a lane: that of expired names, or else the one with the oldest object.
-   */
+  /** Of the lines that feed a lane, the one of the lowest rank, and then with the oldest object. */
   private @Nullable Line nextLine(Lane lane, QueueRules rules) {
-    Line oldest = null;
-    long oldestId = Long.MAX_VALUE;
+    Line best = null;
+    long bestId = Long.MAX_VALUE;
     for (Line line : waiting.keySet()) {
-      ObjectRow head = rules.laneOf(line) == lane ? line(line).peek() : null;
-      if (head != null && line == Line.EXPIRED_NAMES) {
-        return line;
-      }
-      if (head != null && head.id() < oldestId) {
-        oldest = line;
-        oldestId = head.id();
+      ObjectRow head = rules.laneOf(line) == lane ? line(line).oldest() : null;
+      if (head != null
+          && (best == null
+              || line.rank < best.rank
+              || (line.rank == best.rank && head.id() < bestId))) {
+        best = line;
+        bestId = head.id();
       }
     }
-    return oldest;
+    return best;
+  }
+
+  private @Nullable ObjectRow nextOf(Line line, QueueRules rules) {
+    return rules.policy().order() == QueuePolicy.Order.NEWEST
+        ? line(line).newest()
+        : line(line).oldest();
   }
 
   private ObjectRow number(ObjectRow row, Coding coding) {
@@ -264,13 +281,14 @@ public final class SendQueue {
             object.size(),
             object.hash(),
             object.modifiedNs(),
-            object.id(),
+            object.version(),
             stream.channelId(),
             stream.epoch(),
             next,
             object.files(),
             row.aheadUs(),
-            object.expandedSize());
+            object.expandedSize(),
+            object.isResent());
     byte[] info = signer.sign(Statement.DESCRIPTION, description.encode());
     ObjectRow numbered =
         row.boundTo(new ObjectRow.Binding(next, coding.layout(object.name(), object.size()), info));
@@ -301,10 +319,15 @@ public final class SendQueue {
 
   private Admission begin(ObjectRow row, QueueRules rules) {
     onAir.put(row.id(), row);
-    return new Admission(row.pass(rules.coding().stock()), row.object());
+    return new Admission(row.pass(rules.coding(), rules.policy()), row.object());
   }
 
-  private PagedLine line(Line line) {
+  private Stream<WaitingLine> expeditedLines() {
+    return Stream.of(Line.EXPEDITED_SMALL, Line.EXPEDITED_MEDIUM, Line.EXPEDITED_LARGE)
+        .map(this::line);
+  }
+
+  private WaitingLine line(Line line) {
     return requireNonNull(waiting.get(line));
   }
 
@@ -312,13 +335,14 @@ public final class SendQueue {
     Map<Line, Long> heads = new EnumMap<>(Line.class);
     waiting.forEach(
         (line, objects) -> {
-          ObjectRow head = objects.peek();
+          ObjectRow head = objects.oldest();
           if (head != null) {
             heads.put(line, head.queuedUs());
           }
         });
     ObjectRow rester = resting.peek();
     long restingSinceUs = rester == null ? QueueState.NONE : rester.passedUs();
-    return new QueueState(next, passed, retained, queued, sent, dropped, heads, restingSinceUs);
+    return new QueueState(
+        next, passed, retained, queued, sent, dropped, heads, restingSinceUs, paused);
   }
 }

@@ -67,6 +67,8 @@ final class ChannelSection {
       refuseIf(channel.policy().repeat() > 0, section, "repeat");
       refuseIf(channel.access().isRestricted(), section, "stations");
       refuseIf(channel.policy().maxAge() != null, section, "max-age");
+      // They would replace a new version with an old one.
+      refuseIf(channel.policy().order() == QueuePolicy.Order.NEWEST, section, "order");
     }
     return channel;
   }
@@ -116,7 +118,8 @@ final class ChannelSection {
         section.integer("repeat", 0, 0, QueuePolicy.MAX_REPEAT),
         section.duration("repeat-after", usual.repeatAfter(), Duration.ZERO, LONGEST),
         section.duration("retain", usual.retain(), Duration.ZERO, LONGEST),
-        section.size("retain-size", usual.retainSize(), new ByteSize(0), LARGEST));
+        section.size("retain-size", usual.retainSize(), new ByteSize(0), LARGEST),
+        section.choice("order", usual.order()));
   }
 
   private static int ttl(Section section, int fallback) {

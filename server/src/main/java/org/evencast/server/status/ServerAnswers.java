@@ -30,12 +30,22 @@ public final class ServerAnswers {
   }
 
   public static Answer flow(List<Channel> channels, List<String> problems) {
+    List<String> paused =
+        channels.stream()
+            .filter(channel -> channel.state().equals("paused"))
+            .map(Channel::name)
+            .toList();
     long busy = channels.stream().filter(channel -> !channel.state().equals("idle")).count();
     double age = channels.stream().mapToDouble(Channel::queueAgeSeconds).max().orElse(0);
     String queue = Wording.count(sum(channels, Channel::queueFiles), "file") + " in the queue";
     String rate = Wording.rate((double) sum(channels, Channel::bitsPerSecond));
     if (channels.stream().anyMatch(channel -> channel.state().equals("blocked"))) {
       return Answer.bad("Cannot send", queue + ". " + String.join("; ", problems));
+    }
+    if (!paused.isEmpty()) {
+      return Answer.warning(
+          paused.size() == channels.size() ? "Paused" : "Partly paused",
+          "An operator has paused " + list(paused) + "; " + queue + ".");
     }
     if (age > BEHIND_SECONDS
         || channels.stream().anyMatch(channel -> channel.state().equals("full"))) {

@@ -31,8 +31,8 @@ public record ServerStatus(
   /**
    * One channel. Counts are since it started.
    *
-   * @param state "sending", "idle", "full" while files wait in the inbox for room, or "blocked"
-   *     while its socket is down; "standby" while another node has it
+   * @param state "sending", "idle", "paused", "full" while files wait in the inbox for room, or
+   *     "blocked" while its socket is down; "standby" while another node has it
    * @param stations how many report on it, and so are reached by its group
    * @param lossAlert whether most of those have lost too much for too long
    */

@@ -32,6 +32,7 @@ public final class Catalogue implements Closeable {
   private static final List<ObjectStage> STAGES = List.of(ObjectStage.values());
   private static final int AHEAD_COLUMN = 21;
   private static final int EXPANDED_SIZE_COLUMN = 22;
+  private static final int FIRST_ID_COLUMN = 23;
 
   private final Queries reader;
 
@@ -183,7 +184,8 @@ public final class Catalogue implements Closeable {
             row.getInt("files"),
             row.getBytes("bundle_index"),
             source == null ? null : URI.create(source),
-            addedColumn(row, EXPANDED_SIZE_COLUMN));
+            addedColumn(row, EXPANDED_SIZE_COLUMN),
+            addedColumn(row, FIRST_ID_COLUMN));
     byte[] info = row.getBytes("info");
     ObjectRow.Binding binding =
         info == null

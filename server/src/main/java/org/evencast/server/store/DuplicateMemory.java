@@ -133,7 +133,7 @@ public record DuplicateMemory(long channel) {
       long nowUs)
       throws SQLException {
     AtomicLong serial = new AtomicLong(lastSerial(sql, "remembered"));
-    if (window == null && serial.get() == 0) {
+    if ((window == null && serial.get() == 0) || object.isResent()) {
       return 0;
     }
     Map<String, Sha256> known =
@@ -186,7 +186,7 @@ public record DuplicateMemory(long channel) {
         name -> new Object[] {channel, name, object});
   }
 
-  /** An object has expired or cannot be read, so its files are welcome again. */
+  /** An object has expired, is withdrawn or cannot be read, so its files are welcome again. */
   static int forget(Sql sql, long object) throws SQLException {
     return sql.update("DELETE FROM remembered WHERE object = ?", object);
   }

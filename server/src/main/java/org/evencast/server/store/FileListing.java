@@ -30,7 +30,17 @@ import org.jspecify.annotations.Nullable;
 public final class FileListing {
   /** The states that a file has at the server. */
   public static final List<String> STATES =
-      List.of("queued", "sending", "sent", "expired", "unreadable", FileListing.DUPLICATE);
+      List.of(
+          "queued",
+          "sending",
+          "sent",
+          "expired",
+          "unreadable",
+          FileListing.WITHDRAWN,
+          FileListing.DUPLICATE);
+
+  /** The state of a file that an operator has taken out of the queue. */
+  public static final String WITHDRAWN = "withdrawn";
 
   /** The state of a file that was dropped, which only a channel with {@code duplicates} has. */
   public static final String DUPLICATE = "duplicate";
@@ -242,8 +252,10 @@ public final class FileListing {
               channel,
               entry.name(),
               entry.size(),
-              entry.expired() ? "expired" : stage,
-              entry.expired() ? "queued for longer than max-age" : cause,
+              entry.withdrawn() ? WITHDRAWN : entry.expired() ? "expired" : stage,
+              entry.withdrawn()
+                  ? "withdrawn by an operator"
+                  : entry.expired() ? "queued for longer than max-age" : cause,
               instant(row.queuedUs(entry)),
               row.passes() == 0 || entry.expired() ? null : instant(row.passedUs()),
               at == null ? null : at.object(),

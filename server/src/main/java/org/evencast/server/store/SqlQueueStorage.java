@@ -6,6 +6,7 @@ import static org.evencast.server.store.StoreSchema.IS_QUEUED;
 import static org.evencast.server.store.StoreSchema.IS_RESTING;
 import static org.evencast.server.store.StoreSchema.code;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,7 @@ import org.evencast.server.queue.QueueStorage;
 import org.evencast.server.queue.Retention;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.queue.SendQueue;
+import org.evencast.wire.BundleIndex;
 import org.evencast.wire.Position;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +58,7 @@ public final class SqlQueueStorage implements QueueStorage {
     return new QueueStorage.Summary(
         positions("SELECT next_object, next_file FROM channels WHERE id = ?").get(0),
         positions("SELECT retained_object, retained_file FROM channels WHERE id = ?").get(0),
-        queued(),
+        standing(),
         amount(ObjectStage.SENT, ObjectStage.SENT),
         amount(ObjectStage.DROPPED, ObjectStage.DROPPED).objects(),
         rows(
@@ -69,18 +71,36 @@ public final class SqlQueueStorage implements QueueStorage {
   }
 
   @Override
-  public Amount queued() {
-    return amount(ObjectStage.QUEUED, ObjectStage.REPEATING);
+  public Standing standing() {
+    String query =
+        "SELECT sum(objects), sum(files), sum(bytes), max(edits), max(paused) FROM channels"
+            + " LEFT JOIN totals ON channel = id AND "
+            + StoreSchema.IS_UNFINISHED
+            + " WHERE id = ?";
+    Sql.RowMapper<Standing> standing =
+        row -> new Standing(amountOf(row), row.getLong(4), row.getLong(5) != 0);
+    return run(sql -> sql.query(query, standing, channel)).get(0);
   }
 
   @Override
   public List<ObjectRow> waiting(Line line, int most) {
+    return rowsOf(line, "line, id", most);
+  }
+
+  @Override
+  public List<ObjectRow> newest(Line line, int most) {
+    return rowsOf(line, "line DESC, id DESC", most);
+  }
+
+  private List<ObjectRow> rowsOf(Line line, String order, int most) {
     // With "line = ?", PostgreSQL could get the order from the primary key, and read all other
     // lines too.
     return rows(
         "INDEXED BY queued WHERE channel = ? AND "
             + IS_QUEUED
-            + " AND line BETWEEN ? AND ? ORDER BY line, id LIMIT ?",
+            + " AND line BETWEEN ? AND ? ORDER BY "
+            + order
+            + " LIMIT ?",
         channel,
         code(line),
         code(line),
@@ -118,12 +138,12 @@ public final class SqlQueueStorage implements QueueStorage {
     insert(sql, channel, ObjectRow.queued(object, nowUs), Line.of(object.size()));
   }
 
-  private static int insert(Sql sql, long channel, ObjectRow row, Line line) throws SQLException {
+  static int insert(Sql sql, long channel, ObjectRow row, Line line) throws SQLException {
     SealedObject object = row.object();
     return sql.update(
         """
-        INSERT INTO objects (id, channel, line, size, files, modified_ns, name, hash, source, bundle_index, ahead_us, expanded_size)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        INSERT INTO objects (id, channel, line, size, files, modified_ns, name, hash, source, bundle_index, ahead_us, expanded_size, first_id)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         """,
         object.id(),
         channel,
@@ -136,7 +156,8 @@ public final class SqlQueueStorage implements QueueStorage {
         object.source() == null ? null : object.source().toString(),
         object.index(),
         row.aheadUs(),
-        object.expandedSize());
+        object.expandedSize(),
+        object.firstId());
   }
 
   @Override
@@ -209,6 +230,19 @@ public final class SqlQueueStorage implements QueueStorage {
   public void release(Position from, Retention.Step step) {
     Position to = step.floor();
     step.dropped().forEach(id -> update("DELETE FROM objects WHERE id = ?", id));
+    // The history needs only the names of a bundle that its row holds whole.
+    for (ObjectRow row :
+        rows(
+            "INDEXED BY numbered WHERE channel = ? AND number >= ? AND number < ? AND length(bundle_index) = size AND line <> ?",
+            channel,
+            from.object(),
+            to.object(),
+            code(Line.EXPIRED_NAMES))) {
+      update(
+          "UPDATE objects SET bundle_index = ? WHERE id = ?",
+          new BundleIndex(row.object().entries()).encode(),
+          row.id());
+    }
     update(
         "UPDATE objects INDEXED BY numbered SET stage = ?, info = ? WHERE channel = ? AND number >= ? AND number < ?",
         code(ObjectStage.RELEASED),
@@ -237,9 +271,12 @@ public final class SqlQueueStorage implements QueueStorage {
   private Amount amount(ObjectStage from, ObjectStage to) {
     String query =
         "SELECT sum(objects), sum(files), sum(bytes) FROM totals WHERE channel = ? AND stage BETWEEN ? AND ?";
-    Sql.RowMapper<Amount> amount =
-        row -> new Amount(row.getLong(1), row.getLong(2), row.getLong(3));
-    return run(sql -> sql.query(query, amount, channel, code(from), code(to))).get(0);
+    return run(sql -> sql.query(query, SqlQueueStorage::amountOf, channel, code(from), code(to)))
+        .get(0);
+  }
+
+  private static Amount amountOf(ResultSet row) throws SQLException {
+    return new Amount(row.getLong(1), row.getLong(2), row.getLong(3));
   }
 
   private List<Position> positions(String query) {

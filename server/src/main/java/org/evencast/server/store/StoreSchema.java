@@ -118,7 +118,15 @@ public final class StoreSchema {
               -- For a compressed object, the size of the file or bundle itself.
               ALTER TABLE objects ADD COLUMN expanded_size INTEGER NOT NULL DEFAULT 0;
               """,
-              DuplicateMemory.TABLES));
+              DuplicateMemory.TABLES,
+              """
+              -- For an object that is resent, the id under which it was first queued.
+              ALTER TABLE objects ADD COLUMN first_id INTEGER NOT NULL DEFAULT 0;
+
+              -- How often operators have changed the queue.
+              ALTER TABLE channels ADD COLUMN edits INTEGER NOT NULL DEFAULT 0;
+              ALTER TABLE channels ADD COLUMN paused INTEGER NOT NULL DEFAULT 0;
+              """));
 
   private StoreSchema() {}
 

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.evencast.common.bucket.Bucket;
 import org.evencast.server.queue.SealedObject;
 
 /** The bytes of one object. It holds no file open, so that a released object frees its space. */
@@ -42,9 +43,18 @@ public final class StoredContent {
     }
   }
 
+  /** For copying it elsewhere. */
+  public Bucket.Source asSource() {
+    return (offset, buffer, at, length) -> {
+      byte[] piece = new byte[length];
+      read(offset, piece, length);
+      System.arraycopy(piece, 0, buffer, at, length);
+    };
+  }
+
   /** For several reads in a row. */
   public ContentStore.Reader open() throws IOException {
-    return isOnlyNames()
+    return object.liesInRow()
         ? (offset, buffer, length) ->
             System.arraycopy(requireNonNull(object.index()), (int) offset, buffer, 0, length)
         : store.open(object);
@@ -52,7 +62,7 @@ public final class StoredContent {
 
   /** Whether it has content of its own, which retention removes. */
   public boolean liesInStore() {
-    return object.source() == null && !isOnlyNames();
+    return object.source() == null && !object.liesInRow();
   }
 
   /** Whether the store says for certain that it does not have it. */
@@ -63,11 +73,5 @@ public final class StoredContent {
     } catch (IOException e) {
       return e instanceof NoSuchFileException;
     }
-  }
-
-  /** The names of expired files are all there is to their bundle, so it has no file. */
-  private boolean isOnlyNames() {
-    byte[] index = object.index();
-    return index != null && !object.isCompressed() && index.length == object.size();
   }
 }
