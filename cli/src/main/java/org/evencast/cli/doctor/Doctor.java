@@ -155,6 +155,7 @@ public final class Doctor {
   private Stream<Path> destinations() {
     Set<Path> directories = new LinkedHashSet<>();
     settings.subscriptions().all().forEach(subscription -> directories.add(subscription.base()));
+    directories.addAll(settings.subscriptions().routeBases());
     for (Announcement page : pages.keySet()) {
       for (Announcement.Channel offer : page.channels()) {
         StreamId stream = new StreamId(page.server(), offer.name(), offer.epoch());

@@ -9,10 +9,13 @@ import java.util.concurrent.Callable;
 import org.evencast.cli.process.ConfigOption;
 import org.evencast.cli.process.DaemonKind;
 import org.evencast.client.catchup.RefetchRequests;
+import org.evencast.client.ledger.CauseTexts;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.host.SystemHost;
+import org.evencast.wire.StreamId;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -27,8 +30,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description = {
       "Asks again for files that the server still retains, by catch-up or else by NACK.",
-      "It chooses lost files, and delivered ones too if they are named. The daemon takes the"
-          + " request up within a second, or when it next starts."
+      "It chooses lost files, and delivered or filtered ones too if they are named. A filtered file is chosen only if the subscription now wants it. The daemon takes the request up within a second, or when it next starts."
     },
     footer = {
       "",
@@ -37,7 +39,7 @@ import picocli.CommandLine.Spec;
       "  evencast refetch -c client.toml 'H-000-MSG3*202501252230*'"
     })
 public final class RefetchCommand implements Callable<Integer> {
-  private static final List<String> STATES = List.of("lost", "delivered");
+  private static final List<String> STATES = List.of("lost", "delivered", "filtered");
 
   @Spec CommandSpec spec;
 
@@ -64,15 +66,27 @@ public final class RefetchCommand implements Callable<Integer> {
       Map<Long, Long> retained = ledger.retained();
       List<LedgerRow> wanted = new ArrayList<>();
       List<LedgerRow> gone = new ArrayList<>();
+      List<LedgerRow> unwanted = new ArrayList<>();
       ledger.forEach(
           (stream, row) -> {
             FileLine line = FileLine.of(stream, row);
-            if (selection.matches(line)) {
+            if (!selection.matches(line) || isSecondCopy(row)) {
+              return;
+            }
+            if (isStillFiltered(settings, stream, row)) {
+              unwanted.add(row);
+            } else {
               boolean kept = row.endObject() > retained.getOrDefault(row.stream(), Long.MAX_VALUE);
               (kept ? wanted : gone).add(row);
               out.print(dryRun && kept ? Format.TABLE.line(line) : "");
             }
           });
+      if (wanted.isEmpty() && gone.isEmpty() && !unwanted.isEmpty()) {
+        throw new IOException(
+            "The subscription still leaves out the "
+                + count(unwanted)
+                + " chosen: change its include or exclude, and reload, first");
+      }
       if (wanted.isEmpty() && (!gone.isEmpty() || !selection.names.isEmpty())) {
         throw new IOException(
             gone.isEmpty()
@@ -87,8 +101,29 @@ public final class RefetchCommand implements Callable<Integer> {
       if (!gone.isEmpty()) {
         out.println("The server no longer retains " + count(gone) + " more.");
       }
+      if (!unwanted.isEmpty()) {
+        out.println("The subscription still leaves out " + count(unwanted) + " more.");
+      }
     }
     return 0;
+  }
+
+  /** Filtered for another reason than its name, such as that another feed has brought it. */
+  private static boolean isSecondCopy(LedgerRow row) {
+    return row.state() == FileState.FILTERED
+        && !CauseTexts.FILTERED.equals(row.cause())
+        && !CauseTexts.EXISTS.equals(row.cause());
+  }
+
+  private static boolean isStillFiltered(ClientSettings settings, StreamId stream, LedgerRow row) {
+    String name = row.name();
+    return row.state() == FileState.FILTERED
+        && name != null
+        && settings
+            .subscriptions()
+            .of(stream)
+            .filter(subscription -> !subscription.handling().wants(name))
+            .isPresent();
   }
 
   private ClientSettings readSettings() throws IOException {

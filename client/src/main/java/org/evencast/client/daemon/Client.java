@@ -26,6 +26,7 @@ import org.evencast.common.host.Host;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.host.Worker;
 import org.evencast.common.http.HttpSettings;
+import org.evencast.common.metrics.ArrivalWatch;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
@@ -117,10 +118,13 @@ public final class Client implements AutoCloseable {
 
     // The disk side.
     Latencies latencies = new Latencies(metrics, clock);
+    ExpectedProducts expected =
+        new ExpectedProducts(new ArrivalWatch(settings.state(), clock, health, metrics));
     handoff = new Handoff(host, settings.state(), health);
     FileListeners listeners =
         new FileListeners(
-            Stream.concat(Stream.of(latencies, handoff), options.listeners.stream()).toList());
+            Stream.concat(Stream.of(latencies, expected, handoff), options.listeners.stream())
+                .toList());
     StateDirectory state = parts.own(StateDirectory.open(settings.state()));
     ledger =
         parts.own(
@@ -149,7 +153,15 @@ public final class Client implements AutoCloseable {
             returnPath,
             health);
     housekeeping =
-        new Housekeeping(loop, channels, latencies, paused, pipeline, downtime, ledger.oneCopy());
+        new Housekeeping(
+            loop,
+            channels,
+            latencies,
+            paused,
+            pipeline,
+            downtime,
+            ledger.oneCopy(),
+            () -> expected.tick(pipeline.subscriptions(), ledger, pipeline.chores()));
     warmUp(host, keys);
 
     // What an operator sees.
@@ -178,6 +190,7 @@ public final class Client implements AutoCloseable {
     supervisor.extend(
         () -> handoff.prepare(subscriptions.all(), pipeline.subscriptions(), pipeline.mounts()));
     loop.run(() -> channels.subscribe(subscriptions, loop.clock().nanos()));
+    prepareRoutes(subscriptions);
   }
 
   /**
@@ -275,7 +288,13 @@ public final class Client implements AutoCloseable {
           channels.start(settings.announce(), subscriptions, startedNs);
           housekeeping.start(this::becomeReady, loop.clock().nanos());
         });
+    prepareRoutes(subscriptions);
     catchUp.start();
+  }
+
+  /** So that trouble shows early, and a route's disk is known before it is ever unmounted. */
+  private void prepareRoutes(Subscriptions subscriptions) {
+    subscriptions.routeBases().forEach(pipeline::prepare);
   }
 
   private void becomeReady() {

@@ -6,7 +6,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.evencast.client.core.Cause;
 import org.evencast.client.publish.FileListener;
 import org.evencast.client.publish.PublishedFile;
+import org.evencast.client.settings.Route;
+import org.evencast.client.settings.Subscription;
 import org.evencast.wire.StreamId;
+import org.jspecify.annotations.Nullable;
 
 /** Counts what is delivered, and passes every event on to each listener. */
 final class FileListeners implements FileListener {
@@ -26,6 +29,11 @@ final class FileListeners implements FileListener {
     for (FileListener listener : all) {
       listener.delivered(delivery);
     }
+  }
+
+  @Override
+  public void arrived(StreamId stream, Subscription subscription, @Nullable Route route) {
+    all.forEach(listener -> listener.arrived(stream, subscription, route));
   }
 
   @Override

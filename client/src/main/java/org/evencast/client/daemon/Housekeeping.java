@@ -26,6 +26,7 @@ final class Housekeeping {
   private final Pipeline pipeline;
   private final Downtime downtime;
   private final OneCopyUpkeep oneCopy;
+  private final Runnable watchArrivals;
   private final Alarm alarm;
   private long startedNs;
 
@@ -39,7 +40,9 @@ final class Housekeeping {
       PausedObjects paused,
       Pipeline pipeline,
       Downtime downtime,
-      OneCopyUpkeep oneCopy) {
+      OneCopyUpkeep oneCopy,
+      Runnable watchArrivals) {
+    this.watchArrivals = watchArrivals;
     this.oneCopy = oneCopy;
     this.channels = channels;
     this.latencies = latencies;
@@ -68,6 +71,7 @@ final class Housekeeping {
     }
     paused.expire(nowNs);
     pipeline.probe();
+    watchArrivals.run();
     downtime.renew(pipeline.chores());
     if (onReady != null && (channels.isSettled() || nowNs - startedNs > LONGEST_START_NS)) {
       onReady.run();

@@ -56,6 +56,7 @@ final class PipelineSink implements ObjectSink {
   public void describe(Description description, byte[] info) {
     this.description = description;
     this.info = info;
+    incoming.describe(description);
     changedSinceCheckpoint = true;
   }
 

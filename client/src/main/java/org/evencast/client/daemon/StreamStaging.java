@@ -148,6 +148,7 @@ final class StreamStaging {
     Layout layout =
         partial != null ? partial.layout() : new Layout(size, FETCHED_SEGMENT, FETCHED_BLOCK);
     Incoming incoming = pipeline.open(ledger, object, layout, directory, partial);
+    incoming.describe(description);
     return new Slot(
         object,
         incoming,

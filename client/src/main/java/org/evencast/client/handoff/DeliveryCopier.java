@@ -37,7 +37,8 @@ final class DeliveryCopier {
       Subscription subscription,
       String channel,
       String path,
-      @Nullable String identity) {}
+      @Nullable String identity,
+      int datedLevels) {}
 
   private final FileSystem files;
   private final Database database;
@@ -90,7 +91,18 @@ final class DeliveryCopier {
         String path = row.directory() + "/" + row.name();
         String identity = subscription.handling().retains() ? identity(path, row) : null;
         deliveries.add(
-            new Delivered(row, subscription, subscription.nameOf(event.stream()), path, identity));
+            new Delivered(
+                row,
+                subscription,
+                subscription.nameOf(event.stream()),
+                path,
+                identity,
+                identity == null
+                    ? 0
+                    : subscription.datedLevels(
+                        event.stream(),
+                        PathText.toPath(files, String.valueOf(row.directory())),
+                        String.valueOf(row.name()))));
       }
     }
     long last = events.get(events.size() - 1).row().cursor();
@@ -145,7 +157,7 @@ final class DeliveryCopier {
           row.size(),
           row.timeMs(),
           file.identity,
-          passingDirectories(file.subscription.dated(), String.valueOf(row.name())));
+          passingDirectories(file.datedLevels, String.valueOf(row.name())));
     }
   }
 
@@ -153,12 +165,10 @@ final class DeliveryCopier {
    * Counts the directories that may go with a file: those from the first that is dated, or that
    * brings the name to three digits. A consumer may be watching one like "bulletins" or "Band13".
    */
-  private static long passingDirectories(String dated, String name) {
+  private static long passingDirectories(int datedLevels, String name) {
     Matcher lasting = UP_TO_THIRD_DIGIT.matcher(name);
     String passing =
-        !dated.isEmpty()
-            ? dated + "/" + name
-            : lasting.lookingAt() ? name.substring(lasting.end()) : "";
-    return passing.chars().filter(c -> c == '/').count();
+        datedLevels > 0 ? name : lasting.lookingAt() ? name.substring(lasting.end()) : "";
+    return datedLevels + passing.chars().filter(c -> c == '/').count();
   }
 }

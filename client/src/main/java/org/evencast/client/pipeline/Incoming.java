@@ -63,6 +63,10 @@ public final class Incoming {
 
   // Only the object's steps touch these, and they run one at a time.
   private Phase phase = Phase.ACTIVE;
+
+  /** The destination near which it is staged. */
+  private Path destination;
+
   private Checkpoint checkpoint = Checkpoint.IDLE;
   private byte @Nullable [] latestInfo;
 
@@ -94,8 +98,25 @@ public final class Incoming {
     this.key = new ObjectKey(stream.key(), object);
     this.layout = layout;
     this.directory = directory;
+    destination = directory;
     this.resumed = resumed;
     checkpointed = resumed != null;
+  }
+
+  /**
+   * If this comes before the first block, a file that a route sends to another filesystem is staged
+   * there, and so need not be copied.
+   */
+  public void describe(Description description) {
+    if (!description.isBundle()
+        && !pipeline.subscriptions().sorting(stream.id()).routes().isEmpty()) {
+      pipeline.queues.run(
+          key,
+          pipeline.workers,
+          () ->
+              destination =
+                  pipeline.subscriptions().destination(stream.id(), directory, description.name()));
+    }
   }
 
   /** Stores a block, whole or not. The answer is false if the disk failed; then all is removed. */
@@ -259,6 +280,7 @@ public final class Incoming {
               description,
               large && pipeline.durable,
               pipeline.subscriptions().dropsDuplicates(stream.id()),
+              pipeline.subscriptions().sorting(stream.id()).mtime(),
               pipeline.clock.instant());
       end();
       CrashPoints.reach("client.verified");
@@ -318,10 +340,10 @@ public final class Incoming {
       return staged;
     }
     try {
-      staged = openIn(pipeline.areas.areaFor(directory));
+      staged = openIn(pipeline.areas.areaFor(destination));
     } catch (IOException e) {
       // The object can wait in the state directory until its destination is back.
-      pipeline.troubles.report(directory, directory, e);
+      pipeline.troubles.report(destination, destination, e);
       staged = openIn(pipeline.areas.home());
     }
     if (earlier != null) {
@@ -335,8 +357,8 @@ public final class Incoming {
   }
 
   private void fail(IOException error) {
-    Path where = staged == null ? directory : StagingAreas.parentOf(staged.path());
-    pipeline.troubles.report(directory, where, error);
+    Path where = staged == null ? destination : StagingAreas.parentOf(staged.path());
+    pipeline.troubles.report(destination, where, error);
     remove();
   }
 

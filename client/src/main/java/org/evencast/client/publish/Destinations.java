@@ -73,12 +73,9 @@ final class Destinations {
 
   /** Throws if no file may have this name. */
   static void check(String name) throws Refusal {
-    String refusal = FileNames.refusal(name);
+    String refusal = StagingAreas.refusal(name);
     if (refusal != null) {
       throw new Refusal(refusal);
-    }
-    if (name.startsWith(StagingAreas.PREFIX) || name.contains("/" + StagingAreas.PREFIX)) {
-      throw new Refusal("names that begin with " + StagingAreas.PREFIX + " are kept for staging");
     }
   }
 
@@ -87,7 +84,7 @@ final class Destinations {
     Path target = move.target();
     for (int tries = 1; ; tries++) {
       try {
-        makeDirectory(move.directory, parentOf(target));
+        makeDirectory(move.lastTrusted, parentOf(target));
         if (move.mayHaveOtherCopies) {
           removeOtherCopies(move);
         }

@@ -2,11 +2,17 @@ package org.evencast.client.publish;
 
 import java.nio.file.Path;
 import org.evencast.client.core.Cause;
+import org.evencast.client.settings.Route;
+import org.evencast.client.settings.Subscription;
 import org.evencast.wire.StreamId;
+import org.jspecify.annotations.Nullable;
 
 /** Hears what becomes of files. It is called on the daemon's own threads and must not block. */
 public interface FileListener {
   default void delivered(PublishedFile delivery) {}
+
+  /** A wanted file is here and verified, though it may yet prove to be a duplicate or outdated. */
+  default void arrived(StreamId stream, Subscription subscription, @Nullable Route route) {}
 
   /** A file arrived whole, and can never be put in its place. */
   default void refused(StreamId stream, String name, String cause) {}

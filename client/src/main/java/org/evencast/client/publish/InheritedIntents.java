@@ -15,6 +15,7 @@ import org.evencast.client.ledger.Intent;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.PathText;
 import org.evencast.client.publish.VerifiedObject.Member;
+import org.evencast.client.settings.Placement;
 import org.evencast.client.staging.DiskTroubles;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagingAreas;
@@ -89,13 +90,12 @@ final class InheritedIntents {
     Path staged = areas.find(intent.stagedName());
     Path found = staged == null ? target : staged;
     Member file = new Member(intent.name(), sizeOrZero(found), 0, found, true, null);
-    Path top =
+    Placement placement =
         subscriptions
             .of(inherited.stream)
-            .map(subscription -> subscription.directory(inherited.stream))
-            .filter(directory::startsWith)
-            .orElse(directory);
-    Move move = new Move(inherited.publication, inherited.stream, top, directory, intent, file, 0);
+            .map(subscription -> subscription.placed(inherited.stream, directory, intent.name()))
+            .orElse(new Placement(directory, directory, null));
+    Move move = new Move(inherited.publication, inherited.stream, placement, intent, file, 0);
     if (staged != null) {
       move.mayHaveOtherCopies = true;
       mover.postpone(move);
@@ -104,7 +104,7 @@ final class InheritedIntents {
     try {
       areas.mounts().require(target);
     } catch (IOException e) {
-      troubles.report(top, target, e);
+      troubles.report(move.top, target, e);
       undecided.add(inherited);
       return;
     }

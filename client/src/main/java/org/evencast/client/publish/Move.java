@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import org.evencast.client.ledger.Intent;
+import org.evencast.client.settings.Placement;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.wire.StreamId;
 
@@ -12,10 +13,13 @@ final class Move {
   final Publication publication;
   final StreamId stream;
 
-  /** The subscription's directory. {@link #directory} is the same, or a dated one below it. */
+  /** The subscription's or route's directory. {@link #directory} is the same, or one below it. */
   final Path top;
 
   final Path directory;
+
+  /** No symbolic link below this is followed. */
+  final Path lastTrusted;
 
   /** Its name without a number that {@code if-exists} has added. */
   final String plainName;
@@ -31,16 +35,16 @@ final class Move {
   Move(
       Publication publication,
       StreamId stream,
-      Path top,
-      Path directory,
+      Placement placement,
       Intent intent,
       VerifiedObject.Member file,
       long queuedUs) {
     this.publication = publication;
     this.stream = stream;
-    this.top = top;
+    top = placement.top();
     this.intent = intent;
-    this.directory = directory;
+    directory = placement.directory();
+    lastTrusted = placement.lastTrusted();
     plainName = file.name();
     size = file.size();
     this.queuedUs = queuedUs;

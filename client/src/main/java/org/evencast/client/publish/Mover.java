@@ -79,9 +79,14 @@ final class Mover {
     return waiting.size() + unflushed.size();
   }
 
-  /** Whether so many moves wait that no more files for this broken directory should get a row. */
-  boolean isBackedUp(Path top) {
-    return waiting.isBackedUp(top);
+  /** Whether the object has files for a broken destination, for which too many moves wait. */
+  boolean isBackedUp(VerifiedObject object) {
+    return waiting.isBackedUp(
+        object.files().stream()
+            .map(
+                file ->
+                    subscriptions.destination(
+                        object.stream().id(), object.directory(), file.name())));
   }
 
   /** A chooser that avoids the names which the waiting moves are to get. */

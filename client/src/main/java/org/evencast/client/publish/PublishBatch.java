@@ -22,6 +22,7 @@ import org.evencast.client.ledger.PathText;
 import org.evencast.client.publish.Destinations.Refusal;
 import org.evencast.client.publish.VerifiedObject.Member;
 import org.evencast.client.settings.Handling;
+import org.evencast.client.settings.Placement;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.PermissionLine;
@@ -30,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 /** Files that share one flush and one transaction. */
 final class PublishBatch {
 
-  /** One file, and what the ledger is to make of it. Only one that is published has a directory. */
-  private record Placed(Member member, Arrival arrival, @Nullable Path directory) {}
+  /** One file, and what the ledger is to make of it. Only one that is published has a place. */
+  private record Placed(Member member, Arrival arrival, @Nullable Placement placement) {}
 
   /** Consecutive files of one object, from index {@code first}. */
   private record Slice(QueuedObject queued, int first, List<Placed> files) {}
@@ -93,7 +94,7 @@ final class PublishBatch {
     for (Slice slice : slices) {
       for (Placed file : slice.files) {
         Path staged = file.member.staged();
-        if (staged != null && file.directory != null) {
+        if (staged != null && file.placement != null) {
           areas.add(parentOf(staged));
           if (!file.member.flushed()) {
             files.add(staged);
@@ -151,8 +152,12 @@ final class PublishBatch {
           null);
     }
     Instant queued = m.queuedUs() == 0 ? now : Instant.ofEpochMilli(object.queuedAtUs(m) / 1000);
-    Path directory =
-        subscription == null ? top : subscription.directory(top, object.stream().id(), queued);
+    Placement placement = new Placement(top, top, null);
+    if (subscription != null) {
+      placement = subscription.place(top, object.stream().id(), m.name(), queued);
+      listener.arrived(object.stream().id(), subscription, placement.route());
+    }
+    Path directory = placement.directory();
     try {
       Destinations.check(m.name());
       String name = names.choose(directory, m.name(), handling.ifExists());
@@ -165,7 +170,7 @@ final class PublishBatch {
       }
       String text = texts.computeIfAbsent(directory, PathText::of);
       return new Placed(
-          m, Arrival.file(name, m.size(), m.queuedUs(), text).with(content), directory);
+          m, Arrival.file(name, m.size(), m.queuedUs(), text).with(content), placement);
     } catch (Refusal e) {
       return new Placed(m, Arrival.refused(m.name(), m.size(), m.queuedUs(), e.cause()), null);
     }
@@ -187,13 +192,12 @@ final class PublishBatch {
       int index = (int) (intent.file() - firstFile);
       Placed file = slice.files.get(index);
       intended[index] = true;
-      Path directory = Objects.requireNonNull(file.directory);
+
       moves.add(
           new Move(
               slice.queued.publication,
               object.stream().id(),
-              object.directory(),
-              directory,
+              Objects.requireNonNull(file.placement),
               intent,
               file.member,
               object.queuedAtUs(file.member)));

@@ -214,11 +214,13 @@ public final class Publisher implements AutoCloseable {
       if (!queued.hasMore()) {
         continue; // It was abandoned when an earlier slice failed.
       }
-      if (mover.isBackedUp(queued.object.directory())) {
+      if (mover.isBackedUp(queued.object)) {
         held.add(queued);
         continue;
       }
       if (!batch.add(queued, room - batch.size())) {
+        forNextBatch.add(queued);
+      } else if (queued.hasMore() && keepsOrder(queued)) {
         forNextBatch.add(queued);
       } else if (queued.hasMore()) {
         due.add(queued);
@@ -227,5 +229,9 @@ public final class Publisher implements AutoCloseable {
     for (int i = forNextBatch.size() - 1; i >= 0; i--) {
       due.addFirst(forNextBatch.get(i));
     }
+  }
+
+  private boolean keepsOrder(QueuedObject queued) {
+    return !subscriptions.sorting(queued.object.stream().id()).inOrder().isZero();
   }
 }

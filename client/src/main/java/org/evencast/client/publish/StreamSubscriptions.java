@@ -1,11 +1,14 @@
 package org.evencast.client.publish;
 
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.evencast.client.ledger.OneCopyUpkeep;
 import org.evencast.client.settings.Handling;
+import org.evencast.client.settings.Sorting;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
 import org.evencast.wire.StreamId;
@@ -46,13 +49,24 @@ public final class StreamSubscriptions {
   /** For a stream that has not been heard since the start, the channel's name decides. */
   public Optional<Subscription> of(StreamId stream) {
     return Optional.ofNullable(bound.get(new Channel(stream.server(), stream.channel())))
-        .or(() -> subscriptions.announced(stream.channel()))
-        .or(() -> all().stream().filter(s -> s.matches(s.nameOf(stream))).findFirst());
+        .or(() -> subscriptions.of(stream));
   }
 
   /** Whether the stream's files are compared with those of other feeds. */
   public boolean dropsDuplicates(StreamId stream) {
     return oneCopy.isInUse() && handling(stream).oneCopy() != null;
+  }
+
+  public Sorting sorting(StreamId stream) {
+    return of(stream).map(Subscription::sorting).orElse(Sorting.NONE);
+  }
+
+  /** The destination of a file: that of its route, or else {@code own}, which is its stream's. */
+  public Path destination(StreamId stream, Path own, String name) {
+    return of(stream)
+        .filter(subscription -> !subscription.sorting().routes().isEmpty())
+        .map(subscription -> subscription.place(own, stream, name, Instant.EPOCH).top())
+        .orElse(own);
   }
 
   public Handling handling(StreamId stream) {

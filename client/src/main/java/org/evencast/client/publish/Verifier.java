@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.evencast.client.publish.VerifiedObject.Member;
+import org.evencast.client.settings.Sorting.Mtime;
 import org.evencast.client.staging.ObjectKey;
 import org.evencast.client.staging.StagedObject;
 import org.evencast.client.staging.StagingAreas;
@@ -40,6 +41,24 @@ import org.jspecify.annotations.Nullable;
 public final class Verifier {
   private static final Set<OpenOption> REPLACE = Set.of(CREATE, TRUNCATE_EXISTING, WRITE);
 
+  /** The times that staged files get. */
+  private record Times(Mtime mtime, FileTime now) {
+    /** Giving the access time as well saves the JDK from asking for the old one. */
+    void set(Path file, long modifiedNs) throws IOException {
+      if (mtime == Mtime.ORIGINAL && modifiedNs == 0) {
+        return;
+      }
+      FileTime modified =
+          mtime == Mtime.ARRIVAL ? now : FileTime.from(modifiedNs, TimeUnit.NANOSECONDS);
+      BasicFileAttributeView view = Files.getFileAttributeView(file, BasicFileAttributeView.class);
+      ResourceShortage.outlast(
+          () -> {
+            view.setTimes(modified, now, null);
+            return file;
+          });
+    }
+  }
+
   private Verifier() {}
 
   /**
@@ -56,8 +75,10 @@ public final class Verifier {
       Description description,
       boolean flush,
       boolean hashMembers,
+      Mtime mtime,
       Instant now)
       throws IOException, WireException, BadFrameException {
+    Times times = new Times(mtime, FileTime.from(now));
     Sha256 hash = object.seal();
     Path data = object.path();
     if (Files.size(data) != description.size()) {
@@ -65,21 +86,15 @@ public final class Verifier {
     }
     if (description.isBundle()) {
       List<Member> members =
-          unpack(
-              readBundle(data, hash, description),
-              data,
-              key,
-              description,
-              hashMembers,
-              FileTime.from(now));
+          unpack(readBundle(data, hash, description), data, key, description, hashMembers, times);
       StagingAreas.delete(data);
       return members;
     }
     if (description.isCompressed()) {
-      return List.of(expandFile(data, key, description, flush, FileTime.from(now)));
+      return List.of(expandFile(data, key, description, flush, times));
     }
     checkHash(hash, description);
-    return List.of(finishFile(data, key, description, hash, flush, FileTime.from(now)));
+    return List.of(finishFile(data, key, description, hash, flush, times));
   }
 
   private static void checkHash(Sha256 hash, Description description) throws WireException {
@@ -92,14 +107,14 @@ public final class Verifier {
    * The frame stays, for a restart to go on from. The caller removes it once the file is published.
    */
   private static Member expandFile(
-      Path data, ObjectKey key, Description description, boolean flush, FileTime now)
+      Path data, ObjectKey key, Description description, boolean flush, Times times)
       throws IOException, WireException, BadFrameException {
     Path expanded = data.resolveSibling(key.expandedName());
     try {
       try (FileChannel out = ResourceShortage.outlast(() -> FileChannel.open(expanded, REPLACE))) {
         expand(data, description, out);
       }
-      return finishFile(expanded, key, description, description.hash(), flush, now);
+      return finishFile(expanded, key, description, description.hash(), flush, times);
     } finally {
       StagingAreas.delete(expanded);
     }
@@ -120,9 +135,9 @@ public final class Verifier {
       Description description,
       @Nullable Sha256 hash,
       boolean flush,
-      FileTime now)
+      Times times)
       throws IOException {
-    setModified(data, description.modifiedNs(), now);
+    times.set(data, description.modifiedNs());
     if (flush) {
       Durability.flushFile(data);
     }
@@ -163,7 +178,7 @@ public final class Verifier {
       ObjectKey key,
       Description description,
       boolean hashMembers,
-      FileTime now)
+      Times times)
       throws IOException, WireException {
     BundleIndex index = BundleIndex.decode(bundle, bundle.length);
     if (index.entries().size() != description.files()) {
@@ -181,7 +196,7 @@ public final class Verifier {
         members.add(new Member(entry.name(), entry.size(), entry.queuedUs(), staged, false, hash));
         if (staged != null) {
           write(staged, ByteBuffer.wrap(bundle, offset, (int) entry.size()));
-          setModified(staged, entry.modifiedNs(), now);
+          times.set(staged, entry.modifiedNs());
           offset += (int) entry.size();
         }
       }
@@ -211,18 +226,6 @@ public final class Verifier {
       while (content.hasRemaining()) {
         channel.write(content);
       }
-    }
-  }
-
-  /** Giving the access time as well saves the JDK from asking for the old one. */
-  private static void setModified(Path file, long modifiedNs, FileTime now) throws IOException {
-    if (modifiedNs != 0) {
-      BasicFileAttributeView times = Files.getFileAttributeView(file, BasicFileAttributeView.class);
-      ResourceShortage.outlast(
-          () -> {
-            times.setTimes(FileTime.from(modifiedNs, TimeUnit.NANOSECONDS), now, null);
-            return file;
-          });
     }
   }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.evencast.client.ledger.Intent;
 import org.evencast.client.settings.Limits;
 
@@ -38,8 +39,9 @@ final class WaitingMoves {
     return targets.contains(target);
   }
 
-  boolean isBackedUp(Path top) {
-    return moves.size() - blocked >= mostOfAKind && brokenTops.contains(top);
+  /** {@code tops} is looked at only if the limit is reached. */
+  boolean isBackedUp(Stream<Path> tops) {
+    return moves.size() - blocked >= mostOfAKind && tops.anyMatch(brokenTops::contains);
   }
 
   /** Keeps a move whose destination cannot be written. */

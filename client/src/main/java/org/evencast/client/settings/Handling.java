@@ -80,7 +80,7 @@ public record Handling(
   }
 
   /** A pattern without a slash is about the file's own name, in whatever subdirectory. */
-  private static boolean matchesAny(List<String> patterns, String name) {
+  static boolean matchesAny(List<String> patterns, String name) {
     for (String pattern : patterns) {
       int start = pattern.contains("/") ? 0 : name.lastIndexOf('/') + 1;
       if (Glob.matches(pattern, name.substring(start))) {

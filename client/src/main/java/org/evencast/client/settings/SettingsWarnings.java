@@ -1,5 +1,6 @@
 package org.evencast.client.settings;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -24,6 +25,7 @@ public final class SettingsWarnings {
     settings.subscriptions().directGroups().forEach(group -> checkSource("address", group, found));
     List<Subscription> all = settings.subscriptions().all();
     for (int i = 0; i < all.size(); i++) {
+      checkRoutes(all.get(i), settings.state(), found);
       for (Subscription later : all.subList(i + 1, all.size())) {
         checkOverlap(all.get(i), later, found);
       }
@@ -39,6 +41,28 @@ public final class SettingsWarnings {
               group + " is a source-specific group, and routers ignore a join that names no source",
               TomlText.setting(key, (group.isIpv6() ? "[SERVER]@" : "SERVER@") + group)
                   + "   # with the server's address"));
+    }
+  }
+
+  private static void checkRoutes(Subscription subscription, Path state, List<Pitfall> found) {
+    List<Route> routes = subscription.sorting().routes();
+    for (Route route : routes) {
+      if (route.match().takesAll() && routes.indexOf(route) < routes.size() - 1) {
+        found.add(
+            new Pitfall(
+                "route",
+                "the route %s takes every file, so those after it get none"
+                    .formatted(route.match()),
+                "[[subscribe.route]]   # move this one to the end"));
+      }
+      if (state.startsWith(route.base()) && route.directory().depth() > 0) {
+        found.add(
+            new Pitfall(
+                "route",
+                "the route %s lets a file's name choose among the directories in %s, which holds the station's state"
+                    .formatted(route.match(), route.base()),
+                TomlText.setting("directory", "sorted/" + route.directory().belowBase())));
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package org.evencast.client.settings;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -9,8 +10,10 @@ import java.util.stream.Stream;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.Interfaces;
+import org.evencast.common.units.Durations;
 import org.evencast.common.units.Rate;
 import org.evencast.reception.via.Via;
+import org.jspecify.annotations.Nullable;
 
 /** What a station's settings amount to, for {@code evencast check}. It changes nothing on disk. */
 public final class StationSummary {
@@ -61,12 +64,44 @@ public final class StationSummary {
         lines.add("    " + oneCopy.summary());
       }
       warnUnlessWritable(subscription.base(), lines);
+      describeSorting(subscription, lines);
     }
     for (SettingsWarnings.Pitfall pitfall : SettingsWarnings.of(settings)) {
       lines.add("  warning: " + pitfall.text());
       lines.add("      fix: " + pitfall.fix());
     }
     return lines;
+  }
+
+  private static void describeSorting(Subscription subscription, List<String> lines) {
+    Sorting sorting = subscription.sorting();
+    if (!subscription.except().isEmpty()) {
+      lines.add("    except " + String.join(", ", subscription.except()));
+    }
+    if (!sorting.inOrder().isZero()) {
+      lines.add(
+          "    a file waits up to %s for those queued before it"
+              .formatted(Durations.format(sorting.inOrder())));
+    }
+    if (sorting.mtime() == Sorting.Mtime.ARRIVAL) {
+      lines.add("    files get the time of their arrival");
+    }
+    describeExpected(sorting.expectEvery(), "    ", lines);
+    for (Route route : sorting.routes()) {
+      String below = route.directory().belowBase();
+      lines.add(
+          "    route %s -> %s%s"
+              .formatted(route.match(), route.base(), below.isEmpty() ? "" : "/" + below));
+      describeExpected(route.expectEvery(), "      ", lines);
+      warnUnlessWritable(route.base(), lines);
+    }
+  }
+
+  private static void describeExpected(
+      @Nullable Duration every, String indent, List<String> lines) {
+    if (every != null) {
+      lines.add(indent + "a file is expected every " + Durations.format(every));
+    }
   }
 
   private static String announce(ClientSettings settings) {

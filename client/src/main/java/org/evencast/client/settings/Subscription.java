@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param dated the rest, from the first directory with a date field; may be empty
  * @param address the group to join without waiting for an announcement
  * @param deadline a file that takes longer from the server's queue to its place counts as late
+ * @param except patterns for the channels that it leaves out
  */
 public record Subscription(
     String channel,
@@ -34,7 +35,12 @@ public record Subscription(
     String dated,
     @Nullable GroupAddress address,
     @Nullable Duration deadline,
-    Handling handling) {
+    Handling handling,
+    List<String> except,
+    Sorting sorting) {
+  /** The number that {@code if-exists} puts before a name's extension. */
+  private static final Pattern ADDED_NUMBER = Pattern.compile("\\.\\d+(?=(\\.[^./]*)?$)");
+
   private static final Pattern FIELD = Pattern.compile("\\{([^{}/]*)}");
   private static final List<String> FIELDS = List.of("channel", "server");
   private static final Map<String, DateTimeFormatter> DATES =
@@ -49,6 +55,18 @@ public record Subscription(
           utc("HH"),
           "doy",
           utc("DDD"));
+
+  /** One that leaves no channel out, and sorts nothing. */
+  public Subscription(
+      String channel,
+      Path base,
+      String template,
+      String dated,
+      @Nullable GroupAddress address,
+      @Nullable Duration deadline,
+      Handling handling) {
+    this(channel, base, template, dated, address, deadline, handling, List.of(), Sorting.NONE);
+  }
 
   /** Takes whatever is sent to one group. */
   public static Subscription direct(GroupAddress address, Path directory) {
@@ -92,7 +110,25 @@ public record Subscription(
             ? section.duration(
                 "deadline", Duration.ZERO, Duration.ofMillis(1), Duration.ofDays(365))
             : null,
-        Handling.read(section));
+        Handling.read(section),
+        readExcept(section, channel, address),
+        Sorting.read(section));
+  }
+
+  private static List<String> readExcept(
+      Section section, String channel, @Nullable GroupAddress address) {
+    List<String> except = section.strings("except", List.of());
+    if (!except.isEmpty() && address != null) {
+      throw section.error("except", "a subscription with an address takes whatever is sent there");
+    }
+    if (!except.isEmpty() && !channel.contains("*") && !channel.contains("?")) {
+      throw section.error(
+          "except", "this leaves channels out of a pattern; to leave out files, write exclude");
+    }
+    if (except.stream().anyMatch(pattern -> pattern.equals(channel) || pattern.equals("*"))) {
+      throw section.error("except", "this leaves out every channel");
+    }
+    return except;
   }
 
   /** Tells it from the station's other subscriptions, also across restarts and reloads. */
@@ -106,8 +142,40 @@ public record Subscription(
   }
 
   /** Where a file goes that was queued at this time, given the stream's directory. */
-  public Path directory(Path top, StreamId stream, Instant queued) {
-    return below(top, dated, stream, queued);
+  public Placement place(Path top, StreamId stream, String name, Instant queued) {
+    for (Route route : sorting.routes()) {
+      Placement routed = route.place(stream.server(), nameOf(stream), name, queued);
+      if (routed != null) {
+        return routed;
+      }
+    }
+    return new Placement(top, below(top, dated, stream, queued), null);
+  }
+
+  /**
+   * The placement behind what the ledger has on record. Its name may have gained a number, and the
+   * settings may have changed since, in which case nothing above the directory is taken to be its.
+   */
+  public Placement placed(StreamId stream, Path directory, String name) {
+    Path own = directory(stream);
+    for (String sent : List.of(name, ADDED_NUMBER.matcher(name).replaceFirst(""))) {
+      Placement now = place(own, stream, sent, Instant.EPOCH);
+      if (now.route() != null
+          && directory.startsWith(now.top())
+          && directory.getNameCount() == now.directory().getNameCount()) {
+        return new Placement(now.top(), directory, now.route());
+      }
+    }
+    return new Placement(directory.startsWith(own) ? own : directory, directory, null);
+  }
+
+  /** How many of the last directories of a published file's place are dated or numbered. */
+  public int datedLevels(StreamId stream, Path directory, String name) {
+    Placement placement = placed(stream, directory, name);
+    if (placement.route() != null) {
+      return placement.route().directory().datedLevels();
+    }
+    return dated.isEmpty() || placement.top().equals(directory) ? 0 : dated.split("/", -1).length;
   }
 
   private Path below(Path top, String pattern, StreamId stream, Instant queued) {
@@ -142,7 +210,12 @@ public record Subscription(
   }
 
   public boolean matches(String name) {
-    return Glob.matches(channel, name);
+    return Glob.matches(channel, name)
+        && except.stream().noneMatch(left -> Glob.matches(left, name));
+  }
+
+  boolean isPattern() {
+    return wildcards() > 0;
   }
 
   int literals() {

@@ -1,5 +1,6 @@
 package org.evencast.client.settings;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.evencast.common.config.Section;
 import org.evencast.common.net.GroupAddress;
+import org.evencast.wire.StreamId;
 
 /** A station's subscriptions, the most specific first. */
 public record Subscriptions(List<Subscription> all) {
@@ -45,6 +47,12 @@ public record Subscriptions(List<Subscription> all) {
     return all.stream().filter(s -> s.address() == null && s.matches(channel)).findFirst();
   }
 
+  /** The subscription that a stream belongs to, as far as its channel's name tells. */
+  public Optional<Subscription> of(StreamId stream) {
+    return announced(stream.channel())
+        .or(() -> all.stream().filter(s -> s.matches(s.nameOf(stream))).findFirst());
+  }
+
   /** Whether a subscription has this very name, and not just a pattern that matches it. */
   public boolean names(String channel) {
     return all.stream().anyMatch(s -> s.channel().equals(channel));
@@ -62,5 +70,14 @@ public record Subscriptions(List<Subscription> all) {
   /** The groups that are joined whether or not they are announced. */
   public List<GroupAddress> directGroups() {
     return all.stream().map(Subscription::address).filter(Objects::nonNull).toList();
+  }
+
+  /** The directories below which routes put files. */
+  public List<Path> routeBases() {
+    return all.stream()
+        .flatMap(s -> s.sorting().routes().stream())
+        .map(Route::base)
+        .distinct()
+        .toList();
   }
 }

@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
+import org.evencast.common.files.FileNames;
 import org.evencast.common.files.StateDirectory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,6 +49,15 @@ public final class StagingAreas {
     mounts = new Mounts(state);
     dotName = PREFIX + Long.toHexString(stationId);
     dotDirectories = new LinkRegister(state.subdirectory("staging-elsewhere"));
+  }
+
+  /** Why a station publishes no file of this name, or null. */
+  public static @Nullable String refusal(String name) {
+    String refusal = FileNames.refusal(name);
+    if (refusal == null && (name.startsWith(PREFIX) || name.contains("/" + PREFIX))) {
+      return "names that begin with " + PREFIX + " are kept for staging";
+    }
+    return refusal;
   }
 
   public Mounts mounts() {
