@@ -54,6 +54,7 @@ public final class Stream {
   private final Counters<ClientCounter> counters;
   private final ChecksumPolicy checksums;
   private final LossMeter meter = new LossMeter();
+  private final TimelineReader timeline = new TimelineReader();
   private final PathMeter path;
   private final MtuDetector mtu;
   private @Nullable Started started;
@@ -199,7 +200,7 @@ public final class Stream {
     if (sender.isOvertaken(heartbeat)) {
       return;
     }
-    onStatus(heartbeat.status(), from);
+    Status carried = onStatus(heartbeat.status(), from);
     sender.heardFrom(from);
     sender.onHeartbeat(heartbeat, nowNs);
     path.onHeartbeat(heartbeat, nowNs);
@@ -209,7 +210,10 @@ public final class Stream {
     boolean lacks = started().assemblies.openBefore(heartbeat.horizon()) > 0;
     mtu.onHeartbeat(lacks ? lost : 0, nowNs - heartbeatNs, nowNs);
     heartbeatNs = nowNs;
-    if (sender.status() != null) {
+    Status believed = sender.status();
+    if (believed != null) {
+      timeline.onHeartbeat(heartbeat, carried, believed.next().file());
+      tellTimes();
       reviewLosses(heartbeat, roundTripNs, nowNs);
     }
     tellLedger(nowNs);
@@ -289,17 +293,26 @@ public final class Stream {
         sender.wallMs(nowNs));
   }
 
-  private void onStatus(byte[] bytes, InetSocketAddress from) throws WireException {
+  private void tellTimes() {
+    SendTimeline news = started().port.isCongested() ? SendTimeline.EMPTY : timeline.takeIfDue();
+    if (!news.isEmpty()) {
+      started().port.timed(news);
+    }
+  }
+
+  /** Returns the status, which may not have been found authentic yet. */
+  private Status onStatus(byte[] bytes, InetSocketAddress from) throws WireException {
     Status repeated = sender.repeatedStatus(bytes);
     if (repeated != null) {
       sender.onStatus(repeated, bytes, from);
-      return;
+      return repeated;
     }
     Status status = Status.decode(bytes);
     if (!status.stream().equals(sender.id)) {
       throw new WireException("a status does not belong to its packet");
     }
     session.authenticate(Statement.STATUS, bytes, () -> sender.onStatus(status, bytes, from));
+    return status;
   }
 
   private void onStockPacket(StockSender stock, Packet packet, long nowNs) throws WireException {

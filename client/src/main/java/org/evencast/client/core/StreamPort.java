@@ -29,6 +29,9 @@ public interface StreamPort {
    */
   void advanced(Status status, long floor);
 
+  /** When files were sent. It comes before any of them is given up. A driver need not keep it. */
+  default void timed(SendTimeline news) {}
+
   /** A believable page that names at least one file which has not arrived. */
   void listed(FileList page);
 

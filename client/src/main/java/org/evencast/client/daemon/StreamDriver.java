@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import org.evencast.client.core.Cause;
 import org.evencast.client.core.ObjectSink;
 import org.evencast.client.core.Resume;
+import org.evencast.client.core.SendTimeline;
 import org.evencast.client.core.Stream;
 import org.evencast.client.core.StreamPort;
 import org.evencast.client.ledger.Ledger;
@@ -94,6 +95,11 @@ final class StreamDriver implements StreamPort {
       ancestors = status.lineage().ancestors();
       stationLedger.settleEarlier(status);
     }
+  }
+
+  @Override
+  public void timed(SendTimeline news) {
+    ledger.timed(news);
   }
 
   @Override

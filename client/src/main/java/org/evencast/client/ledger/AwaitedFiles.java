@@ -105,6 +105,7 @@ final class AwaitedFiles {
     abandon(FileState.FETCHING, 0, Long.MAX_VALUE, cause);
     change.abandonObjects(stream, 0, Long.MAX_VALUE);
     change.sql.update("UPDATE streams SET retained = next_object WHERE key = ?", stream);
+    change.sendTimes.keepOnlyLast(stream);
   }
 
   /** The stream ends here for its server, which has forgotten whatever it once sent beyond. */

@@ -29,6 +29,7 @@ final class LedgerChange {
   final Sql sql;
   final long nowMs;
   final OneCopyRules rules;
+  final SendTimes sendTimes;
 
   /** Deliveries after this cursor must not be pruned: see {@link FeedHold}. */
   final long copied;
@@ -45,6 +46,7 @@ final class LedgerChange {
     this.copied = copied;
     this.rules = rules;
     this.sql = sql;
+    sendTimes = new SendTimes(sql);
     this.nowMs = nowMs;
   }
 
@@ -59,11 +61,11 @@ final class LedgerChange {
     return found.isEmpty() ? null : found.get(0);
   }
 
-  /** Writes the row over any that starts at the same file. */
+  /** Writes the row over any that starts at the same file. It may gain its {@link SendSpan}. */
   void put(LedgerRow row) throws SQLException {
     sql.update(
-        "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        row.values());
+        "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        sendTimes.dated(row).values());
   }
 
   /** Gives the row a final state, as the feed's next event. */

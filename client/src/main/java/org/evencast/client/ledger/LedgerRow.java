@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param directory where it is published
  * @param path its key in the table of versions
  * @param aheadUs by how much {@code queuedUs} is ahead of the time of day
+ * @param estimate of when it was sent, if it has no queue time. Readers want {@link #sent}
  */
 public record LedgerRow(
     long stream,
@@ -35,15 +36,19 @@ public record LedgerRow(
     boolean reported,
     @Nullable String directory,
     @Nullable Long path,
-    long aheadUs) {
+    long aheadUs,
+    @Nullable SendSpan estimate) {
 
   /**
    * The number of a stream's {@link FileState#UNKNOWN} row, which comes before all of its files.
    */
   static final long BEFORE_ALL = -1;
 
-  /** A ledger of release 1 lacks this column until its daemon migrates it. */
+  /** A ledger of release 1 lacks these columns until its daemon migrates it. */
   private static final int AHEAD_COLUMN = 16;
+
+  private static final int SENT_FIRST_COLUMN = 17;
+  private static final int SENT_LAST_COLUMN = 18;
 
   /** Files that have just been heard of. */
   static LedgerRow gap(long stream, Position from, Position to, long timeMs, long cursor) {
@@ -63,11 +68,24 @@ public record LedgerRow(
         false,
         null,
         null,
-        0);
+        0,
+        null);
   }
 
   public long endFile() {
     return file + count;
+  }
+
+  /**
+   * When it was sent: its queue time if that has arrived, and else an estimate. Where the server's
+   * clock is not known, as for a stock NORM sender, the estimate is {@link #timeMs}.
+   */
+  public SendSpan sent() {
+    if (queuedUs != 0) {
+      long queuedMs = (queuedUs - aheadUs) / 1000;
+      return new SendSpan(queuedMs, queuedMs, false);
+    }
+    return estimate == null ? SendSpan.estimate(timeMs, timeMs) : estimate;
   }
 
   /** Whether it never arrived, and another feed's copy stands for it. */
@@ -100,7 +118,8 @@ public record LedgerRow(
         reported,
         directory,
         path,
-        aheadUs);
+        aheadUs,
+        estimate);
   }
 
   LedgerRow named(String newName, long newSize, long newQueuedUs, long newAheadUs) {
@@ -120,20 +139,21 @@ public record LedgerRow(
         reported,
         directory,
         path,
-        newAheadUs);
+        newAheadUs,
+        newQueuedUs == 0 ? estimate : null);
   }
 
   LedgerRow in(FileState newState, @Nullable String newCause) {
     boolean lost = reported || newState == FileState.LOST;
     return new LedgerRow(
         stream, file, count, object, endObject, name, size, queuedUs, newState, newCause, timeMs,
-        cursor, lost, directory, path, aheadUs);
+        cursor, lost, directory, path, aheadUs, estimate);
   }
 
   LedgerRow stamped(long newTimeMs, long newCursor) {
     return new LedgerRow(
         stream, file, count, object, endObject, name, size, queuedUs, state, cause, newTimeMs,
-        newCursor, reported, directory, path, aheadUs);
+        newCursor, reported, directory, path, aheadUs, estimate);
   }
 
   LedgerRow placed(@Nullable String newDirectory, @Nullable Long newPath) {
@@ -153,7 +173,29 @@ public record LedgerRow(
         reported,
         newDirectory,
         newPath,
-        aheadUs);
+        aheadUs,
+        estimate);
+  }
+
+  LedgerRow estimated(@Nullable SendSpan newEstimate) {
+    return new LedgerRow(
+        stream,
+        file,
+        count,
+        object,
+        endObject,
+        name,
+        size,
+        queuedUs,
+        state,
+        cause,
+        timeMs,
+        cursor,
+        reported,
+        directory,
+        path,
+        aheadUs,
+        newEstimate);
   }
 
   @Nullable Object[] values() {
@@ -173,7 +215,9 @@ public record LedgerRow(
       reported,
       directory,
       path,
-      aheadUs
+      aheadUs,
+      estimate == null ? 0 : estimate.firstMs(),
+      estimate == null ? 0 : estimate.lastMs()
     };
   }
 
@@ -184,6 +228,8 @@ public record LedgerRow(
   }
 
   private static LedgerRow read(ResultSet row) throws SQLException {
+    int columns = row.getMetaData().getColumnCount();
+    long sentLastMs = columns < SENT_LAST_COLUMN ? 0 : row.getLong(SENT_LAST_COLUMN);
     return new LedgerRow(
         row.getLong(1),
         row.getLong(2),
@@ -200,6 +246,7 @@ public record LedgerRow(
         row.getBoolean(13),
         row.getString(14),
         row.getObject(15) == null ? null : row.getLong(15),
-        row.getMetaData().getColumnCount() < AHEAD_COLUMN ? 0 : row.getLong(AHEAD_COLUMN));
+        columns < AHEAD_COLUMN ? 0 : row.getLong(AHEAD_COLUMN),
+        sentLastMs == 0 ? null : SendSpan.estimate(row.getLong(SENT_FIRST_COLUMN), sentLastMs));
   }
 }

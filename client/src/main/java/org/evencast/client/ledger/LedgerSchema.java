@@ -107,8 +107,17 @@ final class LedgerSchema {
         PRIMARY KEY (stream, file)) WITHOUT ROWID;
       """;
 
+  private static final String VERSION_5 =
+      """
+      -- How far the stream had come at some times of the server's day.
+      ALTER TABLE streams ADD COLUMN timeline BLOB;
+      -- For a row with no queue time: when its first and last file were sent, or 0 if not known.
+      ALTER TABLE files ADD COLUMN sent_first_ms INTEGER NOT NULL DEFAULT 0;
+      ALTER TABLE files ADD COLUMN sent_last_ms INTEGER NOT NULL DEFAULT 0;
+      """;
+
   static final Schema SCHEMA =
-      new Schema(APPLICATION_ID, List.of(VERSION_1, VERSION_2, VERSION_3, VERSION_4));
+      new Schema(APPLICATION_ID, List.of(VERSION_1, VERSION_2, VERSION_3, VERSION_4, VERSION_5));
 
   private LedgerSchema() {}
 

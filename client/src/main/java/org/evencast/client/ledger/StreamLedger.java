@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import org.evencast.client.core.SendTimeline;
 import org.evencast.common.util.Ranges;
 import org.evencast.wire.Description;
 import org.evencast.wire.FileList;
@@ -163,6 +164,11 @@ public final class StreamLedger {
   public void advanced(Status status, long floor) {
     boolean offered = catchUp;
     writer.post(change -> new AwaitedFiles(change, key, offered).advanced(status, floor));
+  }
+
+  /** Takes in how far the stream had come at some later times. */
+  public void timed(SendTimeline news) {
+    writer.post(change -> change.sendTimes.extend(key, news));
   }
 
   /** Multicast brings no more of it, unless it is opened again. Not for a shutdown. */

@@ -133,7 +133,8 @@ final class StreamRegistry {
         || new StreamTiling(change, last.key()).frontier().object() > vouchedEnd.get().object()) {
       Position none = new Position(0, LedgerRow.BEFORE_ALL);
       change.settle(
-          LedgerRow.gap(stream.key(), none, none, change.nowMs, 0),
+          LedgerRow.gap(stream.key(), none, none, change.nowMs, 0)
+              .estimated(change.sendTimes.between(last, stream)),
           FileState.UNKNOWN,
           CauseTexts.unknown(last.id().epoch()));
     }

@@ -91,7 +91,10 @@ final class StreamTiling {
           row -> {
             LedgerRow named =
                 row.named(
-                    description.name(), description.originalSize(), description.queuedUs(), 0);
+                    description.name(),
+                    description.originalSize(),
+                    description.queuedUs(),
+                    description.aheadUs());
             name(row, named);
             new CoveredLosses(change).lacks(named, description.hash());
           });
@@ -134,7 +137,7 @@ final class StreamTiling {
       boolean lacking = row.state().lacksFile() || row.isCovered();
       for (long file = row.file(); file < row.endFile() && lacking; file++) {
         long object = objectOf.apply(file);
-        writer.write(row.part(file, file + 1, object, object + 1));
+        writer.write(change.sendTimes.within(row, row.part(file, file + 1, object, object + 1)));
       }
     }
   }
@@ -166,24 +169,27 @@ final class StreamTiling {
           FileList.Entry entry = run.get((int) (row.file() - head.file()));
           if (entry.withdrawn()) {
             change.settle(
-                row.named(entry.name(), entry.size(), 0, 0),
+                row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs()),
                 FileState.WITHDRAWN,
                 CauseTexts.WITHDRAWN);
           } else if (entry.expired()) {
             change.settle(
-                row.named(entry.name(), entry.size(), 0, 0), FileState.EXPIRED, CauseTexts.EXPIRED);
+                row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs()),
+                FileState.EXPIRED,
+                CauseTexts.EXPIRED);
           } else if (entry.unreadable() && row.state() != FileState.LOST) {
             change.abandon(
-                row.named(entry.name(), entry.size(), row.queuedUs(), 0), CauseTexts.UNREADABLE);
+                row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs()),
+                CauseTexts.UNREADABLE);
           } else if (entry.unreadable() && !CauseTexts.UNREADABLE.equals(row.cause())) {
-            LedgerRow named = row.named(entry.name(), entry.size(), row.queuedUs(), 0);
+            LedgerRow named = row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs());
             change.put(
                 named
                     .in(FileState.LOST, CauseTexts.UNREADABLE)
                     .stamped(row.timeMs(), change.nextCursor()));
             new CoveredLosses(change).lacks(named, null);
           } else if (row.name() == null) {
-            LedgerRow named = row.named(entry.name(), entry.size(), 0, 0);
+            LedgerRow named = row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs());
             name(row, named);
             new CoveredLosses(change).lacks(named, null);
           }
@@ -212,9 +218,9 @@ final class StreamTiling {
   }
 
   private void split(LedgerRow gap, Edge edge, long laterCursor) throws SQLException {
-    change.put(gap.part(gap.file(), edge.file, gap.object(), edge.endBefore));
-    change.put(
-        gap.part(edge.file, gap.endFile(), edge.startAfter, gap.endObject())
-            .stamped(gap.timeMs(), laterCursor));
+    LedgerRow earlier = gap.part(gap.file(), edge.file, gap.object(), edge.endBefore);
+    LedgerRow later = gap.part(edge.file, gap.endFile(), edge.startAfter, gap.endObject());
+    change.put(change.sendTimes.within(gap, earlier));
+    change.put(change.sendTimes.within(gap, later).stamped(gap.timeMs(), laterCursor));
   }
 }

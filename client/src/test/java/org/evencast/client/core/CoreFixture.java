@@ -67,6 +67,9 @@ final class CoreFixture implements SessionPort {
   final List<StreamId> ended = new ArrayList<>();
   final List<Status> told = new ArrayList<>();
   long floor;
+  int timesTold;
+  SendTimeline timeline = SendTimeline.EMPTY;
+  SendTimeline timelineAtGiveUp = SendTimeline.EMPTY;
   long nowNs = 1_000_000_000;
 
   ReceiverCore core;
@@ -188,6 +191,9 @@ final class CoreFixture implements SessionPort {
 
     @Override
     public void gaveUp(long from, long to, Cause cause) {
+      if (givenUp.isEmpty()) {
+        timelineAtGiveUp = timeline;
+      }
       givenUp.add(new GivenUp(from, to, cause));
     }
 
@@ -195,6 +201,12 @@ final class CoreFixture implements SessionPort {
     public void advanced(Status status, long newFloor) {
       told.add(status);
       floor = newFloor;
+    }
+
+    @Override
+    public void timed(SendTimeline news) {
+      timesTold++;
+      news.points().forEach(point -> timeline = timeline.then(point));
     }
 
     @Override

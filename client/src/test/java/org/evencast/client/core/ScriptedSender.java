@@ -34,6 +34,10 @@ final class ScriptedSender {
   Lineage lineage = Lineage.NONE;
   List<Heartbeat.Open> open = List.of();
   List<Integer> limited = List.of();
+  List<Status.Mark> marks = List.of(new Status.Mark(0, Position.START));
+
+  /** The time of day at which its monotonic clock was 0; with 0 it tells no time of day. */
+  long bootMs;
 
   /** What its descriptions say that each object expands to; 0 if they are not compressed. */
   long expandedSize;
@@ -122,7 +126,7 @@ final class ScriptedSender {
             end,
             new Position(passed, passed),
             new Position(retained, retained),
-            List.of(new Status.Mark(0, Position.START)),
+            marks,
             false,
             null,
             null,
@@ -130,7 +134,7 @@ final class ScriptedSender {
     Heartbeat heartbeat =
         new Heartbeat(
             station.nowNs / 1000,
-            0,
+            bootMs == 0 ? 0 : bootMs + station.nowNs / 1_000_000,
             writer.packets(),
             stations,
             1000,
