@@ -106,6 +106,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Nothing of {{ $labels.channel }} reaches {{ $labels.instance }}."
+      - alert: EvencastProductOverdue
+        expr: evencast_client_overdue == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "The regular files of {{ $labels.channel }} {{ $labels.route }} no longer reach {{ $labels.instance }}."
       - alert: EvencastFilesLate
         expr: increase(evencast_client_late_files_total[15m]) > 0
         labels: {severity: warning}

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param nackAddress where NACKs go; null for where the data comes from
  * @param catchUpUrl the base URL of the catch-up service. A bare ":port" means the sender's host
  * @param paused whether the server's operator has stopped the channel's queue
+ * @param unnumberedUs the queue time of the oldest object that has no number yet
  */
 public record Status(
     StreamId stream,
@@ -28,7 +29,11 @@ public record Status(
     @Nullable InetSocketAddress nackAddress,
     @Nullable String catchUpUrl,
     Lineage lineage,
-    boolean paused) {
+    boolean paused,
+    long unnumberedUs) {
+  /** For {@code unnumberedUs}, if there is no such object or the server does not say. */
+  public static final long ALL_NUMBERED = Long.MAX_VALUE;
+
   public static final int MAX_MARKS = 12;
 
   /** The limit for {@code catchUpUrl}, in UTF-8 bytes. */
@@ -43,8 +48,9 @@ public record Status(
   private static final int LINEAGE = 7;
   private static final int TRUE_MARKS = 8;
   private static final int PAUSED = 9;
+  private static final int UNNUMBERED = 11;
 
-  /** That of a channel which is not paused. */
+  /** That of a channel which is not paused, and has numbered all. */
   public Status(
       StreamId stream,
       Position next,
@@ -55,7 +61,18 @@ public record Status(
       @Nullable InetSocketAddress nackAddress,
       @Nullable String catchUpUrl,
       Lineage lineage) {
-    this(stream, next, passed, retained, marks, finished, nackAddress, catchUpUrl, lineage, false);
+    this(
+        stream,
+        next,
+        passed,
+        retained,
+        marks,
+        finished,
+        nackAddress,
+        catchUpUrl,
+        lineage,
+        false,
+        ALL_NUMBERED);
   }
 
   /** At {@code clockMs} on the server's monotonic clock, nothing from {@code position} was sent. */
@@ -105,6 +122,9 @@ public record Status(
     if (paused) {
       writer.field(PAUSED);
     }
+    if (unnumberedUs != ALL_NUMBERED) {
+      writer.field(UNNUMBERED, unnumberedUs);
+    }
     return Statement.finish(writer);
   }
 
@@ -150,6 +170,7 @@ public record Status(
         nack == null ? null : AddressFields.read(nack),
         url == null ? null : url.text(),
         lineage,
-        fields.has(PAUSED));
+        fields.has(PAUSED),
+        fields.has(UNNUMBERED) ? fields.get(UNNUMBERED).number() : ALL_NUMBERED);
   }
 }

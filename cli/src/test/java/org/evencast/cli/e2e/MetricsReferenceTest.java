@@ -31,10 +31,12 @@ class MetricsReferenceTest {
   @Test
   void theReferenceListsEveryMetricAndTheRulesUseNoOther() throws IOException {
     Node server = bed.server("catch-up = '127.0.0.1:0'").channel("data");
-    Node client = bed.client("north");
+    Node client = bed.client("north").subscribe("*", "expect-every = '1 h'");
     server.startServer();
     client.startClient();
-    Testbed.until("the channel's metrics", () -> scrape(client).contains("late_files"));
+    Testbed.until(
+        "the channel's metrics",
+        () -> scrape(client).contains("late_files") && scrape(client).contains("channel_files"));
     String scraped = scrape(server) + scrape(client);
     String written = Files.readString(REFERENCE);
     String head = written.substring(0, written.indexOf(FIRST_TABLE));

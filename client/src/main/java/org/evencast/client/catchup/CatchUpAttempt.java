@@ -39,6 +39,11 @@ final class CatchUpAttempt {
   private final StreamLedger stream;
   private final StreamAccess access;
   private final CatchUpClient service;
+  private final WaitingDownloads waiting;
+
+  /** The objects whose result an earlier attempt has left to this one. */
+  private final Ranges inherited = new Ranges();
+
   private final Queue<Download> queued = new ArrayDeque<>();
   private final Map<Result, Ranges> results = new EnumMap<>(Result.class);
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
@@ -52,7 +57,19 @@ final class CatchUpAttempt {
   private @Nullable IOException failure;
 
   CatchUpAttempt(
-      CatchUpWorkers workers, StreamLedger stream, StreamAccess access, CatchUpClient service) {
+      CatchUpWorkers workers,
+      StreamLedger stream,
+      StreamAccess access,
+      CatchUpClient service,
+      WaitingDownloads waiting) {
+    this.waiting = waiting;
+    waiting
+        .take()
+        .forEach(
+            (object, result) -> {
+              objects(result).add(object);
+              inherited.add(object);
+            });
     this.workers = workers;
     this.stream = stream;
     this.access = access;
@@ -107,7 +124,14 @@ final class CatchUpAttempt {
   }
 
   private void start(Download download) {
-    after(download.result(), result -> objects(result).add(download.object));
+    after(
+        download.promptResult(),
+        result -> {
+          objects(result).add(download.object);
+          if (result == Result.WAITING) {
+            waiting.add(download);
+          }
+        });
     workers.connections.take(
         () -> {
           if (failure == null) {
@@ -158,6 +182,9 @@ final class CatchUpAttempt {
     long first = wanted.start(0) - wanted.start(0) % CatchUpClient.PAGE;
     long end = first + CatchUpClient.PAGE;
     wanted.remove(end, Long.MAX_VALUE);
+    for (int run = 0; run < inherited.runs(); run++) {
+      wanted.remove(inherited.start(run), inherited.end(run));
+    }
     try {
       if (wanted.count() >= WORTH_A_PAGE) {
         for (byte[] info : service.infos(first)) {

@@ -27,6 +27,8 @@ final class Download {
   /** How the try ended, unless the service failed. */
   enum Result {
     SETTLED,
+    /** It is whole, and {@code in-order} holds it back. Its final result comes later. */
+    WAITING,
     /** The server no longer retains it. */
     GONE,
     MISMATCH,
@@ -53,6 +55,7 @@ final class Download {
   private final StreamAccess access;
   private final byte @Nullable [] listedInfo;
   private final CompletableFuture<Result> result = new CompletableFuture<>();
+  private final CompletableFuture<Result> waiting = new CompletableFuture<>();
   private @Nullable Copy copy;
 
   /** {@code listedInfo} is the object's INFO, if a page has brought it already. */
@@ -72,6 +75,11 @@ final class Download {
   /** Fails with an {@link UncheckedIOException} if the service does. */
   CompletableFuture<Result> result() {
     return result;
+  }
+
+  /** As {@link #result}, but it does not wait for {@code in-order}. */
+  CompletableFuture<Result> promptResult() {
+    return result.applyToEither(waiting, first -> first);
   }
 
   /** Begins, with a connection's permit. */
@@ -176,7 +184,7 @@ final class Download {
     private final Layout layout;
     private final Description description;
     private final byte[] info;
-    private final byte[] buffer;
+    private byte[] buffer;
     private CatchUpClient.@Nullable Body reply;
     private long checkpointNs = workers.clock.nanos();
 
@@ -247,15 +255,27 @@ final class Download {
     }
 
     private void publish() {
+      buffer = new byte[0]; // Thousands of objects may wait for their turns.
       Supervisor.follow(
-          slot.incoming()
-              .finish(description)
-              .whenComplete(
-                  (outcome, failure) -> {
-                    access.release(slot, null);
-                    result.complete(failure == null ? resultOf(outcome) : Result.POSTPONED);
-                  }));
+          access
+              .awaitTurn(slot, description, () -> waiting.complete(Result.WAITING))
+              .thenCompose(goOn -> goOn ? finish() : postpone()));
       freeConnection();
+    }
+
+    private CompletableFuture<@Nullable Void> postpone() {
+      return leave().thenRun(() -> result.complete(Result.POSTPONED));
+    }
+
+    private CompletableFuture<@Nullable Void> finish() {
+      return slot.incoming()
+          .finish(description)
+          .whenComplete(
+              (outcome, failure) -> {
+                access.release(slot, null);
+                result.complete(failure == null ? resultOf(outcome) : Result.POSTPONED);
+              })
+          .thenRun(() -> {});
     }
 
     private void discard(Result how) {

@@ -91,9 +91,14 @@ final class FetchSchedule {
     }
   }
 
-  /** Takes the objects that failed their hash in an attempt, and returns those to give up. */
-  Ranges judgeMismatches(Ranges objects) {
-    mismatches.keySet().removeIf(object -> !objects.contains(object));
+  /**
+   * Takes the objects that failed their hash in an attempt, and returns those to give up. The
+   * counts of the {@code undecided} stay as they are.
+   */
+  Ranges judgeMismatches(Ranges objects, Ranges undecided) {
+    mismatches
+        .keySet()
+        .removeIf(object -> !objects.contains(object) && !undecided.contains(object));
     Ranges hopeless = new Ranges();
     for (long object = objects.next(0); object != Ranges.NONE; object = objects.next(object + 1)) {
       if (mismatches.merge(object, 1, Integer::sum) >= MOST_MISMATCHES) {

@@ -28,6 +28,7 @@ public final class Fetcher {
   private final FetchSchedule schedule;
   private final CatchUpWorkers workers;
   private final Health health;
+  private final WaitingDownloads waiting;
   private volatile boolean hasWork;
 
   Fetcher(
@@ -43,6 +44,7 @@ public final class Fetcher {
     this.schedule = schedule;
     this.workers = workers;
     this.health = health;
+    waiting = new WaitingDownloads(workers.planner);
   }
 
   /** Takes the URL and the first retained object from the stream's status, and who sent that. */
@@ -110,7 +112,7 @@ public final class Fetcher {
   }
 
   private CompletableFuture<?> fetchFrom(CatchUpClient service) {
-    CatchUpAttempt attempt = new CatchUpAttempt(workers, stream, access, service);
+    CatchUpAttempt attempt = new CatchUpAttempt(workers, stream, access, service, waiting);
     return attempt
         .run(schedule.isUnreachable())
         .thenCompose(done -> conclude(attempt, service).thenApply(concluded -> true));
@@ -123,10 +125,14 @@ public final class Fetcher {
     gone.remove(locator.firstRetained(), Long.MAX_VALUE);
     lose(gone, CauseTexts.RETENTION_PASSED);
     lose(attempt.objects(Result.TOO_LARGE), CauseTexts.of(Cause.STAGING_LIMIT));
-    loseHopeless(attempt.objects(Result.MISMATCH), attempt.objects(Result.BAD_FRAME));
+    loseHopeless(
+        attempt.objects(Result.MISMATCH),
+        attempt.objects(Result.BAD_FRAME),
+        attempt.objects(Result.WAITING));
 
     IOException failure = attempt.failure();
-    schedule.judge(conductOf(failure), !attempt.objects(Result.SETTLED).isEmpty());
+    boolean waits = failure == null && !attempt.objects(Result.WAITING).isEmpty();
+    schedule.judge(conductOf(failure), waits || !attempt.objects(Result.SETTLED).isEmpty());
     if (failure == null || !schedule.isUnreachable()) {
       health.clear(locator.subject);
       return completedFuture(true);
@@ -146,12 +152,12 @@ public final class Fetcher {
   }
 
   /** Damage to a compressed object may show in either way, so both count towards one limit. */
-  private void loseHopeless(Ranges mismatches, Ranges badFrames) {
+  private void loseHopeless(Ranges mismatches, Ranges badFrames, Ranges undecided) {
     Ranges spoiled = mismatches.copy();
     for (int run = 0; run < badFrames.runs(); run++) {
       spoiled.add(badFrames.start(run), badFrames.end(run));
     }
-    Ranges hopeless = schedule.judgeMismatches(spoiled);
+    Ranges hopeless = schedule.judgeMismatches(spoiled, undecided);
     for (long object = hopeless.next(0);
         object != Ranges.NONE;
         object = hopeless.next(object + 1)) {

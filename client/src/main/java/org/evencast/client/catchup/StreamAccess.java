@@ -38,6 +38,14 @@ public interface StreamAccess {
   /** Finds room for an object. */
   CompletableFuture<Admission> admit(Description description);
 
+  /**
+   * Waits until {@code in-order} lets a complete object go.
+   *
+   * @param onWait runs if that is not at once
+   * @return false if the object is to stay in staging instead, as when the station stops
+   */
+  CompletableFuture<Boolean> awaitTurn(Slot slot, Description description, Runnable onWait);
+
   /** Frees a slot; {@code left} is what stays in staging for a later try. */
   void release(Slot slot, @Nullable PartialObject left);
 

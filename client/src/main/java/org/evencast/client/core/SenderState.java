@@ -166,7 +166,8 @@ final class SenderState {
             status.nackAddress(),
             status.catchUpUrl(),
             status.lineage(),
-            status.paused());
+            status.paused(),
+            Math.min(status.unnumberedUs(), other.unnumberedUs()));
     // A server that has gone back in time ends its old stream earlier than the station saw it go.
     if (believed == null
         || agreed.next().object() >= believed.next().object()

@@ -90,6 +90,18 @@ final class CatchUpLink implements StreamAccess {
   }
 
   @Override
+  public CompletableFuture<Boolean> awaitTurn(Slot slot, Description description, Runnable onWait) {
+    CompletableFuture<Boolean> turn = new CompletableFuture<>();
+    loop.execute(
+        () -> {
+          if (staging.order.completed(slot.incoming(), description, turn::complete)) {
+            onWait.run();
+          }
+        });
+    return turn;
+  }
+
+  @Override
   public void release(Slot slot, @Nullable PartialObject left) {
     loop.execute(() -> staging.takeBack(slot, left));
   }

@@ -16,6 +16,7 @@ import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.core.ReceiverSettings;
 import org.evencast.client.handoff.Handoff;
 import org.evencast.client.ledger.Ledger;
+import org.evencast.client.order.OrderKeeper;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Limits;
@@ -148,10 +149,20 @@ public final class Client implements AutoCloseable {
         newChannels(
             new GroupSocket.Joiner(reception, keys, loop, health, options.losesPacket),
             new StreamOpener(
-                ledger, pipeline, paused, receiver, catchUp, keys, downtime, listeners, loop),
+                ledger,
+                pipeline,
+                paused,
+                receiver,
+                catchUp,
+                keys,
+                downtime,
+                listeners,
+                new OrderKeeper(loop, limits, metrics),
+                loop),
             new ChannelDirectory(keys.isTrusting()),
             returnPath,
             health);
+    ChannelTotals totals = new ChannelTotals(ledger, clock, metrics);
     housekeeping =
         new Housekeeping(
             loop,
@@ -161,7 +172,10 @@ public final class Client implements AutoCloseable {
             pipeline,
             downtime,
             ledger.oneCopy(),
-            () -> expected.tick(pipeline.subscriptions(), ledger, pipeline.chores()));
+            () -> {
+              totals.tick();
+              expected.tick(pipeline.subscriptions(), ledger, pipeline.chores());
+            });
     warmUp(host, keys);
 
     // What an operator sees.

@@ -229,6 +229,9 @@ final class JoinedChannel implements SessionPort, GroupSocket.Handler {
     socket.close();
     health.forget(pathSubject());
     health.clear(replaySubject());
+    if (keep) {
+      streams.forEach(stream -> stream.staging().order.leave());
+    }
     receiver.leave(session, keep);
     streams().forEach(keep ? StreamDriver::suspended : StreamDriver::ended);
     metrics.withdraw();

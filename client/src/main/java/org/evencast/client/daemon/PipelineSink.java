@@ -16,17 +16,24 @@ final class PipelineSink implements ObjectSink {
   /** A younger object is cheaper to receive again than to keep account of. */
   private static final long CHECKPOINT_AGE_NS = Duration.ofMillis(500).toNanos();
 
+  private enum Phase {
+    RECEIVING,
+    /** Complete, and held back by {@code in-order}. */
+    WAITING,
+    FINISHING
+  }
+
   final long object;
 
   private final StreamStaging owner;
   private final StreamLedger ledger;
-  private final Incoming incoming;
+  final Incoming incoming;
   private final long startedNs;
   private @Nullable Description description;
   private byte @Nullable [] info;
   private boolean ledgerHasName;
   private boolean changedSinceCheckpoint;
-  private boolean finishing;
+  private Phase phase = Phase.RECEIVING;
 
   PipelineSink(
       StreamStaging owner,
@@ -42,6 +49,9 @@ final class PipelineSink implements ObjectSink {
     startedNs = nowNs;
     description = resumed == null ? null : descriptionOf(resumed);
     info = resumed == null ? null : resumed.info();
+    if (description != null) {
+      owner.order.described(incoming, description);
+    }
   }
 
   static @Nullable Description descriptionOf(PartialObject partial) {
@@ -57,6 +67,7 @@ final class PipelineSink implements ObjectSink {
     this.description = description;
     this.info = info;
     incoming.describe(description);
+    owner.order.described(incoming, description);
     changedSinceCheckpoint = true;
   }
 
@@ -67,7 +78,7 @@ final class PipelineSink implements ObjectSink {
         incoming.write(block),
         written -> {
           block.release();
-          if (!written && !finishing) {
+          if (!written && phase == Phase.RECEIVING) {
             owner.concluded(this, PublishOutcome.DISK_ERROR);
           }
         });
@@ -78,8 +89,23 @@ final class PipelineSink implements ObjectSink {
     if (description == null) {
       throw new IllegalStateException("an object was finished before it was described");
     }
-    finishing = true;
-    owner.onLoop(incoming.finish(description), outcome -> owner.concluded(this, outcome));
+    Description complete = description;
+    phase = Phase.WAITING;
+    owner.order.completed(
+        incoming,
+        complete,
+        goOn -> {
+          if (goOn) {
+            publish(complete);
+          } else {
+            leave();
+          }
+        });
+  }
+
+  private void publish(Description complete) {
+    phase = Phase.FINISHING;
+    owner.onLoop(incoming.finish(complete), outcome -> owner.concluded(this, outcome));
     owner.beforeClosing(incoming.recorded(), recorded -> {});
   }
 
@@ -103,7 +129,7 @@ final class PipelineSink implements ObjectSink {
     if (changedSinceCheckpoint && nowNs - startedNs >= CHECKPOINT_AGE_NS) {
       changedSinceCheckpoint = false;
       recordName();
-      if (!finishing && isResumable()) {
+      if (phase != Phase.FINISHING && isResumable()) {
         incoming.checkpoint(info);
       }
     }

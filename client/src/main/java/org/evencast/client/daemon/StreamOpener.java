@@ -9,6 +9,7 @@ import org.evencast.client.core.ReceiverCore;
 import org.evencast.client.core.Stream;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.StreamLedger;
+import org.evencast.client.order.OrderKeeper;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.publish.FileListener;
 import org.evencast.common.net.PacketLoop;
@@ -27,6 +28,7 @@ record StreamOpener(
     StationKeys keys,
     Downtime downtime,
     FileListener listener,
+    OrderKeeper orders,
     PacketLoop loop) {
   /**
    * A stream that the core has heard, and that a subscription wants.
@@ -55,7 +57,8 @@ record StreamOpener(
     }
     Stream stream = heard.stream;
     StreamStaging staging =
-        new StreamStaging(stream, account, heard.directory, pipeline, paused, receiver, loop);
+        new StreamStaging(
+            stream, account, heard.directory, pipeline, paused, receiver, orders, loop);
     CatchUpLink link =
         new CatchUpLink(stream, account, ledger::isCongested, staging, catchUp, keys, loop);
     Downtime.Gap gap = downtime.gapIn(heard.start, heard.encounter, heard.subscribedNs);

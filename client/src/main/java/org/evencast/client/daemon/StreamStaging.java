@@ -17,6 +17,8 @@ import org.evencast.client.core.Resume;
 import org.evencast.client.core.Stream;
 import org.evencast.client.ledger.PartialObject;
 import org.evencast.client.ledger.StreamLedger;
+import org.evencast.client.order.OrderKeeper;
+import org.evencast.client.order.StreamOrder;
 import org.evencast.client.pipeline.Incoming;
 import org.evencast.client.pipeline.Pipeline;
 import org.evencast.client.publish.PublishOutcome;
@@ -36,6 +38,7 @@ final class StreamStaging {
   private static final int FETCHED_SEGMENT = 8192;
   private static final int FETCHED_BLOCK = 32;
 
+  final StreamOrder order;
   private final Stream stream;
   private final StreamLedger ledger;
   private final Pipeline pipeline;
@@ -59,7 +62,14 @@ final class StreamStaging {
       Pipeline pipeline,
       PausedObjects paused,
       ReceiverCore receiver,
+      OrderKeeper orders,
       PacketLoop loop) {
+    order =
+        new StreamOrder(
+            orders,
+            ledger,
+            stream::status,
+            () -> pipeline.subscriptions().sorting(ledger.id()).inOrder());
     this.stream = stream;
     this.ledger = ledger;
     this.directory = directory;
@@ -149,6 +159,7 @@ final class StreamStaging {
         partial != null ? partial.layout() : new Layout(size, FETCHED_SEGMENT, FETCHED_BLOCK);
     Incoming incoming = pipeline.open(ledger, object, layout, directory, partial);
     incoming.describe(description);
+    order.described(incoming, description);
     return new Slot(
         object,
         incoming,
@@ -160,6 +171,7 @@ final class StreamStaging {
   /** {@code left} is what stays in staging for a later try. */
   void takeBack(Slot slot, @Nullable PartialObject left) {
     receiver.unreserve(slot.bytes());
+    order.ended(slot.incoming(), false); // If it was published, the ledger will say so.
     if (left != null) {
       paused.keep(ledger, left);
     } else {
@@ -177,6 +189,7 @@ final class StreamStaging {
    * before the ledger closes the stream, so {@code closeLedger} runs once they are.
    */
   void close(Runnable closeLedger) {
+    order.close();
     this.closeLedger = closeLedger;
     closeLedgerIfIdle();
   }
@@ -187,6 +200,8 @@ final class StreamStaging {
 
   /** Tells the core how an object has ended, unless it has let go of the object meanwhile. */
   void concluded(PipelineSink sink, PublishOutcome outcome) {
+    order.ended(
+        sink.incoming, outcome == PublishOutcome.SETTLED || outcome == PublishOutcome.REFUSED);
     if (!sinks.remove(sink.object, sink) || isClosed()) {
       return;
     }
@@ -206,6 +221,7 @@ final class StreamStaging {
 
   /** The core has let go of an incomplete object. */
   void drop(PipelineSink sink) {
+    order.ended(sink.incoming, false);
     sinks.remove(sink.object, sink);
     sink.recordName();
   }

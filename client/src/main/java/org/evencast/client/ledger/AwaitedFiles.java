@@ -18,6 +18,8 @@ final class AwaitedFiles {
       "cause = ? AND "
           + FileState.sqlWhere(state -> state == FileState.LOST || state == FileState.HELD);
 
+  private static final int AWAITED_ROWS = 8192;
+
   @FunctionalInterface
   private interface RowChange {
     /** Must take the row out of its state. */
@@ -170,6 +172,26 @@ final class AwaitedFiles {
   Ranges objects(FileState state, long after, int rows) throws SQLException {
     String clauses = IN_STATE + "ORDER BY end_object LIMIT ?";
     return addObjects(new Ranges(), clauses, stream, state.code(), after, rows);
+  }
+
+  /** What multicast or catch-up awaits. Past a page of rows, every later object is taken to be. */
+  Ranges awaited() throws SQLException {
+    Ranges all = Ranges.of(new StreamTiling(change, stream).frontier().object(), Long.MAX_VALUE);
+    for (FileState state : List.of(FileState.RECEIVING, FileState.FETCHING)) {
+      addObjects(
+          all, IN_STATE + "ORDER BY end_object LIMIT ?", stream, state.code(), 0, AWAITED_ROWS);
+      change
+          .sql
+          .queryOne(
+              "SELECT object FROM files" + IN_STATE + "ORDER BY end_object LIMIT 1 OFFSET ?",
+              row -> row.getLong(1),
+              stream,
+              state.code(),
+              0,
+              AWAITED_ROWS)
+          .ifPresent(beyond -> all.add(beyond, Long.MAX_VALUE));
+    }
+    return all;
   }
 
   private Ranges addObjects(Ranges objects, String clauses, Object... arguments)

@@ -96,7 +96,7 @@ final class Intents {
               end - start,
               FileState.DELIVERED.code(),
               FileState.PUBLISHING.code());
-      change.count(FileState.DELIVERED, changed);
+      change.count(first.stream(), FileState.DELIVERED, changed);
       start = end;
     }
     copies.published(intents);

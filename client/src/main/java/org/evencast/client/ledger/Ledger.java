@@ -5,7 +5,9 @@ import static org.evencast.client.ledger.LedgerSchema.AWAITED;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -35,6 +37,12 @@ public final class Ledger implements AutoCloseable {
   @FunctionalInterface
   public interface AbandonListener {
     void abandoned(StreamLedger stream, long from, long to);
+  }
+
+  /** Hears, on the state thread, of files that have reached a final state. */
+  @FunctionalInterface
+  public interface SettleListener {
+    void settled(StreamId stream, FileState state, long files);
   }
 
   private record Start(
@@ -136,6 +144,29 @@ public final class Ledger implements AutoCloseable {
 
   public void onAbandoned(AbandonListener listener) {
     this.listener = listener;
+  }
+
+  public void onSettled(SettleListener heard) {
+    writer.onSettled =
+        (kind, files) ->
+            Optional.ofNullable(stream(kind.stream()))
+                .ifPresent(stream -> heard.settled(stream.id(), kind.state(), files));
+  }
+
+  /** When each stream's latest delivered row was settled. It reads the whole table, at start-up. */
+  public Map<StreamId, Long> lastDeliveries() {
+    String query = "SELECT stream, max(time_ms) FROM files WHERE state = ? GROUP BY stream";
+    Map<StreamId, Long> times = new LinkedHashMap<>();
+    for (long[] row :
+        writer.call(
+            change ->
+                change.sql.query(
+                    query,
+                    found -> new long[] {found.getLong(1), found.getLong(2)},
+                    FileState.DELIVERED.code()))) {
+      Optional.ofNullable(stream(row[0])).ifPresent(stream -> times.put(stream.id(), row[1]));
+    }
+    return times;
   }
 
   public List<StreamLedger> streams() {

@@ -3,6 +3,7 @@ package org.evencast.client.ledger;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.evencast.common.db.Sql;
@@ -26,6 +27,9 @@ final class LedgerChange {
    */
   record Loss(String channel, LedgerRow row, boolean again) {}
 
+  /** The files of a stream that have entered a final state. */
+  record Settled(long stream, FileState state) {}
+
   final Sql sql;
   final long nowMs;
   final OneCopyRules rules;
@@ -36,7 +40,7 @@ final class LedgerChange {
 
   final List<Loss> losses = new ArrayList<>();
   final List<Abandoned> abandoned = new ArrayList<>();
-  final Map<FileState, Long> settled = new EnumMap<>(FileState.class);
+  final Map<Settled, Long> settled = new LinkedHashMap<>();
   final Map<OneCopyCounter, Long> counted = new EnumMap<>(OneCopyCounter.class);
 
   private long storedCursor = -1;
@@ -76,7 +80,7 @@ final class LedgerChange {
       noteLoss(done, row.reported());
     }
     if (state != FileState.LOST || !row.reported()) {
-      count(state, state == FileState.UNKNOWN ? 1 : row.count());
+      count(row.stream(), state, state == FileState.UNKNOWN ? 1 : row.count());
     }
   }
 
@@ -119,8 +123,8 @@ final class LedgerChange {
     }
   }
 
-  void count(FileState state, long files) {
-    settled.merge(state, files, Long::sum);
+  void count(long stream, FileState state, long files) {
+    settled.merge(new Settled(stream, state), files, Long::sum);
   }
 
   void count(OneCopyCounter counter, long amount) {

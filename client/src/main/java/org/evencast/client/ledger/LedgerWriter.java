@@ -5,6 +5,7 @@ import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
 import org.evencast.common.files.FileNames;
@@ -32,6 +33,8 @@ final class LedgerWriter {
   final Counters<OneCopyCounter> counters = new Counters<>(OneCopyCounter.class);
 
   final FeedHold hold;
+
+  volatile ObjLongConsumer<LedgerChange.Settled> onSettled = (kind, files) -> {};
 
   private final Database database;
   private final OneCopyRules rules;
@@ -98,7 +101,11 @@ final class LedgerWriter {
   private <T> T announce(Outcome<T> outcome) {
     LedgerChange change = outcome.change;
     change.losses.forEach(LedgerWriter::report);
-    change.settled.forEach((state, files) -> settled.addAndGet(state.code(), files));
+    change.settled.forEach(
+        (kind, files) -> {
+          settled.addAndGet(kind.state().code(), files);
+          onSettled.accept(kind, files);
+        });
     change.counted.forEach(counters::add);
     change.abandoned.forEach(onAbandoned);
     return outcome.value;

@@ -217,6 +217,11 @@ public final class StreamLedger {
         });
   }
 
+  /** The objects that may still come, by any way, including all that have not been heard of. */
+  public CompletableFuture<Ranges> awaited() {
+    return writer.ask(change -> new AwaitedFiles(change, key, true).awaited());
+  }
+
   /** Catch-up cannot bring the objects, and nothing else will. */
   public void cannotFetch(long from, long to, String cause) {
     writer.post(

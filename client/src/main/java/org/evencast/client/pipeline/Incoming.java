@@ -61,6 +61,9 @@ public final class Incoming {
   private final @Nullable PartialObject resumed;
   private final CompletableFuture<Boolean> recorded = new CompletableFuture<>();
 
+  private final CompletableFuture<Boolean> handedOn = new CompletableFuture<>();
+  private volatile CompletableFuture<?> turn = completedFuture(true);
+
   // Only the object's steps touch these, and they run one at a time.
   private Phase phase = Phase.ACTIVE;
 
@@ -134,6 +137,16 @@ public final class Incoming {
     pipeline.queues.run(key, pipeline.workers, () -> beginCheckpoint(info));
   }
 
+  /**
+   * Has {@link #finish} give the files to the publisher only once {@code turn} has completed.
+   *
+   * @return completes when it has done so, or has failed
+   */
+  public CompletableFuture<?> publishAfter(CompletableFuture<?> turn) {
+    this.turn = turn;
+    return handedOn;
+  }
+
   /** Verifies and publishes the object, of which every block has been written. */
   public CompletableFuture<PublishOutcome> finish(Description description) {
     boolean large = description.originalSize() >= LARGE_BYTES;
@@ -141,7 +154,11 @@ public final class Incoming {
     return pipeline
         .queues
         .compose(key, pool, () -> verifyOnceFlushed(description, large, pool))
-        .whenComplete((outcome, failure) -> recorded.complete(true));
+        .whenComplete(
+            (outcome, failure) -> {
+              handedOn.complete(true);
+              recorded.complete(true);
+            });
   }
 
   /**
@@ -190,6 +207,7 @@ public final class Incoming {
   @SuppressWarnings("FutureReturnValueIgnored") // Writes go on during the flush.
   private void beginCheckpoint(byte @Nullable [] info) {
     latestInfo = info;
+    stageIfEmpty();
     if (phase == Phase.ENDED || staged == null) {
       return;
     }
@@ -219,6 +237,7 @@ public final class Incoming {
   }
 
   private CompletableFuture<Optional<PartialObject>> keep(byte @Nullable [] info) {
+    stageIfEmpty();
     if (phase == Phase.ENDED || staged == null) {
       Optional<PartialObject> untouched =
           Optional.ofNullable(phase == Phase.ENDED ? null : resumed);
@@ -237,6 +256,13 @@ public final class Incoming {
               stream.checkpoint(partial);
               return Optional.of(partial);
             });
+  }
+
+  /** An empty file has no block whose write would stage it, and may yet have to wait its turn. */
+  private void stageIfEmpty() {
+    if (layout.size() == 0) {
+      Supplier<Boolean> unused = attempt(object -> {});
+    }
   }
 
   private PartialObject account(StagedObject object, byte @Nullable [] info) {
@@ -285,11 +311,7 @@ public final class Incoming {
       end();
       CrashPoints.reach("client.verified");
       CompletableFuture<PublishOutcome> published =
-          pipeline
-              .publisher
-              .publish(
-                  new VerifiedObject(stream, description, directory, files),
-                  () -> recorded.complete(true))
+          publishInTurn(new VerifiedObject(stream, description, directory, files))
               .thenApply(this::forgetUnlessSettled);
       boolean leftFrame = description.isCompressed() && !description.isBundle();
       return leftFrame
@@ -310,6 +332,16 @@ public final class Incoming {
       fail(e);
       return completedFuture(PublishOutcome.DISK_ERROR);
     }
+  }
+
+  private CompletableFuture<PublishOutcome> publishInTurn(VerifiedObject object) {
+    if (!turn.isDone()) {
+      return turn.thenComposeAsync(come -> publishInTurn(object), pipeline.workers);
+    }
+    CompletableFuture<PublishOutcome> outcome =
+        pipeline.publisher.publish(object, () -> recorded.complete(true));
+    handedOn.complete(true);
+    return outcome;
   }
 
   private PublishOutcome forgetUnlessSettled(PublishOutcome outcome) {

@@ -64,8 +64,9 @@ class FetchScheduleTest {
   @Test
   void givesAnObjectUpAfterThreeMismatchesInARow() {
     FetchSchedule schedule = new FetchSchedule(new Random(1));
-    assertThat(schedule.judgeMismatches(Ranges.of(0, 2)).isEmpty()).isTrue();
-    assertThat(schedule.judgeMismatches(Ranges.of(1, 2)).isEmpty()).isTrue();
-    assertThat(schedule.judgeMismatches(Ranges.of(0, 2))).hasToString(Ranges.of(1, 2).toString());
+    assertThat(schedule.judgeMismatches(Ranges.of(0, 2), new Ranges()).isEmpty()).isTrue();
+    assertThat(schedule.judgeMismatches(Ranges.of(1, 2), new Ranges()).isEmpty()).isTrue();
+    assertThat(schedule.judgeMismatches(Ranges.of(0, 2), new Ranges()))
+        .hasToString(Ranges.of(1, 2).toString());
   }
 }

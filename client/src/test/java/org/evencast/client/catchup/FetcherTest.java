@@ -212,6 +212,12 @@ class FetcherTest {
     }
 
     @Override
+    public CompletableFuture<Boolean> awaitTurn(
+        Slot slot, Description description, Runnable onWait) {
+      return CompletableFuture.completedFuture(true);
+    }
+
+    @Override
     public void release(Slot slot, PartialObject left) {
       paused.compute(slot.object(), (object, old) -> left);
       lent.remove(slot.object());

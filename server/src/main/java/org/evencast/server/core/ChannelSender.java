@@ -148,6 +148,11 @@ public final class ChannelSender {
     }
   }
 
+  /** Sets the queue time of the oldest object that has yet to be admitted. */
+  public void declareUnnumbered(long queuedUs) {
+    status.unnumberedUs = queuedUs;
+  }
+
   /** Sets what the status says of the channel's other streams. */
   public void declare(Lineage lineage) {
     status.lineage = lineage;

@@ -19,6 +19,7 @@ final class StatusKeeper {
   Position retained = Position.START;
   boolean finished;
   boolean paused;
+  long unnumberedUs = Status.ALL_NUMBERED;
   Lineage lineage = Lineage.NONE;
 
   private final StreamId id;
@@ -70,7 +71,8 @@ final class StatusKeeper {
             settings.nackAddress(),
             settings.catchUpUrl(),
             lineage,
-            paused);
+            paused,
+            unnumberedUs);
     if (!status.equals(current)) {
       current = status;
       refreshedNs = nowNs;

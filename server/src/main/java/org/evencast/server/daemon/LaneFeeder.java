@@ -16,7 +16,10 @@ import org.evencast.server.queue.SealedObject;
 import org.evencast.server.queue.SendQueue;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.store.ChannelStore;
+import org.evencast.server.store.UnrecordedObjects;
 import org.evencast.wire.FileList;
+import org.evencast.wire.Position;
+import org.evencast.wire.Status;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,6 +44,11 @@ final class LaneFeeder {
   /** The objects of the passes that are under way, by id. */
   private final Map<Long, SealedObject> onAir = new HashMap<>();
 
+  private final UnrecordedObjects unrecorded;
+
+  /** Where the numbers stand that the core has been given. */
+  private Position admitted = Position.START;
+
   private boolean offerScheduled;
   private boolean withdrawn;
 
@@ -55,6 +63,7 @@ final class LaneFeeder {
     this.runtime = runtime;
     channel = store.stream().channel();
     this.senders = senders;
+    unrecorded = store.unrecorded();
     this.counters = counters;
     this.onCommit = onCommit;
     queue = new QueueWriter(runtime, store, loaded, config, counters, this::onResult);
@@ -108,6 +117,7 @@ final class LaneFeeder {
       runtime.loop.execute(
           () -> {
             offerScheduled = false;
+            declareUnnumbered();
             queue.offerRoom(room());
           });
     }
@@ -127,6 +137,23 @@ final class LaneFeeder {
     }
     senders.floors(state.passed(), withdrawn ? state.next() : state.retained());
     senders.current.declarePaused(state.paused());
+    if (!withdrawn) {
+      admitted = state.next();
+    }
+    declareUnnumbered();
+  }
+
+  /**
+   * Tells stations with {@code in-order} what is yet to come. An object enters the queue's state
+   * before it leaves the unrecorded ones, so reading them in this order misses none.
+   */
+  private void declareUnnumbered() {
+    long taken = unrecorded.oldest().orElse(Status.ALL_NUMBERED);
+    QueueState state = queue.state();
+    // A later commit may have numbered objects that the status does not count yet.
+    if (state.next().equals(admitted)) {
+      senders.current.declareUnnumbered(Math.min(taken, state.oldestId()));
+    }
   }
 
   private Map<Lane, Long> room() {

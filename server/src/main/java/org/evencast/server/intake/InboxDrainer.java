@@ -105,7 +105,7 @@ final class InboxDrainer {
     boolean more = leftOver || offered.size() == POLL_FILES;
     Coding coding = sink.config().coding();
     BundleLimit limit = BundleLimit.of(sink.linkRate(), sink.config());
-    boolean keepsOrder = sink.config().policy().keepsOrder();
+    boolean first = true;
     long restUntilNs = startNs + (more ? 0 : GATHER_NS);
     List<InboxFile> smalls = new ArrayList<>();
     List<InboxFile> singles = new ArrayList<>();
@@ -120,14 +120,17 @@ final class InboxDrainer {
         singles.add(file);
         room -= file.size() + SealedObject.DISK_OVERHEAD;
       } else {
-        if (keepsOrder && !singles.isEmpty()) {
-          take(smalls, singles, limit, restUntilNs);
+        // Queue times follow the inbox's order, which is what keeps an epilogue behind its
+        // segments.
+        if (!singles.isEmpty()) {
+          take(smalls, singles, limit, restUntilNs, first);
+          first = false;
         }
         smalls.add(file);
         room -= file.size() + limit.shareOfOverhead(file.size());
       }
     }
-    take(smalls, singles, limit, restUntilNs);
+    take(smalls, singles, limit, restUntilNs, first);
     if (!offered.isEmpty() && !turns.isStopped()) {
       backlog = Backlog.QUEUE_FULL;
       logFull();
@@ -136,14 +139,23 @@ final class InboxDrainer {
     }
   }
 
-  /** Takes the small files and then the others, and empties both lists. */
+  /**
+   * Takes the small files and then the others, and empties both lists. Only the first of a look are
+   * hurried, so that the rest share their flushes.
+   */
   private void take(
-      List<InboxFile> smalls, List<InboxFile> singles, BundleLimit limit, long restUntilNs) {
+      List<InboxFile> smalls,
+      List<InboxFile> singles,
+      BundleLimit limit,
+      long restUntilNs,
+      boolean hurry) {
     for (List<InboxFile> bundle :
         limit.split(List.copyOf(smalls), file -> BundleLimit.weight(file.name(), file.size()))) {
       turns.restUntil(restUntilNs);
       taker.take(bundle);
-      taker.hurry();
+      if (hurry) {
+        taker.hurry();
+      }
     }
     singles.forEach(file -> taker.take(List.of(file)));
     smalls.clear();

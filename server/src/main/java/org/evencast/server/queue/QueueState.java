@@ -14,6 +14,7 @@ import org.evencast.wire.Position;
  * @param heads for each line that is not empty, when its oldest object was queued
  * @param restingSinceUs when the next object to repeat ended its last pass, or {@link #NONE}
  * @param paused whether an operator has ordered that no pass begins
+ * @param oldestId the lowest id of those that wait for a number, or {@link #NONE}
  */
 public record QueueState(
     Position next,
@@ -24,7 +25,8 @@ public record QueueState(
     long dropped,
     Map<Line, Long> heads,
     long restingSinceUs,
-    boolean paused) {
+    boolean paused,
+    long oldestId) {
   public static final long NONE = Long.MAX_VALUE;
 
   /** A number of objects, with their files and bytes. */

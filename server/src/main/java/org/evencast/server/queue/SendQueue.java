@@ -9,6 +9,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.evencast.server.core.Lane;
@@ -342,7 +343,14 @@ public final class SendQueue {
         });
     ObjectRow rester = resting.peek();
     long restingSinceUs = rester == null ? QueueState.NONE : rester.passedUs();
+    long oldestId =
+        Stream.of(Line.SMALL, Line.MEDIUM, Line.LARGE)
+            .map(line -> line(line).oldest())
+            .filter(Objects::nonNull)
+            .mapToLong(ObjectRow::id)
+            .min()
+            .orElse(QueueState.NONE);
     return new QueueState(
-        next, passed, retained, queued, sent, dropped, heads, restingSinceUs, paused);
+        next, passed, retained, queued, sent, dropped, heads, restingSinceUs, paused, oldestId);
   }
 }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.evencast.server.queue.SealedObject;
@@ -110,6 +111,11 @@ public final class UnrecordedObjects {
 
   public synchronized long bytes() {
     return bytes;
+  }
+
+  /** The lowest id, if there is any. */
+  public synchronized OptionalLong oldest() {
+    return objects.isEmpty() ? OptionalLong.empty() : OptionalLong.of(objects.firstKey());
   }
 
   /** No object below this id is unrecorded, or ever will be. */
