@@ -140,6 +140,9 @@ final class PublishBatch {
       return new Placed(
           m, Arrival.filtered(m.name(), m.size(), m.queuedUs(), CauseTexts.FILTERED), null);
     }
+    if (m.withdrawn()) {
+      return new Placed(m, Arrival.withdrawn(m.name(), m.size(), m.queuedUs()), null);
+    }
     if (m.staged() == null) {
       return new Placed(m, Arrival.expired(m.name(), m.size(), m.queuedUs()), null);
     }

@@ -193,7 +193,15 @@ public final class Verifier {
         Path staged = entry.expired() ? null : data.resolveSibling(key.fileName(file));
         Sha256 hash =
             hashMembers && staged != null ? hashOf(bundle, offset, (int) entry.size()) : null;
-        members.add(new Member(entry.name(), entry.size(), entry.queuedUs(), staged, false, hash));
+        members.add(
+            new Member(
+                entry.name(),
+                entry.size(),
+                entry.queuedUs(),
+                staged,
+                false,
+                hash,
+                entry.withdrawn()));
         if (staged != null) {
           write(staged, ByteBuffer.wrap(bundle, offset, (int) entry.size()));
           times.set(staged, entry.modifiedNs());
