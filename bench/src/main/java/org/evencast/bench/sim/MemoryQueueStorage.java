@@ -5,6 +5,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -115,7 +116,7 @@ final class MemoryQueueStorage implements QueueStorage {
   @Override
   public void release(Position from, Retention.Step step) {}
 
-  private TreeMap<Long, ObjectRow> rowsOf(Line line) {
+  private NavigableMap<Long, ObjectRow> rowsOf(Line line) {
     return Objects.requireNonNull(waiting.get(line));
   }
 }

@@ -65,7 +65,7 @@ sealed interface FieldFormat permits FieldFormat.Plain, TimeFormat {
 
     @Override
     public boolean allows(int character) {
-      return isNumber && width == 0 ? character >= '0' && character <= '9' : character != '/';
+      return (isNumber && width == 0) ? character >= '0' && character <= '9' : character != '/';
     }
 
     @Override

@@ -16,6 +16,8 @@ public final class NameTrial {
   private NameTrial() {}
 
   /**
+   * The lines to print.
+   *
    * @param channel null to try every subscription
    * @param queued stands for the file's queue time
    */

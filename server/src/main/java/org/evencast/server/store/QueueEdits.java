@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param ids gives an id to each bundle of withdrawn names
  */
 public record QueueEdits(Sql sql, long channel, LongSupplier ids, long nowUs) {
+  private static final List<Line> LINES = List.of(Line.values());
+
   /** Returns whether that is a change. */
   public boolean setPaused(boolean paused) throws SQLException {
     int value = paused ? 1 : 0;
@@ -56,7 +58,7 @@ public record QueueEdits(Sql sql, long channel, LongSupplier ids, long nowUs) {
     Line line =
         sql.queryOne(
                 "SELECT line FROM objects WHERE id = ? AND files = ? AND " + IS_QUEUED,
-                found -> Line.values()[found.getInt(1)],
+                found -> LINES.get(found.getInt(1)),
                 row.id(),
                 row.object().files())
             .orElse(null);
