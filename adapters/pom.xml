@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>evencast-adapters</artifactId>
-  <description>Clients for PostgreSQL and S3. Only a cluster needs them.</description>
+  <description>Clients for PostgreSQL, S3 and MQTT. Only a cluster or a station's forwards need them.</description>
 
   <dependencies>
     <dependency>
@@ -50,6 +50,18 @@
       <!-- Unlike the JDK's HttpURLConnection, it can end a write that is blocked. -->
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>apache5-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.hivemq</groupId>
+      <artifactId>hivemq-mqtt-client</artifactId>
+      <version>1.4.2</version>
+      <exclusions>
+        <exclusion>
+          <!-- In our Netty this only gathers other codecs. What it needs is in netty-codec-base. -->
+          <groupId>io.netty</groupId>
+          <artifactId>netty-codec</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

@@ -146,3 +146,25 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "The clock of {{ $labels.instance }} differs from its server's."
+
+  - name: evencast-outbox
+    rules:
+      - alert: EvencastTargetDown
+        expr: evencast_client_outbox_target_down == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot hand files on to {{ $labels.target }}; its /health says why."
+      - alert: EvencastHandOffBehind
+        expr: >-
+          evencast_client_outbox_oldest_seconds > 900
+          unless evencast_client_outbox_target_down == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Files wait at {{ $labels.instance }} for {{ $labels.target }}; 'evencast outbox list' names them."
+      - alert: EvencastHandOffFailed
+        expr: evencast_client_outbox_failed_files > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.target }} lacks files of {{ $labels.instance }}; see 'evencast outbox list --failed'."

@@ -166,6 +166,32 @@ tests:
             exp_annotations: {summary: "a is near its limit of staging or incomplete files."}
   - interval: 1m
     input_series:
+      - {series: 'evencast_client_outbox_target_down{instance="a",target="s3://b"}', values: 0x2 1x25}
+      - {series: 'evencast_client_outbox_oldest_seconds{instance="a",target="s3://b"}', values: 0+60x28}
+      - {series: 'evencast_client_outbox_target_down{instance="a",target="on-file"}', values: 0x28}
+      - {series: 'evencast_client_outbox_oldest_seconds{instance="a",target="on-file"}', values: 0+60x28}
+      - {series: 'evencast_client_outbox_failed_files{instance="a",target="on-file"}', values: 0x2 1x5}
+    alert_rule_test:
+      - {alertname: EvencastTargetDown, eval_time: 4m}
+      - alertname: EvencastTargetDown
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, target: "s3://b"}
+            exp_annotations: {summary: "a cannot hand files on to s3://b; its /health says why."}
+      - {alertname: EvencastHandOffBehind, eval_time: 20m}
+      - alertname: EvencastHandOffBehind
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, target: on-file}
+            exp_annotations: {summary: "Files wait at a for on-file; 'evencast outbox list' names them."}
+      - {alertname: EvencastHandOffFailed, eval_time: 2m}
+      - alertname: EvencastHandOffFailed
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, target: on-file}
+            exp_annotations: {summary: "on-file lacks files of a; see 'evencast outbox list --failed'."}
+  - interval: 1m
+    input_series:
       - {series: 'evencast_client_clock_offset_seconds{instance="a"}', values: -60x20}
     alert_rule_test:
       - {alertname: EvencastClocksDiffer, eval_time: 14m}

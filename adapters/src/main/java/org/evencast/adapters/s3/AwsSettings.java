@@ -1,17 +1,11 @@
 package org.evencast.adapters.s3;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.Optional;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
+import org.evencast.adapters.tls.CaBundle;
 import org.evencast.common.bucket.BucketException;
 import software.amazon.awssdk.core.SdkSystemSetting;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -56,19 +50,8 @@ final class AwsSettings {
     if (bundle.isEmpty()) {
       return Optional.empty();
     }
-    try (InputStream in = Files.newInputStream(Path.of(bundle.get()))) {
-      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-      store.load(null, null);
-      for (Certificate one : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-        store.setCertificateEntry(Integer.toString(store.size()), one);
-      }
-      if (store.size() == 0) {
-        throw new CertificateException("the file is empty");
-      }
-      TrustManagerFactory factory =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      factory.init(store);
-      return Optional.of(factory.getTrustManagers());
+    try {
+      return Optional.of(CaBundle.read(Path.of(bundle.get())).getTrustManagers());
     } catch (IOException | GeneralSecurityException e) {
       throw new BucketException("cannot read certificates from the CA bundle " + bundle.get(), e);
     }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.evencast.common.bucket.Bucket;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -29,14 +30,22 @@ final class ObjectUpload {
   private final String bucket;
   private final String key;
   private final long size;
+  private final Map<String, String> metadata;
   private final Bucket.Source source;
   private @Nullable Exception sourceFailure;
 
-  ObjectUpload(S3Client client, String bucket, String key, long size, Bucket.Source source) {
+  ObjectUpload(
+      S3Client client,
+      String bucket,
+      String key,
+      long size,
+      Map<String, String> metadata,
+      Bucket.Source source) {
     this.client = client;
     this.bucket = bucket;
     this.key = key;
     this.size = size;
+    this.metadata = metadata;
     this.source = source;
   }
 
@@ -47,7 +56,12 @@ final class ObjectUpload {
   void run() {
     if (size <= USUAL_PART_BYTES) {
       client.putObject(
-          request -> request.bucket(bucket).key(key).checksumAlgorithm(ChecksumAlgorithm.CRC32_C),
+          request ->
+              request
+                  .bucket(bucket)
+                  .key(key)
+                  .metadata(metadata)
+                  .checksumAlgorithm(ChecksumAlgorithm.CRC32_C),
           body(0, size));
     } else {
       runInParts();
@@ -69,7 +83,11 @@ final class ObjectUpload {
         client
             .createMultipartUpload(
                 request ->
-                    request.bucket(bucket).key(key).checksumAlgorithm(ChecksumAlgorithm.CRC32_C))
+                    request
+                        .bucket(bucket)
+                        .key(key)
+                        .metadata(metadata)
+                        .checksumAlgorithm(ChecksumAlgorithm.CRC32_C))
             .uploadId();
     try {
       List<CompletedPart> parts = new ArrayList<>();

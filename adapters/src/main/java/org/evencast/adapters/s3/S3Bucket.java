@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.evencast.common.bucket.Bucket;
 import org.evencast.common.bucket.BucketAddress;
@@ -46,8 +47,10 @@ public final class S3Bucket implements Bucket {
   }
 
   @Override
-  public void put(String key, long size, Source source) throws IOException {
-    ObjectUpload upload = new ObjectUpload(client(), address.bucket(), full(key), size, source);
+  public void put(String key, long size, Map<String, String> metadata, Source source)
+      throws IOException {
+    ObjectUpload upload =
+        new ObjectUpload(client(), address.bucket(), full(key), size, metadata, source);
     try {
       upload.run();
     } catch (RuntimeException e) {

@@ -34,6 +34,18 @@ final class S3Failures {
   private static final Set<Integer> PASSING_STATUSES = Set.of(500, 502, 503, 504);
   private static final int INSUFFICIENT_STORAGE = 507;
 
+  /** A policy may deny one prefix, and MinIO refuses a key that cannot be a file's name. */
+  private static final Set<String> ABOUT_ONE_KEY =
+      Set.of(
+          "AccessDenied",
+          "EntityTooLarge",
+          "InvalidURI",
+          "KeyTooLongError",
+          "XMinioInvalidObjectName",
+          "XMinioInvalidResourceName",
+          "XMinioObjectExistsAsDirectory",
+          "XMinioParentIsObject");
+
   private final String bucket;
   private final String store;
 
@@ -74,7 +86,9 @@ final class S3Failures {
       return explained;
     }
     if (failure instanceof AwsServiceException answer) {
-      return new BucketException(refusal(codeOf(answer), answer.statusCode()), null);
+      String code = codeOf(answer);
+      return new BucketException(
+          refusal(code, answer.statusCode()), null, code != null && ABOUT_ONE_KEY.contains(code));
     }
     return new BucketException(withoutAnswer(failure), failure);
   }

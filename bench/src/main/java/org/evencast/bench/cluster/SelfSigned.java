@@ -11,10 +11,10 @@ import org.evencast.bench.lab.LabException;
 import org.evencast.cli.demo.Berth;
 
 /** Makes certificates that are their own authority. */
-final class SelfSigned {
+public final class SelfSigned {
   private SelfSigned() {}
 
-  static Berth.Tls forAddresses(Path directory, String... addresses) {
+  public static Berth.Tls forAddresses(Path directory, String... addresses) {
     Berth.Tls tls = new Berth.Tls(directory.resolve("server.crt"), directory.resolve("server.key"));
     String names = Stream.of(addresses).map(one -> "IP:" + one).collect(Collectors.joining(","));
     List<String> command = new ArrayList<>(List.of("openssl", "req", "-x509", "-nodes"));

@@ -21,6 +21,7 @@ import org.evencast.bench.delivery.StallCase;
 import org.evencast.bench.delivery.WireCase;
 import org.evencast.bench.delivery.WorkloadCase;
 import org.evencast.bench.fec.FecBench;
+import org.evencast.bench.forward.ForwardCase;
 import org.evencast.bench.histories.FlushesCommand;
 import org.evencast.bench.histories.HistoriesCommand;
 import org.evencast.bench.kills.KillsCommand;
@@ -110,6 +111,7 @@ import picocli.CommandLine.Parameters;
       RandomFailoversCase.class,
       FollowCase.class,
       CostCase.class,
+      ForwardCase.class,
     })
 public final class Bench {
   private Bench() {}

@@ -9,11 +9,6 @@ import org.evencast.bench.simhost.SimBucket;
 import org.evencast.bench.simhost.SimDatabase;
 import org.evencast.bench.simhost.SimProcess;
 import org.evencast.bench.simhost.World;
-import org.evencast.common.bucket.Bucket;
-import org.evencast.common.bucket.BucketAddress;
-import org.evencast.common.db.DatabaseServer;
-import org.evencast.common.db.DatabaseUrl;
-import org.evencast.common.host.Services;
 import org.evencast.server.cluster.ClusterAdmin;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.FileListing;
@@ -32,19 +27,8 @@ final class ClusterServers implements Closeable {
     } catch (SQLException e) {
       throw new IOException(e);
     }
-    world.provide(
-        process ->
-            new Services() {
-              @Override
-              public DatabaseServer database(DatabaseUrl url) {
-                return database.seenBy(process);
-              }
-
-              @Override
-              public Bucket bucket(BucketAddress address) {
-                return bucket.clientOf(process);
-              }
-            });
+    world.services.database = database;
+    world.services.buckets.put("products", bucket);
   }
 
   static String settings(String node) {

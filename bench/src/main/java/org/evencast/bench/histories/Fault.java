@@ -31,6 +31,8 @@ enum Fault {
   RELOAD,
   KEY_CHANGE(2),
   LYING_CACHE,
+  /** A station's command, bucket or broker is away, slow or flaky, or refuses files. */
+  FAILING_TARGET(2),
   /** The server reboots so often that its earlier streams must take turns on the air. */
   REBOOT_STORM(0.05),
   // The rest befall only a cluster.

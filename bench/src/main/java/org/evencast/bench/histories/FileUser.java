@@ -20,6 +20,13 @@ final class FileUser {
   private final Plan.Use use;
   private final Queue<String> waiting = new ArrayDeque<>();
   private final Set<Product.Key> decoded = new HashSet<>();
+  private final Set<Product.Key> failed = new HashSet<>();
+
+  /** Until then the command exits with an error. */
+  long failsUntilNs;
+
+  /** A station that goes back to a backup may run the command for a file that has rightly gone. */
+  boolean mayBeGone;
 
   FileUser(World world, Dice dice, Machine machine, Plan.Use use) {
     this.world = world;
@@ -48,6 +55,10 @@ final class FileUser {
     return decoded.contains(file);
   }
 
+  boolean hasFailed(Product.Key file) {
+    return failed.contains(file);
+  }
+
   /**
    * It flushes the directory, since it would otherwise find the file there again after a power cut.
    */
@@ -60,13 +71,24 @@ final class FileUser {
 
   private CompletableFuture<Integer> decode(List<String> words) {
     CompletableFuture<Integer> status = new CompletableFuture<>();
+    if (!mayBeGone
+        && Files.notExists(machine.files.getPath(words.get(4)))
+        && !decoded.contains(keyOf(words))) {
+      world.fail(
+          "not handed on: " + words.get(4) + " has gone before its command at " + machine.name);
+    }
     world.after(
         dice.millis(1, 100),
         () -> {
-          if (status.complete(0)) {
-            decoded.add(new Product.Key(words.get(1), words.get(2), Long.parseLong(words.get(3))));
+          boolean works = world.events.now() >= failsUntilNs;
+          if (status.complete(works ? 0 : 1)) {
+            (works ? decoded : failed).add(keyOf(words));
           }
         });
     return status;
+  }
+
+  private static Product.Key keyOf(List<String> words) {
+    return new Product.Key(words.get(1), words.get(2), Long.parseLong(words.get(3)));
   }
 }

@@ -175,6 +175,10 @@ final class History {
           for (StationSite station : stations) {
             station.refetchWhatItGaveUp();
           }
+        } else {
+          for (StationSite station : stations) {
+            station.seeToFailures();
+          }
         }
       }
       world.events.runUntil(world.events.now() + LOOK_NS);

@@ -56,7 +56,7 @@ final class Mischief {
     Site<?> site =
         switch (fault) {
           case RESTORED_SERVER, LOST_DATABASE, KEY_CHANGE, REBOOT_STORM -> node;
-          case RESTORED_STATION, UNMOUNTED_DISK -> station;
+          case RESTORED_STATION, UNMOUNTED_DISK, FAILING_TARGET -> station;
           default ->
               !fault.befalls(false) || dice.chance(plan.isCluster() ? 0.7 : 0.45) ? node : station;
         };
@@ -105,6 +105,10 @@ final class Mischief {
         // Stations ask it for the rest of a file when a link fails in the middle of one.
         cache.lieUntil(untilNs);
         cutServerOffAfter(server.producer.image() * 9 / 10);
+      }
+      case FAILING_TARGET -> {
+        stations.forEach(each -> each.spoilTarget(untilNs));
+        server.producer.burst();
       }
       case REBOOT_STORM -> {
         return rebootOften(node, station);

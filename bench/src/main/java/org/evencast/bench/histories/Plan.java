@@ -59,7 +59,13 @@ record Plan(
     /** A program removes each at once, or soon. */
     TAKEN,
     /** An on-file command gets each, and retention removes it. */
-    HANDED_ON
+    HANDED_ON,
+    /** The same, and each is also uploaded and announced. */
+    FORWARDED;
+
+    boolean hasCommand() {
+      return this == HANDED_ON || this == FORWARDED;
+    }
   }
 
   /**

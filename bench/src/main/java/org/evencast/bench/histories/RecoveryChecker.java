@@ -126,6 +126,15 @@ final class RecoveryChecker {
                         && entry.stream().channel().equals(file.channel()));
   }
 
+  /** A command that has failed for good is not repeated once a later version's has succeeded. */
+  private static boolean isDecoded(StationSite station, List<Product> published, Product product) {
+    return station.user.hasDecoded(product.key)
+        || (station.user.hasFailed(product.key)
+            && published.subList(published.indexOf(product), published.size()).stream()
+                .anyMatch(
+                    later -> later.isVersionOf(product) && station.user.hasDecoded(later.key)));
+  }
+
   private static Optional<String> aboutDestination(
       StationSite station, List<Product> published, List<LedgerChecker.Entry> ledger)
       throws IOException {
@@ -145,13 +154,19 @@ final class RecoveryChecker {
         return Optional.of(
             "false ledger: " + name + " has published " + product + ", and does not say so");
       }
-      if (station.plan.use() == Plan.Use.HANDED_ON
+      if (station.plan.use().hasCommand()
           && recorded.contains(product.key)
-          && !station.user.hasDecoded(product.key)) {
+          && !isDecoded(station, published, product)) {
         return Optional.of("not handed on: " + product + " at " + name);
       }
     }
     for (Map.Entry<Path, Product> file : latest.entrySet()) {
+      if (station.forwarded != null && recorded.contains(file.getValue().key)) {
+        Optional<String> complaint = station.forwarded.complaint(file.getValue());
+        if (complaint.isPresent()) {
+          return complaint;
+        }
+      }
       if (station.plan.use() == Plan.Use.KEPT
           && !(Files.exists(file.getKey())
               && Arrays.equals(Files.readAllBytes(file.getKey()), file.getValue().content))) {

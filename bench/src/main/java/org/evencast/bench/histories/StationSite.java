@@ -10,12 +10,16 @@ import java.util.stream.Stream;
 import org.evencast.bench.simdisk.NameChange;
 import org.evencast.bench.simdisk.Volume;
 import org.evencast.bench.simhost.Machine;
+import org.evencast.bench.simhost.ServerFaults;
 import org.evencast.bench.simhost.SimProcess;
 import org.evencast.bench.simhost.World;
 import org.evencast.client.catchup.RefetchRequests;
 import org.evencast.client.core.Cause;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.daemon.ClientOptions;
+import org.evencast.client.handoff.OutboxAction;
+import org.evencast.client.handoff.OutboxRequests;
+import org.evencast.client.handoff.OutboxSelection;
 import org.evencast.client.ledger.CauseTexts;
 import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerReader;
@@ -46,10 +50,14 @@ final class StationSite extends Site<Client> {
   final PublishChecker published;
   final FileUser user;
 
+  /** Null unless it forwards its files. */
+  final @Nullable ForwardChecker forwarded;
+
   private final Plan service;
   private final Machine cache;
   private final @Nullable Volume dataDisk;
   private int deadlineSeconds = 60;
+  private int retries;
   private boolean unmounted;
 
   StationSite(
@@ -61,6 +69,10 @@ final class StationSite extends Site<Client> {
     this.cache = cache;
     published = new PublishChecker(world, plan.name(), server);
     user = new FileUser(world, dice, machine, plan.use());
+    forwarded =
+        plan.use() == Plan.Use.FORWARDED
+            ? new ForwardChecker(world, plan.name(), server.producer)
+            : null;
     machine.disk.onNewName(this::onNewName);
     Files.createDirectory(machine.files.getPath(DATA));
     dataDisk = plan.destinationApart() ? machine.disk.newVolume() : null;
@@ -74,6 +86,7 @@ final class StationSite extends Site<Client> {
   /** A station cannot miss a disk that it has never seen, so no backup is from before that. */
   void restoreLater() throws IOException {
     if (dataDisk == null || Files.exists(machine.files.getPath(DESTINATION))) {
+      user.mayBeGone = true;
       restoreLater(published.mark());
     }
   }
@@ -108,6 +121,36 @@ final class StationSite extends Site<Client> {
         world.note(machine.name + " is asked to refetch " + rows.size() + " rows");
         new RefetchRequests(state).submit(reader.stationId(), rows, dice.random());
       }
+    }
+  }
+
+  /** Makes one of its targets fail in one way. */
+  void spoilTarget(long untilNs) {
+    if (forwarded == null || dice.chance(0.25)) {
+      user.failsUntilNs = untilNs;
+      return;
+    }
+    ServerFaults either = dice.chance(0.5) ? forwarded.bucket.faults : forwarded.broker.faults;
+    switch (dice.between(1, 5)) {
+      case 1 -> either.awayUntilNs = untilNs;
+      case 2 -> either.slowUntilNs = untilNs;
+      case 3 -> either.flakyUntilNs = untilNs;
+      case 4 -> either.cutOff(machine, untilNs);
+      default -> forwarded.broker.refusesUntilNs = untilNs;
+    }
+  }
+
+  /**
+   * Runs "evencast outbox retry" if the health asks for it. After a restore the outbox may owe
+   * files that were handed on and removed since, and the operator forgets those that fail again.
+   */
+  void seeToFailures() throws IOException {
+    if (problems().toString().contains("it has failed for")) {
+      OutboxAction action =
+          published.wasRestored() && ++retries % 3 == 0 ? OutboxAction.FORGET : OutboxAction.RETRY;
+      world.note(machine.name + " is asked to " + action + " its failures");
+      new OutboxRequests(machine.files.getPath(STATE))
+          .submit(action, OutboxSelection.ALL, dice.random());
     }
   }
 
@@ -198,8 +241,12 @@ final class StationSite extends Site<Client> {
     lines.add("channel = \"*\"");
     lines.add("directory = \"" + DESTINATION + "/{channel}\"");
     lines.add("deadline = \"" + deadlineSeconds + " s\"");
-    if (plan.use() == Plan.Use.HANDED_ON) {
-      lines.add("on-file = [\"decode\", \"{channel}\", \"{name}\", \"{size}\"]\nretain = \"2 s\"");
+    if (plan.use().hasCommand()) {
+      lines.add("on-file = [\"decode\", \"{channel}\", \"{name}\", \"{size}\", \"{path}\"]");
+      lines.add("on-file-retry = \"5 s\"\nretain = \"2 s\"");
+    }
+    if (forwarded != null) {
+      lines.add(forwarded.settings(deadlineSeconds));
     }
     return ClientSettings.read(
         ConfigFile.parse(String.join("\n", lines), host.files.getPath("/etc/client.toml")));

@@ -3,7 +3,7 @@ package org.evencast.bench.simhost;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What is wrong with a simulated database or bucket, and until when. */
+/** What is wrong with a simulated database, bucket or broker, and until when. */
 public final class ServerFaults {
   private static final long CALL_NS = 300_000;
   private static final long SLOW_CALL_NS = 400_000_000;

@@ -3,12 +3,17 @@ package org.evencast.bench.simhost;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.evencast.common.bucket.Bucket;
 import org.evencast.common.bucket.BucketException;
+import org.jspecify.annotations.Nullable;
 
 /** An object store in memory. */
 public final class SimBucket {
@@ -20,6 +25,7 @@ public final class SimBucket {
 
   private final NavigableMap<String, byte[]> objects = new TreeMap<>();
   private final List<Bucket.Upload> uploads = new ArrayList<>();
+  private final Set<String> everHeld = new HashSet<>();
   private long uploadIds;
 
   public SimBucket(World world) {
@@ -32,6 +38,15 @@ public final class SimBucket {
         .toList();
   }
 
+  /** Null if there is no such object. */
+  public byte @Nullable [] content(String key) {
+    return objects.get(key);
+  }
+
+  public boolean hasEverHeld(String key, byte[] content) {
+    return everHeld.contains(fingerprint(key, content));
+  }
+
   public Bucket.Upload beginUpload(String key) {
     Bucket.Upload upload = new Bucket.Upload(key, Long.toString(++uploadIds));
     uploads.add(upload);
@@ -42,6 +57,10 @@ public final class SimBucket {
     return new BucketClient(process);
   }
 
+  private static String fingerprint(String key, byte[] content) {
+    return key + " " + content.length + " " + Arrays.hashCode(content);
+  }
+
   private final class BucketClient implements Bucket {
     private final SimProcess process;
 
@@ -50,7 +69,8 @@ public final class SimBucket {
     }
 
     @Override
-    public void put(String key, long size, Source source) throws IOException {
+    public void put(String key, long size, Map<String, String> metadata, Source source)
+        throws IOException {
       reach(true);
       if (process.ownTimeNs() < fullUntilNs) {
         throw new BucketException("it is full", null);
@@ -65,6 +85,7 @@ public final class SimBucket {
         uploads.remove(upload);
       }
       objects.put(key, content);
+      everHeld.add(fingerprint(key, content));
       answer();
     }
 

@@ -148,8 +148,8 @@ public final class SimProcess implements Host {
   }
 
   @Override
-  public Services services() throws IOException {
-    return world.services(this);
+  public Services services() {
+    return world.services.seenBy(this);
   }
 
   @Override

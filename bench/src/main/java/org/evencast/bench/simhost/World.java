@@ -16,10 +16,8 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
-import org.evencast.common.host.Services;
 import org.evencast.common.net.Addresses;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +30,7 @@ public final class World implements AutoCloseable {
   public final SplittableRandom random;
   public final SimNetwork network = new SimNetwork(this);
   public final SimWeb web = new SimWeb(this);
+  public final SimServices services = new SimServices();
 
   private final Path scratch;
   private final List<Machine> machines = new ArrayList<>();
@@ -41,7 +40,6 @@ public final class World implements AutoCloseable {
   private @Nullable SimProcess running;
   private @Nullable String failure;
   private int plannedActions;
-  private @Nullable Function<SimProcess, Services> services;
   private Consumer<String> onNote = what -> {};
 
   /** It keeps the last {@code logLines} of what the daemons and the scenario say. */
@@ -62,18 +60,6 @@ public final class World implements AutoCloseable {
         new Machine(this, name, address, Files.createDirectory(scratch.resolve(name)));
     machines.add(machine);
     return machine;
-  }
-
-  /** Says how each process reaches the database and the bucket. */
-  public void provide(Function<SimProcess, Services> clients) {
-    services = clients;
-  }
-
-  Services services(SimProcess process) throws IOException {
-    if (services == null) {
-      throw new IOException("this world has no database and no bucket");
-    }
-    return services.apply(process);
   }
 
   /** Plans something that a person or another program does. */

@@ -15,6 +15,7 @@ import org.evencast.cli.cluster.HandoverCommand;
 import org.evencast.cli.cluster.MoveStateCommand;
 import org.evencast.cli.files.FilesCommand;
 import org.evencast.cli.files.RefetchCommand;
+import org.evencast.cli.outbox.OutboxCommand;
 import org.evencast.cli.probe.ProbeCommand;
 import org.evencast.cli.process.Logging;
 import org.evencast.cli.process.NativeLibraries;
@@ -59,6 +60,7 @@ import picocli.CommandLine.ParameterException;
       ImportTellicastCommand.class,
       FilesCommand.class,
       RefetchCommand.class,
+      OutboxCommand.class,
       KeygenCommand.class,
       CommandLine.HelpCommand.class,
     })

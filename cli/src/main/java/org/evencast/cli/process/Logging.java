@@ -48,6 +48,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
     // These can print headers and the contents of credential files. S3Bucket reports what fails.
     context.getLogger("software.amazon.awssdk").setLevel(Level.OFF);
     context.getLogger("org.apache.hc").setLevel(Level.OFF);
+    // MqttBroker reports what fails, without the text that a broker may have sent.
+    context.getLogger("com.hivemq").setLevel(Level.OFF);
     context
         .getLogger("org.evencast")
         .setLevel(Level.toLevel(System.getenv("EVENCAST_LOG"), Level.INFO));

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import org.evencast.client.handoff.TargetStatus;
 import org.evencast.client.status.ClientStatus;
 import org.evencast.common.status.Overview;
 import org.evencast.common.status.Wording;
@@ -159,6 +160,23 @@ public final class StatusText {
         "LOST",
         "LATEST",
         "CAUSE");
+    table(
+        Objects.requireNonNullElse(
+            status.outbox(), List.<TargetStatus>of()), // An older daemon has none.
+        target ->
+            List.of(
+                target.target(),
+                target.subscription(),
+                target.state(),
+                target.waiting(),
+                target.waiting() == 0 ? "-" : seconds(target.oldestSeconds()),
+                target.failed() + target.overflowed()),
+        "HANDED ON TO",
+        "SUBSCRIPTION",
+        "STATE",
+        "WAITING",
+        "OLDEST",
+        "FAILED");
     table(
         status.late().stream().limit(MOST_LATE).toList(),
         file -> List.of(seconds(file.latencySeconds()), file.channel(), file.name()),

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.evencast.cli.status.StatusFinder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -31,12 +32,14 @@ class MetricsReferenceTest {
   @Test
   void theReferenceListsEveryMetricAndTheRulesUseNoOther() throws IOException {
     Node server = bed.server("catch-up = '127.0.0.1:0'").channel("data");
-    Node client = bed.client("north").subscribe("*", "expect-every = '1 h'");
+    Node client = bed.client("north").subscribe("*", "expect-every = '1 h'", "on-file = 'true'");
     server.startServer();
     client.startClient();
     Testbed.until(
         "the channel's metrics",
-        () -> scrape(client).contains("late_files") && scrape(client).contains("channel_files"));
+        () ->
+            Stream.of("late_files", "channel_files", "outbox_target_down")
+                .allMatch(scrape(client)::contains));
     String scraped = scrape(server) + scrape(client);
     String written = Files.readString(REFERENCE);
     String head = written.substring(0, written.indexOf(FIRST_TABLE));

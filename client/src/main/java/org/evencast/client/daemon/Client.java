@@ -121,7 +121,7 @@ public final class Client implements AutoCloseable {
     Latencies latencies = new Latencies(metrics, clock);
     ExpectedProducts expected =
         new ExpectedProducts(new ArrivalWatch(settings.state(), clock, health, metrics));
-    handoff = new Handoff(host, settings.state(), health);
+    handoff = new Handoff(host, settings.state(), health, metrics);
     FileListeners listeners =
         new FileListeners(
             Stream.concat(Stream.of(latencies, expected, handoff), options.listeners.stream())
@@ -129,7 +129,16 @@ public final class Client implements AutoCloseable {
     StateDirectory state = parts.own(StateDirectory.open(settings.state()));
     ledger =
         parts.own(
-            Ledger.open(host, state.path(), limits.database().bytes(), settings.durable(), health));
+            Ledger.open(
+                host,
+                state.path(),
+                limits.database().bytes(),
+                settings.durable(),
+                health,
+                handoff.copiedCursor()));
+    // The outbox outlasts the pipeline, which may have to wait for it.
+    parts.own(handoff);
+    parts.onClose(() -> host.await(handoff.stop(), HANDOFF_STOP_WAIT));
     loop = parts.own(host.newLoop("packets")); // It outlasts the pipeline, which answers on it.
     pipeline =
         parts.own(new Pipeline(host, state, ledger, health, listeners, limits, settings.durable()));
@@ -182,7 +191,7 @@ public final class Client implements AutoCloseable {
     DiskReads disk = new DiskReads();
     snapshots = new ClientSnapshots(loop, channels, receiver, listeners, health, limits);
     reception.export(metrics);
-    metrics.bind(handoff.counters);
+
     metrics.bind(ledger.oneCopyCounters());
     StationMetrics.exportTotals(metrics, ledger, listeners, catchUp, returnPath, health);
     StationMetrics.exportLimits(metrics, settings, loop, receiver, disk);
@@ -201,8 +210,7 @@ public final class Client implements AutoCloseable {
 
   /** Replaces the subscriptions. Channels that stay subscribed are not disturbed. */
   public void subscribe(Subscriptions subscriptions) throws IOException {
-    supervisor.extend(
-        () -> handoff.prepare(subscriptions.all(), pipeline.subscriptions(), pipeline.mounts()));
+    supervisor.extend(() -> prepareHandoff(subscriptions));
     loop.run(() -> channels.subscribe(subscriptions, loop.clock().nanos()));
     prepareRoutes(subscriptions);
   }
@@ -278,6 +286,7 @@ public final class Client implements AutoCloseable {
             snapshots,
             ledger,
             pipeline::waitingFiles,
+            handoff::targets,
             latencies,
             state,
             disk,
@@ -289,9 +298,7 @@ public final class Client implements AutoCloseable {
   private void begin(Host host) throws IOException {
     Subscriptions subscriptions = settings.subscriptions();
     pipeline.subscriptions().subscribe(subscriptions);
-    parts.own(handoff);
-    parts.onClose(() -> host.await(handoff.stop(), HANDOFF_STOP_WAIT));
-    handoff.prepare(subscriptions.all(), pipeline.subscriptions(), pipeline.mounts());
+    prepareHandoff(subscriptions);
     List<Runnable> pauses = new ArrayList<>();
     pipeline.start((stream, partial) -> pauses.add(() -> paused.keep(stream, partial)));
     ledger.onAbandoned((stream, from, to) -> loop.execute(() -> channels.forget(stream, from, to)));
@@ -309,6 +316,12 @@ public final class Client implements AutoCloseable {
   /** So that trouble shows early, and a route's disk is known before it is ever unmounted. */
   private void prepareRoutes(Subscriptions subscriptions) {
     subscriptions.routeBases().forEach(pipeline::prepare);
+  }
+
+  private void prepareHandoff(Subscriptions subscriptions) throws IOException {
+    handoff.prepare(
+        subscriptions.all(),
+        new Handoff.Station(ledger.feedHold(), pipeline.subscriptions(), pipeline.mounts()));
   }
 
   private void becomeReady() {

@@ -12,11 +12,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.evencast.client.core.ClientCounter;
 import org.evencast.client.core.StreamView;
 import org.evencast.client.daemon.ClientSnapshot.Joined;
+import org.evencast.client.handoff.TargetStatus;
 import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerSearch;
@@ -59,6 +61,7 @@ final class ClientPage implements StatusSite.Source {
   private final ClientSnapshots snapshots;
   private final Ledger ledger;
   private final IntSupplier waitingFiles;
+  private final Supplier<List<TargetStatus>> outbox;
   private final Latencies latencies;
   private final Path state;
   private final DiskReads disk;
@@ -70,6 +73,7 @@ final class ClientPage implements StatusSite.Source {
       ClientSnapshots snapshots,
       Ledger ledger,
       IntSupplier waitingFiles,
+      Supplier<List<TargetStatus>> outbox,
       Latencies latencies,
       Path state,
       DiskReads disk,
@@ -81,6 +85,7 @@ final class ClientPage implements StatusSite.Source {
     this.snapshots = snapshots;
     this.ledger = ledger;
     this.waitingFiles = waitingFiles;
+    this.outbox = outbox;
     this.latencies = latencies;
     this.state = state;
   }
@@ -189,7 +194,7 @@ final class ClientPage implements StatusSite.Source {
             ClientAnswers.fault(channels, unsubscribed.size(), now.problems(), minute),
             limits(now));
     return new ClientStatus(
-        overview, files, now.deliveredBytes(), channels, losses, late, unsubscribed);
+        overview, files, now.deliveredBytes(), channels, losses, late, unsubscribed, outbox.get());
   }
 
   private synchronized LedgerSearch.Losses losses(LedgerSearch reader) throws IOException {

@@ -4,125 +4,129 @@ import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.evencast.client.handoff.TargetRegistry.Registered;
+import org.evencast.client.ledger.FeedHold;
 import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerFollower;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.PathText;
 import org.evencast.client.publish.StreamSubscriptions;
+import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Subscription;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
+import org.evencast.common.metrics.Counters;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Copies each delivery once from the ledger's feed into the tables of waiting commands and retained
- * files, because the ledger may prune its row before that work is done.
+ * Copies each delivery once from the ledger's feed into the outbox and the table of retained files.
+ * Only then may the ledger prune its row.
  */
 final class DeliveryCopier {
-  private static final Logger LOG = LoggerFactory.getLogger(DeliveryCopier.class);
-
-  /** Commands that may wait: some 300 MB. Past it the rest wait in the ledger, until pruned. */
-  private static final long MAX_WAITING = 1_000_000;
-
   private static final Pattern UP_TO_THIRD_DIGIT = Pattern.compile("(?:\\D*+\\d){3}");
 
-  private record Delivered(
-      LedgerRow row,
-      Subscription subscription,
-      String channel,
-      String path,
-      @Nullable String identity,
-      int datedLevels) {}
+  /** {@code passingDirectories} counts those that retention may remove with the file. */
+  private record Delivered(OwedFile file, Subscription subscription, long passingDirectories) {}
 
   private final FileSystem files;
   private final Database database;
   private final LedgerFollower follower;
+  private final FeedHold hold;
   private final StreamSubscriptions subscriptions;
+  private final Dispatcher dispatcher;
+  private final Counters<HandoffCounter> counters;
+  private long lastId;
 
-  /** Goes on where the last run stopped. */
+  /** Goes on where the last run stopped. The first run begins with the next delivery. */
   DeliveryCopier(
       FileSystem files,
       Database database,
       LedgerFollower follower,
-      StreamSubscriptions subscriptions)
+      Handoff.Station station,
+      Dispatcher dispatcher,
+      Counters<HandoffCounter> counters)
       throws IOException {
     this.files = files;
     this.database = database;
     this.follower = follower;
-    this.subscriptions = subscriptions;
-    follower.moveTo(
-        Math.min(follower.end(), database.call(sql -> sql.queryLong("SELECT cursor FROM feed"))));
+    this.dispatcher = dispatcher;
+    this.counters = counters;
+    hold = station.hold();
+    subscriptions = station.subscriptions();
+    long end = follower.end();
+    long cursor =
+        database.call(
+            sql -> {
+              sql.update("INSERT INTO feed SELECT ? WHERE NOT EXISTS (SELECT 1 FROM feed)", end);
+              // A ledger that was deleted, or has lost its last commits, gives out cursors again.
+              sql.update("UPDATE feed SET cursor = ?1 WHERE cursor > ?1", end);
+              return sql.queryLong("SELECT cursor FROM feed");
+            });
+    lastId = database.call(sql -> sql.queryLong("SELECT id FROM last_id"));
+    follower.moveTo(cursor);
+    hold.moveTo(cursor);
   }
 
-  /** The first run begins with the next delivery. */
-  static void beginUnlessBegun(Database database, Path state) throws IOException {
-    try (LedgerFollower ledger = new LedgerFollower(state, 0)) {
-      long end = ledger.end();
-      database.call(
-          sql ->
-              sql.update("INSERT INTO feed SELECT ? WHERE NOT EXISTS (SELECT 1 FROM feed)", end));
-    }
-  }
-
-  /** Copies one page. Returns whether there was any. */
+  /** Copies one page. Returns whether there may be more. */
   boolean step() throws IOException {
-    if (isFull()) {
-      return false;
-    }
-    List<LedgerFollower.Event> events =
-        follower.next(
-            upTo ->
-                LOG.warn(
-                    "The ledger has dropped deliveries before their on-file or retention was noted"));
+    long end = follower.end();
+    // The hold keeps every delivery, so whatever has been pruned is of no concern here.
+    List<LedgerFollower.Event> events = follower.next(upTo -> {});
     if (events.isEmpty()) {
+      hold.moveTo(Math.max(end, follower.cursor()));
       return false;
     }
     List<Delivered> deliveries = new ArrayList<>();
     for (LedgerFollower.Event event : events) {
-      LedgerRow row = event.row();
       Subscription subscription = subscriptions.of(event.stream()).orElse(null);
-      if (subscription != null && row.state() == FileState.DELIVERED) {
-        String path = row.directory() + "/" + row.name();
-        String identity = subscription.handling().retains() ? identity(path, row) : null;
-        deliveries.add(
-            new Delivered(
-                row,
-                subscription,
-                subscription.nameOf(event.stream()),
-                path,
-                identity,
-                identity == null
-                    ? 0
-                    : subscription.datedLevels(
-                        event.stream(),
-                        PathText.toPath(files, String.valueOf(row.directory())),
-                        String.valueOf(row.name()))));
+      if (subscription != null
+          && event.row().state() == FileState.DELIVERED
+          && subscription.handling().needsHandoff()) {
+        deliveries.add(look(lastId + deliveries.size() + 1, event, subscription));
       }
     }
+    if (!dispatcher.follows(subscriptions.all())) {
+      return true; // A reload came between, and the next step has its targets.
+    }
     long last = events.get(events.size() - 1).row().cursor();
-    database.call(
-        sql -> {
-          for (Delivered delivered : deliveries) {
-            note(sql, delivered);
-          }
-          return sql.update("UPDATE feed SET cursor = ?", last);
-        });
+    List<OutboxEntry> entries = database.call(sql -> note(sql, deliveries, last));
+    lastId += deliveries.size();
     follower.moveTo(last);
+    hold.moveTo(last);
+    entries.forEach(entry -> entry.report(counters));
     return true;
   }
 
-  private boolean isFull() {
-    String span = "SELECT (SELECT max(id) FROM commands) - (SELECT min(id) FROM commands)";
-    return database.call(
-        sql ->
-            sql.queryLong(span) >= MAX_WAITING
-                && sql.queryLong("SELECT count(*) FROM commands") >= MAX_WAITING);
+  private Delivered look(long id, LedgerFollower.Event event, Subscription subscription) {
+    LedgerRow row = event.row();
+    String name = String.valueOf(row.name());
+    String path = row.directory() + "/" + name;
+    long queuedMs = row.queuedUs() == 0 ? row.timeMs() : (row.queuedUs() - row.aheadUs()) / 1000;
+    Path directory = PathText.toPath(files, String.valueOf(row.directory()));
+    return new Delivered(
+        new OwedFile(
+            id,
+            0,
+            event.stream().server(),
+            subscription.nameOf(event.stream()),
+            name,
+            path,
+            row.size(),
+            Instant.ofEpochMilli(queuedMs),
+            Instant.ofEpochMilli(row.timeMs()),
+            identity(path, row),
+            false,
+            null,
+            0),
+        subscription,
+        subscription.handling().retains()
+            ? passingDirectories(subscription.datedLevels(event.stream(), directory, name), name)
+            : 0);
   }
 
   private @Nullable String identity(String path, LedgerRow row) {
@@ -134,31 +138,41 @@ final class DeliveryCopier {
     }
   }
 
-  private static void note(Sql sql, Delivered file) throws SQLException {
-    LedgerRow row = file.row;
-    if (!file.subscription.handling().onFile().isEmpty()) {
-      sql.update(
-          "INSERT OR REPLACE INTO commands VALUES (?, ?, ?, ?, ?, ?)",
-          row.cursor(),
-          file.subscription.key(),
-          file.channel,
-          row.name(),
-          file.path,
-          row.size());
+  private List<OutboxEntry> note(Sql sql, List<Delivered> deliveries, long cursor)
+      throws SQLException {
+    List<OutboxEntry> entries = new ArrayList<>();
+    for (Delivered delivered : deliveries) {
+      Handling handling = delivered.subscription.handling();
+      List<Registered> targets = dispatcher.targetsOf(delivered.subscription.key());
+      OutboxEntry entry =
+          OutboxEntry.make(new Outbox(sql), delivered.file, targets, handling.outbox().limit());
+      entries.add(entry);
+      // A file that a target will not get stays for good, whatever was noted of its path before.
+      boolean refused = !entry.refusing().isEmpty();
+      boolean retained = handling.retains() && delivered.file.identity() != null;
+      if (refused || retained) {
+        sql.update("DELETE FROM kept WHERE path = ?", delivered.file.path());
+      }
+      if (retained && !refused) {
+        retain(sql, delivered);
+      }
     }
-    if (file.identity != null) {
+    sql.update("UPDATE last_id SET id = ?", lastId + deliveries.size());
+    sql.update("UPDATE feed SET cursor = ?", cursor);
+    return entries;
+  }
 
-      sql.update("DELETE FROM kept WHERE path = ? OR id = ?", file.path, row.cursor());
-      sql.update(
-          "INSERT INTO kept VALUES (?, ?, ?, ?, ?, ?, ?)",
-          row.cursor(),
-          file.subscription.key(),
-          file.path,
-          row.size(),
-          row.timeMs(),
-          file.identity,
-          passingDirectories(file.datedLevels, String.valueOf(row.name())));
-    }
+  private static void retain(Sql sql, Delivered delivered) throws SQLException {
+    OwedFile file = delivered.file;
+    sql.update(
+        "INSERT INTO kept VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, EXISTS (SELECT 1 FROM owed WHERE path = ?3))",
+        file.id(),
+        delivered.subscription.key(),
+        file.path(),
+        file.size(),
+        file.delivered().toEpochMilli(),
+        file.identity(),
+        delivered.passingDirectories);
   }
 
   /**

@@ -69,7 +69,7 @@ record DestinationRetention(
     return done.size() == STEP;
   }
 
-  /** A file whose command has yet to end stays, and so do all after it. */
+  /** A file that the outbox owes to a target is passed over, and takes up none of the size. */
   private static List<Kept> due(Sql sql, Subscription subscription, long nowMs)
       throws SQLException {
     Handling handling = subscription.handling();
@@ -81,7 +81,8 @@ record DestinationRetention(
                 - handling.retainSize().bytes();
     long oldMs = handling.retain() == null ? 0 : nowMs - handling.retain().toMillis();
     long oldest =
-        sql.queryLong("SELECT time_ms FROM kept WHERE rule = ? ORDER BY id LIMIT 1", rule);
+        sql.queryLong(
+            "SELECT time_ms FROM kept WHERE rule = ? AND owed = 0 ORDER BY id LIMIT 1", rule);
     if (oldest > nowMs + CLOCK_SLACK_MS) {
       // What was delivered while the clock was ahead is retained from now.
       sql.update("UPDATE kept SET time_ms = ?1 WHERE rule = ?2 AND time_ms > ?1", nowMs, rule);
@@ -100,8 +101,7 @@ record DestinationRetention(
   private static List<Kept> oldest(Sql sql, String rule) throws SQLException {
     return sql.query(
         """
-        SELECT id, path, size, time_ms, identity, depth FROM kept WHERE rule = ?1
-        AND id < ifnull((SELECT min(id) FROM commands WHERE rule = ?1), 1 << 62)
+        SELECT id, path, size, time_ms, identity, depth FROM kept WHERE rule = ?1 AND owed = 0
         ORDER BY id LIMIT ?2
         """,
         r ->

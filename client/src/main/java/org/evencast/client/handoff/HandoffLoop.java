@@ -4,8 +4,7 @@ import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.evencast.client.ledger.LedgerFollower;
@@ -20,8 +19,9 @@ import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 
 /**
- * The hand-off thread. It takes a step after a delivery, when a command ends, and once a second:
- * note new deliveries, reap and start commands, and remove what retention no longer keeps.
+ * The hand-off thread. It takes a step after a delivery, when a try ends, and once a second: note
+ * new deliveries, record tries and give out more, and remove what retention no longer keeps. It
+ * never waits for a target.
  */
 final class HandoffLoop implements AutoCloseable {
   /** Its name in the station's health. */
@@ -34,43 +34,52 @@ final class HandoffLoop implements AutoCloseable {
   private final LedgerFollower follower;
   private final StreamSubscriptions subscriptions;
   private final Health health;
+  private final OutboxMonitor monitor;
+  private final Dispatcher dispatcher;
   private final DeliveryCopier copier;
-  private final OnFileCommands commands;
   private final DestinationRetention retention;
   private final FailedFiles failed;
+  private final OutboxRequests requests;
   private final AtomicBoolean stepIsQueued = new AtomicBoolean();
-
-  /** The subscriptions that had a command at the last step. One that loses it loses its queue. */
-  private Set<String> commanding;
-
+  private boolean ticked = true;
   private volatile boolean stopping;
 
   HandoffLoop(
       Host host,
       Path state,
       Database database,
-      StreamSubscriptions subscriptions,
-      Mounts mounts,
+      Handoff.Station station,
       Health health,
+      OutboxMonitor monitor,
       Counters<HandoffCounter> counters)
       throws IOException {
     this.database = database;
-    this.subscriptions = subscriptions;
     this.health = health;
+    this.monitor = monitor;
+    subscriptions = station.subscriptions();
     FileSystem files = state.getFileSystem();
-    follower = new LedgerFollower(state, 0);
-    copier = new DeliveryCopier(files, database, follower, subscriptions);
-    failed = new FailedFiles(host.clock(), state, mounts, health);
-    commands =
-        new OnFileCommands(host, files, database, health, counters, failed, mounts, this::wake);
+    Mounts mounts = station.mounts();
+    dispatcher = new Dispatcher(host, files, database, mounts, counters, this::wake);
+    failed = new FailedFiles(host.clock(), state, database, mounts, health);
     retention = new DestinationRetention(host.clock(), files, database, mounts, health, counters);
-    String waiting = "SELECT DISTINCT rule FROM commands";
-    commanding = database.call(sql -> new TreeSet<>(sql.query(waiting, row -> row.getString(1))));
+    requests = new OutboxRequests(state);
+    follower = new LedgerFollower(state, 0);
+    try {
+      copier = new DeliveryCopier(files, database, follower, station, dispatcher, counters);
+    } catch (IOException | RuntimeException e) {
+      follower.close();
+      throw e;
+    }
     worker = host.newWorker("handoff", 1);
   }
 
   void start() {
-    worker.every(TICK, this::wake);
+    worker.every(
+        TICK,
+        () -> {
+          ticked = true;
+          wake();
+        });
     wake();
   }
 
@@ -83,7 +92,7 @@ final class HandoffLoop implements AutoCloseable {
 
   CompletableFuture<?> stop() {
     stopping = true;
-    worker.execute(commands::close);
+    worker.execute(dispatcher::close);
     worker.close();
     return worker.ended();
   }
@@ -112,19 +121,25 @@ final class HandoffLoop implements AutoCloseable {
 
   /** Returns whether there is more to do at once. */
   private boolean step() throws IOException {
+    List<Subscription> all = subscriptions.all();
+    dispatcher.follow(all);
     boolean more = copier.step();
-    commands.reap();
-    failed.review();
-    Set<String> dropped = commanding;
-    commanding = new TreeSet<>();
-    for (Subscription subscription : subscriptions.all()) {
-      if (!subscription.handling().onFile().isEmpty()) {
-        commanding.add(subscription.key());
-        commands.start(subscription);
-      }
+    if (ticked) {
+      requests.pickUp(database, all, dispatcher::endPause);
+    }
+    boolean review = dispatcher.step() || ticked;
+    ticked = false;
+    for (Subscription subscription : all) {
       more |= subscription.handling().retains() && retention.step(subscription);
     }
-    dropped.stream().filter(rule -> !commanding.contains(rule)).forEach(commands::drop);
+    try {
+      if (review) {
+        failed.review();
+      }
+      failed.tidy();
+    } finally {
+      monitor.show(dispatcher.review());
+    }
     return more;
   }
 }

@@ -3,174 +3,123 @@ package org.evencast.client.handoff;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import org.evencast.client.ledger.PathText;
+import org.evencast.client.settings.CommandTarget;
 import org.evencast.client.settings.Handling;
-import org.evencast.client.settings.Subscription;
 import org.evencast.client.staging.Mounts;
-import org.evencast.common.db.Database;
-import org.evencast.common.files.FileNames;
 import org.evencast.common.host.Host;
-import org.evencast.common.metrics.Counters;
-import org.evencast.common.metrics.Health;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.evencast.common.host.Worker;
+import org.evencast.common.net.OutageException;
+import org.evencast.common.threads.Supervisor;
 
-/** Runs on-file commands. A row goes only once its command has ended, so a crash repeats it. */
-final class OnFileCommands {
-  private static final Logger LOG = LoggerFactory.getLogger(OnFileCommands.class);
-
-  private record Call(long id, String channel, String name, String path, long size) {
-    String field(MatchResult field) {
-      return Matcher.quoteReplacement(
-          switch (field.group(1)) {
-            case "path" -> path;
-            case "name" -> name;
-            case "channel" -> channel;
-            default -> Long.toString(size);
-          });
-    }
-  }
-
-  private record Running(String rule, Call call, Process process, long deadlineNs) {}
-
-  private final Map<Long, Running> running = new HashMap<>();
+/** Runs a subscription's on-file command, and kills one that is out of time. */
+final class OnFileCommands implements Carrier {
   private final Host host;
+  private final CommandTarget target;
   private final FileSystem files;
-  private final Database database;
-  private final Health health;
-  private final Counters<HandoffCounter> counters;
-  private final FailedFiles failed;
   private final Mounts mounts;
-  private final Runnable wake;
+  private final Worker worker;
 
-  OnFileCommands(
-      Host host,
-      FileSystem files,
-      Database database,
-      Health health,
-      Counters<HandoffCounter> counters,
-      FailedFiles failed,
-      Mounts mounts,
-      Runnable wake) {
+  // Guarded by this.
+  private final List<Process> running = new ArrayList<>();
+  private boolean closed;
+
+  OnFileCommands(Host host, CommandTarget target, FileSystem files, Mounts mounts) {
     this.host = host;
+    this.target = target;
     this.files = files;
-    this.failed = failed;
     this.mounts = mounts;
-    this.database = database;
-    this.health = health;
-    this.counters = counters;
-    this.wake = wake;
+    worker = host.newWorker("on-file", 1);
   }
 
-  /** Records the commands that have ended, and ends those that are out of time. */
-  void reap() throws IOException {
-    List<Long> ended = new ArrayList<>();
-    for (Running run : running.values()) {
-      if (!run.process.isAlive()) {
-        int status = run.process.exitValue();
-        if (status != 0) {
-          fail(run.call, "exited with status " + status);
-        } else {
-          failed.remove(run.call.path);
-        }
-      } else if (host.clock().nanos() - run.deadlineNs > 0) {
-        kill(run.process);
-        fail(run.call, "was killed after on-file-timeout");
-      } else {
-        continue;
-      }
-      ended.add(run.call.id);
-    }
-    if (!ended.isEmpty()) {
-      database.call(
-          sql -> sql.batch("DELETE FROM commands WHERE id = ?", ended, id -> new Object[] {id}));
-      ended.forEach(running::remove);
-      counters.add(HandoffCounter.ON_FILE_RUNS, ended.size());
-    }
+  @Override
+  public Worker worker() {
+    return worker;
   }
 
-  /** Starts the subscription's oldest waiting commands, up to its concurrency. */
-  void start(Subscription subscription) {
-    Handling handling = subscription.handling();
-    String rule = subscription.key();
-    long free =
-        handling.onFileConcurrency()
-            - running.values().stream().filter(run -> run.rule.equals(rule)).count();
-    if (free <= 0) {
-      return;
-    }
-    List<Call> calls =
-        database.call(
-            sql ->
-                sql.query(
-                    "SELECT id, channel, name, path, size FROM commands WHERE rule = ?"
-                        + " ORDER BY id LIMIT ?",
-                    r ->
-                        new Call(
-                            r.getLong(1),
-                            r.getString(2),
-                            r.getString(3),
-                            r.getString(4),
-                            r.getLong(5)),
-                    rule,
-                    handling.onFileConcurrency()));
-    try {
-      for (Call call : calls) {
-        if (!running.containsKey(call.id) && free-- > 0) {
-          mounts.require(PathText.toPath(files, call.path));
-          long deadlineNs = host.clock().nanos() + handling.onFileTimeout().toNanos();
-          running.put(call.id, new Running(rule, call, launch(handling, call), deadlineNs));
-        }
-      }
-      health.clear(subject(rule));
-    } catch (IOException e) {
-      health.report(subject(rule), e.getMessage() + "; the files wait for it");
-    }
+  @Override
+  public int concurrency() {
+    return target.concurrency();
   }
 
-  /** The subscription has no command any more. */
-  void drop(String rule) {
-    database.call(sql -> sql.update("DELETE FROM commands WHERE rule = ?", rule));
-    health.clear(subject(rule));
+  @Override
+  public CompletableFuture<CarryResult> carry(OwedFile file) throws OutageException {
+    DeliveredContent.requireMounted(mounts, PathText.toPath(files, file.path()));
+    Process process = launch(file);
+    CompletableFuture<CarryResult> result = new CompletableFuture<>();
+    Worker.Timer timeout =
+        worker.after(
+            target.timeout(),
+            () -> {
+              if (process.isAlive()) {
+                result.complete(CarryResult.failed("was killed after on-file-timeout"));
+                kill(process);
+              }
+            });
+    Supervisor.follow(
+        process
+            .onExit()
+            .thenRun(
+                () -> {
+                  timeout.cancel();
+                  forget(process);
+                  int status = process.exitValue();
+                  result.complete(
+                      status == 0
+                          ? CarryResult.DONE
+                          : CarryResult.failed("exited with status " + status));
+                }));
+    return result;
   }
 
-  /** Ends what runs. Its rows stay, so the next start runs it again. */
-  void close() {
-    running.values().forEach(run -> kill(run.process));
-    running.clear();
+  @Override
+  public synchronized void close() {
+    closed = true;
+    worker.close();
+    List.copyOf(running).forEach(OnFileCommands::kill);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Only to wake the thread.
-  private Process launch(Handling handling, Call call) throws IOException {
+  private Process launch(OwedFile file) throws OutageException {
     List<String> words =
-        handling.onFile().stream()
-            .map(word -> Handling.FIELD.matcher(word).replaceAll(call::field))
+        target.words().stream()
+            .map(word -> Handling.FIELD.matcher(word).replaceAll(field -> fill(field, file)))
             .toList();
-    Process process = host.launch(words);
-    process.onExit().thenRun(wake);
+    try {
+      return keep(host.launch(words));
+    } catch (IOException e) {
+      throw new OutageException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private synchronized Process keep(Process process) {
+    running.add(process);
+    if (closed) {
+      kill(process);
+    }
     return process;
   }
 
-  /** Retention forgets the file, so it stays until somebody has seen to it. */
-  private void fail(Call call, String how) throws IOException {
-    database.call(sql -> sql.update("DELETE FROM kept WHERE id = ?", call.id));
-    failed.add(call.path, how);
-    counters.increment(HandoffCounter.ON_FILE_FAILURES);
-    LOG.warn("The on-file command for {} {}", FileNames.printable(call.path), how);
+  private synchronized void forget(Process process) {
+    running.remove(process);
+  }
+
+  private static String fill(MatchResult field, OwedFile file) {
+    return Matcher.quoteReplacement(
+        switch (field.group(1)) {
+          case "path" -> file.path();
+          case "name" -> file.name();
+          case "channel" -> file.channel();
+          default -> Long.toString(file.size());
+        });
   }
 
   private static void kill(Process process) {
     List<ProcessHandle> children = process.descendants().toList();
     process.destroyForcibly();
     children.forEach(ProcessHandle::destroyForcibly);
-  }
-
-  private static String subject(String rule) {
-    return "on-file of " + rule;
   }
 }

@@ -27,6 +27,7 @@ public record Handling(
     List<String> onFile,
     Duration onFileTimeout,
     int onFileConcurrency,
+    OutboxSettings outbox,
     @Nullable OneCopySettings oneCopy) {
 
   public static final Handling DEFAULT =
@@ -39,6 +40,7 @@ public record Handling(
           List.of(),
           Duration.ofMinutes(1),
           2,
+          OutboxSettings.DEFAULT,
           null);
 
   /** The fields of an {@code on-file} argument. Other braces are left to the program. */
@@ -68,11 +70,28 @@ public record Handling(
         readCommand(section),
         section.duration("on-file-timeout", DEFAULT.onFileTimeout, SECOND, Duration.ofDays(1)),
         section.integer("on-file-concurrency", DEFAULT.onFileConcurrency, 1, MAX_CONCURRENCY),
+        OutboxSettings.read(section),
         OneCopySettings.read(section));
   }
 
   public boolean wants(String name) {
     return (include.isEmpty() || matchesAny(include, name)) && !matchesAny(exclude, name);
+  }
+
+  /** What gets each of its files: the command, and then the forwards. */
+  public List<HandoffTarget> targets() {
+    List<HandoffTarget> targets = new ArrayList<>();
+    if (!onFile.isEmpty()) {
+      targets.add(
+          new CommandTarget(onFile, onFileTimeout, onFileConcurrency, outbox.onFileRetry()));
+    }
+    targets.addAll(outbox.forwards());
+    return targets;
+  }
+
+  /** Whether anything follows a delivery. */
+  public boolean needsHandoff() {
+    return retains() || !targets().isEmpty();
   }
 
   public boolean retains() {

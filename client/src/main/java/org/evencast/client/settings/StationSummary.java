@@ -4,9 +4,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.evencast.common.broker.BrokerAddress;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.Interfaces;
@@ -64,6 +66,11 @@ public final class StationSummary {
         lines.add("    " + oneCopy.summary());
       }
       warnUnlessWritable(subscription.base(), lines);
+      subscription
+          .handling()
+          .outbox()
+          .forwards()
+          .forEach(forward -> describeForward(forward, lines));
       describeSorting(subscription, lines);
     }
     for (SettingsWarnings.Pitfall pitfall : SettingsWarnings.of(settings)) {
@@ -71,6 +78,27 @@ public final class StationSummary {
       lines.add("      fix: " + pitfall.fix());
     }
     return lines;
+  }
+
+  private static void describeForward(HandoffTarget forward, List<String> lines) {
+    if (!(forward instanceof BrokerTarget target)) {
+      lines.add("    uploaded to " + forward.name());
+      return;
+    }
+    ForwardTemplate base = target.baseUrl();
+    lines.add(
+        "    announced on "
+            + target.name()
+            + (base == null ? "" : ", as WIS2 messages that link to " + base.text()));
+    BrokerAddress broker = target.broker();
+    for (Path file : Arrays.asList(broker.ca(), broker.passwordFile())) {
+      if (file != null && !Files.isReadable(file)) {
+        lines.add("  warning: this user cannot read " + file);
+      }
+    }
+    if (!broker.tls() && (broker.password() != null || broker.passwordFile() != null)) {
+      lines.add("  warning: only mqtts:// hides the password on its way to " + broker.host());
+    }
   }
 
   private static void describeSorting(Subscription subscription, List<String> lines) {

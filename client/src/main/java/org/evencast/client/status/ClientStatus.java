@@ -2,6 +2,7 @@ package org.evencast.client.status;
 
 import java.util.List;
 import java.util.Map;
+import org.evencast.client.handoff.TargetStatus;
 import org.evencast.client.ledger.LedgerSearch;
 import org.evencast.common.status.Overview;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param lost the ledger's lost files by cause, the latest first
  * @param late the latest few files that passed their deadline
  * @param unsubscribed announced channels that no subscription takes
+ * @param outbox what is owed to each command and forward
  */
 public record ClientStatus(
     Overview overview,
@@ -21,7 +23,8 @@ public record ClientStatus(
     List<Channel> channels,
     LedgerSearch.Losses lost,
     List<LateFile> late,
-    List<Unsubscribed> unsubscribed) {
+    List<Unsubscribed> unsubscribed,
+    List<TargetStatus> outbox) {
 
   /**
    * One joined channel. Counts are since it was joined.

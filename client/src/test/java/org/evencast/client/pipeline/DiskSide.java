@@ -31,6 +31,7 @@ import org.evencast.client.settings.Handling;
 import org.evencast.client.settings.Handling.IfExists;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.settings.OneCopySettings;
+import org.evencast.client.settings.OutboxSettings;
 import org.evencast.client.settings.Subscription;
 import org.evencast.client.settings.Subscriptions;
 import org.evencast.client.staging.ObjectKey;
@@ -94,7 +95,16 @@ final class DiskSide implements AutoCloseable {
             SystemHost.INSTANCE, state, ledger, health, new FileListener() {}, limits, true);
     Handling handling =
         new Handling(
-            List.of(), List.of(), ifExists, null, null, List.of(), Duration.ZERO, 1, oneCopy);
+            List.of(),
+            List.of(),
+            ifExists,
+            null,
+            null,
+            List.of(),
+            Duration.ZERO,
+            1,
+            OutboxSettings.DEFAULT,
+            oneCopy);
     Subscription all = new Subscription("*", destination, "", "", null, null, handling);
     pipeline.subscriptions().subscribe(new Subscriptions(List.of(all)));
     pipeline.start((from, partial) -> kept.put(partial.object(), partial));

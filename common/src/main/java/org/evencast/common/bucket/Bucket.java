@@ -3,6 +3,7 @@ package org.evencast.common.bucket;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The objects below one prefix of a bucket. Keys are relative to that prefix. A call waits for the
@@ -29,7 +30,12 @@ public interface Bucket extends AutoCloseable {
    *
    * @throws IOException as the source has thrown it; the object is then not written
    */
-  void put(String key, long size, Source source) throws IOException;
+  default void put(String key, long size, Source source) throws IOException {
+    put(key, size, Map.of(), source);
+  }
+
+  /** The same, with metadata of the user's: names and values in ASCII. */
+  void put(String key, long size, Map<String, String> metadata, Source source) throws IOException;
 
   /**
    * Reads a range of at least one byte into the start of the buffer.

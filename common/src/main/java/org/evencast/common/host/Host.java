@@ -44,7 +44,7 @@ public interface Host {
   HttpURLConnection request(URI url) throws IOException;
 
   /**
-   * The clients for PostgreSQL and S3.
+   * The clients for PostgreSQL, S3 and MQTT.
    *
    * @throws IOException if this program does not have them
    */

@@ -1,5 +1,7 @@
 package org.evencast.common.host;
 
+import org.evencast.common.broker.Broker;
+import org.evencast.common.broker.BrokerAddress;
 import org.evencast.common.bucket.Bucket;
 import org.evencast.common.bucket.BucketAddress;
 import org.evencast.common.db.DatabaseServer;
@@ -15,4 +17,7 @@ public interface Services {
 
   /** It connects to nothing yet. */
   Bucket bucket(BucketAddress address);
+
+  /** It connects to nothing yet. */
+  Broker broker(BrokerAddress address);
 }

@@ -85,7 +85,8 @@ public final class SystemHost implements Host {
         .findFirst()
         .orElseThrow(
             () ->
-                new IOException("A cluster needs the library evencast-adapters on the class path"));
+                new IOException(
+                    "A cluster or a forward needs the library evencast-adapters on the class path"));
   }
 
   @Override

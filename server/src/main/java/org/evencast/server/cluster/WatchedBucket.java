@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -98,11 +99,12 @@ public final class WatchedBucket implements Bucket {
   }
 
   @Override
-  public void put(String key, long size, Source source) throws IOException {
+  public void put(String key, long size, Map<String, String> metadata, Source source)
+      throws IOException {
     watch(
         size,
         () -> {
-          bucket.put(key, size, source);
+          bucket.put(key, size, metadata, source);
           return true;
         });
   }

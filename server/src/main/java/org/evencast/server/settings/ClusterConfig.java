@@ -29,7 +29,7 @@ public record ClusterConfig(DatabaseUrl database, BucketAddress store, @Nullable
           "its nodes are one server, so give each the same name, at the top of the file");
     }
     Section section = top.section("cluster");
-    URI endpoint = section.optional("endpoint", ClusterConfig::endpoint).orElse(null);
+    URI endpoint = section.optional("endpoint", BucketAddress::parseEndpoint).orElse(null);
     return new ClusterConfig(
         section.value("database", text -> DatabaseUrl.parse(text, section::resolve)),
         section.value("store", text -> store(text, endpoint)),
@@ -44,19 +44,5 @@ public record ClusterConfig(DatabaseUrl database, BucketAddress store, @Nullable
     }
     String prefix = store.group(2).isEmpty() ? "" : store.group(2).substring(1) + "/";
     return new BucketAddress(store.group(1), prefix, endpoint);
-  }
-
-  private static URI endpoint(String text) {
-    String url = text.strip().replaceFirst("/+$", "");
-    if (!url.matches("https?://([A-Za-z0-9.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?")
-        || URI.create(url).getHost() == null) {
-      throw new IllegalArgumentException(
-          "write this like \"https://minio.example.org:9000\", with no credentials: those come as for the AWS tools");
-    }
-    URI endpoint = URI.create(url);
-    if (endpoint.getPort() > 0xffff) {
-      throw new IllegalArgumentException("the port is above the highest, 65535");
-    }
-    return endpoint;
   }
 }
