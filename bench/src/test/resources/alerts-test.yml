@@ -46,6 +46,28 @@ tests:
             exp_annotations: {summary: "c is given more than its rate carries."}
   - interval: 1m
     input_series:
+      - {series: 'evencast_server_paused{channel="c"}', values: 0 1x65}
+      - {series: 'evencast_server_queue_age_seconds{channel="c"}', values: 0+60x66}
+    alert_rule_test:
+      - {alertname: EvencastChannelPaused, eval_time: 60m}
+      - {alertname: EvencastQueueBehind, eval_time: 60m}
+      - alertname: EvencastChannelPaused
+        eval_time: 62m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: c}
+            exp_annotations: {summary: "c has been paused for an hour; 'evencast queue resume' ends that."}
+  - interval: 1m
+    input_series:
+      - {series: 'evencast_client_overdue{instance="a",channel="c",route="r"}', values: 0x2 1x5}
+    alert_rule_test:
+      - {alertname: EvencastProductOverdue, eval_time: 2m}
+      - alertname: EvencastProductOverdue
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, channel: c, route: r}
+            exp_annotations: {summary: "The regular files of c r no longer reach a."}
+  - interval: 1m
+    input_series:
       - {series: 'evencast_server_files_expired_total{channel="c"}', values: 7x3 8x3}
       - {series: 'evencast_server_files_unreadable_total{channel="c"}', values: 0x7}
       - {series: 'evencast_server_files_refused_total{channel="c"}', values: 0x7}
