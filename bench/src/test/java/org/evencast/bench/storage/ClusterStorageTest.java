@@ -34,6 +34,7 @@ import org.evencast.common.host.Host;
 import org.evencast.common.host.SystemHost;
 import org.evencast.server.cluster.BucketContents;
 import org.evencast.server.cluster.BucketObjects;
+import org.evencast.server.cluster.Claims;
 import org.evencast.server.cluster.ClusterAdmin;
 import org.evencast.server.cluster.ClusterDatabase;
 import org.evencast.server.cluster.ClusterTransfer;
@@ -191,6 +192,31 @@ class ClusterStorageTest extends StorageContract {
 
       assertThat(admin.view().nodes()).isEmpty();
     }
+  }
+
+  @Test
+  void aNodeUpgradesTheFirstSchemaAndACommandDoesNot() throws IOException {
+    writer.endImport();
+    postgres.sql(
+        """
+        ALTER TABLE evencast.channels DROP edits, DROP paused;
+        ALTER TABLE evencast.objects DROP first_id;
+        UPDATE evencast.service SET version = 1
+        """);
+    String version = "SELECT version FROM evencast.service";
+    try (ClusterDatabase node = new ClusterDatabase(SystemHost.INSTANCE, server, "hub", "b");
+        ClusterAdmin admin = new ClusterAdmin(SystemHost.INSTANCE, server, "hub")) {
+      assertThat(admin.view().nodes()).isEmpty();
+      assertThat(postgres.sql(version)).isEqualTo("1");
+
+      new Claims(node, "data").recover().join();
+    }
+    assertThat(postgres.sql(version)).isNotEqualTo("1");
+    assertThat(
+            postgres.sql(
+                "SELECT edits + paused + (SELECT count(first_id) FROM evencast.objects)"
+                    + " FROM evencast.channels"))
+        .isEqualTo("0");
   }
 
   /** Breaks the connection at the first commit after it is armed. */

@@ -57,6 +57,10 @@ final class ClusterFrame implements TransactionFrame {
     ServiceRow row = ServiceRow.lock(sql);
     service = row;
     refuseIfForeign(row);
+    if (!node.isEmpty()) {
+      // A command must not shut out the nodes that are running.
+      ClusterSchema.upgrade(sql, row);
+    }
     row.server = server;
     clock.follow(row.nowUs);
     ids.raiseAbove(row.lastId);

@@ -1,6 +1,7 @@
 package org.evencast.server.cluster;
 
 import java.sql.SQLException;
+import java.util.List;
 import org.evencast.common.db.Sql;
 import org.evencast.common.db.TransactionFrame;
 import org.evencast.server.store.DuplicateMemory;
@@ -11,7 +12,16 @@ import org.evencast.server.store.StoreSchema;
  * those by which nodes take turns.
  */
 public final class ClusterSchema {
-  static final int VERSION = 1;
+  /** What each version adds to the one before. {@link #TABLES} has it all. */
+  private static final List<String> UPGRADES =
+      List.of(
+          """
+          ALTER TABLE channels ADD COLUMN edits BIGINT NOT NULL DEFAULT 0;
+          ALTER TABLE channels ADD COLUMN paused BIGINT NOT NULL DEFAULT 0;
+          ALTER TABLE objects ADD COLUMN first_id BIGINT NOT NULL DEFAULT 0;
+          """);
+
+  static final int VERSION = 1 + UPGRADES.size();
 
   /** In the dialect that SQLite and PostgreSQL share, so that the simulator can hold them too. */
   public static final String TABLES =
@@ -168,6 +178,16 @@ public final class ClusterSchema {
     }
     // Of two nodes that start together, the second fails here once, and then finds the tables.
     sql.script("CREATE SCHEMA IF NOT EXISTS evencast;" + TABLES + POSTGRES);
+  }
+
+  /** Needs the service's lock. Nodes of an earlier version refuse the database from then on. */
+  static void upgrade(Sql sql, ServiceRow service) throws SQLException {
+    if (service.version < VERSION) {
+      for (String step : UPGRADES.subList((int) service.version - 1, UPGRADES.size())) {
+        sql.script(step);
+      }
+      sql.update("UPDATE service SET version = ?", VERSION);
+    }
   }
 
   private static boolean exists(Sql sql) throws SQLException {

@@ -137,6 +137,7 @@ public final class ClusterTransfer implements AutoCloseable {
                       ? refusal.run(sql)
                       : "Stop every node first; running: " + String.join(", ", present);
               if (found.isEmpty()) {
+                ClusterSchema.upgrade(sql, service);
                 service.closed = true;
                 service.holder = 0;
               }
