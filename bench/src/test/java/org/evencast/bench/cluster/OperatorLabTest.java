@@ -127,7 +127,7 @@ class OperatorLabTest {
       browser.type("#files input", "large-0"); // It may not be among the latest.
       browser.awaitText("#files", "large-0");
       assertThat(browser.text("#answers")).contains("Standing by");
-      browser.emulate(1280, "light");
+      browser.emulate(1280, 900, "light");
       browser.screenshot(Path.of("target/pages/standby.png"));
       assertThat(browser.complaints()).isEmpty();
       assertThat(browser.text("body")).doesNotContain(centre.database.primary().password());

@@ -53,14 +53,16 @@ public final class Browser implements AutoCloseable {
   }
 
   public void open(String url) {
+    evaluate("window.isLeaving = true");
     call("Page.navigate", Map.of("url", url));
+    lab.await(url, () -> evaluate("!window.isLeaving").asBoolean());
   }
 
-  /** Sets the window's width, and the colour scheme to "light" or "dark". */
-  public void emulate(int width, String scheme) {
+  /** Sets the window's size, and the colour scheme to "light" or "dark". */
+  public void emulate(int width, int height, String scheme) {
     call(
         "Emulation.setDeviceMetricsOverride",
-        Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
+        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
     call(
         "Emulation.setEmulatedMedia",
         Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
@@ -85,11 +87,40 @@ public final class Browser implements AutoCloseable {
   }
 
   public void awaitText(String selector, String wanted) {
-    lab.await("\"" + wanted + "\" in " + selector, () -> text(selector).contains(wanted));
+    try {
+      lab.await("\"" + wanted + "\" in " + selector, () -> text(selector).contains(wanted));
+    } catch (LabException e) {
+      String shown =
+          "%s shows:%n%s%n%s".formatted(evaluate("location.href"), text("body"), complaints);
+      e.addSuppressed(new LabException(shown));
+      throw e;
+    }
   }
 
-  public void click(String selector) {
-    evaluate("document.querySelector(`" + selector + "`).click()");
+  public void focus(String selector) {
+    evaluate("document.querySelector(`" + selector + "`).focus()");
+  }
+
+  /** Gives the element the focus, and presses Enter. */
+  public void press(String selector) {
+    focus(selector);
+    call(
+        "Input.dispatchKeyEvent",
+        Map.of("type", "keyDown", "key", "Enter", "windowsVirtualKeyCode", 13, "text", "\r"));
+  }
+
+  /** Selects the element's text, as dragging over it does. */
+  public void select(String selector) {
+    evaluate("getSelection().selectAllChildren(document.querySelector(`" + selector + "`))");
+  }
+
+  /** Whether the element's top edge is in the window. */
+  public boolean isInView(String selector) {
+    return evaluate(
+            "(({top}) => top >= 0 && top < innerHeight - 10)(document.querySelector(`"
+                + selector
+                + "`).getBoundingClientRect())")
+        .asBoolean();
   }
 
   /** Types over what a field holds. */

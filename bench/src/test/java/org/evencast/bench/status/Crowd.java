@@ -35,7 +35,7 @@ public final class Crowd {
       } while (packet.kind() != Packet.Kind.HEARTBEAT);
     }
     try (DatagramSocket socket = new DatagramSocket()) {
-      for (int round = 0; round < 60; round++) {
+      for (int round = 0; round < 150; round++) {
         for (int id = 1; id <= count; id++) {
           boolean worst = id == count / 2;
           Report report =

@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.evencast.bench.lab.Browser;
 import org.evencast.bench.lab.Daemon;
 import org.evencast.bench.lab.Host;
@@ -15,7 +13,7 @@ import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Both pages in Chromium, from real daemons. Screenshots go to {@code bench/target/pages}. */
+/** Both pages in Chromium, from real daemons. {@link Looks} says how to get screenshots. */
 @Tag("lab")
 class StatusPageTest {
   private static final String MARKUP = "<script>alert(1)<img src=x>.txt";
@@ -29,11 +27,13 @@ class StatusPageTest {
           Daemon.server(host, "name = 'hub'", "rate = '20 Mb/s'")
               .channel("data")
               .channel("spare")
+              .channel(TroubledStation.CHANNEL, "retain = '1 s'")
               .launch();
       Daemon client =
           Daemon.client(host, "name = 'north'", "nack = false")
-              .subscribe("data", "deadline = '1 ms'")
+              .subscribe("data", "deadline = '1 ms'", "expect-every = '1 s'")
               .launch();
+      TroubledStation south = new TroubledStation(lab, server);
       try (Browser browser = new Browser(host)) {
         server.awaitReady();
         client.awaitReady();
@@ -49,10 +49,15 @@ class StatusPageTest {
                 1000);
         List<WorkloadFile> files =
             List.of(new WorkloadFile("large.nc", 3_000_000), new WorkloadFile(MARKUP, 100));
-        lab.awaitFiles(server.submit("data", files), client.incoming("data"));
 
+        south.cutOff(browser);
+        // Meanwhile its silence grows long enough to be called that.
+        lab.awaitFiles(server.submit("data", files), client.incoming("data"));
         checkClient(browser);
         checkServer(browser);
+        south.checkSilence(browser);
+        south.checkLostFiles(browser);
+        south.checkLoss(browser);
         assertThat(browser.complaints()).isEmpty();
 
         server.job().kill();
@@ -65,29 +70,35 @@ class StatusPageTest {
   private static void checkClient(Browser browser) throws IOException {
     browser.open("http://127.0.0.1:8471/");
     browser.awaitText("#late", "large.nc");
+    browser.awaitText("#flow", "1 product overdue");
+    assertThat(browser.text("#notices")).contains("files of channel data", "expected every 1 s");
     assertThat(browser.text("#answers")).contains("Nothing lost");
     assertThat(browser.text("#channels")).contains("data", "agree", "over 1 ms");
     assertThat(browser.text("#offers")).contains("spare");
     assertThat(browser.text("#limits"))
         .contains("staging", "memory", "incomplete-files", "database");
     checkFiles(browser, "delivered");
-    checkLooks(browser, "client");
+    Looks.checkBothSchemes(browser, "client");
   }
 
   private static void checkServer(Browser browser) throws IOException {
-    browser.open("http://localhost:8470/");
-    browser.awaitText("#stations .pager", "1–10 of 1,000");
+    browser.open("http://localhost:8470/?sort=loss");
+    browser.awaitText("#stations .pager", "1–10 of 1,001");
     browser.awaitText(FIRST_STATION, Crowd.WORST);
     assertThat(browser.text(FIRST_STATION)).contains("30%", "95.2%", "data");
     assertThat(browser.text("#limits")).contains("queue-size, data");
+    Looks.checkBothSchemes(browser, "server");
     checkFiles(browser, "sent");
-    checkLooks(browser, "server");
 
-    browser.click("#stations th:first-child button");
-    browser.click("#stations .pager button:last-child");
+    browser.press("#stations th:first-child button");
+    browser.press("#stations .pager button:last-child");
     browser.awaitText(FIRST_STATION, "site-0010");
     browser.type("#stations input", "SITE-0777");
     browser.awaitText(FIRST_STATION, "site-0777");
+    browser.open(browser.evaluate("location.href").asText());
+    browser.awaitText(FIRST_STATION + ":only-child", "site-0777");
+    browser.awaitText("#files tbody tr:only-child", MARKUP);
+    assertThat(browser.text("#stations th[aria-sort]")).isEqualTo("Station");
     assertThat(browser.evaluate("document.querySelectorAll('*').length").asInt()).isLessThan(1000);
   }
 
@@ -100,21 +111,5 @@ class StatusPageTest {
     assertThat(
             browser.evaluate("document.querySelectorAll('main :is(script, img)').length").asInt())
         .isZero();
-  }
-
-  private static void checkLooks(Browser browser, String role) throws IOException {
-    browser.awaitText(".legend", "b/s");
-    Set<String> backgrounds = new HashSet<>();
-    for (String scheme : List.of("light", "dark")) {
-      for (int width : new int[] {375, 1280}) {
-        browser.emulate(width, scheme);
-        assertThat(browser.evaluate("document.documentElement.scrollWidth").asInt())
-            .isEqualTo(width);
-        backgrounds.add(
-            browser.evaluate("getComputedStyle(document.body).backgroundColor").asText());
-        browser.screenshot(Path.of("target/pages/%s-%s-%d.png".formatted(role, scheme, width)));
-      }
-    }
-    assertThat(backgrounds).hasSize(2);
   }
 }

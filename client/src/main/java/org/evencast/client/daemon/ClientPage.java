@@ -189,7 +189,7 @@ final class ClientPage implements StatusSite.Source {
             nowMs,
             now.problems(),
             ClientAnswers.warnings(channels, late, nowMs),
-            ClientAnswers.flow(channels, unsubscribed.size()),
+            ClientAnswers.flow(channels, unsubscribed.size(), now.problems()),
             missing,
             ClientAnswers.fault(channels, unsubscribed.size(), now.problems(), minute),
             limits(now));

@@ -1,9 +1,11 @@
 package org.evencast.client.ledger;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +15,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseReader;
+import org.evencast.common.db.Sql;
 import org.evencast.common.status.FileSearch;
+import org.evencast.common.status.FileSearch.Sent;
 import org.evencast.common.status.Query;
 import org.evencast.wire.StreamId;
 
@@ -25,8 +29,33 @@ public final class LedgerSearch implements AutoCloseable {
 
   private static final int PAGE = 2000;
 
-  /** The files that were lost for one reason. */
-  public record Loss(String cause, long files, long latestMs) {}
+  /** The settled rows of one {@link Step}. */
+  private static final String STEP = LedgerSchema.SETTLED + " AND cursor >= ?1 AND cursor < ?2";
+
+  /** {@link LedgerRow#sent} in SQL, given the column of the estimate. */
+  private static final String SENT =
+      "iif(queued_us != 0, (queued_us - ahead_us) / 1000, coalesce(nullif(%s, 0), time_ms))";
+
+  private static final String FIRST_SENT = SENT.formatted("sent_first_ms");
+  private static final String LAST_SENT = SENT.formatted("sent_last_ms");
+
+  /** Reads the rows whose cursors run from {@code start} to before {@code end}. */
+  @FunctionalInterface
+  private interface Step {
+    void read(Sql sql, long start, long end) throws SQLException;
+  }
+
+  /**
+   * The files that were lost for one reason.
+   *
+   * @param latestMs when the last of them was given up
+   */
+  public record Loss(String cause, long files, long latestMs, Sent sent) {
+    private Loss and(Loss other) {
+      return new Loss(
+          cause, files + other.files, Math.max(latestMs, other.latestMs), sent.and(other.sent));
+    }
+  }
 
   /**
    * The lost files that still have rows.
@@ -56,8 +85,12 @@ public final class LedgerSearch implements AutoCloseable {
         sql -> sql.queryLong("SELECT coalesce(sum(count), 0) FROM files" + LedgerSchema.AWAITED));
   }
 
-  /** Searches the pending files, then the settled ones from the latest. */
+  /**
+   * Lists the matches that were sent last, and counts all. Rows that were settled last are read
+   * first.
+   */
   public FileSearch.Result search(FileSearch search) throws IOException {
+    search.sortBySendTime();
     Map<Long, StreamId> streams = reader.read(LedgerSchema::streams);
     Consumer<LedgerRow> offer =
         row -> {
@@ -70,18 +103,16 @@ public final class LedgerSearch implements AutoCloseable {
                   row.size(),
                   row.state().word(),
                   row.cause(),
-                  row.timeMs()));
+                  row.timeMs(),
+                  sentOf(row)));
         };
     boolean pendingOnly = search.state().equals(FileState.RECEIVING.word());
     if (pendingOnly || search.state().isEmpty()) {
       searchPending(search, offer);
     }
     if (!pendingOnly && search.wantsMore()) {
-      String filter =
-          search.state().isEmpty()
-              ? ""
-              : " AND " + FileState.sqlWhere(state -> state.word().equals(search.state()));
-      walkBack(filter, offer, search::wantsMore);
+      walkBack(
+          (sql, start, end) -> searchSettled(sql, start, end, search, offer), search::wantsMore);
     }
     return search.result();
   }
@@ -90,17 +121,18 @@ public final class LedgerSearch implements AutoCloseable {
     Map<String, Loss> causes = new HashMap<>();
     // A search that is offered no files ends only at its time limit.
     FileSearch limit = new FileSearch(new Query(Map.of()), STATES);
+    String lost =
+        STEP
+            + " AND "
+            + FileState.sqlWhere(state -> state == FileState.LOST || state == FileState.UNKNOWN);
     boolean whole =
         walkBack(
-            " AND "
-                + FileState.sqlWhere(
-                    state -> state == FileState.LOST || state == FileState.UNKNOWN),
-            row -> {
-              String cause = requireNonNullElse(row.cause(), "unknown");
-              causes.merge(
-                  cause,
-                  new Loss(cause, row.count(), row.timeMs()),
-                  (a, b) -> new Loss(cause, a.files + b.files, Math.max(a.latestMs, b.latestMs)));
+            (sql, start, end) -> {
+              for (LedgerRow row : LedgerRow.select(sql, lost, start, end)) {
+                String cause = requireNonNullElse(row.cause(), "unknown");
+                causes.merge(
+                    cause, new Loss(cause, row.count(), row.timeMs(), sentOf(row)), Loss::and);
+              }
             },
             limit::wantsMore);
     return new Losses(
@@ -129,31 +161,56 @@ public final class LedgerSearch implements AutoCloseable {
     } while (rows.size() == PAGE && search.wantsMore());
   }
 
-  /** Visits settled rows from the latest. Returns whether it came to the oldest. */
-  private boolean walkBack(String filter, Consumer<LedgerRow> visitor, BooleanSupplier goOn)
-      throws IOException {
-    String feed = LedgerSchema.SETTLED + " AND cursor < ?";
+  /** Most rows are too old to be listed. SQLite counts those many times faster than Java would. */
+  private static void searchSettled(
+      Sql sql, long start, long end, FileSearch search, Consumer<LedgerRow> offer)
+      throws SQLException {
+    // SQLite knows the case of ASCII letters only, so for other text each row is offered.
+    boolean ascii = US_ASCII.newEncoder().canEncode(search.text());
+    String matching =
+        STEP
+            + " AND (?3 = '' OR instr(lower(name), ?3) > 0)"
+            + " AND (?4 = '' OR stream IN (SELECT key FROM streams WHERE channel = ?4)) AND "
+            + FileState.sqlWhere(
+                state -> search.state().isEmpty() || state.word().equals(search.state()));
+    Object[] arguments = {
+      start,
+      end,
+      ascii ? search.text() : "",
+      search.channel(),
+      ascii ? search.listsAfterMs() : Long.MIN_VALUE
+    };
+    LedgerRow.select(sql, matching + " AND " + LAST_SENT + " > ?5 ORDER BY cursor DESC", arguments)
+        .forEach(offer);
+    sql.queryOne(
+            "SELECT sum(count), min(%s), max(%s), max(queued_us = 0) FROM files%s AND %2$s <= ?5 HAVING count(*) > 0"
+                .formatted(FIRST_SENT, LAST_SENT, matching),
+            row ->
+                Map.entry(
+                    row.getLong(1), new Sent(row.getLong(2), row.getLong(3), row.getBoolean(4))),
+            arguments)
+        .ifPresent(older -> search.count(older.getKey(), older.getValue()));
+  }
+
+  private static Sent sentOf(LedgerRow row) {
+    SendSpan span = row.sent();
+    return new Sent(span.firstMs(), span.lastMs(), span.estimated());
+  }
+
+  /** Goes through the settled rows from the latest. Returns whether it came to the oldest. */
+  private boolean walkBack(Step step, BooleanSupplier goOn) throws IOException {
+    String stepStart =
+        "SELECT cursor FROM files"
+            + LedgerSchema.SETTLED
+            + " AND cursor < ? ORDER BY cursor DESC LIMIT 1 OFFSET ?";
     long before = Long.MAX_VALUE;
     do {
       long end = before;
       before =
           reader.read(
               sql -> {
-                long start =
-                    sql.queryOne(
-                            "SELECT cursor FROM files "
-                                + feed
-                                + " ORDER BY cursor DESC LIMIT 1 OFFSET ?",
-                            row -> row.getLong(1),
-                            end,
-                            PAGE)
-                        .orElse(-1L);
-                LedgerRow.select(
-                        sql,
-                        feed + " AND cursor >= ?" + filter + " ORDER BY cursor DESC",
-                        end,
-                        start)
-                    .forEach(visitor);
+                long start = sql.queryOne(stepStart, row -> row.getLong(1), end, PAGE).orElse(-1L);
+                step.read(sql, start, end);
                 return start;
               });
     } while (before >= 0 && goOn.getAsBoolean());

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Objects;
 import org.evencast.client.ledger.LedgerSearch.Loss;
 import org.evencast.client.status.ClientStatus.Channel;
+import org.evencast.common.metrics.ArrivalWatch;
 import org.evencast.common.status.Overview.Answer;
 import org.evencast.common.status.Wording;
 
@@ -34,7 +35,7 @@ public final class ClientAnswers {
 
   private ClientAnswers() {}
 
-  public static Answer flow(List<Channel> channels, int unsubscribed) {
+  public static Answer flow(List<Channel> channels, int unsubscribed, List<String> problems) {
     if (channels.isEmpty()) {
       return Answer.bad(
           "No channel",
@@ -54,6 +55,12 @@ public final class ClientAnswers {
     long paused = count(channels, "paused");
     if (receiving == 0 && paused > 0) {
       return Answer.neutral("Paused", "The server's operator has paused " + paused + all + ".");
+    }
+    long overdue = problems.stream().filter(ArrivalWatch::isAlarm).count();
+    if (overdue > 0) {
+      return Answer.bad(
+          Wording.count(overdue, "product") + " overdue",
+          receiving + all + " busy, at " + rate + ".");
     }
     return receiving == 0
         ? Answer.neutral("Idle", "No file is being sent on the subscribed channels.")
@@ -111,9 +118,10 @@ public final class ClientAnswers {
     if (channels.isEmpty() && unsubscribed > 0) {
       return Answer.bad("This station's settings", "No subscription matches a channel on offer.");
     }
-    if (!problems.isEmpty()) {
+    List<String> causes = problems.stream().filter(each -> !ArrivalWatch.isAlarm(each)).toList();
+    if (!causes.isEmpty()) {
       // A problem that names its cause says more than the silence that may follow from it.
-      return problems.stream()
+      return causes.stream()
           .filter(problem -> !problem.contains(SILENCE))
           .findFirst()
           .map(ClientAnswers::blame)
@@ -129,6 +137,11 @@ public final class ClientAnswers {
           "It lost "
               + Wording.share(loss)
               + " of the packets in the last minute; this host dropped none.");
+    }
+    if (!problems.isEmpty()) {
+      return Answer.warning(
+          "Probably at the data centre",
+          "A regular product has stopped, though the path is clean.");
     }
     return Answer.good(
         "None",

@@ -28,6 +28,20 @@ class ClientAnswersTest {
         .isEqualTo("Nothing lost");
   }
 
+  @Test
+  void takesAnOverdueProductForASymptomAndNotForTheCause() {
+    String overdue = "files of channel c: no file for over 3 s, though one is expected every 2 s";
+
+    assertThat(ClientAnswers.flow(channel("idle"), 0, List.of(overdue)).headline())
+        .isEqualTo("1 product overdue");
+    assertThat(ClientAnswers.flow(channel("paused"), 0, List.of(overdue)).headline())
+        .isEqualTo("Paused");
+    assertThat(fault(List.of(overdue), CLEAN)).isEqualTo("Probably at the data centre");
+    assertThat(fault(List.of(overdue), new Minute(900, 100, 0, 0))).isEqualTo("The network");
+    assertThat(fault(List.of(overdue, "c: " + ClientAnswers.SILENCE), CLEAN))
+        .isEqualTo("The server or the network");
+  }
+
   private static String fault(List<String> problems, Minute minute) {
     return ClientAnswers.fault(channel("receiving"), 0, problems, minute).headline();
   }

@@ -27,6 +27,7 @@ import org.slf4j.LoggerFactory;
 public final class ArrivalWatch {
   private static final Logger LOG = LoggerFactory.getLogger(ArrivalWatch.class);
   private static final String KEY = "expect-every";
+  private static final String COMPLAINT = "no file for over ";
 
   /** The stored counts may be off by this part of an interval, which keeps writes rare. */
   private static final int STORED_PARTS = 16;
@@ -97,6 +98,11 @@ public final class ArrivalWatch {
         : null;
   }
 
+  /** Whether one of a daemon's problems is this alarm, which says nothing of its own cause. */
+  public static boolean isAlarm(String problem) {
+    return problem.contains(": " + COMPLAINT);
+  }
+
   /** Replaces what is expected, and how often. A source that stays keeps its count. */
   public synchronized void expect(Map<Source, Duration> wanted) {
     for (Source gone : waits.keySet().stream().filter(s -> !wanted.containsKey(s)).toList()) {
@@ -152,8 +158,8 @@ public final class ArrivalWatch {
   }
 
   private static String complaint(Wait wait) {
-    return "no file for over %s, though one is expected every %s"
-        .formatted(Durations.format(wait.patience()), Durations.format(wait.every));
+    return "%s%s, though one is expected every %s"
+        .formatted(COMPLAINT, Durations.format(wait.patience()), Durations.format(wait.every));
   }
 
   private static String line(Source source, long waitedNs) {

@@ -35,6 +35,9 @@ public final class StatusSite implements AutoCloseable {
           "server.js",
           "client.js",
           "files.js",
+          "stations.js",
+          "address.js",
+          "steady.js",
           "chart.js",
           "view.js",
           "format.js");

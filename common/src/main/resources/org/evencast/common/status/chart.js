@@ -1,7 +1,8 @@
 // Graphs of the daemon's last few minutes, from history.json.
 
 import { clock, rate, share } from "./format.js";
-import { el, fill } from "./view.js";
+import { fill } from "./steady.js";
+import { el } from "./view.js";
 
 const HEIGHT = 150;
 const MARGIN = { top: 14, right: 16, bottom: 22, left: 68 };

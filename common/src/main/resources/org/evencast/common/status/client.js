@@ -3,7 +3,8 @@
 import { ofPackets, rateChart, shareChart } from "./chart.js";
 import { filesSection } from "./files.js";
 import { UNKNOWN, count, duration, rate, share, time } from "./format.js";
-import { badge, button, limitsSection, remarked, section, table, toned } from "./view.js";
+import { write } from "./steady.js";
+import { badge, button, limitsSection, remarked, section, sentCell, table, toned } from "./view.js";
 
 const LATE_ROWS = 10;
 
@@ -47,7 +48,8 @@ const CHANNEL_COLUMNS = [
 const LOST_COLUMNS = [
   { title: "Cause", kind: "long", cell: (loss) => loss.cause },
   { title: "Files", kind: "number", cell: (loss) => toned(count(loss.files), "bad") },
-  { title: "Latest (UTC)", kind: "number", cell: (loss) => time(loss.latestMs) },
+  { title: "Sent (UTC)", kind: "number", cell: (loss) => sentCell(loss.sent) },
+  { title: "Last recorded (UTC)", kind: "number", cell: (loss) => time(loss.latestMs) },
 ];
 
 const LATE_COLUMNS = [
@@ -70,9 +72,9 @@ function occasional(id, title, columns, ...controls) {
   const { card, remark } = section(id, title, ...controls);
   const list = table(card, columns);
   return (rows, text = "") => {
+    if (!list.show(rows)) return;
     card.hidden = rows.length === 0;
-    remark.textContent = text;
-    list.show(rows);
+    write(remark, text);
   };
 }
 
@@ -99,15 +101,13 @@ export function build(first) {
   );
   const showLate = occasional("late", "Late files", LATE_COLUMNS);
   const showOffers = occasional("offers", "On offer, not subscribed", OFFER_COLUMNS);
-  const files = filesSection([...new Set(["pending", ...Object.keys(first.files)])]);
+  const files = filesSection("client", [...new Set(["pending", ...Object.keys(first.files)])]);
   const showLimits = limitsSection();
 
   return async (status, history) => {
     charts.forEach((show) => show(history));
     const present = Object.entries(status.files).filter(([, number]) => number > 0);
-    channels.remark.textContent = present
-      .map(([state, number]) => `${count(number)} ${state}`)
-      .join(" · ");
+    write(channels.remark, present.map(([state, n]) => `${count(n)} ${state}`).join(" · "));
     channelList.show(status.channels, status.channels.length ? "" : "No channel is joined.");
     showLost(
       status.lost.causes,

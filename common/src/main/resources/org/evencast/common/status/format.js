@@ -13,6 +13,7 @@ function scaled(value, unit) {
 export const rate = (bitsPerSecond) => scaled(bitsPerSecond, "b/s");
 export const size = (bytes) => scaled(bytes, "B");
 export const count = (value) => value.toLocaleString("en-US");
+export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const amount = (value, unit) => (unit ? scaled(value, unit) : count(value));
 
 /** A little never reads as 0%, nor nearly all as 100%. */
@@ -38,6 +39,14 @@ export const clock = (ms) => new Date(ms).toISOString().slice(11, 19);
 
 /** In UTC, as the logs are. */
 export const time = (ms) => `${new Date(ms).toISOString().slice(0, 10)} ${clock(ms)}`;
+
+/** A span of time, as its start and, unless that says all, its end. "≈" marks an estimate. */
+export function span({ firstMs, lastMs, estimated }) {
+  const [first, last] = [time(firstMs), time(lastMs)];
+  const start = `${estimated ? "≈\u00a0" : ""}${first}`;
+  if (first === last) return [start];
+  return [start, `to ${first.slice(0, 10) === last.slice(0, 10) ? clock(lastMs) : last}`];
+}
 
 /** Shows the characters that would otherwise hide, or turn the text around. */
 export const visible = (text) =>

@@ -1,14 +1,10 @@
 // Asks the daemon every two seconds, and draws what both kinds of page share.
 
 import { duration, time, visible } from "./format.js";
-import { badge, el, fill, load } from "./view.js";
+import { fill, keepingFocus, replace, write } from "./steady.js";
+import { badge, el, load } from "./view.js";
 
 const PERIOD_MS = 2000;
-const QUESTIONS = {
-  flow: "Is data flowing?",
-  missing: "Is anything missing?",
-  fault: "Where is the fault?",
-};
 
 const byId = (id) => document.getElementById(id);
 
@@ -21,10 +17,10 @@ function showOverview(overview) {
   const identity = visible(`${overview.role === "server" ? "Server" : "Station"} ${overview.name}`);
   const healthy = problems.length === 0;
   document.title = `${healthy ? "" : "Unhealthy: "}${identity} · Evencast`;
-  byId("identity").textContent = identity;
+  write(byId("identity"), identity);
   byId("uptime").textContent =
     `Up ${duration(Math.max(0, Math.round((overview.nowMs - overview.startedMs) / 1000)))}`;
-  fill(byId("health"), [healthy ? badge("Healthy", "good") : badge("Unhealthy", "bad")]);
+  replace(byId("health"), [healthy ? badge("Healthy", "good") : badge("Unhealthy", "bad")]);
   const notices = [
     ...problems.map((text) => el("li.notice.bad", el("b", "Problem"), text)),
     ...warnings.map((text) => el("li.notice.warning", el("b", "Warning"), text)),
@@ -32,16 +28,10 @@ function showOverview(overview) {
   const most = 6;
   const rest = el("li.muted", `And ${notices.length - most} more, which 'evencast status' lists.`);
   fill(byId("notices"), notices.length > most ? [...notices.slice(0, most), rest] : notices);
-  const answer = ([key, question]) => {
+  for (const key of ["flow", "missing", "fault"]) {
     const { level, headline, detail } = overview[key];
-    return el(
-      `section.card.answer.${level}`,
-      el("h2", question),
-      el("strong", headline),
-      el("p", detail),
-    );
-  };
-  fill(byId("answers"), Object.entries(QUESTIONS).map(answer));
+    fill(byId(key), [el(`strong.${level}`, headline), el("p", detail)]);
+  }
 }
 
 /** Old numbers must not pass for live ones. */
@@ -51,21 +41,26 @@ function showOutage(error) {
   if (error === null) return;
   const since = heardMs ? ` What is shown is from ${time(heardMs)} UTC.` : "";
   document.title = "No answer · Evencast";
-  byId("offline").textContent = `The daemon does not answer (${error.message}).${since}`;
-  fill(byId("health"), [badge("No answer", "bad")]);
+  write(byId("offline"), `The daemon does not answer (${error.message}).${since}`);
+  replace(byId("health"), [badge("No answer", "bad")]);
 }
 
 async function poll() {
   try {
     if (!document.hidden || !update) {
       const [status, history] = await Promise.all([load("status.json"), load("history.json")]);
+      const isFirst = !update;
       role ??= status.overview.role;
       if (role !== status.overview.role) location.reload();
       update ??= (await import(role === "server" ? "./server.js" : "./client.js")).build(status);
       heardMs = status.overview.nowMs;
-      showOutage(null);
-      showOverview(status.overview);
-      await update(status, history);
+      await keepingFocus(() => {
+        showOutage(null);
+        showOverview(status.overview);
+        return update(status, history);
+      });
+      // The browser looked for the URL's card before there was one.
+      if (isFirst) byId(location.hash.slice(1))?.scrollIntoView();
     }
   } catch (error) {
     showOutage(error);

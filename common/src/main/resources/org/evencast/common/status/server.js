@@ -3,21 +3,11 @@
 import { ofPackets, rateChart, shareChart } from "./chart.js";
 import { filesSection } from "./files.js";
 import { UNKNOWN, ago, count, duration, rate, share, size } from "./format.js";
-import {
-  badge,
-  button,
-  chooser,
-  el,
-  limitsSection,
-  loader,
-  remarked,
-  searchBox,
-  section,
-  table,
-  toned,
-} from "./view.js";
+import { showWorst, stationsSection } from "./stations.js";
+import { write } from "./steady.js";
+import { badge, limitsSection, remarked, section, table, toned } from "./view.js";
 
-const PAGE_ROWS = 10;
+const FILE_STATES = ["queued", "sending", "sent", "expired", "withdrawn", "unreadable", "duplicate"];
 
 const CHANNEL_COLUMNS = [
   { title: "Channel", kind: "key", cell: (c) => remarked(c.name, c.address) },
@@ -55,99 +45,9 @@ function nodesSection(next) {
     { title: "Trouble", cell: (n) => (n.trouble ? toned(n.trouble, "bad") : UNKNOWN) },
   ]);
   return ({ node, nodes }) => {
-    remark.textContent = "Every node takes files in, and one sends";
+    write(remark, "Every node takes files in, and one sends");
     const rows = nodes.map((each) => ({ ...each, own: each.name === node }));
     list.show(rows, rows.length ? "" : "The database has not answered yet.");
-  };
-}
-
-function reach({ channels, silentChannels, notEntitledChannels }) {
-  const listed = (names) => (names.length > 3 ? `${names.length} channels` : names.join(", "));
-  if (!channels.length && !silentChannels.length)
-    return el("span.muted", `removed from ${listed(notEntitledChannels)}`);
-  const silence = silentChannels.length ? toned(`not ${listed(silentChannels)}`, "bad") : "";
-  const cell = el(
-    "span",
-    listed(channels),
-    channels.length && silence ? "; " : "",
-    channels.length ? silence : toned("none", "bad"),
-  );
-  cell.title = [
-    ...channels,
-    ...silentChannels.map((name) => `${name} (silent)`),
-    ...notEntitledChannels.map((name) => `${name} (not entitled)`),
-  ].join("\n");
-  return cell;
-}
-
-const STATION_COLUMNS = [
-  { title: "Station", kind: "key", sort: "name", cell: (s) => remarked(s.name, s.address) },
-  { title: "State", sort: "state", cell: (s) => badge(s.state) },
-  { title: "Loss", kind: "number", sort: "loss", cell: (s) => share(s.loss) },
-  {
-    title: "Complete",
-    kind: "number",
-    sort: "complete",
-    cell: (s) => toned(share(s.completeness), s.abandonedObjects && "warning"),
-  },
-  {
-    title: "Round trip",
-    kind: "number",
-    sort: "trip",
-    cell: (s) => duration(s.roundTripSeconds || null),
-  },
-  { title: "Repair cost", kind: "number", sort: "repair", cell: (s) => size(s.repairBytes) },
-  { title: "Last seen", kind: "number", sort: "seen", cell: (s) => ago(s.lastSeenSeconds) },
-  { title: "Reached by", cell: reach },
-];
-
-/** The daemon sorts and pages the stations, so that the browser's work is the same for any number. */
-function stationsSection() {
-  let sort = "state";
-  let offset = 0;
-  let standsBy = false;
-  const goTo = (row) => {
-    offset = row;
-    return search({ q: text.value, channel: channel.value, sort, offset, limit: PAGE_ROWS });
-  };
-  const text = searchBox("Search stations", () => goTo(0));
-  const channel = chooser("All channels", () => goTo(0));
-  const { card, remark } = section("stations", "Stations", text, channel);
-  const list = table(card, STATION_COLUMNS, (chosen) => {
-    sort = chosen;
-    goTo(0);
-  });
-  const range = el("span");
-  const previous = button("Previous", () => goTo(Math.max(0, offset - PAGE_ROWS)));
-  const next = button("Next", () => goTo(offset + PAGE_ROWS));
-  const pager = el("div.pager", range, previous, next);
-  card.append(pager);
-
-  function show({ total, stations }) {
-    if (offset > 0 && offset >= total) return goTo(0);
-    const none =
-      text.value || channel.value
-        ? "No station matches."
-        : standsBy
-          ? "Stations report to the node that sends."
-          : "No station has reported. One without a return path never does.";
-    list.show(stations, total ? "" : none);
-    list.markSorted(sort);
-    range.textContent = `${count(offset + 1)}–${count(offset + stations.length)} of ${count(total)}`;
-    previous.disabled = offset === 0;
-    next.disabled = offset + PAGE_ROWS >= total;
-    pager.hidden = total <= PAGE_ROWS;
-  }
-
-  const search = loader("stations.json", show, (message) => list.show([], message));
-  return (census, channels, standby) => {
-    standsBy = standby;
-    const present = Object.entries(census).filter(([, stations]) => stations > 0);
-    remark.textContent = present
-      .map(([state, stations]) => `${count(stations)} ${state}`)
-      .join(" · ");
-    channel.offer(channels);
-    return goTo(offset);
   };
 }
 
@@ -172,7 +72,7 @@ export function build() {
   const channels = section("channels", "Channels");
   const channelList = table(channels.card, CHANNEL_COLUMNS);
   const showStations = stationsSection();
-  const files = filesSection(["queued", "sending", "sent", "expired", "unreadable", "duplicate"]);
+  const files = filesSection("server", FILE_STATES);
   const showLimits = limitsSection();
   let showNodes;
 
@@ -180,7 +80,9 @@ export function build() {
     const names = status.channels.map((channel) => channel.name);
     charts.forEach((show) => show(history));
     if (status.cluster) (showNodes ??= nodesSection(channels.card))(status.cluster);
-    channels.remark.textContent = `Link at ${rate(status.rateBitsPerSecond)} · ${size(status.diskFreeBytes)} free on the state disk`;
+    const free = `${size(status.diskFreeBytes)} free on the state disk`;
+    write(channels.remark, `Link at ${rate(status.rateBitsPerSecond)} · ${free}`);
+    showWorst(status.worstStations);
     channelList.show(status.channels, names.length ? "" : "No channel is configured.");
     showLimits(status.overview.limits);
     const standby = status.channels.some((channel) => channel.state === "standby");

@@ -1,13 +1,14 @@
 // The page's building blocks. Text only ever becomes a text node, never markup.
 
-import { amount, visible } from "./format.js";
+import { UNKNOWN, amount, span, visible } from "./format.js";
+import { fill, keepingFocus, replace, write } from "./steady.js";
 
 const TIMEOUT_MS = 10000;
 
 const TONES = {
   good: ["sending", "receiving", "ok", "sent", "delivered"],
-  warning: ["full", "lossy", "limited", "expired"],
-  bad: ["blocked", "silent", "lost", "unreadable"],
+  warning: ["full", "lossy", "limited", "expired", "paused", "unknown"],
+  bad: ["blocked", "absent", "silent", "lost", "unreadable"],
 };
 
 /** Makes an element: `el("p.note", "text", child)`. */
@@ -17,16 +18,6 @@ export function el(selector, ...children) {
   if (classes.length) element.className = classes.join(" ");
   element.append(...children.map((child) => (typeof child === "string" ? visible(child) : child)));
   return element;
-}
-
-/** Replaces only the children that differ, so that a selection in the others survives. */
-export function fill(parent, children) {
-  while (parent.children.length > children.length) parent.lastElementChild.remove();
-  children.forEach((child, i) => {
-    const old = parent.children[i];
-    if (!old) parent.append(child);
-    else if (!old.isEqualNode(child)) old.replaceWith(child);
-  });
 }
 
 export async function load(path, parameters = {}) {
@@ -44,9 +35,9 @@ export function loader(path, onAnswer, onError) {
     const mine = ++latest;
     try {
       const answer = await load(path, parameters);
-      if (mine === latest) onAnswer(answer);
+      if (mine === latest) keepingFocus(() => onAnswer(answer));
     } catch (error) {
-      if (mine === latest) onError(`Cannot load this list: ${error.message}`);
+      if (mine === latest) keepingFocus(() => onError(`Cannot load this list: ${error.message}`));
     }
   };
 }
@@ -61,14 +52,19 @@ export const toned = (text, tone) => (tone ? el(`span.toned.${tone}`, text) : te
 /** Text with a quiet remark after it. */
 export const remarked = (text, remark) => el("span", text, remark ? el("small", remark) : "");
 
+/** When files were sent, with the end of a span on a line of its own. */
+export const sentCell = (sent) =>
+  sent ? el("span.lines", ...span(sent).map((line) => el("span", `${line} `))) : UNKNOWN;
+
 export function button(label, onClick) {
   return Object.assign(el("button", label), { type: "button", onclick: onClick });
 }
 
-export function searchBox(label, onChange) {
+export function searchBox(label, value, onChange) {
   let timer;
   return Object.assign(el("input"), {
     type: "search",
+    value,
     placeholder: label,
     ariaLabel: label,
     maxLength: 300,
@@ -79,19 +75,19 @@ export function searchBox(label, onChange) {
   });
 }
 
-/** A choice of values or none. `offer` sets the values. */
-export function chooser(none, onChange) {
+/** A choice of values or none. `offer` sets the values, to which the chosen one always belongs. */
+export function chooser(none, first, onChange) {
   const select = Object.assign(el("select"), { ariaLabel: none, onchange: onChange });
-  select.offer = (values) => {
-    const chosen = select.value;
-    fill(select, [
-      new Option(none, ""),
-      ...values.map((value) => new Option(visible(value), value)),
-    ]);
-    if (select.value !== chosen) select.value = values.includes(chosen) ? chosen : "";
+  select.offer = (values, chosen = select.value) => {
+    const all = [...new Set(["", ...values, chosen])];
+    replace(
+      select,
+      all.map((value) => new Option(visible(value || none), value)),
+    );
+    if (select.value !== chosen) select.value = chosen;
     return select;
   };
-  return select.offer([]);
+  return select.offer([], first);
 }
 
 /** A titled card, added to the page. */
@@ -116,6 +112,8 @@ export function table(card, columns, onSort) {
   const note = el("p.note");
   card.append(frame, note);
   return {
+    rows: body.rows,
+    /** Returns false if the rows stay as they are, because text in them is selected. */
     show(rows, remark = "") {
       const cells = (row) =>
         columns.map(({ title, cell, kind = "text" }) => {
@@ -123,13 +121,12 @@ export function table(card, columns, onSort) {
           td.dataset.label = title;
           return td;
         });
-      fill(
-        body,
-        rows.map((row) => el("tr", ...cells(row))),
-      );
+      const lines = rows.map((row) => el("tr", ...cells(row)));
+      if (!fill(body, lines)) return false;
       frame.hidden = rows.length === 0;
       note.hidden = !remark;
-      note.textContent = remark;
+      write(note, remark);
+      return true;
     },
     markSorted(sort) {
       columns.forEach((column, i) => (heads[i].ariaSort = column.sort === sort ? "other" : null));
@@ -159,7 +156,7 @@ export function limitsSection() {
     const shown = many
       ? [...limits].sort((a, b) => fullness(b) - fullness(a)).slice(0, most)
       : limits;
-    remark.textContent = many ? `The fullest ${most} of ${limits.length}` : "";
+    write(remark, many ? `The fullest ${most} of ${limits.length}` : "");
     fill(list, shown.map(item));
   };
 }
