@@ -52,6 +52,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Stations have stopped reporting on {{ $labels.channel }}; the status page names them."
+      - alert: EvencastStationAbsent
+        expr: evencast_server_station_absent == 1
+        for: 3m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.station }} is expected on {{ $labels.channel }}, and does not report."
+      - alert: EvencastProductNotSent
+        expr: evencast_server_overdue == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.channel }} has sent no file for longer than its expect-every allows."
       - alert: EvencastStationLimited
         expr: evencast_server_station_limited == 1
         for: 15m

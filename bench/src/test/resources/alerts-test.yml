@@ -26,6 +26,23 @@ tests:
             exp_annotations: {summary: "a is unhealthy; its /health says why."}
   - interval: 1m
     input_series:
+      - {series: 'evencast_server_station_absent{channel="c",station="s"}', values: 0x2 1x9}
+      - {series: 'evencast_server_overdue{channel="c"}', values: 0x5 1x5}
+    alert_rule_test:
+      - {alertname: EvencastStationAbsent, eval_time: 5m}
+      - {alertname: EvencastProductNotSent, eval_time: 5m}
+      - alertname: EvencastStationAbsent
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: c, station: s}
+            exp_annotations: {summary: "s is expected on c, and does not report."}
+      - alertname: EvencastProductNotSent
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, channel: c}
+            exp_annotations: {summary: "c has sent no file for longer than its expect-every allows."}
+  - interval: 1m
+    input_series:
       - {series: 'evencast_server_loss_alert{channel="c"}', values: 0x2 1x5}
     alert_rule_test:
       - {alertname: EvencastSustainedLoss, eval_time: 2m}

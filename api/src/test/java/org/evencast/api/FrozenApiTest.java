@@ -67,5 +67,6 @@ class FrozenApiTest {
         .flatMap(part -> part)
         .map(line -> line.replaceAll("\\b([a-z]+\\.)+|public |synchronized ", ""))
         .forEach(lines::add);
+    Stream.of(type.getClasses()).forEach(nested -> describe(nested, lines));
   }
 }

@@ -2,6 +2,7 @@ package org.evencast.wire;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a channel has sent so far. All but the status is unsigned, so it is only a hint.
@@ -15,6 +16,8 @@ import java.util.List;
  * @param open objects whose first pass is not over, in rising order
  * @param limited some of the stations that the server holds to their repair budget
  * @param status an encoded {@link Status}
+ * @param receiptsWanted null if the server takes no receipts; else some stations of whose journals
+ *     it lacks a part
  */
 @SuppressWarnings("ArrayRecordComponent") // The status is compared and verified as bytes.
 public record Heartbeat(
@@ -26,8 +29,8 @@ public record Heartbeat(
     long horizon,
     List<Open> open,
     List<Integer> limited,
-    byte[] status) {
-
+    byte[] status,
+    @Nullable List<Receipts.Wanted> receiptsWanted) {
   /** With these two limits the largest heartbeat fits a command. */
   public static final int MAX_OPEN = 24;
 
@@ -40,6 +43,43 @@ public record Heartbeat(
   private static final int SENT = 2;
   private static final int LIMITED = 3;
   private static final int STATUS = 4;
+  private static final int RECEIPTS = 5;
+  private static final int FIELD_HEAD_BYTES = 3;
+
+  /** That of a server which takes no receipts. */
+  public Heartbeat(
+      long clockUs,
+      long wallMs,
+      long packets,
+      int stations,
+      int reportIntervalMs,
+      long horizon,
+      List<Open> open,
+      List<Integer> limited,
+      byte[] status) {
+    this(
+        clockUs, wallMs, packets, stations, reportIntervalMs, horizon, open, limited, status, null);
+  }
+
+  /** How many requests for receipts it can take on, and still fit a command. */
+  public int roomForWanted() {
+    return Math.max(0, Norm.MAX_CONTROL - FIELD_HEAD_BYTES - encode().length)
+        / Receipts.Wanted.MOST_BYTES;
+  }
+
+  public Heartbeat wanting(List<Receipts.Wanted> receipts) {
+    return new Heartbeat(
+        clockUs,
+        wallMs,
+        packets,
+        stations,
+        reportIntervalMs,
+        horizon,
+        open,
+        limited,
+        status,
+        receipts);
+  }
 
   /** Of each object from {@code from} to before {@code to}, this many blocks are fully sent. */
   public record Open(long from, long to, int blocksSent) {}
@@ -64,12 +104,18 @@ public record Heartbeat(
     }
     WireWriter ids = new WireWriter();
     limited.forEach(id -> ids.fixed(id, 4));
-    return new WireWriter()
-        .field(COUNTS, clockUs, wallMs, packets, stations, reportIntervalMs)
-        .field(SENT, sent)
-        .field(LIMITED, ids)
-        .field(STATUS, status)
-        .toBytes();
+    WireWriter writer =
+        new WireWriter()
+            .field(COUNTS, clockUs, wallMs, packets, stations, reportIntervalMs)
+            .field(SENT, sent)
+            .field(LIMITED, ids)
+            .field(STATUS, status);
+    if (receiptsWanted != null) {
+      WireWriter wanted = new WireWriter();
+      receiptsWanted.forEach(each -> wanted.fixed(each.station(), 4).number(each.position()));
+      writer.field(RECEIPTS, wanted);
+    }
+    return writer.toBytes();
   }
 
   public static Heartbeat decode(WireReader content) throws WireException {
@@ -89,6 +135,11 @@ public record Heartbeat(
     for (WireReader ids = fields.orEmpty(LIMITED); ids.hasMore(); ) {
       limited.add((int) ids.fixed(4));
     }
+    List<Receipts.Wanted> wanted = new ArrayList<>();
+    for (WireReader list = fields.orEmpty(RECEIPTS); list.hasMore(); ) {
+      wanted.add(new Receipts.Wanted((int) list.fixed(4), list.number()));
+    }
+
     WireReader counts = fields.get(COUNTS);
     return new Heartbeat(
         counts.number(),
@@ -99,6 +150,7 @@ public record Heartbeat(
         horizon,
         open,
         limited,
-        fields.get(STATUS).rest());
+        fields.get(STATUS).rest(),
+        fields.has(RECEIPTS) ? wanted : null);
   }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param abandoned objects that it has stopped asking for
  * @param reading null from release 1
  * @param heldBytes how much it has of the objects that it has begun; 0 without a reading
+ * @param receipts null if it has none to send. They travel only behind a reading
  */
 public record Report(
     String name,
@@ -22,7 +23,20 @@ public record Report(
     long pending,
     long abandoned,
     @Nullable PathReading reading,
-    long heldBytes) {
+    long heldBytes,
+    @Nullable Receipts receipts) {
+  /** A report without receipts. */
+  public Report(
+      String name,
+      int lossPpm,
+      long packets,
+      long complete,
+      long pending,
+      long abandoned,
+      @Nullable PathReading reading,
+      long heldBytes) {
+    this(name, lossPpm, packets, complete, pending, abandoned, reading, heldBytes, null);
+  }
 
   /** A report as release 1 makes it. */
   public Report(
@@ -33,7 +47,11 @@ public record Report(
   WireWriter write(WireWriter writer) {
     writer.text(name).number(lossPpm).number(packets);
     writer.number(complete).number(pending).number(abandoned);
-    return reading == null ? writer : reading.write(writer).number(heldBytes);
+    if (reading == null) {
+      return writer;
+    }
+    reading.write(writer).number(heldBytes);
+    return receipts == null ? writer : receipts.write(writer);
   }
 
   static Report read(WireReader reader) throws WireException {
@@ -45,6 +63,8 @@ public record Report(
     long abandoned = reader.number();
     PathReading reading = PathReading.read(reader);
     long heldBytes = reading == null ? 0 : reader.number();
-    return new Report(name, lossPpm, packets, complete, pending, abandoned, reading, heldBytes);
+    Receipts receipts = reading == null ? null : Receipts.read(reader);
+    return new Report(
+        name, lossPpm, packets, complete, pending, abandoned, reading, heldBytes, receipts);
   }
 }

@@ -37,6 +37,10 @@ final class ClusterServers implements Closeable {
         + "\"\n";
   }
 
+  Catalogue openCatalogue() {
+    return Catalogue.on(database.seenBy(null));
+  }
+
   List<FileListing.File> listing() throws IOException {
     List<FileListing.File> files = new ArrayList<>();
     try (Catalogue catalogue = Catalogue.on(database.seenBy(null))) {

@@ -16,6 +16,7 @@ import org.evencast.bench.simhost.World;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.files.Durability;
 import org.evencast.server.settings.ServerConfig;
+import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.FileListing;
 import org.jspecify.annotations.Nullable;
 
@@ -96,6 +97,13 @@ final class DataCentre implements AutoCloseable {
   /** Every file that is on record. */
   List<FileListing.File> listing() throws IOException {
     return servers != null ? servers.listing() : nodes.get(0).ownListing();
+  }
+
+  /** The caller closes it. */
+  Catalogue openCatalogue() throws IOException {
+    return servers != null
+        ? servers.openCatalogue()
+        : Catalogue.open(nodes.get(0).machine.files.getPath(Site.STATE));
   }
 
   /** The number of the channel that has this group, which a reload may change. */

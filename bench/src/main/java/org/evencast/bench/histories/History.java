@@ -53,6 +53,7 @@ final class History {
   private final Ambush ambush;
   private final LimitChecker limits;
   private final RecoveryChecker recovery;
+  private final ReceiptChecker receipts;
   private long calmFromNs;
   private long faults;
 
@@ -80,6 +81,7 @@ final class History {
     limits = new LimitChecker(world, plan, server);
     world.network.tap(new KeyChecker(world, server));
     world.network.tap(new SenderChecker(world, server));
+    receipts = new ReceiptChecker(world, server);
     recovery = new RecoveryChecker(world, server, stations);
   }
 
@@ -144,6 +146,7 @@ final class History {
       awaitRecovery(recovery::firstComplaint);
       awaitRecovery(() -> LeftoverChecker.firstComplaint(server, stations));
     }
+    awaitRecovery(() -> receipts.firstComplaint(stations));
     stations.forEach(station -> station.published.checkWhole());
   }
 
@@ -191,6 +194,7 @@ final class History {
     limits.checkQueues(listing);
     for (StationSite station : stations) {
       limits.check(station);
+      receipts.checkClaims(station, listing);
       if (station.isUp()) {
         List<LedgerChecker.Entry> ledger =
             LedgerChecker.check(world, station, server.producer.products().keySet());

@@ -50,7 +50,11 @@ record Plan(
     /** By NACK, and by catch-up if the server offers that. */
     SERVER,
     SERVER_AND_CACHE,
-    CACHE_ONLY
+    CACHE_ONLY;
+
+    boolean reports() {
+      return this == SERVER || this == SERVER_AND_CACHE;
+    }
   }
 
   /** What becomes of the files that a station has published. */

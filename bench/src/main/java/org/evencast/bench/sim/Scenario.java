@@ -99,6 +99,12 @@ final class Scenario {
   /** When the return path fails for good, counted from the first file. */
   Duration reportsEnd = Duration.ofDays(1);
 
+  /** Whether the stations send receipts. */
+  boolean receipts;
+
+  /** For how long before the start the stations had no return path, while their journals grew. */
+  Duration unreported = Duration.ZERO;
+
   boolean hasBadStation() {
     return badLoss > 0 || flood || lies || (stations > 1 && !diskRate.equals(Rate.ZERO));
   }

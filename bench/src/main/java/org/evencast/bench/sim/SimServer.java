@@ -39,6 +39,7 @@ import org.evencast.wire.Sha256;
 import org.evencast.wire.Statement;
 import org.evencast.wire.StreamId;
 import org.evencast.wire.WireException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drives the sending core and the queue as the daemon does, with one channel. Each file is one
@@ -60,6 +61,9 @@ final class SimServer implements ChannelPort {
 
   final Counters<ServerCounter> counters = new Counters<>(ServerCounter.class);
   final ChannelSender channel;
+
+  /** Null if it takes no receipts. */
+  final @Nullable SimAccounts accounts;
 
   private final Scenario scenario;
   private final Events events;
@@ -109,6 +113,7 @@ final class SimServer implements ChannelPort {
             null);
     channel = transmitter.add(STREAM, settings, first, this, counters, 0);
     channel.floors(first, first);
+    accounts = scenario.receipts ? new SimAccounts(channel, counters) : null;
     events.after(TICK_NS, this::tick);
   }
 
@@ -136,13 +141,21 @@ final class SimServer implements ChannelPort {
     return storage.row(object).id() * 1000;
   }
 
+  long size(long object) {
+    return storage.row(object).object().size();
+  }
+
   List<StationView> stations() {
     return channel.stations(events.now());
   }
 
   void onDatagram(byte[] datagram, InetSocketAddress from) {
     try {
-      channel.onNack(Nack.decode(datagram, 0, datagram.length), from, events.now());
+      Nack nack = Nack.decode(datagram, 0, datagram.length);
+      channel.onNack(nack, from, events.now());
+      if (accounts != null) {
+        accounts.hear(nack, events.now());
+      }
     } catch (WireException e) {
       if (scenario.damage == 0) {
         throw new AssertionError("a station sent a malformed NACK", e);

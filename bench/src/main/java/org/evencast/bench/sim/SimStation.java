@@ -30,6 +30,8 @@ import org.evencast.wire.Position;
 import org.evencast.wire.Statement;
 import org.evencast.wire.Status;
 import org.evencast.wire.StreamId;
+import org.evencast.wire.receipts.FileOutcome;
+import org.jspecify.annotations.Nullable;
 
 /** Drives the receiving core as the daemon does, and checks that each object ends exactly once. */
 final class SimStation implements SessionPort {
@@ -46,6 +48,10 @@ final class SimStation implements SessionPort {
   final Ranges delivered = new Ranges();
   final Ranges lost = new Ranges();
   final Ranges listed = new Ranges();
+
+  /** Null if it keeps none. */
+  final @Nullable SimJournal journal;
+
   final Map<Cause, Long> causes = new EnumMap<>(Cause.class);
   long peakMemoryBytes;
   long writtenBytes;
@@ -87,6 +93,7 @@ final class SimStation implements SessionPort {
             MEMORY_BYTES);
     receiver = new ReceiverCore(settings, buffers, random, () -> pollNs = 0);
     session = receiver.join(this, counters, 0, false);
+    journal = scenario.receipts ? new SimJournal(receiver.receipts(), scenario) : null;
   }
 
   /** Lives through the time up to {@code endNs}, in which these packets reach its link. */
@@ -109,6 +116,9 @@ final class SimStation implements SessionPort {
       }
     }
     advanceTo(endNs);
+    if (journal != null) {
+      journal.tick(endNs);
+    }
     peakMemoryBytes = Math.max(peakMemoryBytes, receiver.memoryBytes());
     if (receiver.incomplete() > scenario.maxIncomplete
         || receiver.stagingBytes() > scenario.maxStagingBytes) {
@@ -207,6 +217,9 @@ final class SimStation implements SessionPort {
     @Override
     public void gaveUp(long from, long to, Cause cause) {
       end(lost, from, to);
+      if (journal != null) {
+        journal.settled(FileOutcome.PACKET_LOSS, from, to, nowNs);
+      }
       causes.merge(cause, to - from, Long::sum);
     }
 

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.HdrHistogram.Histogram;
 import org.evencast.bench.sim.SimStation.Arrival;
@@ -17,6 +19,7 @@ import org.evencast.bench.simhost.Events;
 import org.evencast.common.units.Rate;
 import org.evencast.common.util.BufferPool;
 import org.evencast.common.util.Buffers;
+import org.evencast.common.util.Ranges;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
@@ -59,6 +62,11 @@ final class Simulation {
 
   /** The most NACKs and reports that stations sent in one second. */
   long peakFeedback;
+
+  /** The NACKs and reports, and their bytes without UDP and IP, while files were offered. */
+  long feedbackDatagrams;
+
+  long feedbackBytes;
 
   /** The stations that the server had limited when the last file was offered. */
   List<String> limited = List.of();
@@ -106,13 +114,34 @@ final class Simulation {
               buffers,
               random.split(),
               (nack, atNs) -> sendUp(bad && scenario.lies ? falsify(nack) : nack, atNs),
-              object -> {
-                if (!bad) {
-                  latencyUs.recordValue(
-                      (stations.get(index).nowNs - server.queuedNs(object)) / 1000);
-                }
-              }));
+              object -> onDelivery(stations.get(index), object, bad)));
     }
+  }
+
+  private void onDelivery(SimStation station, long object, boolean bad) {
+    long latencyNs = station.nowNs - server.queuedNs(object);
+    if (!bad) {
+      latencyUs.recordValue(latencyNs / 1000);
+    }
+    if (station.journal != null) {
+      station.journal.delivered(object, server.size(object), latencyNs, station.nowNs);
+    }
+  }
+
+  /** Whether the server has a receipt, and totals, for all that each station has got. */
+  boolean hasAllReceipts() {
+    SimAccounts accounts = requireNonNull(server.accounts);
+    return IntStream.range(0, stations.size())
+        .allMatch(
+            i -> {
+              SimAccounts.Account account = accounts.of(i + 1);
+              Ranges delivered = stations.get(i).delivered.copy();
+              long files = delivered.count();
+              delivered.add(
+                  scenario.firstObject - scenario.unreported.toSeconds(), scenario.firstObject);
+              return Arrays.equals(account.delivered.edges(), delivered.edges())
+                  && account.deliveredInTotals == files;
+            });
   }
 
   static Simulation run(Scenario scenario) {
@@ -207,6 +236,7 @@ final class Simulation {
 
   private boolean isOver() {
     return server.hasPassedAll()
+        && (!scenario.receipts || hasAllReceipts())
         && goodStations().stream().allMatch(station -> station.ended() == server.offered());
   }
 
@@ -277,6 +307,10 @@ final class Simulation {
 
   private void sendUp(byte[] nack, long sentNs) {
     feedback++;
+    if (sentNs >= START_NS && sentNs < START_NS + scenario.duration.toNanos()) {
+      feedbackDatagrams++;
+      feedbackBytes += nack.length;
+    }
     record(nack, sentNs);
     boolean damaged = damage.nextDouble() < scenario.damage;
     damagedNacks += damaged ? 1 : 0;

@@ -1,12 +1,19 @@
 package org.evencast.bench.sim;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.evencast.bench.report.Findings;
+import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.core.Protection;
 import org.evencast.server.core.ServerCounter;
+import org.evencast.wire.Checksum;
+import org.evencast.wire.Norm;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -20,6 +27,7 @@ public final class Targets implements Callable<Integer> {
     OUTAGE,
     BAD,
     ONEWAY,
+    RECEIPTS,
     TENTHOUSAND
   }
 
@@ -49,6 +57,11 @@ public final class Targets implements Callable<Integer> {
         }
         case BAD -> badStation(30);
         case ONEWAY -> oneWay(20, 100);
+        case RECEIPTS -> {
+          receipts(1000, 0, 10, 600);
+          receipts(1000, 0, 100, 600);
+          receipts(1000, 0.01, 10, 600);
+        }
         case TENTHOUSAND -> cost(10_000, 0.01, 20, Double.NaN, 4);
       }
     }
@@ -118,6 +131,45 @@ public final class Targets implements Callable<Integer> {
     atMost(what + "packets per source packet", run.packetsPerSourcePacket(), 1.3);
     findings.note(what + "files at all stations", (long) stations * run.server.offered());
     deliveredAtLeast(what, run, 0.9999);
+  }
+
+  /**
+   * Small files, since what counts is their number. Without loss the feedback is least, so receipts
+   * weigh most.
+   */
+  void receipts(int stations, double loss, int filesPerSecond, int seconds) {
+    List<Simulation> runs = new ArrayList<>();
+    for (boolean receipts : new boolean[] {false, true}) {
+      Scenario scenario = scenario(stations, loss, 1, seconds);
+      scenario.workload =
+          seed -> Stream.generate(() -> new WorkloadFile("bulletin", 1000)).iterator();
+      scenario.load =
+          filesPerSecond
+              * 8.0
+              * (1000 + Norm.DATA_HEADER + Checksum.BYTES + SimServer.OVERHEAD)
+              / scenario.rate.bitsPerSecond();
+      scenario.firstObject = 10_000_000;
+      scenario.receipts = receipts;
+      runs.add(Simulation.run(scenario));
+    }
+    Simulation without = runs.get(0);
+    Simulation with = runs.get(1);
+    String what =
+        String.format(
+            Locale.ROOT,
+            "receipts of %d stations, %.0f%%, %d files/s: ",
+            stations,
+            100 * loss,
+            filesPerSecond);
+    atMost(what + "bytes of feedback", (double) with.feedbackBytes / without.feedbackBytes, 1.2);
+    atMost(
+        what + "datagrams of feedback",
+        (double) with.feedbackDatagrams / without.feedbackDatagrams,
+        1.2);
+    findings.note(
+        what + "bytes stored a station and minute",
+        requireNonNull(with.server.accounts).storedBytes * 60 / stations / seconds);
+    findings.equal(what + "all have arrived", with.hasAllReceipts(), true);
   }
 
   static String ratio(double value) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.evencast.bench.lab.Browser;
@@ -75,6 +76,16 @@ class OperatorLabTest {
       lone.submit("data", files("before", 1, 1000));
       deliver(lone, files("after", 1, 1000));
 
+      Daemon last = lone;
+      String all = "delivered +" + offered.size() + " files";
+      lab.await(
+          "the receipts from every stage",
+          () ->
+              Pattern.compile(all)
+                  .matcher(last.command("files", "--station", "site", "--sums").awaitSuccess())
+                  .find());
+      assertThat(lone.command("report").awaitSuccess())
+          .containsPattern("site +data +\\d+ +[1-9]\\d+ +0 ");
       List<JsonNode> ledger = new ArrayList<>();
       for (String line :
           station
@@ -111,6 +122,7 @@ class OperatorLabTest {
   private void aStandbyShowsTheCluster(Daemon standby, Centre centre) throws IOException {
     Job files = standby.command("files", "--sums");
     Job status = standby.command("status");
+    Job report = standby.command("report");
     assertThat(files.awaitSuccess())
         .containsPattern("duplicate +35")
         .contains("a sending, b standby");
@@ -118,6 +130,7 @@ class OperatorLabTest {
         .containsPattern("a +sending")
         .containsPattern("b \\(this one\\) +standby")
         .contains("Node a sends", "the settings of node a differ from this one's: rate");
+    assertThat(report.awaitSuccess()).containsPattern("site +data +\\d+ +[1-9]\\d+ +0 ");
     assertThat(standby.job().log()).contains("the settings of node a differ");
     assertThat(standby.metric("nodes_differing")).isOne();
     assertThat(standby.metric("standbys")).isOne();

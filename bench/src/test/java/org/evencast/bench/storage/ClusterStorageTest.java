@@ -201,6 +201,8 @@ class ClusterStorageTest extends StorageContract {
         """
         ALTER TABLE evencast.channels DROP edits, DROP paused;
         ALTER TABLE evencast.objects DROP first_id;
+        DROP TABLE evencast.accounts, evencast.receipt_pages, evencast.receipt_days;
+        DROP TABLE evencast.receipt_streams, evencast.sent_days;
         UPDATE evencast.service SET version = 1
         """);
     String version = "SELECT version FROM evencast.service";

@@ -22,6 +22,7 @@ import org.evencast.cli.process.NativeLibraries;
 import org.evencast.cli.process.ProcessLifetime;
 import org.evencast.cli.process.VectorModule;
 import org.evencast.cli.queue.QueueCommand;
+import org.evencast.cli.report.ReportCommand;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.net.GroupAddress;
@@ -59,6 +60,7 @@ import picocli.CommandLine.ParameterException;
       ProbeCommand.class,
       ImportTellicastCommand.class,
       FilesCommand.class,
+      ReportCommand.class,
       RefetchCommand.class,
       OutboxCommand.class,
       KeygenCommand.class,

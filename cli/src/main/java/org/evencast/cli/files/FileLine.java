@@ -82,6 +82,12 @@ record FileLine(
         null);
   }
 
+  /** A receipt's time is too coarse for one. */
+  FileLine withoutLatency() {
+    return new FileLine(
+        channel, name, size, state, cause, time, null, count, stream, number, path, cursor);
+  }
+
   /** A stock NORM sender names no channel, so it is listed under its own name. */
   static String channelOf(StreamId stream) {
     return stream.channel().isEmpty() ? stream.server() : stream.channel();

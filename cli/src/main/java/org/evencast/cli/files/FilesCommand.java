@@ -5,6 +5,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -13,6 +14,9 @@ import org.evencast.cli.process.ConfigOption;
 import org.evencast.cli.process.DaemonKind;
 import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.settings.ClientSettings;
+import org.evencast.common.files.FileNames;
+import org.evencast.common.status.Wording;
+import org.evencast.server.receipts.FilesAtStation;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.FileListing;
@@ -37,6 +41,7 @@ import picocli.CommandLine.Spec;
       "Examples:",
       "  evencast files -c client.toml --state lost --since 24h",
       "  evencast files -c client.toml --json --follow --after 1041",
+      "  evencast files -c server.toml --station prague --name '*IR_039*'",
       "  evencast files -c server.toml --state queued --sums"
     })
 public final class FilesCommand implements Callable<Integer> {
@@ -46,6 +51,8 @@ public final class FilesCommand implements Callable<Integer> {
   /** The last two have a sum only where there are any. */
   private static final List<String> SELECTABLE =
       Stream.concat(CLIENT_STATES.stream(), Stream.of("withdrawn", "unknown")).toList();
+
+  private static final int MOST_NAMED = 10;
 
   @Spec CommandSpec spec;
 
@@ -62,6 +69,15 @@ public final class FilesCommand implements Callable<Integer> {
   @Option(names = "--sums", description = "Prints only the sum for each state.")
   boolean sumsOnly;
 
+  @Option(names = "--by-channel", description = "Prints only the sums, for each channel.")
+  boolean byChannel;
+
+  @Option(
+      names = "--station",
+      paramLabel = "NAME",
+      description = "At a server: what became of each file at this station, by its receipts.")
+  @Nullable String station;
+
   @Option(
       names = {"-f", "--follow"},
       description = "Prints a client's files as they are settled, and waits for more.")
@@ -76,14 +92,20 @@ public final class FilesCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     boolean feed = follow || after != null;
+    sumsOnly |= byChannel;
     refuseIf(json && csv, "Choose either --json or --csv");
     refuseIf(feed && sumsOnly, "--sums does not go with --follow or --after");
     refuseIf(after != null && after < 0, "A cursor is not negative");
     boolean server = config.serverOrClient("a relay keeps no files") == DaemonKind.SERVER;
     refuseIf(feed && server, "--follow and --after need a client's configuration");
-    selection.checkStates(spec.commandLine(), server ? FileListing.STATES : SELECTABLE);
+    refuseIf(station != null && !server, "--station needs a server's configuration");
+    selection.checkStates(
+        spec.commandLine(),
+        station != null ? FilesAtStation.STATES : server ? FileListing.STATES : SELECTABLE);
     try {
-      if (server) {
+      if (station != null) {
+        listStation(ServerConfig.load(config.file()), station.strip());
+      } else if (server) {
         listServer(ServerConfig.load(config.file()));
       } else if (feed) {
         follow(ClientSettings.load(config.file()).state());
@@ -113,6 +135,30 @@ public final class FilesCommand implements Callable<Integer> {
     Clusters.roles(server).ifPresent(this::note);
   }
 
+  private void listStation(ServerConfig server, String name) throws IOException {
+    Sums sums = new Sums(List.of("delivered", "lost", "unknown"));
+    try (Catalogue catalogue = Clusters.catalogue(server)) {
+      FilesAtStation receipts = new FilesAtStation(catalogue, name);
+      Consumer<FileLine> printer = printer(sums);
+      FileListing.forEach(
+          catalogue,
+          selection::matchesChannel,
+          file -> printer.accept(FileLine.of(receipts.atStation(file)).withoutLatency()));
+      printSums(sums);
+      if (!receipts.isKnown()) {
+        Set<String> others = receipts.knownStations();
+        note(
+            FileNames.printable(
+                "No station \"%s\" has reported to this server; a one-way station never does.%s"
+                    .formatted(
+                        name,
+                        others.isEmpty()
+                            ? ""
+                            : " It knows " + Wording.list(others, MOST_NAMED) + ".")));
+      }
+    }
+  }
+
   private void listClient(Path state) throws IOException {
     Sums sums = new Sums(CLIENT_STATES);
     try (LedgerReader ledger = LedgerReader.open(state)) {
@@ -126,7 +172,7 @@ public final class FilesCommand implements Callable<Integer> {
         if (selection.matchesState(total.state().word()) && selection.matchesChannel(channel)) {
           pruned += total.files();
           if (!selection.needsRows()) {
-            sums.add(total.state().word(), total.files(), total.bytes());
+            sums.add(channel, total.state().word(), total.files(), total.bytes());
           }
         }
       }
@@ -158,14 +204,16 @@ public final class FilesCommand implements Callable<Integer> {
     out().print(sumsOnly ? "" : format().header());
     return line -> {
       if (selection.matches(line)) {
-        sums.add(line.state(), line.count(), line.size());
+        sums.add(line.channel(), line.state(), line.count(), line.size());
         out().print(sumsOnly ? "" : format().line(line));
       }
     };
   }
 
   private void printSums(Sums sums) {
-    if (sumsOnly || format() == Format.TABLE) {
+    if (byChannel) {
+      out().print(format().sumsByChannel(sums));
+    } else if (sumsOnly || format() == Format.TABLE) {
       out().print((sumsOnly ? "" : "\n") + format().sums(sums));
     }
   }

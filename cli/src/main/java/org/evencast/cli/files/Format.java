@@ -3,9 +3,7 @@ package org.evencast.cli.files;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.StringJoiner;
-import java.util.stream.Collectors;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Durations;
@@ -19,12 +17,13 @@ enum Format {
 
   private static final String COLUMNS = "%-20s  %-10s  %-12s  %9s  %9s  %s\n";
   private static final String[] SUM_FIELDS = {"state", "files", "bytes"};
+  private static final String[] CHANNEL_SUM_FIELDS = {"channel", "state", "files", "bytes"};
 
   String header() {
     return switch (this) {
       case TABLE -> COLUMNS.formatted("TIME", "STATE", "CHANNEL", "SIZE", "LATENCY", "NAME");
       case JSON -> "";
-      case CSV -> csv(FileLine.FIELDS);
+      case CSV -> Csv.line(FileLine.FIELDS);
     };
   }
 
@@ -32,14 +31,36 @@ enum Format {
     return switch (this) {
       case TABLE -> tableLine(line);
       case JSON -> json(FileLine.FIELDS, line.values());
-      case CSV -> csv(line.values());
+      case CSV -> Csv.line(line.values());
     };
   }
 
   String sums(Sums sums) {
-    StringBuilder text = new StringBuilder(this == CSV ? csv(SUM_FIELDS) : "");
+    StringBuilder text = new StringBuilder(this == CSV ? Csv.line(SUM_FIELDS) : "");
     sums.byState().forEach((state, sum) -> text.append(sumLine(state, sum)));
     return text.append(this == TABLE ? sumLine("total", sums.total()) : "").toString();
+  }
+
+  String sumsByChannel(Sums sums) {
+    StringBuilder text = new StringBuilder(this == CSV ? Csv.line(CHANNEL_SUM_FIELDS) : "");
+    sums.byChannel()
+        .forEach(
+            (channel, own) ->
+                own.byState()
+                    .forEach((state, sum) -> text.append(channelSumLine(channel, state, sum))));
+    return text.append(this == TABLE ? channelSumLine("", "total", sums.total()) : "").toString();
+  }
+
+  private String channelSumLine(String channel, String state, Sums.Sum sum) {
+    Object[] values = {channel, state, sum.files(), sum.bytes()};
+    return switch (this) {
+      case TABLE ->
+          sumLine(state, sum).isEmpty()
+              ? ""
+              : "%-12s  %s".formatted(FileNames.printable(channel), sumLine(state, sum));
+      case JSON -> json(CHANNEL_SUM_FIELDS, values);
+      case CSV -> Csv.line(values);
+    };
   }
 
   private String sumLine(String state, Sums.Sum sum) {
@@ -51,7 +72,7 @@ enum Format {
               : "%-10s  %12s %-5s  %9s\n"
                   .formatted(state, sum.files(), noun(sum.files()), size(sum.bytes()));
       case JSON -> json(SUM_FIELDS, values);
-      case CSV -> csv(values);
+      case CSV -> Csv.line(values);
     };
   }
 
@@ -96,20 +117,5 @@ enum Format {
       object.add('"' + fields[i] + "\":" + value);
     }
     return object.toString();
-  }
-
-  private static String csv(@Nullable Object[] values) {
-    return Arrays.stream(values).map(Format::cell).collect(Collectors.joining(",", "", "\n"));
-  }
-
-  /** Text that a spreadsheet would run as a formula gets an apostrophe in front. */
-  private static String cell(@Nullable Object value) {
-    if (!(value instanceof String text)) {
-      return value == null ? "" : value.toString();
-    }
-    String safe =
-        text.matches("(?s)(\\s*[=+@\uff1d\uff0b\uff0d\uff20-]|[\t\r\n]).*") ? "'" + text : text;
-    // Where the separator is a semicolon or a tab, one in an unquoted name would start a new cell.
-    return safe.matches("(?s).*[\",;\t\r\n].*") ? '"' + safe.replace("\"", "\"\"") + '"' : safe;
   }
 }

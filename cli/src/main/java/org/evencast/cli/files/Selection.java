@@ -1,14 +1,9 @@
 package org.evencast.cli.files;
 
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.evencast.common.units.Durations;
 import org.evencast.common.util.Glob;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -38,10 +33,17 @@ final class Selection {
   @Option(
       names = "--since",
       paramLabel = "TIME",
-      converter = Since.class,
+      converter = TimeArgument.class,
       description =
           "Only files that entered their state since then: 1h, 2025-01-25T22:30Z, or a UTC date.")
   @Nullable Instant since;
+
+  @Option(
+      names = "--until",
+      paramLabel = "TIME",
+      converter = TimeArgument.class,
+      description = "Only files that entered their state before then. A date means its start.")
+  @Nullable Instant until;
 
   /** Refuses a state that is not among {@code known}. */
   void checkStates(CommandLine command, List<String> known) {
@@ -58,6 +60,7 @@ final class Selection {
     return matchesState(line.state())
         && matchesChannel(line.channel())
         && (since == null || !line.time().isBefore(since))
+        && (until == null || line.time().isBefore(until))
         && (names.isEmpty() || (line.name() != null && matchesName(line.name())));
   }
 
@@ -71,28 +74,10 @@ final class Selection {
 
   /** Whether it asks for something that only a file's own row can tell. */
   boolean needsRows() {
-    return since != null || !names.isEmpty();
+    return since != null || until != null || !names.isEmpty();
   }
 
   private boolean matchesName(String name) {
     return names.stream().anyMatch(glob -> Glob.matchesFile(glob, name));
-  }
-
-  static final class Since implements CommandLine.ITypeConverter<Instant> {
-    @Override
-    public Instant convert(String value) {
-      String text = value.strip();
-      try {
-        if (!text.matches("\\d{4}-.*")) {
-          return Instant.now().minus(Durations.parse(text));
-        }
-        return text.length() <= "2025-01-25".length()
-            ? LocalDate.parse(text).atStartOfDay().toInstant(ZoneOffset.UTC)
-            : OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
-      } catch (IllegalArgumentException | DateTimeParseException e) {
-        throw new CommandLine.TypeConversionException(
-            "write a length of time such as 1h, a time with its zone such as 2025-01-25T22:30Z, or a date");
-      }
-    }
   }
 }

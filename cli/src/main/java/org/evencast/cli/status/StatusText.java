@@ -112,7 +112,7 @@ public final class StatusText {
                 station.name(),
                 station.address(),
                 station.state(),
-                seconds(station.lastSeenSeconds()),
+                station.lastSeenSeconds() < 0 ? "-" : seconds(station.lastSeenSeconds()),
                 share(station.loss()),
                 station.roundTripSeconds() == 0 ? "-" : seconds(station.roundTripSeconds()),
                 share(Math.floor(station.completeness() * 1000) / 1000),

@@ -67,6 +67,11 @@ class CompatibilityTest {
   void aNewServerFeedsAnOldStation(Access access) throws IOException {
     start(access, Release.CURRENT, Release.ONE);
     deliverRepairAndCatchUp();
+    until("the station in the report", () -> !ReceiptsTest.report(server.node).isEmpty());
+    JsonNode row = ReceiptsTest.report(server.node).get(0);
+    assertThat(row.get("unknown").asLong())
+        .isEqualTo(row.get("sent").asLong())
+        .isEqualTo(offered.size());
   }
 
   @ParameterizedTest

@@ -31,7 +31,10 @@ class MetricsReferenceTest {
 
   @Test
   void theReferenceListsEveryMetricAndTheRulesUseNoOther() throws IOException {
-    Node server = bed.server("catch-up = '127.0.0.1:0'").channel("data");
+    Node server =
+        bed.server("catch-up = '127.0.0.1:0'")
+            .channel("data", "expect-every = '1 h'")
+            .table("[[station]]", "name = 'north'", "expect = ['*']");
     Node client = bed.client("north").subscribe("*", "expect-every = '1 h'", "on-file = 'true'");
     server.startServer();
     client.startClient();
@@ -40,6 +43,7 @@ class MetricsReferenceTest {
         () ->
             Stream.of("late_files", "channel_files", "outbox_target_down")
                 .allMatch(scrape(client)::contains));
+    Testbed.until("the station's metric", () -> scrape(server).contains("station_absent"));
     String scraped = scrape(server) + scrape(client);
     String written = Files.readString(REFERENCE);
     String head = written.substring(0, written.indexOf(FIRST_TABLE));

@@ -28,6 +28,11 @@ final class NackScheduler {
 
   private static final long UNANSWERED_NS = 3_000_000_000L;
 
+  /** Receipts that have piled up go in extra reports, at most 500 a second from all stations. */
+  private static final long BACKLOG_GAP_NS_PER_STATION = 2_000_000;
+
+  private static final long LEAST_BACKLOG_GAP_NS = 50_000_000;
+
   private final Assemblies assemblies;
   private final ReceiverResources resources;
   private final SenderState sender;
@@ -169,7 +174,13 @@ final class NackScheduler {
       long intervalNs = reportIntervalNs(latest);
       // At the shortest interval the heartbeats prompt the reports, unless one is lost.
       boolean prompted = latest.reportIntervalMs() <= Heartbeat.SHORTEST_REPORT_INTERVAL_MS;
-      reportNs = nowNs + (prompted ? 2 * intervalNs : intervalNs / 2) + jitter(intervalNs);
+      long nextNs = nowNs + (prompted ? 2 * intervalNs : intervalNs / 2) + jitter(intervalNs);
+      if (out.hasReceiptsLeft()) {
+        long gapNs = Math.max(LEAST_BACKLOG_GAP_NS, BACKLOG_GAP_NS_PER_STATION * latest.stations());
+        // Only a report has room for them, so NACKs must not keep putting it off.
+        nextNs = Math.min(Math.min(nextNs, nowNs + gapNs), requests.isEmpty() ? nextNs : reportNs);
+      }
+      reportNs = nextNs;
     }
   }
 

@@ -4,21 +4,28 @@ import java.net.InetSocketAddress;
 import java.util.Comparator;
 import java.util.List;
 import org.evencast.common.metrics.Counters;
+import org.evencast.wire.Heartbeat;
 import org.evencast.wire.Nack;
 import org.evencast.wire.Norm;
+import org.evencast.wire.PathReading;
 import org.evencast.wire.Report;
 import org.evencast.wire.Request;
 import org.evencast.wire.Status;
+import org.evencast.wire.receipts.JournalPage;
 import org.jspecify.annotations.Nullable;
 
 /** Addresses and encodes one stream's NACKs. Those to an Evencast server carry a report. */
 final class NackSender {
+  /** With more, a NACK that is full of requests would be longer than a data packet. */
+  private static final int RECEIPT_BYTES_BESIDE_REQUESTS = 100;
+
   private final SenderState sender;
   private final @Nullable StockSender stock;
   private final Assemblies assemblies;
   private final LossMeter meter;
   private final PathMeter path;
   private final ReceiverSettings settings;
+  private final ReceiptSenders receipts;
   private final SessionPort session;
   private final Counters<ClientCounter> counters;
   private int sequence;
@@ -29,7 +36,7 @@ final class NackSender {
       Assemblies assemblies,
       LossMeter meter,
       PathMeter path,
-      ReceiverSettings settings,
+      ReceiverResources resources,
       SessionPort session,
       Counters<ClientCounter> counters) {
     this.sender = sender;
@@ -37,7 +44,8 @@ final class NackSender {
     this.assemblies = assemblies;
     this.meter = meter;
     this.path = path;
-    this.settings = settings;
+    settings = resources.settings();
+    receipts = resources.receipts();
     this.session = session;
     this.counters = counters;
   }
@@ -49,9 +57,10 @@ final class NackSender {
     if (named == null && settings.trusting()) {
       return; // Where a packet claims to come from is not signed, and may be a third party.
     }
+    int room = requests.isEmpty() ? JournalPage.MOST_BYTES : RECEIPT_BYTES_BESIDE_REQUESTS;
     byte[] datagram =
         stock == null
-            ? encode(requests, sender.clockUs(nowNs), report(), Norm.FEC_SMALL_BLOCK)
+            ? encode(requests, sender.clockUs(nowNs), report(room, nowNs), Norm.FEC_SMALL_BLOCK)
             : encode(inOrder(requests), stock.echoUs(nowNs), null, stock.fecId());
     session.sendNack(sender.id, named != null ? named : sender.address(), datagram);
     counters.increment(requests.isEmpty() ? ClientCounter.REPORTS : ClientCounter.NACKS);
@@ -69,7 +78,21 @@ final class NackSender {
         .encode(sequence++, fecId);
   }
 
-  private Report report() {
+  /** Whether receipts are waiting that the reports so far had no room for. */
+  boolean hasReceiptsLeft() {
+    ReceiptSender journal = journal();
+    return journal != null && journal.hasBacklog();
+  }
+
+  /** Null unless the latest heartbeat has asked for receipts. */
+  private @Nullable ReceiptSender journal() {
+    Heartbeat latest = sender.heartbeat();
+    return latest == null || latest.receiptsWanted() == null ? null : receipts.of(sender.channelId);
+  }
+
+  private Report report(int receiptBytes, long nowNs) {
+    ReceiptSender journal = journal();
+    PathReading reading = path.latest();
     return new Report(
         settings.stationName(),
         (int) (meter.loss() * 1e6),
@@ -77,8 +100,9 @@ final class NackSender {
         assemblies.completed,
         assemblies.openBefore(sender.passed()),
         assemblies.abandoned,
-        path.latest(),
-        assemblies.all().stream().mapToLong(Assembly::receivedBytes).sum());
+        reading,
+        assemblies.all().stream().mapToLong(Assembly::receivedBytes).sum(),
+        journal == null || reading == null ? null : journal.take(receiptBytes, nowNs));
   }
 
   private static List<Request> inOrder(List<Request> requests) {

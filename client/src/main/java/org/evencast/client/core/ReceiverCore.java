@@ -6,6 +6,7 @@ import java.util.random.RandomGenerator;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.util.Buffers;
 import org.evencast.common.util.TokenBucket;
+import org.evencast.wire.Receipts;
 
 /**
  * The receiving side of one station. The driver gives each {@link Session} its packets, and calls
@@ -30,7 +31,8 @@ public final class ReceiverCore {
             new BlockMemory(buffers, settings.maxMemoryBytes()),
             new TokenBucket(1, 1, Long.MIN_VALUE / 2),
             random,
-            wake);
+            wake,
+            new ReceiptSenders(Receipts.tagOf(settings.stationId(), settings.stationName())));
   }
 
   /**
@@ -83,6 +85,10 @@ public final class ReceiverCore {
 
   public void unreserve(long bytes) {
     resources.staging().charge(-1, -bytes, 0);
+  }
+
+  public ReceiptSenders receipts() {
+    return resources.receipts();
   }
 
   public int incomplete() {

@@ -15,4 +15,5 @@ record ReceiverResources(
     BlockMemory memory,
     TokenBucket nackBudget,
     RandomGenerator random,
-    Runnable wake) {}
+    Runnable wake,
+    ReceiptSenders receipts) {}

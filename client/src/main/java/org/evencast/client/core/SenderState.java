@@ -25,6 +25,7 @@ final class SenderState {
 
   final StreamId id;
   final int sourceId;
+  final long channelId;
   final int instanceId;
 
   private final ReceiverSettings settings;
@@ -54,6 +55,7 @@ final class SenderState {
     this.next = next;
     this.settings = settings;
     sourceId = first.sourceId();
+    channelId = id.channelId();
     instanceId = first.instanceId();
     limitedUntilNs = nowNs;
   }

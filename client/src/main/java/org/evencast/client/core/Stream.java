@@ -149,7 +149,7 @@ public final class Stream {
         new Assemblies(
             resume, port, sender, atNs -> started().nacks.isAnswered(atNs), resources, counters);
     NackSender out =
-        new NackSender(sender, stock, assemblies, meter, path, settings, session, counters);
+        new NackSender(sender, stock, assemblies, meter, path, resources, session, counters);
     NackScheduler nacks = new NackScheduler(sender, assemblies, resources, out, nowNs);
     started =
         new Started(
@@ -213,6 +213,10 @@ public final class Stream {
     Status believed = sender.status();
     if (believed != null) {
       timeline.onHeartbeat(heartbeat, carried, believed.next().file());
+      if (!isReplaced()) {
+        resources.receipts().onHeartbeat(sender.id, sender.channelId, heartbeat, nowNs);
+      }
+
       tellTimes();
       reviewLosses(heartbeat, roundTripNs, nowNs);
     }

@@ -18,6 +18,7 @@ import org.evencast.client.handoff.Handoff;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.order.OrderKeeper;
 import org.evencast.client.pipeline.Pipeline;
+import org.evencast.client.receipts.ReceiptKeeper;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.client.settings.Limits;
 import org.evencast.client.settings.Subscriptions;
@@ -57,6 +58,7 @@ public final class Client implements AutoCloseable {
 
   private static final long MOST_IDLE_BUFFER_BYTES = 16 << 20;
   private static final Duration PIPELINE_STOP_WAIT = Duration.ofSeconds(30);
+  private static final Duration RECEIPTS_STOP_WAIT = Duration.ofSeconds(2);
   private static final Duration HANDOFF_STOP_WAIT = Duration.ofSeconds(5);
 
   /** A stop lets downloads record their progress, and does not wait for a silent service. */
@@ -75,6 +77,7 @@ public final class Client implements AutoCloseable {
   private final Alarm corePoll;
   private final ReceiverCore receiver;
   private final PausedObjects paused;
+  private final ReceiptKeeper receipts;
   private final CatchUp catchUp;
   private final JoinedChannels channels;
   private final Housekeeping housekeeping;
@@ -140,6 +143,21 @@ public final class Client implements AutoCloseable {
     parts.own(handoff);
     parts.onClose(() -> host.await(handoff.stop(), HANDOFF_STOP_WAIT));
     loop = parts.own(host.newLoop("packets")); // It outlasts the pipeline, which answers on it.
+    corePoll = loop.newAlarm(this::pollCore);
+    receiver = newCore(host, settings, keys, ledger, () -> corePoll.wakeAt(startedNs));
+    Downtime downtime = new Downtime(state.path(), clock, startedNs);
+    receipts =
+        parts.own(
+            new ReceiptKeeper(
+                host,
+                state.path(),
+                ledger,
+                settings.durable(),
+                downtime.aliveMs,
+                loop,
+                receiver.receipts(),
+                health));
+    parts.onClose(() -> host.await(receipts.stop(), RECEIPTS_STOP_WAIT));
     pipeline =
         parts.own(new Pipeline(host, state, ledger, health, listeners, limits, settings.durable()));
     parts.onClose(() -> host.await(pipeline.stop(), PIPELINE_STOP_WAIT));
@@ -148,10 +166,9 @@ public final class Client implements AutoCloseable {
 
     // What runs on the packet loop.
     loop.gatherReads();
-    corePoll = loop.newAlarm(this::pollCore);
-    receiver = newCore(host, settings, keys, ledger, () -> corePoll.wakeAt(startedNs));
+
     paused = new PausedObjects(receiver, pipeline, clock);
-    Downtime downtime = new Downtime(state.path(), clock, startedNs);
+
     ReturnPath returnPath = new ReturnPath(loop, settings);
     Reception reception = new Reception(loop, settings.via(), settings.interfaces(), 0);
     channels =
@@ -310,6 +327,7 @@ public final class Client implements AutoCloseable {
           housekeeping.start(this::becomeReady, loop.clock().nanos());
         });
     prepareRoutes(subscriptions);
+    receipts.start();
     catchUp.start();
   }
 

@@ -25,6 +25,9 @@ final class Downtime {
   /** A stream's objects before {@code endObject} were sent while the station was not running. */
   record Gap(long endObject, String cause) {}
 
+  /** When the last run ended; 0 if there was none. */
+  final long aliveMs;
+
   private final Path file;
   private final HostClock clock;
   private final long startedNs;
@@ -35,7 +38,7 @@ final class Downtime {
     this.clock = clock;
     this.startedNs = startedNs;
     file = state.resolve("alive");
-    long aliveMs = lastAliveMs(file);
+    aliveMs = lastAliveMs(file);
     cause =
         aliveMs == 0 ? null : CauseTexts.notRunning(Instant.ofEpochMilli(aliveMs), clock.instant());
   }

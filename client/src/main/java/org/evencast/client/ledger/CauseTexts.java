@@ -16,9 +16,10 @@ public final class CauseTexts {
   public static final String UNREADABLE = "unreadable at the server";
   public static final String SHORT_PACKETS_ONLY =
       "only short packets arrived: the path's MTU is too small";
-  static final String WENT_BACK = "the server went back to a state from before it was sent";
+  public static final String WENT_BACK = "the server went back to a state from before it was sent";
 
-  static final String DATABASE_LIMIT = "the database limit was reached";
+  public static final String NOT_RUNNING = "the station was not running";
+  public static final String DATABASE_LIMIT = "the database limit was reached";
   static final String EXPIRED = "older than the channel's max-age";
   static final String WITHDRAWN = "withdrawn by the server's operator";
   public static final String FILTERED = "the subscription's patterns leave it out";
@@ -37,8 +38,9 @@ public final class CauseTexts {
   private CauseTexts() {}
 
   public static String notRunning(Instant from, Instant to) {
-    return "the station was not running from %s to %s"
-        .formatted(from.truncatedTo(ChronoUnit.SECONDS), to.truncatedTo(ChronoUnit.SECONDS));
+    return NOT_RUNNING
+        + " from %s to %s"
+            .formatted(from.truncatedTo(ChronoUnit.SECONDS), to.truncatedTo(ChronoUnit.SECONDS));
   }
 
   static String unknown(long earlierEpoch) {

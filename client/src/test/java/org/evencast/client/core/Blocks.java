@@ -40,7 +40,8 @@ public final class Blocks {
       throws WireException {
     BlockMemory memory = new BlockMemory(DIRTY, Long.MAX_VALUE);
     ReceiverResources resources =
-        new ReceiverResources(null, new StagingLimits(1, Long.MAX_VALUE), memory, null, null, null);
+        new ReceiverResources(
+            null, new StagingLimits(1, Long.MAX_VALUE), memory, null, null, null, null);
     Resume.Partial nothing = new Resume.Partial(0, layout, null, new Ranges(), Map.of());
     Assembly assembly = new Assembly(null, nothing, null, resources, 0);
     Block block = new Block(assembly, index, (BitSet) parked.clone(), memory);

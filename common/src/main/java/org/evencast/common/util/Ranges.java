@@ -126,4 +126,27 @@ public final class Ranges {
     }
     return text.toString();
   }
+
+  /** The first number of each run and the number after its last, all rising. */
+  public long[] edges() {
+    return Arrays.copyOf(edges, length);
+  }
+
+  /** Its members from {@code from} to before {@code to}. */
+  public Ranges within(long from, long to) {
+    Ranges part = new Ranges();
+    for (long at = next(from); at < to; at = next(nextAbsent(at))) {
+      part.add(at, Math.min(to, nextAbsent(at)));
+    }
+    return part;
+  }
+
+  /** The numbers from {@code from} to before {@code to} that are no members. */
+  public Ranges absent(long from, long to) {
+    Ranges holes = new Ranges();
+    for (long at = nextAbsent(from); at < to; at = nextAbsent(Math.min(to, next(at)))) {
+      holes.add(at, Math.min(to, next(at)));
+    }
+    return holes;
+  }
 }

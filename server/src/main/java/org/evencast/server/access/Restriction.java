@@ -44,6 +44,7 @@ public final class Restriction {
   private final HostClock clock;
   private final KeyKeeper keeper;
   private volatile Roster roster;
+  private volatile Set<String> listed;
   private volatile boolean holding;
   private volatile SharedKey key;
   private volatile @Nullable String problem;
@@ -66,6 +67,7 @@ public final class Restriction {
     lookNs = clock.nanos();
     this.keeper = keeper;
     this.roster = roster;
+    listed = Set.copyOf(roster.names().values());
     key = keeper.key();
     holding = keeper.isHolding();
     sealer = new PacketSealer(key);
@@ -87,6 +89,16 @@ public final class Restriction {
     Nack nack = nacks.open(bytes, offset, length, clockUs);
     reporters.heard(Seal.keyId(bytes, Norm.findSeal(bytes, offset, length)), nack);
     return nack;
+  }
+
+  /** On the packet loop. The roster's name for the key that has sealed a station's latest NACK. */
+  public Optional<String> listedName(int station) {
+    return reporters.keyOf(station).map(roster.names()::get);
+  }
+
+  /** On the packet loop. Whether the roster gives some key this name. */
+  public boolean lists(String name) {
+    return listed.contains(name);
   }
 
   /** On the packet loop. Marks the stations whose key has been removed. */
@@ -217,6 +229,7 @@ public final class Restriction {
                   MOST_LOOK_GAP_NS, Math.max(LEAST_LOOK_GAP_NS, 100 * (clock.nanos() - startNs)));
       if (now != stamp || rosterProblem != null || !roster.faults().isEmpty()) {
         roster = Roster.read(stations);
+        listed = Set.copyOf(roster.names().values());
       }
       stamp = now;
       rosterProblem = null;

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.evencast.server.core.StationView;
 import org.evencast.wire.Nack;
@@ -26,6 +27,10 @@ final class StationKeyIds {
     if (byStation.size() > Roster.MAX_STATIONS) {
       byStation.remove(byStation.keySet().iterator().next());
     }
+  }
+
+  Optional<Long> keyOf(int station) {
+    return Optional.ofNullable(byStation.get(station)).map(Reporter::keyId);
   }
 
   /** What the stations call themselves, by the id of their key. */

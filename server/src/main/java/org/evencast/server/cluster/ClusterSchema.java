@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.evencast.common.db.Sql;
 import org.evencast.common.db.TransactionFrame;
+import org.evencast.server.receipts.ReceiptTables;
 import org.evencast.server.store.DuplicateMemory;
 import org.evencast.server.store.StoreSchema;
 
@@ -19,7 +20,8 @@ public final class ClusterSchema {
           ALTER TABLE channels ADD COLUMN edits BIGINT NOT NULL DEFAULT 0;
           ALTER TABLE channels ADD COLUMN paused BIGINT NOT NULL DEFAULT 0;
           ALTER TABLE objects ADD COLUMN first_id BIGINT NOT NULL DEFAULT 0;
-          """);
+          """,
+          ReceiptTables.TABLES);
 
   static final int VERSION = 1 + UPGRADES.size();
 
@@ -127,7 +129,8 @@ public final class ClusterSchema {
                   StoreSchema.IS_UNFINISHED,
                   StoreSchema.IS_BEGUN,
                   VERSION)
-          + DuplicateMemory.TABLES;
+          + DuplicateMemory.TABLES
+          + ReceiptTables.TABLES;
 
   /** Adds a row of {@code objects} to its total. */
   public static final String COUNT_NEW =

@@ -8,6 +8,7 @@ import java.util.concurrent.CancellationException;
 import org.evencast.common.db.DatabaseServer;
 import org.evencast.common.db.Work;
 import org.evencast.common.host.Host;
+import org.evencast.server.receipts.ReceiptTables;
 import org.evencast.server.store.StreamTable;
 import org.evencast.server.store.StreamTable.ChannelRow;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +54,11 @@ public final class ClusterTransfer implements AutoCloseable {
                 : "");
     call(
         sql -> {
-          sql.script("TRUNCATE " + String.join(", ", TABLES));
+          sql.script(
+              "TRUNCATE "
+                  + String.join(", ", TABLES)
+                  + ", "
+                  + String.join(", ", ReceiptTables.NAMES));
           return true;
         });
   }

@@ -176,6 +176,15 @@ public final class ChannelSender {
     budget.wake.run();
   }
 
+  /** Has its heartbeats ask for receipts from now on, and soon for those that the gate lacks. */
+  public void askForReceipts(ReceiptGate gate) {
+    heartbeats.askForReceipts(gate);
+    if (gate.wantsMore()) {
+      heartbeats.quicken();
+      budget.wake.run();
+    }
+  }
+
   /** Stops serving a station, and waiting for it. */
   public void dismiss(StationView station) {
     stations.dismiss(station);
@@ -234,6 +243,11 @@ public final class ChannelSender {
 
   public List<StationView> stations(long nowNs) {
     return stations.views(nowNs);
+  }
+
+  /** How long a station may be silent and still count as active. */
+  public long patienceNs() {
+    return stations.patienceNs();
   }
 
   /** The time since the last data packet or request for repair; 0 while work waits. */

@@ -41,6 +41,7 @@ final class HeartbeatSender {
   private final StatusKeeper status;
   private final LinkBudget budget;
   private @Nullable Outgoing lastPassed;
+  private @Nullable ReceiptGate receipts;
   private Packet.Kind kind = Packet.Kind.HEARTBEAT;
   private long intervalNs = BUSY_NS;
   private long leastIntervalNs;
@@ -69,6 +70,10 @@ final class HeartbeatSender {
   /** Something has happened that stations should hear of soon. */
   void quicken() {
     intervalNs = BUSY_NS;
+  }
+
+  void askForReceipts(ReceiptGate gate) {
+    receipts = gate;
   }
 
   void hideFromReleaseOne() {
@@ -141,7 +146,7 @@ final class HeartbeatSender {
             open,
             stations.someLimited(),
             encoded);
-    int bytes = emitter.message(kind, heartbeat.encode());
+    int bytes = emitter.message(kind, withReceiptsWanted(heartbeat).encode());
     beats = Math.min(OPENING_BEATS, beats + 1);
     leastIntervalNs =
         beats < OPENING_BEATS
@@ -150,6 +155,18 @@ final class HeartbeatSender {
                 Math.min(
                     SPARSEST_NS, 8e9 * bytes / (CAP_SHARE * (double) settings.maxBitsPerSecond()));
     return bytes;
+  }
+
+  private Heartbeat withReceiptsWanted(Heartbeat heartbeat) {
+    if (receipts == null) {
+      return heartbeat;
+    }
+    int room = receipts.wantsMore() ? heartbeat.roomForWanted() : 0;
+    Heartbeat wanting = heartbeat.wanting(receipts.takeWanted(room));
+    if (receipts.wantsMore()) {
+      quicken();
+    }
+    return wanting;
   }
 
   private Position firstUnsent() {

@@ -15,6 +15,9 @@ public enum ServerCounter implements CounterKind {
   REPORTS("Reports received that asked for nothing."),
   NACKS_REFUSED("NACKs cut short or ignored: over a budget, a rate or a limit."),
   BAD_PACKETS("Datagrams received that were malformed, foreign or not allowed."),
+  RECEIPT_BYTES("Bytes of receipts and daily totals taken from the stations' reports."),
+  RECEIPTS_REFUSED(
+      "Reports whose receipts were malformed, or whose station met the limit of accounts."),
   UNLISTED_FILES("Files left out of the file lists to keep those within their share.");
 
   private final String help;

@@ -246,7 +246,11 @@ final class Stations {
   }
 
   private boolean isActive(HeardStation station, long nowNs) {
-    return nowNs - station.heardNs < (5000L + 4L * reportIntervalMs()) * 1_000_000;
+    return nowNs - station.heardNs < patienceNs();
+  }
+
+  long patienceNs() {
+    return (5000L + 4L * reportIntervalMs()) * 1_000_000;
   }
 
   private boolean forgetOldest(long nowNs) {

@@ -20,6 +20,7 @@ import org.evencast.server.core.ChannelPort;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.Outgoing;
 import org.evencast.server.core.Pass;
+import org.evencast.server.core.ReceiptGate;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.intake.Intake;
@@ -34,6 +35,7 @@ import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.FailedRead;
 import org.evencast.wire.Announcement;
 import org.evencast.wire.Nack;
+import org.evencast.wire.Report;
 import org.evencast.wire.Statement;
 import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +63,9 @@ public final class Channel implements Intake.Sink {
   private volatile ChannelConfig config;
   private volatile @Nullable InetSocketAddress nackAddress;
   private volatile Runnable onCommit = () -> {};
+
+  /** Null while the channel takes no receipts. Confined to the packet loop. */
+  private @Nullable ReceiptGate receipts;
 
   /** Runs on the packet loop, so that no poll comes before the resumed passes. */
   private Channel(
@@ -211,9 +216,44 @@ public final class Channel implements Intake.Sink {
               ? Nack.decode(data, offset, length)
               : restriction.openNack(data, offset, length, sender.clockUs(nowNs));
       senders.onNack(nack, from, nowNs);
+      takeReceipts(nack, nowNs);
     } catch (WireException e) {
       packets.increment(ServerCounter.BAD_PACKETS);
     }
+  }
+
+  /** On the packet loop. */
+  void askForReceipts(ReceiptGate gate) {
+    receipts = gate;
+    sender.askForReceipts(gate);
+  }
+
+  /** On a restricted channel a station goes by the name of its key, which it cannot choose. */
+  private void takeReceipts(Nack nack, long nowNs) {
+    ReceiptGate gate = receipts;
+    Report report = nack.report();
+    if (gate == null || report == null || nack.epoch() != store.stream().epoch()) {
+      return;
+    }
+    String own = report.name();
+    if (restriction == null) {
+      gate.hear(nack, own, "", nowNs);
+    } else {
+      String alias = restriction.lists(own) ? "" : own;
+      restriction.listedName(nack.station()).ifPresent(name -> gate.hear(nack, name, alias, nowNs));
+    }
+    sender.askForReceipts(gate);
+  }
+
+  /** The roster's names for these stations' keys; none on an open channel. */
+  List<String> listedNames(List<StationView> stations) {
+    return restriction == null
+        ? List.of()
+        : runtime.loop.call(
+            () ->
+                stations.stream()
+                    .flatMap(station -> restriction.listedName(station.id()).stream())
+                    .toList());
   }
 
   public List<StationView> stations() {

@@ -8,7 +8,8 @@ import org.evencast.server.queue.QueueState;
 final class ChannelMetrics {
   private ChannelMetrics() {}
 
-  static Metrics export(Metrics all, Channel channel, ChannelFeed feed, StationWatch stations) {
+  static Metrics export(
+      Metrics all, Channel channel, ChannelFeed feed, StationWatch stations, SendWatch sends) {
     Metrics metrics = all.labelled("channel", channel.config().name());
     Supplier<QueueState> queue = channel::queueState;
 
@@ -18,6 +19,10 @@ final class ChannelMetrics {
     }
     metrics.counter(
         "send_errors", "Packets counted as sent that never left the host.", channel::sendErrors);
+    metrics.gauge(
+        "last_sent_timestamp_seconds",
+        "When the channel last sent a file; 0 if it never has.",
+        () -> sends.lastSentMs() / 1e3);
     metrics.gauge(
         "queue_files",
         "Files that have not had their last pass.",

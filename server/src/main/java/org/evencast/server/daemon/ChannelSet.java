@@ -69,6 +69,7 @@ final class ChannelSet {
   synchronized void standBy() {
     phase = phase == Phase.CLOSED ? phase : Phase.STANDBY;
     List.copyOf(served.keySet()).forEach(this::stop);
+    context.arrivals().expect(Map.of());
     if (announcements != null) {
       announcements.withdraw();
     }
@@ -104,6 +105,7 @@ final class ChannelSet {
         stop(old.name());
       }
     }
+    context.arrivals().expect(wanted.expectedProducts());
     List<ChannelConfig> fresh = new ArrayList<>();
     for (ChannelConfig channel : wanted.channels()) {
       ServedChannel running = served.get(channel.name());
@@ -147,6 +149,7 @@ final class ChannelSet {
   /** The timer's turn, once a second. It never blocks. */
   void tick() {
     served.values().forEach(ServedChannel::tick);
+    context.arrivals().tick(context.runtime().workers.janitor);
     stalls.look(
         served.values().stream()
             .map(running -> running.channel.progress(config.settle()))
@@ -162,7 +165,7 @@ final class ChannelSet {
       renewStreams();
     }
     boolean diskLow = isDiskLow.getAsBoolean();
-    served.values().forEach(running -> running.tidy(config.history(), config.lossAlert(), diskLow));
+    served.values().forEach(running -> running.tidy(config, diskLow));
   }
 
   /**

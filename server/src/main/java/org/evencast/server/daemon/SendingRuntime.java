@@ -86,10 +86,11 @@ public final class SendingRuntime implements Closeable {
         () -> {
           sockets.transmitter.configure(wanted.settings(), clock.nanos());
           sockets.transmitter.clearStationCaps();
-          stations.forEach(
-              rule ->
-                  sockets.transmitter.capStation(
-                      rule.station(), rule.repairRate().bitsPerSecond()));
+          for (ServerConfig.StationRule rule : stations) {
+            if (rule.repairRate() != null) {
+              sockets.transmitter.capStation(rule.station(), rule.repairRate().bitsPerSecond());
+            }
+          }
         });
   }
 

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.keys.WarmUp;
+import org.evencast.common.metrics.ArrivalWatch;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.OutageException;
@@ -22,8 +23,8 @@ import org.evencast.server.queue.QueueCounter;
 import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.Retention;
 import org.evencast.server.settings.ChannelConfig;
-import org.evencast.server.settings.LossAlertConfig;
 import org.evencast.server.settings.QueuePolicy;
+import org.evencast.server.settings.ServerConfig;
 import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.StoreRetention;
@@ -47,6 +48,8 @@ final class ServedChannel {
   private final SendingRuntime runtime;
   private final ChannelFeed feed;
   private final StoreRetention retention;
+  private final ReceiptCollector receipts;
+  private final SendWatch sends;
   private final Health health;
   private final Metrics exported;
   private final LogLimit expiryWarnings = new LogLimit(1, Duration.ofMinutes(1));
@@ -64,7 +67,8 @@ final class ServedChannel {
       Catalogue catalogue,
       Metrics metrics,
       Health health,
-      Pairings pairings) {}
+      Pairings pairings,
+      ArrivalWatch arrivals) {}
 
   /** A channel's store, after the look through it that may take seconds. */
   record Recovered(
@@ -91,6 +95,8 @@ final class ServedChannel {
     runtime = context.runtime;
     health = context.health;
     Backing.TakenUp takenUp = recovered.takenUp;
+    ReceiptCollector.markDay(
+        takenUp.store(), takenUp.queue().state().next().file(), runtime.clock.millis());
     channel =
         Channel.open(
             runtime,
@@ -110,7 +116,9 @@ final class ServedChannel {
     feed.queueChanged();
     retention = new StoreRetention(channel.store, context.catalogue, channel.queueState());
     stations = new StationWatch(runtime.clock, channel, context.metrics);
-    exported = ChannelMetrics.export(context.metrics, channel, feed, stations);
+    receipts = new ReceiptCollector(runtime, channel);
+    sends = new SendWatch(runtime.clock, channel, context.arrivals);
+    exported = ChannelMetrics.export(context.metrics, channel, feed, stations, sends);
     if (channel.restriction != null) {
       channel.restriction.keepKeys(
           () -> channel.config().access(), channel.sender, runtime.loop, runtime.workers.keys);
@@ -150,6 +158,7 @@ final class ServedChannel {
   void tick() {
     feed.tick();
     channel.tick();
+    sends.tick();
   }
 
   /** Lets files expire or repeat on time. It never blocks. */
@@ -161,13 +170,14 @@ final class ServedChannel {
   }
 
   /** The janitor's turn. */
-  synchronized void tidy(int history, LossAlertConfig lossAlert, boolean diskLow) {
+  synchronized void tidy(ServerConfig config, boolean diskLow) {
     if (closed) {
       return;
     }
-    stations.look(lossAlert);
+    stations.look(config.lossAlert(), config.expectedOn(channel.config().name()));
+    receipts.store(config.history());
     logExpiry();
-    release(history, diskLow, MOST_STEPS);
+    release(config.history(), diskLow, MOST_STEPS);
   }
 
   /** Takes a step of retention, and the next once that is committed. */

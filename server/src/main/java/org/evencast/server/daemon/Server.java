@@ -17,6 +17,7 @@ import org.evencast.common.host.Host;
 import org.evencast.common.host.Worker;
 import org.evencast.common.keys.OwnKey;
 import org.evencast.common.keys.Signatures;
+import org.evencast.common.metrics.ArrivalWatch;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.metrics.Metrics;
@@ -106,7 +107,14 @@ public final class Server implements AutoCloseable {
     parts.onClose(() -> host.await(inboxes.ended(), Duration.ofSeconds(5)));
     watcher = parts.own(inboxes);
     ServedChannel.Context context =
-        new ServedChannel.Context(runtime, backing, catalogue, metrics, health, new Pairings());
+        new ServedChannel.Context(
+            runtime,
+            backing,
+            catalogue,
+            metrics,
+            health,
+            new Pairings(),
+            new ArrivalWatch(backing.directory(), host.clock(), health, metrics));
     Counters<ServerCounter> strays = new Counters<>(ServerCounter.class);
     metrics.counter(
         "stray_packets",

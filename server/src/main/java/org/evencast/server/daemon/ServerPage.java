@@ -21,6 +21,7 @@ import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.daemon.ServerSnapshot.ChannelView;
 import org.evencast.server.queue.QueueCounter;
+import org.evencast.server.receipts.FilesAtStation;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.QueuePolicy;
 import org.evencast.server.status.ServerAnswers;
@@ -98,11 +99,17 @@ final class ServerPage implements StatusSite.Source {
         "/stations.json", query -> look().stations.find(query),
         "/files.json",
             query -> {
-              FileSearch search = new FileSearch(query, FileListing.STATES);
+              String station = query.text("station");
+              FileSearch search =
+                  new FileSearch(
+                      query, station.isEmpty() ? FileListing.STATES : FilesAtStation.STATES);
               return disk.read(
                   () -> {
                     try (Catalogue catalogue = backing.openCatalogue()) {
-                      return FileListing.search(catalogue, search);
+                      return station.isEmpty()
+                          ? FileListing.search(catalogue, search)
+                          : FileListing.search(
+                              catalogue, search, new FilesAtStation(catalogue, station)::atStation);
                     }
                   });
             });
@@ -113,7 +120,9 @@ final class ServerPage implements StatusSite.Source {
       ServerSnapshot snapshot = server.snapshot();
       Map<String, List<StationView>> stations = new HashMap<>();
       snapshot.channels().forEach(view -> stations.put(view.config().name(), view.stations()));
-      StationTable table = new StationTable(stations);
+      Map<String, List<StationTable.Absence>> absences = new HashMap<>();
+      byName.forEach((name, served) -> absences.put(name, served.stations.attendance.absences()));
+      StationTable table = new StationTable(stations, absences);
       look = new Look(clock.nanos(), snapshot, table, unseen(table));
     }
     return look;

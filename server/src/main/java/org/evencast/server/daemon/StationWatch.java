@@ -13,6 +13,7 @@ import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Metrics;
 import org.evencast.common.net.Addresses;
 import org.evencast.common.units.Shares;
+import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.settings.LossAlertConfig;
@@ -45,6 +46,7 @@ final class StationWatch {
       double medianLoss,
       double worstLoss) {}
 
+  final Attendance attendance;
   private final HostClock clock;
   private final Channel channel;
   private final Metrics metrics;
@@ -52,6 +54,7 @@ final class StationWatch {
   private final Map<String, Metrics> named = new HashMap<>();
   private final LossAlert alert = new LossAlert();
   private long heard;
+  private boolean expectsAny;
   private long lookedNs;
   private volatile Census census = new Census(0, 0, 0, 0, 0, 0);
 
@@ -60,6 +63,7 @@ final class StationWatch {
     lookedNs = clock.nanos();
     this.channel = channel;
     this.metrics = metrics;
+    attendance = new Attendance(channel.config().name(), metrics);
   }
 
   /** Any thread may ask. */
@@ -72,11 +76,14 @@ final class StationWatch {
     return alert.reason();
   }
 
-  void look(LossAlertConfig config) {
+  /** {@code expected} are the names and addresses of the stations that should report. */
+  void look(LossAlertConfig config, List<String> expected) {
     long nowNs = clock.nanos();
     long now =
         channel.packets.get(ServerCounter.NACKS) + channel.packets.get(ServerCounter.REPORTS);
-    if (now == heard && (census.stations == 0 || nowNs - lookedNs < IDLE_LOOK_NS)) {
+    boolean anyActive = census.stations > census.silent + census.notEntitled;
+    boolean mayChange = now != heard || anyActive || !expected.isEmpty() || expectsAny;
+    if (!mayChange && (census.stations == 0 || nowNs - lookedNs < IDLE_LOOK_NS)) {
       return;
     }
     heard = now;
@@ -95,6 +102,8 @@ final class StationWatch {
     double most = losses.length == 0 ? 0 : losses[losses.length - 1];
     census = new Census(all.size(), over.size(), silent, notEntitled, median, most);
     updateAlert(active, config, nowNs);
+    attendance.logChanges(all);
+    takeAttendance(expected, active, nowNs);
     limitedNs.values().removeIf(seenNs -> nowNs - seenNs > FORGET_NS);
     Set<String> worst = new HashSet<>();
     for (StationView station : over.subList(0, Math.min(over.size(), MOST_NAMED))) {
@@ -117,6 +126,21 @@ final class StationWatch {
 
   void close() {
     name(Set.of());
+    attendance.close();
+  }
+
+  private void takeAttendance(List<String> expected, List<StationView> active, long nowNs) {
+    expectsAny = !expected.isEmpty();
+    Set<String> present = new HashSet<>();
+    if (expectsAny) {
+      present.addAll(channel.listedNames(active));
+      for (StationView station : active) {
+        present.add(station.name());
+        present.add(Addresses.format(station.address().getAddress()));
+      }
+    }
+    attendance.expect(
+        expected, present, expectsAny ? channel.ask(ChannelSender::patienceNs) : 0, nowNs);
   }
 
   private void updateAlert(List<StationView> active, LossAlertConfig config, long nowNs) {

@@ -44,6 +44,19 @@ final class TableCopy {
       copy("streams", "epoch, channel, first_object, first_file, origin", own, PAGE);
       copy("remembered", "serial, channel, name, hash, object, queued_us", own, PAGE);
       copy("duplicates", "serial, channel, name, size, dropped_us", own, PAGE);
+      copy("sent_days", "first_file, channel, epoch, day", own, PAGE);
+    }
+    copy(
+        "accounts",
+        "id, channel, station, name, alias, first_file, heard_ms, journal_end, page, tail",
+        "1 = 1",
+        PAGE);
+    for (long account :
+        from.call(sql -> sql.query("SELECT id FROM accounts", row -> row.getLong(1)))) {
+      String own = "account = " + account;
+      copy("receipt_pages", "page, account, channel, next_file, entries", own, PAGE);
+      copy("receipt_days", "day, account, totals", own, PAGE);
+      copy("receipt_streams", "epoch, account, first_file, next_file", own, PAGE);
     }
   }
 

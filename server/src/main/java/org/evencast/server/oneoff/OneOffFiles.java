@@ -75,6 +75,7 @@ final class OneOffFiles {
         coding,
         QueuePolicy.KEEP_ALL,
         ChannelAccess.OPEN,
+        null,
         null);
   }
 

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maxRate null for no cap but the link's
  * @param duplicates for how long the same name and content are not sent again; null to send them
+ * @param expectEvery how often it should send a file; null for no such alarm
  */
 public record ChannelConfig(
     String name,
@@ -22,7 +23,8 @@ public record ChannelConfig(
     Coding coding,
     QueuePolicy policy,
     ChannelAccess access,
-    @Nullable Duration duplicates) {
+    @Nullable Duration duplicates,
+    @Nullable Duration expectEvery) {
 
   /** The lowest cap. At this rate one full packet takes over ten seconds. */
   public static final Rate LOWEST_RATE = new Rate(1000);

@@ -3,6 +3,7 @@ package org.evencast.server.settings;
 import java.time.Duration;
 import java.util.Optional;
 import org.evencast.common.config.Section;
+import org.evencast.common.metrics.ArrivalWatch;
 import org.evencast.common.net.GroupAddress;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
@@ -61,7 +62,8 @@ final class ChannelSection {
                 section, link.segmentSize(segmentSize(section, segmentSize), destination, access)),
             policy(section),
             access,
-            duplicates(section));
+            duplicates(section),
+            ArrivalWatch.read(section));
     if (channel.coding().stock()) {
       refuseIf(channel.coding().protection().surviveOutageNs() > 0, section, "survive-outage");
       refuseIf(channel.policy().repeat() > 0, section, "repeat");

@@ -1,7 +1,9 @@
 package org.evencast.server.settings;
 
+import io.netty.util.NetUtil;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,7 +16,9 @@ import org.evencast.common.http.HttpSettings;
 import org.evencast.common.keys.KeyFiles;
 import org.evencast.common.keys.KeyType;
 import org.evencast.common.keys.OwnKey;
+import org.evencast.common.metrics.ArrivalWatch;
 import org.evencast.common.units.Rate;
+import org.evencast.common.util.Glob;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,12 +47,45 @@ public record ServerConfig(
     @Nullable ClusterConfig cluster) {
 
   /**
-   * An operator's cap on the repairs for one station.
+   * What an operator says of one station.
    *
    * @param station its name or address
-   * @param repairRate zero refuses them
+   * @param repairRate a cap on its repairs, if any; zero refuses them
+   * @param expect patterns of the channels on which it should report
    */
-  public record StationRule(String station, Rate repairRate) {}
+  public record StationRule(String station, @Nullable Rate repairRate, List<String> expect) {
+    public StationRule(String station, Rate repairRate) {
+      this(station, repairRate, List.of());
+    }
+
+    public boolean expects(String channel) {
+      return expect.stream().anyMatch(glob -> Glob.matches(glob, channel));
+    }
+
+    public boolean isAddress() {
+      return NetUtil.isValidIpV4Address(station) || NetUtil.isValidIpV6Address(station);
+    }
+  }
+
+  /** The names and addresses of the stations that should report on a channel. */
+  public List<String> expectedOn(String channel) {
+    return stations.stream()
+        .filter(rule -> rule.expects(channel))
+        .map(StationRule::station)
+        .distinct()
+        .toList();
+  }
+
+  /** How often each channel with {@code expect-every} should send a file. */
+  public Map<ArrivalWatch.Source, Duration> expectedProducts() {
+    Map<ArrivalWatch.Source, Duration> expected = new LinkedHashMap<>();
+    for (ChannelConfig channel : channels) {
+      if (channel.expectEvery() != null) {
+        expected.put(ArrivalWatch.Source.channel(channel.name()), channel.expectEvery());
+      }
+    }
+    return expected;
+  }
 
   /** Reads a file, or throws {@link ConfigException}. */
   public static ServerConfig load(Path file) {

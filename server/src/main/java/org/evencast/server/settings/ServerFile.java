@@ -16,6 +16,7 @@ import org.evencast.common.net.GroupAddress;
 import org.evencast.common.net.Interfaces;
 import org.evencast.common.units.ByteSize;
 import org.evencast.common.units.Rate;
+import org.evencast.common.util.Glob;
 import org.evencast.server.adapt.Audience;
 import org.evencast.server.core.LinkSettings;
 import org.evencast.wire.Status;
@@ -48,6 +49,7 @@ final class ServerFile {
             .map(group -> new Destination(group, channels.ttl, channels.dscp, false))
             .orElse(null);
     List<Section> sections = top.sections("channel");
+    List<Section> stations = top.sections("station");
     ServerConfig config =
         new ServerConfig(
             state,
@@ -60,11 +62,12 @@ final class ServerFile {
             catchUp(link),
             top.integer("history", 50_000, 0, 100_000_000),
             top.duration("settle", Duration.ofSeconds(1), Duration.ZERO, Duration.ofMinutes(1)),
-            top.sections("station").stream().map(ServerFile::station).toList(),
+            stations.stream().map(ServerFile::station).toList(),
             sections.stream().map(channels::read).toList(),
             ClusterConfig.read(top));
     top.rejectUnknownKeys();
     checkChannels(config, sections);
+    checkExpected(config, stations);
     return config;
   }
 
@@ -117,11 +120,25 @@ final class ServerFile {
     }
     boolean repairs = section.bool("repair", true);
     Optional<Rate> cap = section.optional("repair-rate", Rate::parse);
-    if (repairs && cap.isEmpty()) {
-      throw section.error("repair-rate", "give a station a repair-rate, or repair = false");
+    List<String> expect = section.strings("expect", List.of()).stream().map(String::strip).toList();
+    if (repairs && cap.isEmpty() && !section.has("expect")) {
+      throw section.error(
+          "repair-rate",
+          "give a station a repair-rate, or repair = false, or the channels to expect it on");
     }
     return new ServerConfig.StationRule(
-        name.or(() -> address).orElseThrow(), repairs ? cap.orElseThrow() : Rate.ZERO);
+        name.or(() -> address).orElseThrow(), repairs ? cap.orElse(null) : Rate.ZERO, expect);
+  }
+
+  /** A misspelt pattern would mean an alarm that never comes. */
+  private static void checkExpected(ServerConfig config, List<Section> stations) {
+    for (int i = 0; i < stations.size(); i++) {
+      for (String glob : config.stations().get(i).expect()) {
+        if (config.channels().stream().noneMatch(channel -> Glob.matches(glob, channel.name()))) {
+          throw stations.get(i).error("expect", "no channel matches \"" + glob + "\"");
+        }
+      }
+    }
   }
 
   private void checkChannels(ServerConfig config, List<Section> sections) {

@@ -1,6 +1,7 @@
 package org.evencast.server.status;
 
 import java.net.InetAddress;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -9,7 +10,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import org.evencast.common.net.Addresses;
@@ -20,7 +23,7 @@ import org.evencast.server.core.StationView;
 public final class StationTable {
   /** From the worst to the best. */
   public static final List<String> STATES =
-      List.of("silent", "limited", "lossy", "not entitled", "ok");
+      List.of("absent", "silent", "limited", "lossy", "not entitled", "ok");
 
   /** Less than this is common on a long path, and parity covers it. */
   private static final double LOSSY = 0.01;
@@ -48,7 +51,9 @@ public final class StationTable {
   /**
    * One station, over its channels: the worst of their losses and round trips, and their sums.
    *
-   * @param state "silent" if it has stopped reporting on any channel
+   * @param state "silent" if it has stopped reporting on any channel; "absent" if it is expected
+   *     there
+   * @param lastSeenSeconds -1 for an absent one that has not reported since the channel started
    * @param roundTripSeconds 0 until it is measured
    * @param completeness the share of objects that it has rebuilt by multicast
    * @param channels those that it reports on: their groups reach it
@@ -71,15 +76,29 @@ public final class StationTable {
       List<String> silentChannels,
       List<String> notEntitledChannels) {}
 
+  /**
+   * An expected station, by its name or address, that does not report on a channel. The time is as
+   * in a {@link Station}.
+   */
+  public record Absence(String station, double lastSeenSeconds) {}
+
   /** Some rows of the {@code total} that match. */
   public record Page(int total, List<Station> stations) {}
 
   private record Key(int id, InetAddress host) {}
 
   private final Map<String, List<StationView>> byChannel;
+  private final Map<String, List<Absence>> absences;
   private final List<Station> all;
 
   public StationTable(Map<String, List<StationView>> byChannel) {
+    this(byChannel, Map.of());
+  }
+
+  /** Both are by the channel's name. */
+  public StationTable(
+      Map<String, List<StationView>> byChannel, Map<String, List<Absence>> absences) {
+    this.absences = absences;
     this.byChannel = byChannel;
     Map<Key, Map<String, StationView>> merged = new HashMap<>();
     byChannel.forEach(
@@ -90,7 +109,75 @@ public final class StationTable {
                         .computeIfAbsent(
                             new Key(view.id(), view.address().getAddress()), key -> new TreeMap<>())
                         .put(channel, view)));
-    all = merged.values().stream().map(StationTable::merge).sorted(WORST_FIRST).toList();
+    all =
+        withAbsent(merged.values().stream().map(StationTable::merge).toList()).stream()
+            .sorted(WORST_FIRST)
+            .toList();
+  }
+
+  /** Marks the absent ones, and adds those that the channels have forgotten or never heard. */
+  private List<Station> withAbsent(List<Station> heard) {
+    Map<String, Map<String, Absence>> absent = new TreeMap<>();
+    absences.forEach(
+        (channel, list) ->
+            list.forEach(
+                each ->
+                    absent
+                        .computeIfAbsent(each.station, name -> new TreeMap<>())
+                        .put(channel, each)));
+    Set<String> unlisted = new TreeSet<>(absent.keySet());
+    List<Station> rows = new ArrayList<>();
+    for (Station station : heard) {
+      String name = absent.containsKey(station.name) ? station.name : station.address;
+      unlisted.remove(name);
+      rows.add(absent.containsKey(name) ? absentFrom(station, absent.get(name).keySet()) : station);
+    }
+    for (String name : unlisted) {
+      Map<String, Absence> channels = absent.getOrDefault(name, Map.of());
+      double seen =
+          channels.values().stream()
+              .mapToDouble(Absence::lastSeenSeconds)
+              .filter(seconds -> seconds >= 0)
+              .min()
+              .orElse(-1);
+      rows.add(
+          new Station(
+              "",
+              name,
+              "",
+              "absent",
+              seen,
+              0,
+              0,
+              0,
+              0,
+              0,
+              0,
+              List.of(),
+              List.copyOf(channels.keySet()),
+              List.of()));
+    }
+    return rows;
+  }
+
+  private static Station absentFrom(Station station, Set<String> channels) {
+    Set<String> silent = new TreeSet<>(channels);
+    silent.addAll(station.silentChannels);
+    return new Station(
+        station.id,
+        station.name,
+        station.address,
+        "absent",
+        station.lastSeenSeconds,
+        station.loss,
+        station.roundTripSeconds,
+        station.completeness,
+        station.pendingObjects,
+        station.abandonedObjects,
+        station.repairBytes,
+        station.channels,
+        List.copyOf(silent),
+        station.notEntitledChannels);
   }
 
   public List<Station> all() {
@@ -116,7 +203,10 @@ public final class StationTable {
     List<Station> rows =
         channel.isEmpty()
             ? all
-            : new StationTable(Map.of(channel, byChannel.getOrDefault(channel, List.of()))).all;
+            : new StationTable(
+                    Map.of(channel, byChannel.getOrDefault(channel, List.of())),
+                    Map.of(channel, absences.getOrDefault(channel, List.of())))
+                .all;
     List<Station> matches =
         rows.stream()
             .filter(station -> state.isEmpty() || station.state.equals(state))

@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.evencast.common.db.DatabaseReader;
 import org.evencast.common.db.DatabaseServer;
 import org.evencast.common.db.Queries;
@@ -36,11 +37,11 @@ public final class Catalogue implements Closeable {
 
   private final Queries reader;
 
-  /** A reader does not migrate the database, so an old one may lack the table. */
-  final boolean listsDuplicates;
+  /** A reader does not migrate the database, so an old one may lack some tables. */
+  private final Predicate<String> hasTable;
 
-  private Catalogue(Queries reader, boolean listsDuplicates) {
-    this.listsDuplicates = listsDuplicates;
+  private Catalogue(Queries reader, Predicate<String> hasTable) {
+    this.hasTable = hasTable;
     this.reader = reader;
   }
 
@@ -51,8 +52,8 @@ public final class Catalogue implements Closeable {
     try {
       return new Catalogue(
           reader,
-          reader.read(sql -> sql.queryLong("SELECT 1 FROM sqlite_master WHERE name = 'duplicates'"))
-              == 1);
+          reader.read(sql -> sql.query("SELECT name FROM sqlite_master", row -> row.getString(1)))
+              ::contains);
     } catch (IOException e) {
       reader.close();
       throw e;
@@ -61,7 +62,15 @@ public final class Catalogue implements Closeable {
 
   /** That of a cluster. */
   public static Catalogue on(DatabaseServer server) {
-    return new Catalogue(new ServerReader(server), true);
+    return new Catalogue(new ServerReader(server), table -> true);
+  }
+
+  boolean listsDuplicates() {
+    return hasTable.test("duplicates");
+  }
+
+  public boolean hasReceipts() {
+    return hasTable.test("accounts");
   }
 
   public Optional<ObjectRow> byId(long id) throws IOException {

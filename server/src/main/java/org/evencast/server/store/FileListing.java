@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.evencast.common.db.Sql;
 import org.evencast.common.status.FileSearch;
 import org.evencast.server.queue.ObjectRow;
@@ -67,7 +68,12 @@ public final class FileListing {
       @Nullable Instant sent,
       @Nullable Long object,
       @Nullable Long file,
-      boolean retained) {}
+      boolean retained) {
+    public File with(String newState, @Nullable String newCause, @Nullable Instant newSent) {
+      return new File(
+          channel, name, size, newState, newCause, queued, newSent, object, file, retained);
+    }
+  }
 
   private FileListing() {}
 
@@ -103,10 +109,16 @@ public final class FileListing {
    */
   public static FileSearch.Result search(Catalogue catalogue, FileSearch search)
       throws IOException {
+    return search(catalogue, search, file -> file);
+  }
+
+  /** The same, with each file as {@code view} shows it. */
+  public static FileSearch.Result search(
+      Catalogue catalogue, FileSearch search, UnaryOperator<File> view) throws IOException {
     long before = Long.MAX_VALUE;
     do {
       long end = before;
-      before = catalogue.read(sql -> searchPage(sql, end, search));
+      before = catalogue.read(sql -> searchPage(sql, end, file -> offer(view.apply(file), search)));
     } while (before >= 0 && search.wantsMore());
     for (Map.Entry<Long, String> channel : channels(catalogue)) {
       if (search.wantsMore()) {
@@ -116,7 +128,8 @@ public final class FileListing {
     return search.result();
   }
 
-  private static List<Map.Entry<Long, String>> channels(Catalogue catalogue) throws IOException {
+  /** Each channel's key and name. */
+  public static List<Map.Entry<Long, String>> channels(Catalogue catalogue) throws IOException {
     return catalogue.read(
         sql ->
             sql.query(
@@ -129,7 +142,7 @@ public final class FileListing {
       Catalogue catalogue, Map.Entry<Long, String> channel, Consumer<File> action)
       throws IOException {
     DuplicateMemory memory = new DuplicateMemory(channel.getKey());
-    for (long before = Long.MAX_VALUE; catalogue.listsDuplicates && before > 0; ) {
+    for (long before = Long.MAX_VALUE; catalogue.listsDuplicates() && before > 0; ) {
       long end = before;
       before = 0;
       for (DuplicateMemory.Dropped file :
@@ -158,7 +171,7 @@ public final class FileListing {
   }
 
   /** Returns the id at which the next page ends, or -1 after the last. */
-  private static long searchPage(Sql sql, long before, FileSearch search) throws SQLException {
+  private static long searchPage(Sql sql, long before, Consumer<File> action) throws SQLException {
     String page = "WHERE id < ? ORDER BY id DESC LIMIT " + PAGE;
     List<ObjectRow> rows = Catalogue.rows(sql, page, before);
     List<String> channels =
@@ -172,7 +185,7 @@ public final class FileListing {
               ? List.of()
               : filesOf(channels.get(i), rows.get(i));
       for (int last = files.size() - 1; last >= 0; last--) {
-        offer(files.get(last), search);
+        action.accept(files.get(last));
       }
     }
     return rows.size() < PAGE ? -1 : rows.get(PAGE - 1).object().id();

@@ -9,6 +9,7 @@ import static org.evencast.server.queue.ObjectStage.SENT;
 
 import java.util.List;
 import org.evencast.common.db.Schema;
+import org.evencast.server.receipts.ReceiptTables;
 
 /**
  * The server's database. Each query has an index that leads straight to its rows, and triggers keep
@@ -126,7 +127,8 @@ public final class StoreSchema {
               -- How often operators have changed the queue.
               ALTER TABLE channels ADD COLUMN edits INTEGER NOT NULL DEFAULT 0;
               ALTER TABLE channels ADD COLUMN paused INTEGER NOT NULL DEFAULT 0;
-              """));
+              """,
+              ReceiptTables.TABLES));
 
   private StoreSchema() {}
 

@@ -46,6 +46,8 @@ class ServerConfigTest {
       quoteCharacter = '`',
       value = {
         "``|min_rat = '1 Mb/s'|min-rate",
+        "``|[[station]];name = 'north';expect = ['b*']|expect: no channel matches",
+        "``|expect-every = '10 ms'|out of range",
         "``|min-rate = '301 Mb/s'|add up to more",
         "``|min-rate = '2 Mb/s';max-rate = '1 Mb/s'|above the channel's max-rate",
         "``|segment-size = 9000|out of range",
