@@ -3,6 +3,8 @@ package org.evencast.adapters.mqtt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.hivemq.client.mqtt.MqttClientTransportConfig;
+import com.hivemq.client.mqtt.MqttClientTransportConfigBuilder;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
@@ -109,23 +111,10 @@ public final class MqttBroker implements Broker {
         Mqtt5Client.builder()
             // Every broker takes 23 letters and digits. Two connections must not share them.
             .identifier("evencast" + Long.toString(new SecureRandom().nextLong() >>> 1, 36))
-            .transportConfig()
-            .serverHost(address.host().replaceAll("[\\[\\]]", ""))
-            .serverPort(address.port())
-            .socketConnectTimeout(CONNECT_SECONDS, TimeUnit.SECONDS)
-            .mqttConnectTimeout(CONNECT_SECONDS, TimeUnit.SECONDS)
-            .applyTransportConfig()
+            .transportConfig(transport())
             .executorConfig()
             .nettyThreads(1)
             .applyExecutorConfig();
-    if (address.tls()) {
-      builder =
-          builder
-              .sslConfig()
-              .trustManagerFactory(trust())
-              .handshakeTimeout(CONNECT_SECONDS, TimeUnit.SECONDS)
-              .applySslConfig();
-    }
     String user = address.user();
     if (user != null) {
       var login = Mqtt5SimpleAuth.builder().username(user);
@@ -133,6 +122,25 @@ public final class MqttBroker implements Broker {
       builder = builder.simpleAuth((password == null ? login : login.password(password)).build());
     }
     return builder.buildAsync();
+  }
+
+  /** TLS belongs here: once it has a transport, the client's builder ignores its own sslConfig. */
+  private MqttClientTransportConfig transport() throws OutageException {
+    MqttClientTransportConfigBuilder transport =
+        MqttClientTransportConfig.builder()
+            .serverHost(address.host().replaceAll("[\\[\\]]", ""))
+            .serverPort(address.port())
+            .socketConnectTimeout(CONNECT_SECONDS, TimeUnit.SECONDS)
+            .mqttConnectTimeout(CONNECT_SECONDS, TimeUnit.SECONDS);
+    if (!address.tls()) {
+      return transport.build();
+    }
+    return transport
+        .sslConfig()
+        .trustManagerFactory(trust())
+        .handshakeTimeout(CONNECT_SECONDS, TimeUnit.SECONDS)
+        .applySslConfig()
+        .build();
   }
 
   private @Nullable TrustManagerFactory trust() throws OutageException {
