@@ -18,6 +18,8 @@ import org.junit.jupiter.api.Test;
 class StatusPageTest {
   private static final String MARKUP = "<script>alert(1)<img src=x>.txt";
   private static final String FIRST_STATION = "#stations tbody tr";
+  private static final String COMMAND = "#outbox tbody tr:first-child";
+  private static final String BROKER = "#outbox tbody tr:last-child";
 
   @Test
   void showsBothDaemonsAndAThousandStations() throws IOException {
@@ -31,7 +33,11 @@ class StatusPageTest {
               .launch();
       Daemon client =
           Daemon.client(host, "name = 'north'", "nack = false")
-              .subscribe("data", "deadline = '1 ms'", "expect-every = '1 s'")
+              .subscribe("data", "deadline = '1 ms'", "expect-every = '1 s'", "on-file = ['false']")
+              // No broker runs on this host.
+              .section(
+                  "[[subscribe.forward]]",
+                  "to = 'mqtt://127.0.0.1/origin/a/wis2/xx-example/data/core/weather/{channel}'")
               .launch();
       TroubledStation south = new TroubledStation(lab, server);
       try (Browser browser = new Browser(host)) {
@@ -54,6 +60,7 @@ class StatusPageTest {
         // Meanwhile its silence grows long enough to be called that.
         lab.awaitFiles(server.submit("data", files), client.incoming("data"));
         checkClient(browser);
+        south.withdrawOneOfTwo();
         checkServer(browser);
         south.checkSilence(browser);
         south.checkLostFiles(browser);
@@ -74,6 +81,10 @@ class StatusPageTest {
     assertThat(browser.text("#notices")).contains("files of channel data", "expected every 1 s");
     assertThat(browser.text("#answers")).contains("Nothing lost");
     assertThat(browser.text("#channels")).contains("data", "agree", "over 1 ms");
+    browser.awaitText(COMMAND + " [data-label=Failed]", "2");
+    assertThat(browser.text(COMMAND)).contains("on-file", "failing");
+    browser.awaitText(BROKER, "down");
+    browser.awaitText(BROKER + " [data-label=Waiting]", "2");
     assertThat(browser.text("#offers")).contains("spare");
     assertThat(browser.text("#limits"))
         .contains("staging", "memory", "incomplete-files", "database");

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.evencast.bench.lab.Browser;
 import org.evencast.bench.lab.Daemon;
 import org.evencast.bench.lab.Job;
@@ -33,9 +34,11 @@ final class TroubledStation {
   private final Daemon station;
   private final Nic nic;
   private final String page;
-  private Nic.Fault outage;
-  private Job pause;
-  private Job resume;
+  private List<Nic.Fault> outage;
+
+  /** The latest command. Each runs while the test looks at something else. */
+  private Job command;
+
   private int submitted;
 
   TroubledStation(Lab lab, Daemon server) {
@@ -62,25 +65,35 @@ final class TroubledStation {
     Looks.check(browser, "station-idle");
     lab.awaitFiles(submit(BEFORE, 20_000), station.incoming(CHANNEL));
     lab.await("its report", () -> server.get("/stations.json?q=" + NAME).contains(NAME));
-    outage = nic.drop("ip protocol udp");
+    outage =
+        List.of(
+            nic.drop("ip protocol udp"),
+            server.host().eth0().drop("ip protocol udp ip saddr " + nic.ipv4()));
     submit(LOST, 20_000);
     lab.await(
         "their pass",
         () ->
             server.get("/files.json?state=sent&channel=" + CHANNEL).split("H-000", -1).length
                 > submitted);
-    pause = queue("pause");
+    queue("pause");
+  }
+
+  void withdrawOneOfTwo() {
+    command.awaitSuccess();
+    submit(2, 1_000_000);
+    lab.await("both in the queue", () -> server.metric("queue_files", CHANNEL) == 2);
+    queue("withdraw", name(submitted - 1));
   }
 
   void checkSilence(Browser browser) throws IOException {
-    pause.awaitSuccess();
-    submit(1, 1_000_000);
+    command.awaitSuccess();
     lab.await("its absence", () -> server.get("/stations.json?state=silent").contains(NAME));
     browser.open(SERVER_PAGE);
     browser.awaitText("#worst", NAME);
     assertThat(browser.text("#worst")).contains("silent", CHANNEL);
     browser.awaitText("#flow", "Partly paused");
     assertThat(browser.text("#channels")).contains("paused");
+    browser.awaitText("#files", "withdrawn by an operator");
     Looks.check(browser, "server-silent", "#worst b");
 
     lab.await("silence", () -> station.get("/status.json").contains(ClientAnswers.SILENCE));
@@ -100,7 +113,7 @@ final class TroubledStation {
     browser.select(FIRST_FILE);
     String selected = browser.text(FIRST_FILE);
     long restoredMs = System.currentTimeMillis();
-    outage.remove();
+    outage.forEach(Nic.Fault::remove);
     browser.awaitText("#files .held", selected);
     assertThat(browser.evaluate("getSelection().toString()").asText()).isEqualTo(selected);
     assertThat(browser.text(FIRST_FILE)).isEqualTo(selected);
@@ -115,7 +128,7 @@ final class TroubledStation {
     assertThat(browser.isInView(":focus")).isTrue();
     assertThat(browser.text("#files .heading")).contains(BEFORE + LOST + " files, sent");
     assertThat(browser.text("#files tbody tr")).contains("lost", "retention passed", "≈");
-    resume = queue("resume");
+    queue("resume");
     nic.lose(0.1);
     Looks.check(browser, "station-lost");
 
@@ -130,9 +143,9 @@ final class TroubledStation {
   }
 
   void checkLoss(Browser browser) throws IOException {
-    resume.awaitSuccess();
+    command.awaitSuccess();
     browser.open(page + "?state=nonsense");
-    browser.awaitText("#files", "delivered");
+    browser.awaitText("#files tbody", "withdrawn");
     browser.awaitText("#fault", "The network");
     Looks.check(browser, "station-lossy");
     lab.await("its loss", () -> server.get("/stations.json?state=lossy").contains(NAME));
@@ -142,8 +155,15 @@ final class TroubledStation {
     Looks.check(browser, "server-lossy", "#worst b");
   }
 
-  private Job queue(String verb) {
-    return server.host().evencast("queue", verb, "-c", "server.toml", "--channel", CHANNEL);
+  private void queue(String... words) {
+    Stream<String> options = Stream.of("-c", "server.toml", "--channel", CHANNEL);
+    command =
+        server
+            .host()
+            .evencast(
+                Stream.of(Stream.of("queue"), Stream.of(words), options)
+                    .flatMap(each -> each)
+                    .toArray());
   }
 
   private List<WorkloadFile> submit(int count, int size) {

@@ -56,11 +56,15 @@ public final class ClientAnswers {
     if (receiving == 0 && paused > 0) {
       return Answer.neutral("Paused", "The server's operator has paused " + paused + all + ".");
     }
-    long overdue = problems.stream().filter(ArrivalWatch::isAlarm).count();
-    if (overdue > 0) {
+    List<String> overdue =
+        problems.stream()
+            .filter(ArrivalWatch::isAlarm)
+            .map(problem -> problem.substring(0, problem.lastIndexOf(": ")))
+            .toList();
+    if (!overdue.isEmpty()) {
       return Answer.bad(
-          Wording.count(overdue, "product") + " overdue",
-          receiving + all + " busy, at " + rate + ".");
+          Wording.count(overdue.size(), "product") + " overdue",
+          "Waiting for " + Wording.list(overdue, 2) + ". Receiving " + rate + ".");
     }
     return receiving == 0
         ? Answer.neutral("Idle", "No file is being sent on the subscribed channels.")

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.evencast.client.status.ClientAnswers.Minute;
+import org.evencast.common.status.Overview.Answer;
 import org.junit.jupiter.api.Test;
 
 class ClientAnswersTest {
@@ -32,8 +33,9 @@ class ClientAnswersTest {
   void takesAnOverdueProductForASymptomAndNotForTheCause() {
     String overdue = "files of channel c: no file for over 3 s, though one is expected every 2 s";
 
-    assertThat(ClientAnswers.flow(channel("idle"), 0, List.of(overdue)).headline())
-        .isEqualTo("1 product overdue");
+    assertThat(ClientAnswers.flow(channel("idle"), 0, List.of(overdue)))
+        .isEqualTo(
+            Answer.bad("1 product overdue", "Waiting for files of channel c. Receiving 0 b/s."));
     assertThat(ClientAnswers.flow(channel("paused"), 0, List.of(overdue)).headline())
         .isEqualTo("Paused");
     assertThat(fault(List.of(overdue), CLEAN)).isEqualTo("Probably at the data centre");

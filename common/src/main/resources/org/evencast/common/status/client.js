@@ -1,10 +1,20 @@
-// A station's page: channels, lost and late files, and what else is on offer.
+// A station's page: channels, lost and late files, the outbox, and what else is on offer.
 
 import { ofPackets, rateChart, shareChart } from "./chart.js";
 import { filesSection } from "./files.js";
 import { UNKNOWN, count, duration, rate, share, time } from "./format.js";
 import { write } from "./steady.js";
-import { badge, button, limitsSection, remarked, section, sentCell, table, toned } from "./view.js";
+import {
+  badge,
+  button,
+  explained,
+  limitsSection,
+  remarked,
+  section,
+  sentCell,
+  table,
+  toned,
+} from "./view.js";
 
 const LATE_ROWS = 10;
 
@@ -60,6 +70,27 @@ const LATE_COLUMNS = [
   { title: "Arrived (UTC)", kind: "number", cell: (file) => time(file.timeMs) },
 ];
 
+/** A target that answers is "ok" to the daemon, even if it refuses every file. */
+function targetState({ state, cause, retrying, failed, overflowed }) {
+  const failing = state === "ok" && retrying + failed + overflowed > 0;
+  return failing ? explained("failing", cause, "bad") : explained(state, cause);
+}
+
+const trouble = (files) => toned(count(files), files && "bad");
+
+const OUTBOX_COLUMNS = [
+  { title: "Target", kind: "target", cell: (t) => remarked(t.target, `for ${t.subscription}`) },
+  { title: "State", kind: "explained", cell: targetState },
+  {
+    title: "Waiting",
+    kind: "number",
+    cell: (t) => remarked(count(t.waiting), t.retrying ? `${count(t.retrying)} to retry` : ""),
+  },
+  { title: "Oldest", kind: "number", cell: (t) => duration(t.waiting ? t.oldestSeconds : null) },
+  { title: "Failed", kind: "number", cell: (t) => trouble(t.failed) },
+  { title: "Overflowed", kind: "number", cell: (t) => trouble(t.overflowed) },
+];
+
 const OFFER_COLUMNS = [
   { title: "Channel", kind: "key", cell: (offer) => offer.channel },
   { title: "Server", cell: (offer) => offer.server },
@@ -100,6 +131,7 @@ export function build(first) {
     button("List them", () => files.showState("lost")),
   );
   const showLate = occasional("late", "Late files", LATE_COLUMNS);
+  const showOutbox = occasional("outbox", "Outbox", OUTBOX_COLUMNS);
   const showOffers = occasional("offers", "On offer, not subscribed", OFFER_COLUMNS);
   const files = filesSection("client", [...new Set(["pending", ...Object.keys(first.files)])]);
   const showLimits = limitsSection();
@@ -116,6 +148,7 @@ export function build(first) {
         : "As far back as the ledger goes",
     );
     showLate(status.late.slice(0, LATE_ROWS), "The latest few");
+    showOutbox(status.outbox, "Files that are owed to commands and forwards");
     showOffers(status.unsubscribed);
     showLimits(status.overview.limits);
     await files.update(status.channels.map((channel) => channel.name));

@@ -3,7 +3,17 @@
 import { recall, remember } from "./address.js";
 import { UNKNOWN, count, counted, size, span, time } from "./format.js";
 import { dropSelection, focusOn, write } from "./steady.js";
-import { badge, button, chooser, el, loader, searchBox, section, sentCell, table } from "./view.js";
+import {
+  button,
+  chooser,
+  el,
+  explained,
+  loader,
+  searchBox,
+  section,
+  sentCell,
+  table,
+} from "./view.js";
 
 const FIRST_ROWS = 10;
 const MOST_ROWS = 1000;
@@ -24,11 +34,7 @@ const FILE_COLUMNS = [
     kind: "number",
     cell: (file) => (file.name === null ? UNKNOWN : size(file.size)),
   },
-  {
-    title: "State",
-    kind: "explained",
-    cell: (file) => el("span", badge(file.state), file.cause ? el("small", file.cause) : ""),
-  },
+  { title: "State", kind: "explained", cell: (file) => explained(file.state, file.cause) },
 ];
 
 const SERVER_COLUMNS = [

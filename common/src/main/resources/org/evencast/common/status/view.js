@@ -7,8 +7,8 @@ const TIMEOUT_MS = 10000;
 
 const TONES = {
   good: ["sending", "receiving", "ok", "sent", "delivered"],
-  warning: ["full", "lossy", "limited", "expired", "paused", "unknown"],
-  bad: ["blocked", "absent", "silent", "lost", "unreadable"],
+  warning: ["full", "lossy", "limited", "expired", "paused", "removed"],
+  bad: ["blocked", "down", "absent", "silent", "lost", "unreadable"],
 };
 
 /** Makes an element: `el("p.note", "text", child)`. */
@@ -51,6 +51,10 @@ export const toned = (text, tone) => (tone ? el(`span.toned.${tone}`, text) : te
 
 /** Text with a quiet remark after it. */
 export const remarked = (text, remark) => el("span", text, remark ? el("small", remark) : "");
+
+/** A state, with its cause if it has one. It goes in a column of the kind "explained". */
+export const explained = (state, cause, tone) =>
+  el("span", badge(state, tone), cause ? el("small", cause) : "");
 
 /** When files were sent, with the end of a span on a line of its own. */
 export const sentCell = (sent) =>
