@@ -39,9 +39,10 @@ final class Looks {
     }
   }
 
-  static void checkBothSchemes(Browser browser, String name) throws IOException {
+  static void checkBothSchemes(Browser browser, String name, String... onFirstScreen)
+      throws IOException {
     browser.awaitText(".legend", "b/s");
-    check(browser, name);
+    check(browser, name, onFirstScreen);
     String light = background(browser);
     browser.emulate(1280, 800, "dark");
     save(browser, name + "-dark");

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 /** Both pages in Chromium, from real daemons. {@link Looks} says how to get screenshots. */
 @Tag("lab")
 class StatusPageTest {
+  static final String SERVER_PAGE = "http://localhost:8470/";
   private static final String MARKUP = "<script>alert(1)<img src=x>.txt";
   private static final String FIRST_STATION = "#stations tbody tr";
   private static final String COMMAND = "#outbox tbody tr:first-child";
@@ -56,15 +57,23 @@ class StatusPageTest {
         List<WorkloadFile> files =
             List.of(new WorkloadFile("large.nc", 3_000_000), new WorkloadFile(MARKUP, 100));
 
-        south.cutOff(browser);
+        south.checkIdle(browser);
+        browser.open(SERVER_PAGE);
+        browser.awaitText("#worst", Crowd.WORST);
+        assertThat(browser.text("#worst")).contains("30% loss");
+        south.cutOff();
         // Meanwhile its silence grows long enough to be called that.
         lab.awaitFiles(server.submit("data", files), client.incoming("data"));
         checkClient(browser);
         south.withdrawOneOfTwo();
         checkServer(browser);
         south.checkSilence(browser);
+        server.section("[[station]]", "name = 'west'", "expect = ['spare']").writeConfig();
+        server.job().signal("HUP"); // That station never runs.
         south.checkLostFiles(browser);
         south.checkLoss(browser);
+        south.checkReceipts(browser);
+        checkAbsence(browser);
         assertThat(browser.complaints()).isEmpty();
 
         server.job().kill();
@@ -93,12 +102,12 @@ class StatusPageTest {
   }
 
   private static void checkServer(Browser browser) throws IOException {
-    browser.open("http://localhost:8470/?sort=loss");
+    browser.open(SERVER_PAGE + "?sort=loss");
     browser.awaitText("#stations .pager", "1–10 of 1,001");
     browser.awaitText(FIRST_STATION, Crowd.WORST);
     assertThat(browser.text(FIRST_STATION)).contains("30%", "95.2%", "data");
     assertThat(browser.text("#limits")).contains("queue-size, data");
-    Looks.checkBothSchemes(browser, "server");
+    Looks.checkBothSchemes(browser, "server", "#worst a");
     checkFiles(browser, "sent");
 
     browser.press("#stations th:first-child button");
@@ -111,6 +120,15 @@ class StatusPageTest {
     browser.awaitText("#files tbody tr:only-child", MARKUP);
     assertThat(browser.text("#stations th[aria-sort]")).isEqualTo("Station");
     assertThat(browser.evaluate("document.querySelectorAll('*').length").asInt()).isLessThan(1000);
+  }
+
+  private static void checkAbsence(Browser browser) throws IOException {
+    browser.open(SERVER_PAGE);
+    browser.awaitText("#worst", "west");
+    assertThat(browser.text("#worst")).contains("absent", "spare");
+    browser.awaitText(FIRST_STATION, "west");
+    assertThat(browser.text(FIRST_STATION)).contains("absent", "not yet").doesNotContain("%");
+    Looks.check(browser, "server-absent", "#worst a");
   }
 
   private static void checkFiles(Browser browser, String state) {

@@ -1,6 +1,7 @@
 package org.evencast.bench.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.evencast.bench.status.StatusPageTest.SERVER_PAGE;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -23,8 +24,10 @@ final class TroubledStation {
   static final String CHANNEL = "seviri";
 
   private static final String NAME = "south";
-  private static final String SERVER_PAGE = "http://localhost:8470/";
   private static final String FIRST_FILE = "#files tbody td";
+  private static final String ONLY_FILE = "#files tbody tr:only-child";
+  private static final String STATION = "#stations tbody tr";
+  private static final String STATION_FIELD = "#files input[list]";
   private static final String MORE = "#files .pager button";
   private static final int BEFORE = 12;
   private static final int LOST = 5;
@@ -56,13 +59,16 @@ final class TroubledStation {
     page = "http://" + nic.ipv4() + ":8471/";
   }
 
-  /** Delivers some files, sends others that the station cannot hear, and begins a pause. */
-  void cutOff(Browser browser) throws IOException {
+  void checkIdle(Browser browser) throws IOException {
     station.awaitReady();
     lab.await("a heartbeat", () -> station.get("/status.json").contains("\"idle\""));
     browser.open(page);
     browser.awaitText("#flow", "Idle");
     Looks.check(browser, "station-idle");
+  }
+
+  /** Delivers some files, sends others that the station cannot hear, and begins a pause. */
+  void cutOff() {
     lab.awaitFiles(submit(BEFORE, 20_000), station.incoming(CHANNEL));
     lab.await("its report", () -> server.get("/stations.json?q=" + NAME).contains(NAME));
     outage =
@@ -87,14 +93,14 @@ final class TroubledStation {
 
   void checkSilence(Browser browser) throws IOException {
     command.awaitSuccess();
-    lab.await("its absence", () -> server.get("/stations.json?state=silent").contains(NAME));
+    lab.await("its silence", () -> server.get("/stations.json?state=silent").contains(NAME));
     browser.open(SERVER_PAGE);
     browser.awaitText("#worst", NAME);
     assertThat(browser.text("#worst")).contains("silent", CHANNEL);
     browser.awaitText("#flow", "Partly paused");
     assertThat(browser.text("#channels")).contains("paused");
     browser.awaitText("#files", "withdrawn by an operator");
-    Looks.check(browser, "server-silent", "#worst b");
+    Looks.check(browser, "server-silent", "#worst a");
 
     lab.await("silence", () -> station.get("/status.json").contains(ClientAnswers.SILENCE));
     browser.open(page);
@@ -150,9 +156,36 @@ final class TroubledStation {
     Looks.check(browser, "station-lossy");
     lab.await("its loss", () -> server.get("/stations.json?state=lossy").contains(NAME));
     browser.open(SERVER_PAGE + "?stations=" + NAME);
-    browser.awaitText("#stations tbody tr:only-child", "lossy");
-    browser.awaitText("#worst", Crowd.WORST);
-    Looks.check(browser, "server-lossy", "#worst b");
+    browser.awaitText(STATION + ":only-child", "lossy");
+  }
+
+  /** From the station's row on the server's page to what it got, and what it did not. */
+  void checkReceipts(Browser browser) throws IOException {
+    browser.press(STATION + " a");
+    browser.awaitText("#files:focus .heading", "At " + NAME);
+    assertThat(browser.isInView(":focus")).isTrue();
+    browser.awaitText("#files tbody", "delivered");
+    assertThat(browser.text("#files thead")).contains("Sent", "Recorded");
+    Looks.check(browser, "server-receipts");
+
+    browser.type("#files input", "-000012_");
+    browser.awaitText(ONLY_FILE, "lost");
+    assertThat(browser.text(ONLY_FILE)).contains("retention passed");
+    browser.open(browser.evaluate("location.href").asText() + "&state=lost");
+    browser.awaitText("#files .heading", "At " + NAME + ": 1 file, sent");
+    // The server's own files are never lost, so that state goes with the station.
+    browser.type(STATION_FIELD, " ");
+    browser.awaitText(ONLY_FILE + " .badge", "sent");
+    browser.type(STATION_FIELD, "<img");
+    browser.awaitText(ONLY_FILE, "has not reported");
+    assertThat(browser.text(ONLY_FILE + " td:last-child")).isEqualTo("–");
+    lab.await(
+        "a suggestion",
+        () ->
+            browser
+                .evaluate("document.querySelector('datalist option')?.value")
+                .asText()
+                .equals(Crowd.WORST));
   }
 
   private void queue(String... words) {

@@ -191,11 +191,12 @@ public final class ClientAnswers {
     return warnings;
   }
 
-  /** A problem reads "subject: reason". */
+  /** A problem reads "subject: reason". A forward's subject ends in a URL, which is no headline. */
   private static Answer blame(String problem) {
     String[] parts = problem.split(": ", 2);
+    String subject = parts[0].replaceFirst(" to \\w+://.*", "");
     return Answer.bad(
-        parts[0].substring(0, 1).toUpperCase(Locale.ROOT) + parts[0].substring(1),
+        subject.substring(0, 1).toUpperCase(Locale.ROOT) + subject.substring(1),
         parts[parts.length - 1]);
   }
 

@@ -17,6 +17,7 @@ class ClientAnswersTest {
     assertThat(fault(List.of(), new Minute(900, 100, 0, 0))).isEqualTo("The network");
     assertThat(fault(List.of(), new Minute(900, 100, 3, 0))).isEqualTo("This host");
     assertThat(fault(List.of("state disk: full"), CLEAN)).isEqualTo("State disk");
+    assertThat(fault(List.of("forward of c to s3://a/b: down"), CLEAN)).isEqualTo("Forward of c");
     assertThat(fault(List.of("c: " + ClientAnswers.SILENCE), CLEAN))
         .isEqualTo("The server or the network");
   }

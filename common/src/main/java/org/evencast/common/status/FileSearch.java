@@ -40,7 +40,7 @@ public final class FileSearch {
    * One file, or {@code count} files whose names never arrived.
    *
    * @param timeMs when it came to its state
-   * @param sent null in the server's own list
+   * @param sent null in the server's own list, and for a file that has not left the server
    */
   public record File(
       String channel,
@@ -51,17 +51,6 @@ public final class FileSearch {
       @Nullable String cause,
       long timeMs,
       @Nullable Sent sent) {
-    public File(
-        String channel,
-        @Nullable String name,
-        long count,
-        long size,
-        String state,
-        @Nullable String cause,
-        long timeMs) {
-      this(channel, name, count, size, state, cause, timeMs, null);
-    }
-
     private long orderMs() {
       return sent == null ? timeMs : sent.lastMs;
     }
@@ -111,6 +100,10 @@ public final class FileSearch {
    */
   public void sortBySendTime() {
     sorts = true;
+  }
+
+  public boolean sortsBySendTime() {
+    return sorts;
   }
 
   /** The state that is asked for, or an empty text for any. */

@@ -79,7 +79,7 @@ function targetState({ state, cause, retrying, failed, overflowed }) {
 const trouble = (files) => toned(count(files), files && "bad");
 
 const OUTBOX_COLUMNS = [
-  { title: "Target", kind: "target", cell: (t) => remarked(t.target, `for ${t.subscription}`) },
+  { title: "Target", kind: "long", cell: (t) => remarked(t.target, `for ${t.subscription}`) },
   { title: "State", kind: "explained", cell: targetState },
   {
     title: "Waiting",
@@ -128,12 +128,12 @@ export function build(first) {
     "lost",
     "Lost files",
     LOST_COLUMNS,
-    button("List them", () => files.showState("lost")),
+    button("List them", () => files.goTo({ state: "lost" })),
   );
   const showLate = occasional("late", "Late files", LATE_COLUMNS);
   const showOutbox = occasional("outbox", "Outbox", OUTBOX_COLUMNS);
   const showOffers = occasional("offers", "On offer, not subscribed", OFFER_COLUMNS);
-  const files = filesSection("client", [...new Set(["pending", ...Object.keys(first.files)])]);
+  const files = filesSection([...new Set(["pending", ...Object.keys(first.files)])]);
   const showLimits = limitsSection();
 
   return async (status, history) => {

@@ -1,8 +1,8 @@
 // The searchable list of files. The daemon does the searching, sorting and counting.
 
 import { recall, remember } from "./address.js";
-import { UNKNOWN, count, counted, size, span, time } from "./format.js";
-import { dropSelection, focusOn, write } from "./steady.js";
+import { UNKNOWN, count, counted, size, span, time, visible } from "./format.js";
+import { dropSelection, focusOn, replace, write } from "./steady.js";
 import {
   button,
   chooser,
@@ -17,6 +17,7 @@ import {
 
 const FIRST_ROWS = 10;
 const MOST_ROWS = 1000;
+const SUGGESTED = 10;
 
 /** A search may read the whole database, so it rests this many times as long as it took. */
 const REST_FACTOR = 20;
@@ -42,11 +43,20 @@ const SERVER_COLUMNS = [
   { title: "Time (UTC)", kind: "number", cell: (file) => time(file.timeMs) },
 ];
 
-const STATION_COLUMNS = [
+const sentAndRecorded = (isRecorded) => [
   ...FILE_COLUMNS,
   { title: "Sent (UTC)", kind: "number.moment", cell: (file) => sentCell(file.sent) },
-  { title: "Recorded (UTC)", kind: "number.moment", cell: (file) => time(file.timeMs) },
+  {
+    title: "Recorded (UTC)",
+    kind: "number.moment",
+    cell: (file) => (isRecorded(file) ? time(file.timeMs) : UNKNOWN),
+  },
 ];
+
+const STATION_COLUMNS = sentAndRecorded(() => true);
+
+/** Without a receipt, the time is the server's own, and must not pass for the station's. */
+const RECEIPT_COLUMNS = sentAndRecorded((file) => file.sent && file.state !== "unknown");
 
 /** How many files match, and when they were sent. */
 function tally({ files, matches, sent, timedOut }) {
@@ -57,24 +67,57 @@ function tally({ files, matches, sent, timedOut }) {
   return sent ? `${number}, sent ${span(sent).join(" ")}` : `${number}, newest first`;
 }
 
-/** `role` is "server" or "client". */
-export function filesSection(role, states) {
+/** A station's name must be exact, so the field offers those that contain what it holds. */
+function suggestStations(field) {
+  const list = el("datalist");
+  list.id = "station-names";
+  field.setAttribute("list", list.id);
+  const offer = (names) =>
+    replace(
+      list,
+      names.map((name) => new Option("", name)),
+    );
+  const search = loader(
+    "stations.json",
+    ({ stations }) => offer(stations.map(({ name }) => name)),
+    () => offer([]),
+  );
+  for (const event of ["focus", "input"])
+    field.addEventListener(event, () => search({ q: field.value, sort: "name", limit: SUGGESTED }));
+  return list;
+}
+
+/**
+ * `states` are those of the daemon's own files. A server also gives `stationStates`, and then has a
+ * field that asks what became of the files at one station.
+ */
+export function filesSection(states, stationStates) {
+  const isServer = stationStates !== undefined;
   let limit = FIRST_ROWS;
   let restsUntil = 0;
   let underWay = 0;
+  let askedStation = "";
   const text = searchBox("Search names", recall("q"), restart);
   const channel = chooser("All channels", recall("channel"), restart);
-  const known = states.includes(recall("state")) ? recall("state") : "";
-  const state = chooser("All states", known, restart).offer(states);
-  const { card, remark } = section("files", "Files", text, channel, state);
-  const list = table(card, role === "server" ? SERVER_COLUMNS : STATION_COLUMNS);
+  const state = chooser("All states", recall("state"), restart);
+  const station = searchBox("Station", isServer ? recall("station") : "", restart);
+  const fields = isServer ? [text, station, suggestStations(station)] : [text];
+  const { card, remark } = section("files", "Files", ...fields, channel, state);
+  const columns = () =>
+    !isServer ? STATION_COLUMNS : askedStation ? RECEIPT_COLUMNS : SERVER_COLUMNS;
+  const list = table(card, columns());
   const range = el("span");
   const more = button("Show more", showMore);
   const pager = el("div.pager", range, more);
   pager.hidden = true;
   card.append(pager);
 
-  const wanted = () => ({ q: text.value, channel: channel.value, state: state.value });
+  const wanted = () => ({
+    q: text.value,
+    channel: channel.value,
+    state: state.value,
+    station: station.value.trim(),
+  });
 
   function noteFor(found) {
     if (found.timedOut)
@@ -86,9 +129,10 @@ export function filesSection(role, states) {
   }
 
   function show(found) {
-    if (!list.show(found.files, noteFor(found))) return;
+    if (!list.show(found.files, noteFor(found), columns())) return;
     const shown = found.files.reduce((sum, file) => sum + file.count, 0);
-    write(remark, tally(found));
+    const where = askedStation && `At ${visible(askedStation)}`;
+    write(remark, [where, tally(found)].filter(Boolean).join(": "));
     write(range, found.matches ? `The newest ${count(shown)} of ${count(found.matches)}` : "");
     pager.hidden = !found.more || limit === MOST_ROWS;
   }
@@ -103,6 +147,9 @@ export function filesSection(role, states) {
 
   async function refresh() {
     const started = performance.now();
+    askedStation = wanted().station;
+    const offered = askedStation ? stationStates : states;
+    state.offer(offered, offered.includes(state.value) ? state.value : "");
     remember(wanted());
     underWay++;
     await search({ ...wanted(), limit });
@@ -134,9 +181,11 @@ export function filesSection(role, states) {
       // It must not overtake the reader's own request, which goes on to move the focus.
       if (!underWay && performance.now() >= restsUntil) await refresh();
     },
-    async showState(chosen) {
+    /** Begins a new search, for a state or for a station, and takes the reader to it. */
+    async goTo(wish) {
       text.value = channel.value = "";
-      state.value = chosen;
+      station.value = wish.station ?? "";
+      state.value = wish.state ?? "";
       await restart();
       focusOn(card, "start");
     },

@@ -7,7 +7,9 @@ import { showWorst, stationsSection } from "./stations.js";
 import { write } from "./steady.js";
 import { badge, limitsSection, remarked, section, table, toned } from "./view.js";
 
-const FILE_STATES = ["queued", "sending", "sent", "expired", "withdrawn", "unreadable", "duplicate"];
+const NEVER_SENT = ["queued", "expired", "withdrawn", "duplicate"];
+const FILE_STATES = ["sent", "sending", "unreadable", ...NEVER_SENT];
+const STATES_AT_STATION = ["delivered", "lost", "unknown", "filtered", "superseded", ...NEVER_SENT];
 
 const CHANNEL_COLUMNS = [
   { title: "Channel", kind: "key", cell: (c) => remarked(c.name, c.address) },
@@ -71,8 +73,9 @@ export function build() {
   ];
   const channels = section("channels", "Channels");
   const channelList = table(channels.card, CHANNEL_COLUMNS);
-  const showStations = stationsSection();
-  const files = filesSection("server", FILE_STATES);
+  const showFilesAt = (station) => files.goTo({ station });
+  const showStations = stationsSection(showFilesAt);
+  const files = filesSection(FILE_STATES, STATES_AT_STATION);
   const showLimits = limitsSection();
   let showNodes;
 
@@ -82,7 +85,7 @@ export function build() {
     if (status.cluster) (showNodes ??= nodesSection(channels.card))(status.cluster);
     const free = `${size(status.diskFreeBytes)} free on the state disk`;
     write(channels.remark, `Link at ${rate(status.rateBitsPerSecond)} · ${free}`);
-    showWorst(status.worstStations);
+    showWorst(status.worstStations, showFilesAt);
     channelList.show(status.channels, names.length ? "" : "No channel is configured.");
     showLimits(status.overview.limits);
     const standby = status.channels.some((channel) => channel.state === "standby");

@@ -1,7 +1,7 @@
 // The server's table of stations, and the worst of them at the top of the page.
 
 import { recall, remember } from "./address.js";
-import { ago, count, duration, share, size } from "./format.js";
+import { UNKNOWN, ago, count, duration, share, size } from "./format.js";
 import { dropSelection, fill, write } from "./steady.js";
 import {
   badge,
@@ -38,15 +38,31 @@ function reach({ channels, silentChannels, notEntitledChannels }) {
   return cell;
 }
 
-const STATION_COLUMNS = [
-  { title: "Station", kind: "key", sort: "name", cell: (s) => remarked(s.name, s.address) },
+/** Leads to the station's files. A plain click stays on the page, and calls `showFilesAt`. */
+function linkTo(station, showFilesAt) {
+  const link = el("a", station);
+  link.href = `?${new URLSearchParams({ station })}#files`;
+  link.onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    showFilesAt(station);
+  };
+  return link;
+}
+
+/** An absent station has no id, and no figures, if the server holds no report from it. */
+const reported = (cell) => (station) => (station.id ? cell(station) : UNKNOWN);
+
+const lastSeen = ({ lastSeenSeconds }) => (lastSeenSeconds < 0 ? "not yet" : ago(lastSeenSeconds));
+
+const FIGURES = [
   { title: "State", sort: "state", cell: (s) => badge(s.state) },
-  { title: "Loss", kind: "number", sort: "loss", cell: (s) => share(s.loss) },
+  { title: "Loss", kind: "number", sort: "loss", cell: reported((s) => share(s.loss)) },
   {
     title: "Complete",
     kind: "number",
     sort: "complete",
-    cell: (s) => toned(share(s.completeness), s.abandonedObjects && "warning"),
+    cell: reported((s) => toned(share(s.completeness), s.abandonedObjects && "warning")),
   },
   {
     title: "Round trip",
@@ -54,14 +70,21 @@ const STATION_COLUMNS = [
     sort: "trip",
     cell: (s) => duration(s.roundTripSeconds || null),
   },
-  { title: "Repair cost", kind: "number", sort: "repair", cell: (s) => size(s.repairBytes) },
-  { title: "Last seen", kind: "number", sort: "seen", cell: (s) => ago(s.lastSeenSeconds) },
+  {
+    title: "Repair cost",
+    kind: "number",
+    sort: "repair",
+    cell: reported((s) => size(s.repairBytes)),
+  },
+  { title: "Last seen", kind: "number", sort: "seen", cell: lastSeen },
   { title: "Reached by", cell: reach },
 ];
 
-/** The daemon sorts and pages the stations, so that the browser's work is the same for any number. */
-export function stationsSection() {
-  const sorts = STATION_COLUMNS.map((column) => column.sort);
+/** The daemon sorts and pages the stations, so the browser's work is the same for any number. */
+export function stationsSection(showFilesAt) {
+  const named = ({ name, address }) => remarked(linkTo(name, showFilesAt), address);
+  const columns = [{ title: "Station", kind: "key", sort: "name", cell: named }, ...FIGURES];
+  const sorts = columns.map((column) => column.sort);
   let sort = sorts.includes(recall("sort")) ? recall("sort") : "state";
   let offset = 0;
   let standsBy = false;
@@ -81,7 +104,7 @@ export function stationsSection() {
   const text = searchBox("Search stations", recall("stations"), () => goTo(0));
   const channel = chooser("All channels", recall("stations-channel"), () => goTo(0));
   const { card, remark } = section("stations", "Stations", text, channel);
-  const list = table(card, STATION_COLUMNS, (chosen) => {
+  const list = table(card, columns, (chosen) => {
     sort = chosen;
     goTo(0);
   });
@@ -121,11 +144,12 @@ export function stationsSection() {
 }
 
 /** Names the first of the stations that are in trouble, below the answer to where the fault is. */
-export function showWorst(worstFirst) {
+export function showWorst(worstFirst, showFilesAt) {
   const worst = worstFirst.find(({ state }) => !["ok", "not entitled"].includes(state));
   const line = ({ name, state, loss, silentChannels }) => {
-    const how = state === "silent" ? `on ${listed(silentChannels)}` : `${share(loss)} loss`;
-    return el("p", "Worst station: ", el("b", name), " ", badge(state), ` ${how}`);
+    const how = silentChannels.length ? `on ${listed(silentChannels)}` : `${share(loss)} loss`;
+    const link = el("b", linkTo(name, showFilesAt));
+    return el("p", "Worst station: ", link, " ", badge(state), ` ${how}`);
   };
   fill(document.getElementById("worst"), worst ? [line(worst)] : []);
 }

@@ -108,32 +108,36 @@ export function section(id, title, ...controls) {
  * `kind` is its class, and `sort` makes the title a button that calls `onSort` with that value.
  */
 export function table(card, columns, onSort) {
-  const heads = columns.map(({ title, kind = "text", sort }) =>
-    el(`th.${kind}`, sort ? button(title, () => onSort(sort)) : title),
-  );
+  const head = ({ title, kind = "text", sort }) =>
+    el(`th.${kind}`, sort ? button(title, () => onSort(sort)) : title);
+  const heads = el("tr", ...columns.map(head));
   const body = el("tbody");
-  const frame = el("div.scroll", el("table", el("thead", el("tr", ...heads)), body));
+  const frame = el("div.scroll", el("table", el("thead", heads), body));
   const note = el("p.note");
   card.append(frame, note);
   return {
     rows: body.rows,
     /** Returns false if the rows stay as they are, because text in them is selected. */
-    show(rows, remark = "") {
+    show(rows, remark = "", newColumns = columns) {
       const cells = (row) =>
-        columns.map(({ title, cell, kind = "text" }) => {
+        newColumns.map(({ title, cell, kind = "text" }) => {
           const td = el(`td.${kind}`, cell(row));
           td.dataset.label = title;
           return td;
         });
       const lines = rows.map((row) => el("tr", ...cells(row)));
       if (!fill(body, lines)) return false;
+      if (newColumns !== columns) heads.replaceChildren(...newColumns.map(head));
+      columns = newColumns;
       frame.hidden = rows.length === 0;
       note.hidden = !remark;
       write(note, remark);
       return true;
     },
     markSorted(sort) {
-      columns.forEach((column, i) => (heads[i].ariaSort = column.sort === sort ? "other" : null));
+      columns.forEach((column, i) => {
+        heads.cells[i].ariaSort = column.sort === sort ? "other" : null;
+      });
     },
   };
 }

@@ -103,6 +103,9 @@ final class ServerPage implements StatusSite.Source {
               FileSearch search =
                   new FileSearch(
                       query, station.isEmpty() ? FileListing.STATES : FilesAtStation.STATES);
+              if (!station.isEmpty()) {
+                search.sortBySendTime();
+              }
               return disk.read(
                   () -> {
                     try (Catalogue catalogue = backing.openCatalogue()) {

@@ -2,6 +2,7 @@ package org.evencast.server.status;
 
 import java.util.List;
 import java.util.function.ToLongFunction;
+import org.evencast.common.metrics.ArrivalWatch;
 import org.evencast.common.status.Overview.Answer;
 import org.evencast.common.status.Wording;
 import org.evencast.server.status.ServerStatus.Channel;
@@ -122,7 +123,11 @@ public final class ServerAnswers {
   public static Answer fault(List<Channel> channels, List<Station> listed, List<String> problems) {
     List<Station> stations = reporting(listed);
     if (!problems.isEmpty()) {
-      return Answer.bad("This server", problems.get(0));
+      return problems.stream()
+          .filter(problem -> !ArrivalWatch.isAlarm(problem))
+          .findFirst()
+          .map(problem -> Answer.bad("This server", problem))
+          .orElse(Answer.bad("A product is overdue", problems.get(0)));
     }
     if (stations.isEmpty()) {
       return Answer.neutral(

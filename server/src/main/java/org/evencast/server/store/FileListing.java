@@ -166,8 +166,15 @@ public final class FileListing {
 
   private static void offer(File file, FileSearch search) {
     long timeMs = requireNonNullElse(file.sent, file.queued).toEpochMilli();
+    // As at a station, a file counts as sent at its queue time.
+    long queuedMs = file.queued.toEpochMilli();
+    FileSearch.Sent sent =
+        search.sortsBySendTime() && file.file != null
+            ? new FileSearch.Sent(queuedMs, queuedMs, false)
+            : null;
     search.offer(
-        new FileSearch.File(file.channel, file.name, 1, file.size, file.state, file.cause, timeMs));
+        new FileSearch.File(
+            file.channel, file.name, 1, file.size, file.state, file.cause, timeMs, sent));
   }
 
   /** Returns the id at which the next page ends, or -1 after the last. */
