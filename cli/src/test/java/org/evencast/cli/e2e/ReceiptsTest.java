@@ -53,7 +53,7 @@ class ReceiptsTest {
             Testbed.list(server.directory("state/store/data")).stream()
                 .noneMatch(name -> name.contains("gone")));
     assertThat(states(server, "north", "gone*")).hasSize(5).containsOnly("unknown");
-    station = north.spawn().awaitReady();
+    north.spawn().awaitReady();
     Listing.awaitCount(north, "lost", 5);
     server.submit("data", numbered("noise", 2, 100_000));
     bed.awaitFiles(server.submit("data", numbered("late", 3, 100_000)), north.incoming("data"));

@@ -99,7 +99,7 @@ public final class Client implements AutoCloseable {
       return supervisor.adopt(
           () -> {
             Client client = new Client(host, settings, options, parts, health);
-            client.begin(host);
+            client.begin();
             return client;
           });
     } catch (IOException | RuntimeException e) {
@@ -312,7 +312,7 @@ public final class Client implements AutoCloseable {
   }
 
   /** Takes up what the last run left, and only then joins the groups. */
-  private void begin(Host host) throws IOException {
+  private void begin() throws IOException {
     Subscriptions subscriptions = settings.subscriptions();
     pipeline.subscriptions().subscribe(subscriptions);
     prepareHandoff(subscriptions);

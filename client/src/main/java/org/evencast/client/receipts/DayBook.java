@@ -14,7 +14,7 @@ import org.evencast.wire.receipts.JournalWriter;
 
 /** One channel's daily totals, and which of them its journal and the database have yet to get. */
 final class DayBook {
-  private record Stored(long day, byte[] totals, boolean stated) {}
+  private record Stored(long day, DayTotals totals, boolean stated) {}
 
   private final long channel;
 
@@ -36,11 +36,9 @@ final class DayBook {
             "SELECT day, totals, stated FROM days WHERE channel = ?",
             row ->
                 new Stored(
-                    row.getLong(1),
-                    ReceiptSchema.totals(row.getBytes(2)).encode(),
-                    row.getBoolean(3)),
+                    row.getLong(1), ReceiptSchema.totals(row.getBytes(2)), row.getBoolean(3)),
             channel)) {
-      resting.put(row.day, row.totals);
+      resting.put(row.day, row.totals.encode());
       if (!row.stated) {
         unstated.add(row.day);
       }

@@ -112,17 +112,16 @@ public final class ReceiptKeeper implements AutoCloseable {
 
   /** Counts and stores all that the ledger has committed. */
   public CompletableFuture<?> stop() {
-    return CompletableFuture.supplyAsync(
+    return CompletableFuture.runAsync(
             () -> {
               while (follow()) {
                 store(true);
               }
               store(true);
               worker.close();
-              return commit;
             },
             worker)
-        .thenCompose(last -> last.thenApply(done -> true));
+        .thenCompose(stored -> commit.thenApply(done -> true));
   }
 
   /** Waits for nothing. Call {@link #stop} first. */

@@ -48,7 +48,7 @@ public final class ReceiptGate {
    *
    * @param alias what it calls itself, where that differs and is free; else empty
    * @param pieces what its journal has gained, which then ends at {@code position}
-   * @param anew whether the pieces begin the journal again, so that its totals are void
+   * @param anew whether the pieces begin the journal again, as after a restore
    */
   public record News(
       Reporter station, String alias, long position, List<byte[]> pieces, boolean anew) {}

@@ -13,7 +13,7 @@ public final class AccountWrites {
   enum Kind {
     REMOVE_ACCOUNT("DELETE FROM accounts WHERE id = ?"),
     REMOVE_PAGES("DELETE FROM receipt_pages WHERE account = ?"),
-    REMOVE_DAYS("DELETE FROM receipt_days WHERE account = ?"),
+    REMOVE_DAYS("DELETE FROM receipt_days WHERE account = ? AND day >= ?"),
     REMOVE_STREAMS("DELETE FROM receipt_streams WHERE account = ?"),
     ACCOUNT(
         """

@@ -42,6 +42,9 @@ public final class ChannelAccounts {
 
     long epoch = -1;
 
+    /** Whether its journal has begun anew, and has yet to state a day. */
+    boolean restating;
+
     Account(long id) {
       this.id = id;
     }
@@ -100,14 +103,16 @@ public final class ChannelAccounts {
       if (account != null) {
         writes.add(Kind.REMOVE_ACCOUNT, account.id);
         writes.add(Kind.REMOVE_PAGES, account.id);
-        voidTotals(account, writes);
+        writes.add(Kind.REMOVE_DAYS, account.id, 0);
+        writes.add(Kind.REMOVE_STREAMS, account.id);
       }
     }
     for (ReceiptGate.News news : harvest.news()) {
       Reporter station = news.station();
       Account account = accounts.computeIfAbsent(station, unused -> new Account(idOf(station)));
       if (news.anew()) {
-        voidTotals(account, writes);
+        account.restating = true;
+        writes.add(Kind.REMOVE_STREAMS, account.id);
       }
       for (byte[] piece : news.pieces()) {
         append(account, piece, nextFile, DayTotals.dayOf(nowMs), writes);
@@ -155,6 +160,11 @@ public final class ChannelAccounts {
     return new JournalReader.Visitor() {
       @Override
       public void day(long day, DayTotals totals) {
+        // The days before stay, since a station that has lost its totals cannot restate them.
+        if (account.restating) {
+          account.restating = false;
+          writes.add(Kind.REMOVE_DAYS, account.id, day);
+        }
         writes.add(Kind.DAY, account.id, day, totals.encode());
         if (day != account.day) {
           account.day = day;
@@ -171,11 +181,6 @@ public final class ChannelAccounts {
         }
       }
     };
-  }
-
-  private static void voidTotals(Account account, AccountWrites writes) {
-    writes.add(Kind.REMOVE_DAYS, account.id);
-    writes.add(Kind.REMOVE_STREAMS, account.id);
   }
 
   /** A hash needs no sequence, and stays the same when the state moves into a cluster or out. */

@@ -96,7 +96,7 @@ class AccountsTest {
     settle(FileOutcome.DELIVERED, 0, 1_000_000);
     store(0);
     assertThat(count("sum(length(tail)) FROM accounts")).isBetween(1L, 40L);
-    for (int i = 0; i < 150 * (ChannelAccounts.MOST_PAGES + 300); i++) {
+    for (long i = 0; i < 150 * (ChannelAccounts.MOST_PAGES + 300); i++) {
       settle(FileOutcome.PACKET_LOSS, 2 * i, 2 * i + 1);
     }
     store(0);
@@ -119,6 +119,23 @@ class AccountsTest {
       assertThat(days.firstKey()).isEqualTo(TODAY - DayTotals.KEPT_DAYS);
       assertThat(days.get(TODAY).files(FileOutcome.UNKNOWN)).isEqualTo(100);
       assertThat(days.get(TODAY + 1).files(FileOutcome.UNKNOWN)).isEqualTo(999_300);
+    }
+  }
+
+  @Test
+  void aStationThatHasLostItsTotalsReplacesOnlyTheDaysThatItStillKnows() throws IOException {
+    DayTotals one = new DayTotals();
+    one.count(FileOutcome.DELIVERED, 1);
+    LongStream.range(TODAY - 5, TODAY).forEach(day -> journal.day(day, one));
+    store(0);
+    JournalWriter fresh = new JournalWriter(0, 1 << 30);
+    fresh.accounted(EPOCH, 0, 1_000_000);
+    fresh.day(TODAY - 2, one);
+    hear(1, new Receipts((int) sent, fresh.takePages().get(0).bytes()));
+    store(0);
+    try (Catalogue catalogue = Catalogue.open(state)) {
+      assertThat(StationDays.read(catalogue, Map.of(), 0, TODAY).get(0).days())
+          .containsOnlyKeys(TODAY - 5, TODAY - 4, TODAY - 3, TODAY - 2);
     }
   }
 
