@@ -73,13 +73,14 @@ final class MqttFailures {
               ? "Java's trust store, or in the file that 'ca' names"
               : broker.ca());
     } else if (has(failure, SSLException.class)) {
-      return "TLS failed; is this its port for mqtts://?";
+      return "TLS failed (this may not be its port for mqtts://)";
     } else if (has(failure, ConnectException.class) || has(failure, NoRouteToHostException.class)) {
       return "it is down or cannot be reached";
     } else if (has(failure, MqttDecodeException.class)) {
       return "its answer is not MQTT 5";
     }
-    return "it does not answer, or hangs up" + (broker.tls() ? "" : "; does it expect mqtts://?");
+    return "it does not answer, or hangs up"
+        + (broker.tls() ? " (it may expect mqtt://)" : " (it may expect mqtts://)");
   }
 
   private static String words(Enum<?> code) {

@@ -121,7 +121,8 @@ class OutboxTest {
     // In waves, since the names of all of them would not fit in the ledger as pending files.
     for (int wave = 1; wave <= files / 200; wave++) {
       int sent = wave * 200;
-      submit(IntStream.range(sent - 200, sent).mapToObj("%0200d"::formatted).toArray(String[]::new));
+      submit(
+          IntStream.range(sent - 200, sent).mapToObj("%0200d"::formatted).toArray(String[]::new));
       until("the deliveries", () -> station.snapshot().deliveredFiles() == sent);
     }
 

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.evencast.cli.e2e.Testbed.list;
 import static org.evencast.cli.e2e.Testbed.until;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.evencast.client.daemon.Client;
 import org.evencast.client.ledger.FileState;
 import org.evencast.probe.workload.WorkloadFile;
@@ -55,12 +55,17 @@ class RetentionTest {
     Files.delete(incoming.resolve("slow"));
     awaitAlarm(second, "2 files");
     assertThat(list(incoming)).containsOnly("bad1", "bad2");
-    try (Stream<Path> links = Files.list(client.directory("state/on-file-failed"))) {
-      for (Path link : links.toList()) {
-        Files.delete(link);
-      }
-    }
-    until("the alarm to end", () -> second.snapshot().problems().isEmpty());
+    File links = client.directory("state/on-file-failed").toFile();
+    until("its link to go", () -> links.list().length == 2);
+    Files.delete(links.listFiles()[0].toPath());
+    awaitAlarm(second, "1 file");
+    second.close();
+    Files.delete(links.listFiles()[0].toPath());
+    Client third = client.startClient();
+    deliver(client, List.of("later"));
+
+    until("a later file to go", () -> Files.notExists(incoming.resolve("later")));
+    until("the alarm to end", () -> third.snapshot().problems().isEmpty());
     assertThat(list(incoming)).containsOnly("bad1", "bad2");
   }
 

@@ -14,6 +14,7 @@ import org.evencast.client.ledger.PathText;
 import org.evencast.client.staging.Mounts;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.Sql;
+import org.evencast.common.files.Durability;
 import org.evencast.common.host.HostClock;
 import org.evencast.common.metrics.Health;
 import org.evencast.common.status.Wording;
@@ -35,6 +36,7 @@ final class FailedFiles {
   private record Failure(OwedFile file, boolean linked) {}
 
   private final HostClock clock;
+  private final Path state;
   private final Path directory;
   private final Database database;
   private final Mounts mounts;
@@ -48,13 +50,12 @@ final class FailedFiles {
 
   FailedFiles(HostClock clock, Path state, Database database, Mounts mounts, Health health) {
     this.clock = clock;
+    this.state = state;
     this.database = database;
     this.mounts = mounts;
     this.health = health;
     directory = state.resolve("on-file-failed");
     tidyNs = clock.nanos();
-    // Links are not flushed, so one that is absent now was not necessarily removed.
-    database.call(sql -> sql.update("UPDATE owed SET linked = 0 WHERE linked"));
   }
 
   /** Brings the links of a page of failures up to date, and those of the next at the next call. */
@@ -77,6 +78,13 @@ final class FailedFiles {
         links++;
         linked.add(failure.file);
       }
+    }
+    if (seenTo.isEmpty() && linked.isEmpty()) {
+      return;
+    }
+    // A link that a power cut had undone would look as if the operator had removed it.
+    if (!linked.isEmpty()) {
+      Durability.flushAll(List.of(directory, state));
     }
     database.call(
         sql -> {
