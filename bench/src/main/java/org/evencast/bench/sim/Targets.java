@@ -58,9 +58,9 @@ public final class Targets implements Callable<Integer> {
         case BAD -> badStation(30);
         case ONEWAY -> oneWay(20, 100);
         case RECEIPTS -> {
-          receipts(1000, 0, 10, 600);
-          receipts(1000, 0, 100, 600);
-          receipts(1000, 0.01, 10, 600);
+          receipts(1000, 0, 5, 300);
+          receipts(1000, 0, 50, 300);
+          receipts(1000, 0.01, 5, 300);
         }
         case TENTHOUSAND -> cost(10_000, 0.01, 20, Double.NaN, 4);
       }

@@ -23,9 +23,10 @@ final class ReportPage {
     a { color: #0b5cad } .note, .none, svg text { color: #56626f; fill: #56626f }
     .wide { overflow-x: auto } table { border-collapse: collapse; width: 100% }
     th, td { padding: 4px 8px; border-bottom: 1px solid #d8dee4; text-align: right; white-space: nowrap }
-    tr > :nth-child(-n+2) { text-align: left } tr.short td { background: #fdf1ef }
+    tr > :nth-child(-n+2) { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 6em }
+      tr.short td { background: #fdf1ef }
     section { border-top: 1px solid #d8dee4; margin-top: 20px; padding-top: 12px; break-inside: avoid }
-    .panels { display: grid; grid-template-columns: repeat(auto-fill, minmax(290px, 1fr)); gap: 8px 24px }
+    .panels { display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr)); gap: 8px 24px }
     figure, ul { margin: 0 } figcaption { font-size: .9em } svg text { font-size: 10px } .axis { stroke: #d8dee4 }
     .good { --colour: #2b6cb0 } .bad { --colour: #c53030 } .vague { --colour: #a0aec0 } rect { fill: var(--colour) }
     .key::before { content: "\\25a0 "; color: var(--colour); margin: 0 2px 0 6px }
@@ -36,7 +37,7 @@ final class ReportPage {
       """
     <p class="note">Availability is the share of the delivered files among the delivered, lost, expired and unknown ones.
     A file is unknown without a receipt, as at a one-way station. Other files were filtered, superseded, expired or withdrawn.
-    Latency runs from the server's queue to the station's directory, and is rounded up by at most half, or to a whole millisecond.
+    Latency runs from the server's queue to the station's directory, rounded up to 1, 1.5, 2, 3, 5 or 7 times a power of ten.
     In an outage the station did not run, or heard nothing of the channel for over 10 s.</p>
     """;
 
@@ -99,6 +100,8 @@ final class ReportPage {
             files("lost", "bad"),
             files("unknown", "vague")));
     if (row.hasTotals()) {
+      html.append(
+          DayPlot.of("Lost files", period, row.days(), Long::toString, files("lost", "bad")));
       html.append(
           DayPlot.of(
               "Latency, 99th percentile",
