@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import org.evencast.server.queue.Line;
 import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.ObjectStage;
+import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.QueueState.Amount;
 import org.evencast.server.queue.QueueStorage;
 import org.evencast.server.queue.Retention;
@@ -45,7 +46,8 @@ final class MemoryQueueStorage implements QueueStorage {
   @Override
   public QueueStorage.Summary summary() {
     Amount none = new Amount(0, 0, 0);
-    return new QueueStorage.Summary(first, first, new Standing(none, 0, false), none, 0, List.of());
+    return new QueueStorage.Summary(
+        first, first, new Standing(none, 0, false, QueueState.NONE), none, 0, List.of());
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -45,6 +46,7 @@ import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.ContentStore;
 import org.evencast.server.store.NumberingWitness;
 import org.evencast.server.store.ObjectIds;
+import org.evencast.server.store.SqlQueueStorage;
 import org.evencast.server.store.StreamHistory;
 import org.evencast.server.store.StreamTable;
 import org.evencast.wire.Position;
@@ -191,6 +193,30 @@ class ClusterStorageTest extends StorageContract {
           .hasMessage("the lease has ended");
 
       assertThat(admin.view().nodes()).isEmpty();
+    }
+  }
+
+  /** A large segment is still being hashed when its epilogue is ready for the bucket. */
+  @Test
+  void claimsFollowTheOrderOfTheInboxAndTheSenderKnowsTheOldest() throws IOException {
+    writer.endImport();
+    try (ClusterDatabase node = new ClusterDatabase(SystemHost.INSTANCE, server, "hub", "b")) {
+      SqlQueueStorage queue = new SqlQueueStorage(node.during(SendingLease.NONE), 1, true);
+      Work<Long> oldest = sql -> queue.within(sql, queue::standing).oldestClaim();
+      Claims claims = new Claims(node, "data");
+      Claims.Offer offer = new Claims.Offer(Map.of(), Map.of(), new byte[0], null);
+      Claims.Place vanished = claims.takePlace();
+      Claims.Place segment = claims.takePlace();
+      long epilogue = claims.open(offer, claims.takePlace()).join().id();
+
+      long first = writer.call(oldest);
+      claims.leave(vanished).join();
+      long second = writer.call(oldest);
+
+      assertThat(claims.open(offer, segment).join().id())
+          .isEqualTo(second)
+          .isGreaterThan(first)
+          .isLessThan(epilogue);
     }
   }
 

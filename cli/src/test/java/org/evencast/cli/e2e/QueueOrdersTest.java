@@ -139,6 +139,33 @@ class QueueOrdersTest {
   }
 
   @Test
+  void aCopyWithoutItsRecordIsNotTakenForANewVersion() throws Exception {
+    Node server = bed.server().channel("data");
+    try (Sender sender = Sender.start(Settings.fromFile(server.config()))) {
+      place(server, "chart", "old".repeat(100_000));
+      Listing.awaitCount(server, "sent", 1);
+      sender.queue("data").pause();
+      assertThat(sender.queue("data").resend(List.of("chart")).files()).isOne();
+    }
+    Path state = server.directory("state");
+    Path store = state.resolve("store/data");
+    String copy =
+        Testbed.list(store).stream()
+            .filter(name -> name.endsWith("/chart"))
+            .max(Comparator.naturalOrder())
+            .orElseThrow()
+            .replace("/chart", "");
+    for (String file : List.of("server.db", "server.db-wal", "server.db-shm")) {
+      Files.deleteIfExists(state.resolve(file));
+    }
+
+    start(server);
+    until(
+        "the copy's removal",
+        () -> Testbed.list(store).stream().noneMatch(name -> name.contains(copy)));
+  }
+
+  @Test
   void aResendSaysWhatIsGoneAndKeepsToTheQueueSize() throws Exception {
     Node server =
         bed.server().channel("data", "retain = '0 s'").channel("tight", "queue-size = '150 kB'");

@@ -59,7 +59,8 @@ public final class BucketObjects {
             .signed(object.modifiedNs())
             .number(object.files())
             .number(object.expandedSize())
-            .counted(requireNonNullElse(object.index(), new byte[0]));
+            .counted(requireNonNullElse(object.index(), new byte[0]))
+            .number(object.firstId());
     byte[] trailer = description.fixed(description.length(), Integer.BYTES).toBytes();
     bucket.put(
         key(object.id()),
@@ -100,6 +101,7 @@ public final class BucketObjects {
     int files = reader.numberUpTo(BundleIndex.MAX_FILES);
     long expandedSize = reader.number();
     byte[] index = reader.counted().rest();
+    long firstId = reader.hasMore() ? reader.number() : 0;
     return new Described(
         channel,
         new SealedObject(
@@ -111,7 +113,8 @@ public final class BucketObjects {
             files,
             index.length == 0 ? null : index,
             null,
-            expandedSize));
+            expandedSize,
+            firstId));
   }
 
   private static WireReader readFields(Bucket bucket, long id, long offset, int length)

@@ -2,12 +2,14 @@ package org.evencast.server.cluster;
 
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.evencast.common.db.Sql;
 import org.evencast.server.queue.SealedObject;
 import org.evencast.server.store.DuplicateMemory;
@@ -64,8 +66,21 @@ public final class Claims {
    */
   public record Conclusion(Verdict verdict, long stamp, long queuedBytes, int forgotten) {}
 
+  /** The place of files that are still being read. Their id will be below that of any later one. */
+  public static final class Place {
+    /** Set once later files have got their claim, and so have made an empty one for these. */
+    private @Nullable CompletableFuture<Long> reserved;
+
+    private Place() {}
+  }
+
+  private record Opened(List<Long> reserved, Claim claim) {}
+
   private final ClusterDatabase database;
   private final String channel;
+
+  /** Those without a claim, in their order. The queue-size bounds them. Guarded by this. */
+  private final Set<Place> places = new LinkedHashSet<>();
 
   public Claims(ClusterDatabase database, String channel) {
     this.database = database;
@@ -88,19 +103,81 @@ public final class Claims {
         });
   }
 
-  public CompletableFuture<Claim> open(Offer offer) {
+  /** {@link #open} or {@link #leave} must follow. */
+  public synchronized Place takePlace() {
+    Place place = new Place();
+    places.add(place);
+    return place;
+  }
+
+  /**
+   * Earlier places get their ids in the same commit, so small files need not wait for large ones.
+   */
+  public synchronized CompletableFuture<Claim> open(Offer offer, Place place) {
+    CompletableFuture<Long> reserved = place.reserved;
+
+    if (reserved != null) {
+      return reserved.thenCompose(id -> claim(offer, id, 0)).thenApply(Opened::claim);
+    }
+    List<Place> earlier = places.stream().takeWhile(other -> !other.equals(place)).toList();
+    places.remove(place);
+    CompletableFuture<Opened> opened = claim(offer, 0, earlier.size());
+    for (int i = 0; i < earlier.size(); i++) {
+      int index = i;
+      places.remove(earlier.get(i));
+      earlier.get(i).reserved = opened.thenApply(done -> done.reserved.get(index));
+    }
+    return opened.thenApply(Opened::claim);
+  }
+
+  /** Nothing is left of the files to upload. */
+  public synchronized CompletableFuture<?> leave(Place place) {
+    places.remove(place);
+    if (place.reserved == null) {
+      return CompletableFuture.completedFuture(true);
+    }
+    return place.reserved.thenCompose(
+        id ->
+            database.submitWhenSure(
+                (sql, service) ->
+                    abandon(
+                        sql,
+                        ChannelTable.ensure(sql, service, channel).key(),
+                        id,
+                        Verdict.ABANDONED)));
+  }
+
+  /**
+   * Fills the reserved claim if there still is one. Else it reserves so many, and makes another.
+   */
+  private CompletableFuture<Opened> claim(Offer offer, long reserved, int earlier) {
     return database.submitWhenSure(
         (sql, service) -> {
           long key = ChannelTable.ensure(sql, service, channel).key();
-          long id = database.ids().next();
-          sql.update(
+          Set<String> duplicates = duplicates(sql, service, key, offer);
+          if (reserved != 0
+              && sql.update(
+                      "UPDATE claims SET originals = ? WHERE id = ? AND session = ?",
+                      offer.originals,
+                      reserved,
+                      database.frame.session)
+                  == 1) {
+            return new Opened(List.of(), new Claim(reserved, duplicates));
+          }
+          List<Long> ids = Stream.generate(database.ids()::next).limit(earlier + 1L).toList();
+          long own = ids.get(earlier);
+          sql.batch(
               "INSERT INTO claims VALUES (?, ?, ?, ?, 0, ?)",
-              id,
-              key,
-              database.frame.node,
-              database.frame.session,
-              offer.originals);
-          return new Claim(id, duplicates(sql, service, key, offer));
+              ids,
+              id ->
+                  new Object[] {
+                    id,
+                    key,
+                    database.frame.node,
+                    database.frame.session,
+                    id == own ? offer.originals : new byte[0]
+                  });
+          return new Opened(ids.subList(0, earlier), new Claim(own, duplicates));
         });
   }
 
@@ -126,9 +203,9 @@ public final class Claims {
             verdict = Verdict.RECORDED; // A succession has found it in the bucket.
           } else if (recorded.isEmpty()
               || (uploaded == null && claim.duplicates.size() < offer.hashes.size())) {
-            verdict = abandon(sql, claim, Verdict.ABANDONED);
+            verdict = abandon(sql, key, claim.id, Verdict.ABANDONED);
           } else if (!duplicates(sql, service, key, offer).equals(claim.duplicates)) {
-            verdict = abandon(sql, claim, Verdict.OUTDATED);
+            verdict = abandon(sql, key, claim.id, Verdict.OUTDATED);
           } else {
             return record(sql, service.nowUs, key, offer, claim, uploaded);
           }
@@ -156,12 +233,18 @@ public final class Claims {
       stamp = database.ids().next();
       ChannelTable.arrive(sql, key, uploaded, stamp, nowUs);
       forgotten = memory.note(sql, uploaded, offer.hashes, offer.window, nowUs);
+    } else {
+      ChannelTable.alertSender(sql, key, database.ids().next());
     }
     return new Conclusion(Verdict.RECORDED, stamp, QueueEdits.queuedBytes(sql, key), forgotten);
   }
 
-  private Verdict abandon(Sql sql, Claim claim, Verdict verdict) throws SQLException {
-    sql.update("DELETE FROM claims WHERE id = ? AND session = ?", claim.id, database.frame.session);
+  /**
+   * The sender is told, since its status has stations with {@code in-order} wait for each claim.
+   */
+  private Verdict abandon(Sql sql, long key, long id, Verdict verdict) throws SQLException {
+    sql.update("DELETE FROM claims WHERE id = ? AND session = ?", id, database.frame.session);
+    ChannelTable.alertSender(sql, key, database.ids().next());
     return verdict;
   }
 

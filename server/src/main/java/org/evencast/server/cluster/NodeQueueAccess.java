@@ -37,7 +37,7 @@ public record NodeQueueAccess(
     Claims.Offer offer =
         new Claims.Offer(Map.of(object.name(), object.hash()), Map.of(), new byte[0], null);
     return claims
-        .open(offer)
+        .open(offer, claims.takePlace())
         .thenComposeAsync(
             claim -> {
               SealedObject copy = object.resentAs(claim.id());

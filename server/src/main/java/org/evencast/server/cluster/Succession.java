@@ -131,9 +131,13 @@ public final class Succession {
           database.ids().raiseAbove(id);
           long key = ChannelTable.ensure(sql, service, found.channel()).key();
           ChannelTable.arrive(sql, key, found.object(), database.ids().next(), service.nowUs);
-          new DuplicateMemory(key)
-              .forgetNames(
-                  sql, found.object().entries().stream().map(BundleIndex.Entry::name).toList(), id);
+          if (!found.object().isResent()) {
+            new DuplicateMemory(key)
+                .forgetNames(
+                    sql,
+                    found.object().entries().stream().map(BundleIndex.Entry::name).toList(),
+                    id);
+          }
           sql.update("UPDATE claims SET recorded = 1 WHERE id = ?", id);
           return found.object().files();
         });

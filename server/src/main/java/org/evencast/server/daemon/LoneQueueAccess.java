@@ -43,7 +43,7 @@ record LoneQueueAccess(Channel channel, ContentDirectory contents, StateDisk dis
       ContentWriter.write(contents, copy, content);
     } catch (IOException e) {
       channel.store.unrecorded().end(copy.id());
-      contents.remove(copy.id());
+      contents.remove(List.of(copy.id()));
       throw e;
     }
     return channel.feeder.queue.enqueue(List.of(copy));

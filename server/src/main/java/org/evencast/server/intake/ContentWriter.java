@@ -9,6 +9,8 @@ import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.evencast.common.bucket.Bucket;
 import org.evencast.common.files.Durability;
@@ -33,7 +35,12 @@ public final class ContentWriter {
       if (underItsName) {
         Files.setLastModifiedTime(file, FileTime.from(object.modifiedNs(), TimeUnit.NANOSECONDS));
       }
-      Durability.flushAll(TakenFiles.upTo(part, file));
+      Set<Path> unflushed = new LinkedHashSet<>(TakenFiles.upTo(part, file));
+      if (object.isResent()) {
+        unflushed.add(Files.write(to.resentMark(object.id()), new byte[0]));
+        unflushed.add(to.directory());
+      }
+      Durability.flushAll(unflushed);
       Files.move(part, underItsName ? to.files(object.id()) : to.fileOf(object), ATOMIC_MOVE);
       Durability.flushDirectory(to.directory());
     } finally {

@@ -56,7 +56,9 @@ final class Shipper implements InboxDrainer.Taker {
 
   private final Map<Lane, Slots> slots = new ConcurrentHashMap<>();
 
-  /** Lets one parcel be under way at a time, so that their ids are in the order of the inbox. */
+  /**
+   * Lets one parcel be under way at a time, so that they are recorded in the order of the inbox.
+   */
   private final Slots inOrder;
 
   private final Map<Object, CompletableFuture<?>> running = new ConcurrentHashMap<>();
@@ -120,6 +122,7 @@ final class Shipper implements InboxDrainer.Taker {
     long bytes = files.values().stream().mapToLong(InboxFile::size).sum();
     long ticket = underWay.begin(bytes);
     underWay.name(ticket, List.copyOf(files.keySet()));
+    Claims.Place place = claims.takePlace();
     Lane lane = Lane.of(bytes);
     Supervisor.follow(
         track(
@@ -132,6 +135,7 @@ final class Shipper implements InboxDrainer.Taker {
                                     () ->
                                         ship(
                                             ticket,
+                                            place,
                                             List.copyOf(files.values()),
                                             node.lanes().threads(lane)))))
             .thenRun(turns::wake));
@@ -183,7 +187,8 @@ final class Shipper implements InboxDrainer.Taker {
     return false;
   }
 
-  private CompletableFuture<?> ship(long ticket, List<InboxFile> files, Executor threads) {
+  private CompletableFuture<?> ship(
+      long ticket, Claims.Place place, List<InboxFile> files, Executor threads) {
     return CompletableFuture.supplyAsync(
             () ->
                 Parcel.read(
@@ -193,16 +198,17 @@ final class Shipper implements InboxDrainer.Taker {
             parcel -> {
               if (parcel.files.isEmpty()) {
                 underWay.end(ticket);
-                return CompletableFuture.completedFuture(true);
+                return claims.leave(place).thenApply(left -> true);
               }
-              return claim(ticket, parcel, threads);
+              return claim(ticket, place, parcel, threads);
             });
   }
 
-  private CompletableFuture<Boolean> claim(long ticket, Parcel parcel, Executor threads) {
+  private CompletableFuture<Boolean> claim(
+      long ticket, Claims.Place place, Parcel parcel, Executor threads) {
     Claims.Offer offer = parcel.offer(channel.config().duplicates());
     return claims
-        .open(offer)
+        .open(offer, place)
         .thenComposeAsync(
             claim -> {
               SealedObject object = upload(parcel, claim);
@@ -258,7 +264,7 @@ final class Shipper implements InboxDrainer.Taker {
       Claims.Verdict verdict, long ticket, Parcel parcel, Claims.Claim claim, Executor threads) {
     switch (verdict) {
       case OUTDATED -> {
-        return claim(ticket, parcel, threads);
+        return claim(ticket, claims.takePlace(), parcel, threads);
       }
       case RECORDED -> {
         CrashPoints.reach("node.recorded");

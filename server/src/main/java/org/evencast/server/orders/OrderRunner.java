@@ -148,7 +148,12 @@ public final class OrderRunner {
           queue
               .counters()
               .add(QueueCounter.FILES_WITHDRAWN, order.action() == Action.WITHDRAW ? files : 0);
-          editQueueAfter(page.get(page.size() - 1).id());
+          // Another order may have cut a bundle meanwhile, so what is left of it is looked at
+          // again.
+          boolean overtaken =
+              order.action() == Action.WITHDRAW
+                  && files < matches.stream().mapToLong(match -> match.files.size()).sum();
+          editQueueAfter(overtaken ? id : page.get(page.size() - 1).id());
         });
   }
 

@@ -28,8 +28,9 @@ public interface QueueStorage {
    *
    * @param queued what has not had its last pass
    * @param edits how often operators have changed the queue
+   * @param oldestClaim the lowest id that a node is yet to upload, or {@link QueueState#NONE}
    */
-  record Standing(Amount queued, long edits, boolean paused) {}
+  record Standing(Amount queued, long edits, boolean paused, long oldestClaim) {}
 
   Summary summary();
 

@@ -73,6 +73,7 @@ public final class SendQueue {
   private long dropped;
   private long edits;
   private boolean paused;
+  private long oldestClaim;
   private QueueState state;
 
   /**
@@ -103,6 +104,7 @@ public final class SendQueue {
     queued = summary.standing().queued();
     edits = summary.standing().edits();
     paused = summary.standing().paused();
+    oldestClaim = summary.standing().oldestClaim();
     sent = summary.sent();
     dropped = summary.dropped();
     if (edits == 0) {
@@ -138,6 +140,7 @@ public final class SendQueue {
     queued = stored.queued();
     edits = stored.edits();
     paused = stored.paused();
+    oldestClaim = stored.oldestClaim();
   }
 
   /**
@@ -344,13 +347,22 @@ public final class SendQueue {
     ObjectRow rester = resting.peek();
     long restingSinceUs = rester == null ? QueueState.NONE : rester.passedUs();
     long oldestId =
-        Stream.of(Line.SMALL, Line.MEDIUM, Line.LARGE)
+        Line.OF_FILES.stream()
             .map(line -> line(line).oldest())
             .filter(Objects::nonNull)
             .mapToLong(ObjectRow::id)
             .min()
             .orElse(QueueState.NONE);
     return new QueueState(
-        next, passed, retained, queued, sent, dropped, heads, restingSinceUs, paused, oldestId);
+        next,
+        passed,
+        retained,
+        queued,
+        sent,
+        dropped,
+        heads,
+        restingSinceUs,
+        paused,
+        Math.min(oldestId, oldestClaim));
   }
 }

@@ -41,7 +41,7 @@ public record ChannelStore(
         new UnrecordedObjects(ids),
         ids,
         new AtomicLong(),
-        new SqlQueueStorage(database, started.key()),
+        new SqlQueueStorage(database, started.key(), shared),
         database,
         shared);
   }

@@ -5,6 +5,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
@@ -17,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.evencast.common.files.DiskErrors;
 import org.evencast.common.files.Durability;
 import org.evencast.common.files.Utf8Paths;
@@ -30,12 +32,14 @@ import org.evencast.server.queue.SealedObject;
  * ID.bundle   a whole bundle, which makes ID/ a leftover
  * ID.zst      a compressed file or bundle, which makes ID/ a leftover too
  * ID.part     something half written
+ * resent-ID   marks a copy that an operator has asked for, which is no new version of its names
  * epoch       the stream's epoch
  * watermark   the id below which all was sent, and the count of numbers given
  * </pre>
  */
 public final class ContentDirectory implements ContentStore {
   private static final Pattern ENTRY = Pattern.compile("(\\d{1,18})(\\.bundle|\\.zst|\\.part|)");
+  private static final String RESENT = "resent-";
   private static final Pattern NUMBERS = Pattern.compile("\\d{1,18}( \\d{1,18})*\n");
 
   /** What an entry of the directory is. */
@@ -83,6 +87,10 @@ public final class ContentDirectory implements ContentStore {
     return directory.resolve(id + ".part");
   }
 
+  public Path resentMark(long id) {
+    return directory.resolve(RESENT + id);
+  }
+
   /** The file that holds an object. */
   public Path fileOf(SealedObject object) {
     if (object.isCompressed()) {
@@ -109,6 +117,9 @@ public final class ContentDirectory implements ContentStore {
     // Content that came back after a power cut would stay for good, or be queued again.
     restore();
     Durability.flushDirectory(directory);
+    for (long id : ids) {
+      Files.deleteIfExists(resentMark(id));
+    }
   }
 
   @Override
@@ -159,6 +170,20 @@ public final class ContentDirectory implements ContentStore {
     }
     entries.sort(Comparator.comparingLong(Entry::id));
     return entries;
+  }
+
+  /** The ids that have a {@link #resentMark}. */
+  List<Long> resent() throws IOException {
+    try (Stream<Path> paths = Files.list(directory)) {
+      return paths
+          .map(path -> path.getFileName().toString())
+          .filter(name -> name.startsWith(RESENT) && name.matches(RESENT + "\\d{1,18}"))
+          .map(name -> Long.parseLong(name.substring(RESENT.length())))
+          .sorted()
+          .toList();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
   long epoch() throws IOException {

@@ -39,14 +39,12 @@ public record LocalStore(ChannelStore queue, ContentDirectory contents, StateDis
 
   /** Whether the object is safely in the store, or has been. */
   public boolean holds(long id) {
-    return Files.exists(contents.bundle(id))
-        || Files.exists(contents.compressed(id))
-        || Files.exists(contents.files(id))
-        || queue.database().call(sql -> isRecorded(sql, id));
+    return isStored(id) || queue.database().call(sql -> isRecorded(sql, id));
   }
 
   /** Clears away what a crash has left, and returns the entries that still have to be recorded. */
   public List<ContentDirectory.Entry> recover() throws IOException {
+    forgetUnrecordedCopies();
     long sentBelow = contents.watermark().sentBelow();
     List<ContentDirectory.Entry> entries = contents.list();
     Set<Long> packed =
@@ -81,6 +79,30 @@ public record LocalStore(ChannelStore queue, ContentDirectory contents, StateDis
       }
     }
     return unsent;
+  }
+
+  /**
+   * Only its row knows which version a resent copy is. Queued as a new file, it could replace a
+   * later one. A mark whose content has gone is removed too.
+   */
+  private void forgetUnrecordedCopies() throws IOException {
+    List<Long> marked = contents.resent();
+    marked.forEach(ids()::raiseAbove);
+    List<Long> stale = new ArrayList<>();
+    for (long id : marked) {
+      if (!isStored(id) || !queue.database().call(sql -> isRecorded(sql, id))) {
+        stale.add(id);
+      }
+    }
+    if (!stale.isEmpty()) {
+      contents.remove(stale);
+    }
+  }
+
+  private boolean isStored(long id) {
+    return Files.exists(contents.bundle(id))
+        || Files.exists(contents.compressed(id))
+        || Files.exists(contents.files(id));
   }
 
   private static List<ContentDirectory.Entry> withoutRows(

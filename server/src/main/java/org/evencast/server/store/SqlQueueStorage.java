@@ -18,6 +18,7 @@ import org.evencast.common.db.Work;
 import org.evencast.server.queue.Line;
 import org.evencast.server.queue.ObjectRow;
 import org.evencast.server.queue.ObjectStage;
+import org.evencast.server.queue.QueueState;
 import org.evencast.server.queue.QueueState.Amount;
 import org.evencast.server.queue.QueueStorage;
 import org.evencast.server.queue.Retention;
@@ -34,11 +35,14 @@ import org.jspecify.annotations.Nullable;
 public final class SqlQueueStorage implements QueueStorage {
   private final Transactions database;
   private final long channel;
+  private final boolean shared;
 
   /** That of the transaction at hand. */
   private @Nullable Sql transaction;
 
-  public SqlQueueStorage(Transactions database, long channel) {
+  /** {@code shared} says that the database is a cluster's. */
+  public SqlQueueStorage(Transactions database, long channel, boolean shared) {
+    this.shared = shared;
     this.database = database;
     this.channel = channel;
   }
@@ -73,13 +77,20 @@ public final class SqlQueueStorage implements QueueStorage {
   @Override
   public Standing standing() {
     String query =
-        "SELECT sum(objects), sum(files), sum(bytes), max(edits), max(paused) FROM channels"
-            + " LEFT JOIN totals ON channel = id AND "
+        "SELECT sum(objects), sum(files), sum(bytes), max(edits), max(paused), "
+            + (shared ? "(SELECT min(id) FROM claims WHERE recorded = 0 AND channel = ?)" : "0")
+            + " FROM channels LEFT JOIN totals ON channel = id AND "
             + StoreSchema.IS_UNFINISHED
             + " WHERE id = ?";
     Sql.RowMapper<Standing> standing =
-        row -> new Standing(amountOf(row), row.getLong(4), row.getLong(5) != 0);
-    return run(sql -> sql.query(query, standing, channel)).get(0);
+        row ->
+            new Standing(
+                amountOf(row),
+                row.getLong(4),
+                row.getLong(5) != 0,
+                row.getLong(6) == 0 ? QueueState.NONE : row.getLong(6));
+    Object[] arguments = shared ? new Object[] {channel, channel} : new Object[] {channel};
+    return run(sql -> sql.query(query, standing, arguments)).get(0);
   }
 
   @Override
