@@ -74,12 +74,12 @@ class InOrderTest {
 
   @Test
   void whatWaitsOutlastsAKillAndAStopWithNoReturnPath() throws Exception {
-    Node server = bed.server("rate = '100 kb/s'").channel("data");
+    Node server = bed.server("rate = '2 Mb/s'").channel("data");
     Node client = bed.client("north", "nack = false").subscribe("*", IN_ORDER);
     server.startServer();
     Child first = client.spawn();
     first.awaitReady();
-    server.submit("data", numbered("endless", 1, 5_000_000));
+    server.submit("data", numbered("endless", 1, 30_000_000));
     List<WorkloadFile> sent = new ArrayList<>(server.submit("data", numbered("epilogue", 1, 1000)));
     Testbed.until("a checkpoint", () -> smallCheckpoints(client) == 1);
     sent.addAll(server.submit("data", numbered("marker", 1, 0)));
