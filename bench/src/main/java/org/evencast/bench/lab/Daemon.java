@@ -170,7 +170,8 @@ public final class Daemon {
 
   /** Starts a command such as {@code files --json} with this daemon's configuration. */
   public Job command(String name, Object... arguments) {
-    List<Object> words = new ArrayList<>(List.of(name, "-c", role + ".toml"));
+    List<Object> words = new ArrayList<>(List.of(name.split(" ", -1)));
+    words.addAll(List.of("-c", role + ".toml"));
     words.addAll(List.of(arguments));
     return host.evencast(commandEnvironment(), words.toArray());
   }

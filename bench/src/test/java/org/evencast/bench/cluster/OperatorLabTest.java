@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,8 +68,8 @@ class OperatorLabTest {
       Job refused = a.command("move-state", "--to", "cluster");
       assertThat(refused.awaitExit()).isOne();
 
-      assertThat(a.job().stop()).isZero();
-      centre.awaitSending(b);
+      aStandbysOrdersAreFollowedAndOutlastTheSender(a, b, centre);
+
       stopInMidFile(b, "second-archive");
       assertThat(a.command("move-state", "--to", "alone").awaitSuccess())
           .doesNotContain("new stream");
@@ -77,7 +78,8 @@ class OperatorLabTest {
       deliver(lone, files("after", 1, 1000));
 
       Daemon last = lone;
-      String all = "delivered +" + offered.size() + " files";
+      int deliveries = offered.size() + 1; // One was resent.
+      String all = "delivered +" + deliveries + " files";
       lab.await(
           "the receipts from every stage",
           () ->
@@ -97,8 +99,12 @@ class OperatorLabTest {
         ledger.add(new ObjectMapper().readTree(line));
       }
       assertThat(ledger)
-          .hasSize(offered.size())
-          .allMatch(row -> row.get("state").asText().equals("delivered"));
+          .filteredOn(row -> row.get("state").asText().equals("delivered"))
+          .hasSize(deliveries);
+      assertThat(ledger)
+          .filteredOn(row -> !row.get("state").asText().equals("delivered"))
+          .extracting(row -> row.get("name").asText() + " " + row.get("state").asText())
+          .containsExactly("wrong-0 withdrawn");
       assertThat(ledger.stream().map(row -> row.get("epoch").asLong()).distinct()).hasSize(1);
       assertThat(a.job().log() + b.job().log())
           .doesNotContain(centre.database.primary().password(), centre.bucket.minio.secretKey());
@@ -145,6 +151,34 @@ class OperatorLabTest {
       assertThat(browser.complaints()).isEmpty();
       assertThat(browser.text("body")).doesNotContain(centre.database.primary().password());
     }
+  }
+
+  private void aStandbysOrdersAreFollowedAndOutlastTheSender(
+      Daemon sender, Daemon standby, Centre centre) throws IOException {
+    assertThat(order(standby, "pause").awaitSuccess()).contains("Paused.");
+    standby.submit("data", files("wrong", 1, 1000));
+    offered.addAll(standby.submit("data", files("held", 2, 1000)));
+    lab.await("a backlog", () -> sender.metric("queue_files") == 3);
+    Files.delete(station.incoming("data").resolve("large-0"));
+    Job withdrawal = order(standby, "withdraw", "wrong-*");
+    Job resending = order(standby, "resend", "large-0");
+    assertThat(withdrawal.awaitSuccess()).contains("Withdrew 1 file.");
+    assertThat(resending.awaitSuccess()).contains("Queued 1 file again.");
+
+    sender.job().kill();
+    centre.awaitSending(standby);
+    lab.await("the dead node to be missed", () -> standby.metric("standbys") == 0);
+    assertThat(standby.metric("paused")).isOne();
+    assertThat(standby.metric("queue_files")).isEqualTo(4);
+    assertThat(station.incoming("data").resolve("held-0")).doesNotExist();
+    assertThat(order(standby, "resume").awaitSuccess()).contains("Resumed.");
+    lab.awaitFiles(offered, station.incoming("data"));
+  }
+
+  private static Job order(Daemon node, String order, String... patterns) {
+    return node.command(
+        "queue " + order,
+        Stream.concat(Stream.of("--channel", "data"), Stream.of(patterns)).toArray());
   }
 
   /** Leaves one file partly sent, and another in the queue. */
