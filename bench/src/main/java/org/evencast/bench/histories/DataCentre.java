@@ -35,6 +35,8 @@ final class DataCentre implements AutoCloseable {
 
   final List<ServerSite> nodes = new ArrayList<>();
   final Producer producer;
+  final QueueOperator operator;
+  final QueueChecker queue;
 
   /** Null for a lone server. */
   final @Nullable ClusterServers servers;
@@ -61,6 +63,8 @@ final class DataCentre implements AutoCloseable {
     }
     servers = plan.isCluster() ? new ClusterServers(world) : null;
     producer = new Producer(world, dice, plan, nodes.stream().map(node -> node.machine).toList());
+    operator = new QueueOperator(world, dice, plan, this);
+    queue = new QueueChecker(world, plan, this);
     if (plan.signed()) {
       entitleAllBut(-1);
     }
@@ -230,7 +234,7 @@ final class DataCentre implements AutoCloseable {
               dice.oneOf(List.of(1280, 4000, 8000)),
               dice.oneOf(List.of(8, 16, 128)),
               dice.oneOf(List.of("auto", "auto", "0%", "20%"))));
-      text.append(channel.policy());
+      text.append(channel.policy()).append("order = \"" + channel.order() + "\"\n");
       if (plan.duplicates()) {
         text.append("duplicates = \"%d s\"\n".formatted(DUPLICATES.toSeconds()));
       }

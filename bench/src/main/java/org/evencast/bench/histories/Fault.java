@@ -30,6 +30,10 @@ enum Fault {
   LOST_DATABASE(0.2),
   RELOAD,
   KEY_CHANGE(2),
+
+  /** An operator pauses a channel, and withdraws, expedites and resends files. */
+  ORDERS(3),
+
   LYING_CACHE,
   /** A station's command, bucket or broker is away, slow or flaky, or refuses files. */
   FAILING_TARGET(2),

@@ -136,6 +136,10 @@ final class History {
     scheduleFilesAndFaults();
     awaitRecovery(() -> unsettledDaemon(0));
     ambush.end();
+    server.operator.resumeWhatCameBack();
+    for (StationSite station : stations) {
+      station.stopFiltering();
+    }
     server.producer.oneOnEachChannel();
     awaitRecovery(recovery::firstComplaint);
     if (dice.chance(0.5)) {
@@ -192,12 +196,15 @@ final class History {
   private void checkLedgersAndLimits() throws IOException {
     List<FileListing.File> listing = server.listing();
     limits.checkQueues(listing);
+    server.queue.check(listing);
     for (StationSite station : stations) {
       limits.check(station);
       receipts.checkClaims(station, listing);
       if (station.isUp()) {
         List<LedgerChecker.Entry> ledger =
             LedgerChecker.check(world, station, server.producer.products().keySet());
+        station.order.check(ledger);
+        station.alarm.check(ledger);
         if (!server.wentBack()) {
           LedgerChecker.checkWriteOffs(world, station, ledger, listing);
         }

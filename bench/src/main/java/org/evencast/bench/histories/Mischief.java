@@ -101,6 +101,7 @@ final class Mischief {
       case LOST_DATABASE -> node.kill(() -> loseDatabase(node));
       case RELOAD -> site.reload();
       case KEY_CHANGE -> changeKeys(lastsNs);
+      case ORDERS -> server.operator.work(lastsNs);
       case LYING_CACHE -> {
         // Stations ask it for the rest of a file when a link fails in the middle of one.
         cache.lieUntil(untilNs);

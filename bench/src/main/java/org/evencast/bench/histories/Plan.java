@@ -33,7 +33,8 @@ record Plan(
    *
    * @param policy its lines of TOML about retention, expiry and repeats
    */
-  record Channel(String name, int index, boolean restricted, long queueBytes, String policy) {
+  record Channel(
+      String name, int index, boolean restricted, long queueBytes, String policy, String order) {
     boolean expires() {
       return policy.contains("max-age");
     }
@@ -78,6 +79,9 @@ record Plan(
    * @param joinsLate whether it first starts among the faults, and then wants all that is retained
    * @param destinationApart whether its destination is on another disk than its state
    * @param cramped whether its limits are so small that they are reached
+   * @param routed whether routes sort its files, which then get the time of their arrival
+   * @param inOrderSeconds 0 if it keeps no order
+   * @param choosy whether it leaves out a channel, and some files until the faults are over
    */
   record Station(
       String name,
@@ -86,7 +90,10 @@ record Plan(
       Use use,
       boolean joinsLate,
       boolean destinationApart,
-      boolean cramped) {}
+      boolean cramped,
+      boolean routed,
+      int inOrderSeconds,
+      boolean choosy) {}
 
   static final int MOST_STATIONS = 4;
 
@@ -132,7 +139,13 @@ record Plan(
             + (dice.chance(0.15) ? "max-age = \"1 s\"\n" : "")
             + (dice.chance(0.15) ? "repeat = 1\nrepeat-after = \"3 s\"\n" : "");
     long queueBytes = dice.chance(0.2) ? 100_000 : 1_000_000_000;
-    return new Channel("channel-" + index, index, signed && dice.chance(0.6), queueBytes, policy);
+    return new Channel(
+        "channel-" + index,
+        index,
+        signed && dice.chance(0.6),
+        queueBytes,
+        policy,
+        dice.oneOf(List.of("by-size", "by-size", "newest", "queued")));
   }
 
   private static Station drawStation(Dice dice, int index, boolean catchUp) {
@@ -148,6 +161,9 @@ record Plan(
         dice.oneOf(List.of(Use.values())),
         dice.chance(0.1),
         dice.chance(0.35),
-        dice.chance(0.15));
+        dice.chance(0.15),
+        dice.chance(0.3),
+        dice.oneOf(List.of(0, 0, 0, 3, 20)),
+        dice.chance(0.2));
   }
 }

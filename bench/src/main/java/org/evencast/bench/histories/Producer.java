@@ -63,7 +63,10 @@ final class Producer {
 
   /** Writes a few files, or many, into one inbox. */
   void burst() throws IOException {
-    String channel = dice.oneOf(plan.channels()).name();
+    burst(dice.oneOf(plan.channels()).name());
+  }
+
+  void burst(String channel) throws IOException {
     boolean careless = dice.chance(0.3);
     // Each of these is too large for a bundle, and so many are flushed in another way.
     boolean segments = largeBytes == 0 && dice.chance(0.02);
@@ -185,6 +188,7 @@ final class Producer {
     if (Files.exists(file) || products.putIfAbsent(product.key, product) != null) {
       return;
     }
+    product.writtenNs = world.events.now();
     world.note("producer: " + product + (careless ? ", unflushed" : ""));
     Files.createDirectories(file.getParent());
     if (dice.chance(0.1)) {
@@ -198,6 +202,7 @@ final class Producer {
 
   private void renameIn(Product product, Path file, boolean careless) throws IOException {
     Path draft = Files.write(file.resolveSibling(".draft"), product.content);
+    product.modified.add(Files.getLastModifiedTime(draft));
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     if (careless) {
       unflushed.put(product, machineFor(product.key.name()).files.inode(file));
@@ -216,6 +221,7 @@ final class Producer {
     int to = Math.min(product.content.length, from + 1 + product.content.length / 3);
     try (FileChannel out = FileChannel.open(file, StandardOpenOption.WRITE)) {
       out.write(ByteBuffer.wrap(product.content, from, to - from), from);
+      product.modified.add(Files.getLastModifiedTime(file));
     } catch (NoSuchFileException e) {
       world.fail("partial file: " + product + " was taken while it was being written");
     }

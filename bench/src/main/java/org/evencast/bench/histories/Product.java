@@ -1,5 +1,9 @@
 package org.evencast.bench.histories;
 
+import java.nio.file.attribute.FileTime;
+import java.util.HashSet;
+import java.util.Set;
+
 /** One version of one name, as a producer has written it. */
 final class Product {
   /** A ledger and a listing tell products apart by this, so no two have the same. */
@@ -10,6 +14,12 @@ final class Product {
 
   /** Later versions have higher ones. */
   final int serial;
+
+  /** When its producer began to write it. No station can have had it before. */
+  long writtenNs;
+
+  /** The modification times that it has had in an inbox. */
+  final Set<FileTime> modified = new HashSet<>();
 
   /** False once it may be gone through no fault of the server's, as when a backup lacks it. */
   boolean owed = true;

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.evencast.bench.simdisk.Inode;
 import org.evencast.bench.simdisk.NameChange;
 import org.evencast.bench.simhost.World;
+import org.evencast.server.orders.QueueOrder.Action;
 
 /** Watches one station's destination: nothing wrong, partial, doubled or older may appear there. */
 final class PublishChecker {
@@ -28,10 +29,12 @@ final class PublishChecker {
   private final World world;
   private final String station;
   private final DataCentre server;
+  private final OrderChecker order;
   private final List<Appearance> appearances = new ArrayList<>();
   private boolean restored;
 
-  PublishChecker(World world, String station, DataCentre server) {
+  PublishChecker(World world, String station, DataCentre server, OrderChecker order) {
+    this.order = order;
     this.world = world;
     this.station = station;
     this.server = server;
@@ -60,7 +63,9 @@ final class PublishChecker {
           "partial file: " + station + " published " + product + ", which a power cut would tear");
     }
     for (Appearance earlier : standing().filter(earlier -> !earlier.forgotten).toList()) {
-      if (earlier.product.equals(product) && !product.mayRepeat) {
+      if (earlier.product.equals(product)
+          && !product.mayRepeat
+          && timesPublished(product) > server.queue.timesOrdered(Action.RESEND, product.key)) {
         world.fail("doubled file: " + station + " published " + product + " again");
       } else if (earlier.product.isVersionOf(product)
           && earlier.product.serial > product.serial
@@ -69,6 +74,7 @@ final class PublishChecker {
             "older file: " + station + " published " + product + " after " + earlier.product);
       }
     }
+    order.appeared(product);
     appearances.add(new Appearance(product, rename));
   }
 
@@ -103,6 +109,10 @@ final class PublishChecker {
   /** What has appeared and was not taken back by a power cut, in its order. */
   List<Product> products() {
     return standing().map(file -> file.product).toList();
+  }
+
+  long timesPublished(Product product) {
+    return standing().filter(file -> !file.forgotten && file.product.equals(product)).count();
   }
 
   long count() {

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,8 +14,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.evencast.bench.simhost.World;
+import org.evencast.client.ledger.CauseTexts;
 import org.evencast.client.ledger.FileState;
+import org.evencast.server.orders.QueueOrder.Action;
 import org.evencast.server.store.FileListing;
 
 /** Says what is still amiss after the faults have stopped. A history ends well once nothing is. */
@@ -62,11 +66,17 @@ final class RecoveryChecker {
     Set<Product.Key> listed = new HashSet<>();
     for (FileListing.File file : listing) {
       Product product = server.producer.products().get(DataCentre.keyOf(file));
-      if (product == null || (!listed.add(product.key) && !product.mayRepeat)) {
+      if (product == null
+          || (!product.mayRepeat
+              && copies(product, listing).count()
+                  > 1 + server.queue.timesOrdered(Action.RESEND, product.key))) {
         return Optional.of("false listing: the server lists a file too many: " + file);
       }
+      listed.add(product.key);
       boolean excused = file.state().equals("unreadable") && (product.damaged || !product.owed);
-      if (!excused && (!List.of("sent", "expired").contains(file.state()) || file.file() == null)) {
+      if (!excused
+          && (!List.of("sent", "expired", FileListing.WITHDRAWN).contains(file.state())
+              || file.file() == null)) {
         return Optional.of("not sent: " + file);
       }
     }
@@ -74,6 +84,59 @@ final class RecoveryChecker {
         .filter(product -> product.owed && !listed.contains(product.key))
         .findFirst()
         .map(product -> "silent loss: the server does not list " + product);
+  }
+
+  /** A withdrawn file is no copy, since its producer may bring it again. */
+  private static Stream<FileListing.File> copies(Product product, List<FileListing.File> listing) {
+    return listing.stream()
+        .filter(
+            file ->
+                DataCentre.keyOf(file).equals(product.key)
+                    && !file.state().equals(FileListing.WITHDRAWN));
+  }
+
+  /**
+   * A withdrawn file is recorded as such and not published, and a resent one is published again.
+   */
+  private Optional<String> aboutOrders(
+      StationSite station,
+      FileListing.File file,
+      List<LedgerChecker.Entry> rows,
+      List<FileListing.File> listing) {
+    Product product =
+        Objects.requireNonNull(server.producer.products().get(DataCentre.keyOf(file)));
+    if (server.wentBack() || station.published.wasRestored()) {
+      return Optional.empty();
+    }
+    boolean withdrawn = file.state().equals(FileListing.WITHDRAWN);
+    for (LedgerChecker.Entry entry : rows) {
+      FileState state = entry.row().state();
+      if (state == (withdrawn ? FileState.EXPIRED : FileState.WITHDRAWN)) {
+        return Optional.of(
+            "false ledger: " + station.machine.name + " has " + entry + " for " + file);
+      }
+    }
+    long times = station.published.timesPublished(product);
+    boolean isOnlyVersion =
+        server.producer.products().values().stream().filter(product::isVersionOf).count() == 1;
+    long owed =
+        isOnlyVersion && !product.damaged && station.plan.asking() != Plan.Asking.NOT_AT_ALL
+            ? copies(product, listing)
+                .filter(copy -> copy.retained() && copy.state().equals("sent"))
+                .count()
+            : 0;
+    if (times > copies(product, listing).count()) {
+      return Optional.of("order not followed: " + station.machine.name + " has published " + file);
+    }
+    return times < owed
+        ? Optional.of(
+            NOT_DELIVERED
+                + station.machine.name
+                + " lacks a copy of "
+                + file
+                + "; its ledger has "
+                + rows)
+        : Optional.empty();
   }
 
   private Optional<String> aboutStation(StationSite station, List<FileListing.File> listing)
@@ -88,6 +151,9 @@ final class RecoveryChecker {
     }
     List<Product> published = station.published.products();
     for (FileListing.File file : listing) {
+      if (!station.follows(file.channel())) {
+        continue;
+      }
       Product product =
           Objects.requireNonNull(server.producer.products().get(DataCentre.keyOf(file)));
       boolean arrived =
@@ -108,6 +174,10 @@ final class RecoveryChecker {
       if (!arrived && !station.plan.joinsLate() && !admitsLack(ledger, rows, file)) {
         return Optional.of("silent loss: " + name + " lacks " + file + "; its ledger has " + rows);
       }
+      Optional<String> complaint = aboutOrders(station, file, rows, listing);
+      if (complaint.isPresent()) {
+        return complaint;
+      }
     }
     return aboutDestination(station, published, ledger);
   }
@@ -117,8 +187,9 @@ final class RecoveryChecker {
     return rows.stream()
             .anyMatch(
                 entry ->
-                    entry.row().state() == FileState.LOST
-                        || entry.row().state() == FileState.EXPIRED)
+                    EnumSet.of(FileState.LOST, FileState.EXPIRED, FileState.WITHDRAWN)
+                            .contains(entry.row().state())
+                        || CauseTexts.FILTERED.equals(entry.row().cause()))
         || ledger.stream()
             .anyMatch(
                 entry ->
@@ -148,7 +219,7 @@ final class RecoveryChecker {
     for (Product product : published) {
       latest.put(
           station.machine.files.getPath(
-              StationSite.DESTINATION, product.key.channel(), product.key.name()),
+              station.shelves.pathOf(product.key.channel(), product.key.name())),
           product);
       if (!station.published.wasRestored() && !recorded.contains(product.key)) {
         return Optional.of(

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.evencast.bench.simdisk.Inode;
 import org.evencast.bench.simdisk.NameChange;
 import org.evencast.bench.simdisk.Volume;
 import org.evencast.bench.simhost.Machine;
@@ -36,6 +37,8 @@ final class StationSite extends Site<Client> {
   static final String DESTINATION = DATA + "/incoming";
   static final long DATABASE_BYTES = 1_000_000;
 
+  private static final String LEFT_OUT = "channel-2";
+
   private static final List<String> GIVEN_UP =
       Stream.of(
               Cause.INCOMPLETE_LIMIT,
@@ -49,16 +52,21 @@ final class StationSite extends Site<Client> {
   final Plan.Station plan;
   final PublishChecker published;
   final FileUser user;
+  final Shelves shelves;
+  final OrderChecker order;
+  final AlarmChecker alarm;
 
   /** Null unless it forwards its files. */
   final @Nullable ForwardChecker forwarded;
 
   private final Plan service;
+  private final Producer producer;
   private final Machine cache;
   private final @Nullable Volume dataDisk;
   private int deadlineSeconds = 60;
   private int retries;
   private boolean unmounted;
+  private boolean filtering;
 
   StationSite(
       World world, Dice dice, Plan service, Plan.Station plan, DataCentre server, Machine cache)
@@ -67,7 +75,12 @@ final class StationSite extends Site<Client> {
     this.service = service;
     this.plan = plan;
     this.cache = cache;
-    published = new PublishChecker(world, plan.name(), server);
+    shelves = new Shelves(plan.routed());
+    order = new OrderChecker(world, service, plan, server.queue);
+    alarm = new AlarmChecker(world, service, this);
+    filtering = plan.choosy() && plan.asking() != Plan.Asking.NOT_AT_ALL;
+    producer = server.producer;
+    published = new PublishChecker(world, plan.name(), server, order);
     user = new FileUser(world, dice, machine, plan.use());
     forwarded =
         plan.use() == Plan.Use.FORWARDED
@@ -109,14 +122,18 @@ final class StationSite extends Site<Client> {
   /**
    * Runs "evencast refetch" for the files that a station gives up by its own rules, whatever the
    * server retains: at one of its limits, at the end of its repair budget, or after three false
-   * copies.
+   * copies. It also asks for those that were filtered.
    */
   void refetchWhatItGaveUp() throws IOException {
     Path state = machine.files.getPath(STATE);
     try (LedgerReader reader = LedgerReader.open(state)) {
       List<LedgerRow> rows = new ArrayList<>();
       reader.forEach((stream, row) -> rows.add(row));
-      rows.removeIf(row -> row.state() != FileState.LOST || !GIVEN_UP.contains(row.cause()));
+      rows.removeIf(
+          row ->
+              row.state() == FileState.FILTERED
+                  ? !CauseTexts.FILTERED.equals(row.cause())
+                  : (row.state() != FileState.LOST || !GIVEN_UP.contains(row.cause())));
       if (!rows.isEmpty() && plan.asking() != Plan.Asking.NOT_AT_ALL) {
         world.note(machine.name + " is asked to refetch " + rows.size() + " rows");
         new RefetchRequests(state).submit(reader.stationId(), rows, dice.random());
@@ -154,8 +171,27 @@ final class StationSite extends Site<Client> {
     }
   }
 
+  boolean follows(String channel) {
+    return !(plan.choosy() && channel.equals(LEFT_OUT));
+  }
+
+  /** From now on it wants the files that it has filtered. */
+  void stopFiltering() throws IOException {
+    if (filtering) {
+      filtering = false;
+      reload();
+    }
+  }
+
+  boolean hasAlarm() throws IOException {
+    List<String> all = new ArrayList<>();
+    call((client, host) -> all.addAll(client.problems()));
+    return all.stream().anyMatch(AlarmChecker::isAlarm);
+  }
+
   @Override
   Client launch(SimProcess host) throws IOException {
+    alarm.started();
     return Client.start(host, settings(host), new ClientOptions());
   }
 
@@ -174,7 +210,7 @@ final class StationSite extends Site<Client> {
 
   @Override
   List<String> problems(Client client) {
-    return client.problems();
+    return client.problems().stream().filter(line -> !AlarmChecker.isAlarm(line)).toList();
   }
 
   @Override
@@ -185,20 +221,36 @@ final class StationSite extends Site<Client> {
   @Override
   void afterPowerCut() {
     published.checkWhole();
+    alarm.forgetAlarm();
   }
 
   private void onNewName(Path path, NameChange change) {
-    if (path.startsWith(DESTINATION) && !path.toString().contains("/.evencast-")) {
-      if (unmounted) {
+    Shelves.Found file = shelves.read(path).orElse(null);
+    if (file != null) {
+      checkSorting(path, file, change.inode());
+      if (unmounted && path.startsWith(DATA)) {
         world.fail(
             "silent loss: " + machine.name + " published " + path + " beneath its unmounted disk");
       }
-      Path relative = Path.of(DESTINATION).relativize(path);
-      published.appeared(
-          relative.getName(0).toString(),
-          relative.subpath(1, relative.getNameCount()).toString(),
-          change);
+      published.appeared(file.channel(), file.name(), change);
       user.appeared(path.toString());
+    }
+  }
+
+  private void checkSorting(Path path, Shelves.Found file, Inode inode) {
+    if (!path.toString().equals(shelves.pathOf(file.channel(), file.name()))
+        || !follows(file.channel())) {
+      world.fail("wrong place: " + machine.name + " published " + path);
+    }
+    Product product =
+        producer.products().get(new Product.Key(file.channel(), file.name(), inode.bytes().length));
+
+    if (product != null && product.modified.contains(inode.modified()) == plan.routed()) {
+      world.fail(
+          "wrong time: " + machine.name + " published " + path + " as of " + inode.modified());
+    }
+    if (Shelves.isMap(file.name())) {
+      alarm.appeared();
     }
   }
 
@@ -241,6 +293,10 @@ final class StationSite extends Site<Client> {
     lines.add("channel = \"*\"");
     lines.add("directory = \"" + DESTINATION + "/{channel}\"");
     lines.add("deadline = \"" + deadlineSeconds + " s\"");
+    lines.add("in-order = \"" + plan.inOrderSeconds() + " s\"");
+    lines.add("mtime = \"" + (plan.routed() ? "arrival" : "original") + "\"");
+    lines.add(plan.choosy() ? "except = \"" + LEFT_OUT + "\"" : "");
+    lines.add(filtering ? "exclude = \"2021/*\"" : "");
     if (plan.use().hasCommand()) {
       lines.add("on-file = [\"decode\", \"{channel}\", \"{name}\", \"{size}\", \"{path}\"]");
       lines.add("on-file-retry = \"5 s\"\nretain = \"2 s\"");
@@ -248,6 +304,7 @@ final class StationSite extends Site<Client> {
     if (forwarded != null) {
       lines.add(forwarded.settings(deadlineSeconds));
     }
+    lines.add(shelves.toml());
     return ClientSettings.read(
         ConfigFile.parse(String.join("\n", lines), host.files.getPath("/etc/client.toml")));
   }

@@ -1,6 +1,7 @@
 package org.evencast.bench.simdisk;
 
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -87,5 +88,9 @@ public final class Inode {
   void touch(Instant now) {
     modified = now;
     changed = now;
+  }
+
+  public FileTime modified() {
+    return FileTime.from(modified);
   }
 }
