@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 record OutboxEntry(String path, int superseded, List<String> refusing) {
   private static final Logger LOG = LoggerFactory.getLogger(OutboxEntry.class);
 
-  /** Makes the delivery owed to each target that has room. Its own {@code target} is ignored. */
+  /** Makes the delivery owed to each target that has room. The target that it names is ignored. */
   static OutboxEntry make(Outbox outbox, OwedFile delivery, List<Registered> targets, int limit)
       throws SQLException {
     int superseded = 0;
