@@ -18,7 +18,7 @@ class MqttBrokerTest {
 
   @Test
   void beginsWithTlsIfAskedSoThatNoPasswordTravelsInTheClear() throws Exception {
-    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+    try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         MqttBroker broker =
             new MqttBroker(
                 new BrokerAddress(
