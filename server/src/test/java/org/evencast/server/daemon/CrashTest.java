@@ -70,13 +70,14 @@ class CrashTest extends Site {
     inbox = foreign;
     crashAndFinish(point);
     try (Stream<Path> left = Files.list(inbox)) {
-      assertThat(left).allMatch(path -> path.endsWith("deep"));
+      assertThat(left).allMatch(path -> path.endsWith("tree"));
     }
   }
 
   private void crashAndFinish(String point) throws Exception {
     offer("small", 5, 500);
-    offer("deep/large", 2, 70_000);
+    // Later also by name, which decides between equal times, so that it is flushed by itself.
+    offer("tree/large", 2, 70_000);
     crash(point, "");
     start("", "");
     assertEachArrivesOnce();
