@@ -8,6 +8,7 @@ import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.evencast.api.SettingsException;
@@ -41,32 +42,33 @@ import picocli.CommandLine.ParameterException;
     description = "Delivers files to many sites over evenly paced, FEC-coded IP multicast.",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
-    versionProvider = Main.Version.class,
-    subcommands = {
-      ServerCommand.class,
-      SendCommand.class,
-      SubmitCommand.class,
-      DemoCommand.class,
-      ClientCommand.class,
-      ReceiveCommand.class,
-      RelayCommand.class,
-      StatusCommand.class,
-      CheckCommand.class,
-      ReloadCommand.class,
-      QueueCommand.class,
-      HandoverCommand.class,
-      MoveStateCommand.class,
-      DoctorCommand.class,
-      ProbeCommand.class,
-      ImportTellicastCommand.class,
-      FilesCommand.class,
-      ReportCommand.class,
-      RefetchCommand.class,
-      OutboxCommand.class,
-      KeygenCommand.class,
-      CommandLine.HelpCommand.class,
-    })
+    versionProvider = Main.Version.class)
 public final class Main {
+  private static final List<Class<?>> SUBCOMMANDS =
+      List.of(
+          ServerCommand.class,
+          SendCommand.class,
+          SubmitCommand.class,
+          DemoCommand.class,
+          ClientCommand.class,
+          ReceiveCommand.class,
+          RelayCommand.class,
+          StatusCommand.class,
+          CheckCommand.class,
+          ReloadCommand.class,
+          QueueCommand.class,
+          HandoverCommand.class,
+          MoveStateCommand.class,
+          DoctorCommand.class,
+          ProbeCommand.class,
+          ImportTellicastCommand.class,
+          FilesCommand.class,
+          ReportCommand.class,
+          RefetchCommand.class,
+          OutboxCommand.class,
+          KeygenCommand.class,
+          CommandLine.HelpCommand.class);
+
   private Main() {}
 
   public static void main(String[] args) {
@@ -75,14 +77,23 @@ public final class Main {
     ProcessLifetime.stopOnUncaughtExceptions();
     // Names are UTF-8 in any locale, and unlike System.out this shows when a pipe has closed.
     PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
-    int status = commandLine().setOut(out).execute(args);
+    int status = commandLine(args).setOut(out).execute(args);
     out.flush();
     ProcessLifetime.exit(status);
   }
 
-  /** The whole command, ready to execute, with no effect on the process. */
-  public static CommandLine commandLine() {
+  /**
+   * The command, ready to execute, with no effect on the process. If the arguments name a
+   * subcommand it has only that, since building all of them takes a tenth of a start.
+   */
+  public static CommandLine commandLine(String... args) {
     CommandLine line = new CommandLine(new Main());
+    List<Class<?>> named =
+        SUBCOMMANDS.stream()
+            .filter(type -> args.length > 0 && type != CommandLine.HelpCommand.class)
+            .filter(type -> type.getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    (named.isEmpty() ? SUBCOMMANDS : named).forEach(line::addSubcommand);
     convert(line, Rate.class, Rate::parse);
     convert(line, ByteSize.class, ByteSize::parse);
     convert(line, Duration.class, Durations::parse);
@@ -90,7 +101,7 @@ public final class Main {
     convert(line, InetSocketAddress.class, Addresses::parseUnicast);
     return line.setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false) // A file's name may begin with @.
-        .setParameterExceptionHandler((e, args) -> badUsage(e))
+        .setParameterExceptionHandler((e, given) -> badUsage(e))
         .setExecutionExceptionHandler((e, command, parsed) -> failed(e, command));
   }
 

@@ -214,7 +214,7 @@ class CommandsTest {
 
   private int run(String... arguments) {
     PrintWriter out = new PrintWriter(printed, true);
-    return Main.commandLine().setOut(out).setErr(out).execute(arguments);
+    return Main.commandLine(arguments).setOut(out).setErr(out).execute(arguments);
   }
 
   private long stagedBytes() throws IOException {

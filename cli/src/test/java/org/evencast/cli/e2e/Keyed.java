@@ -31,7 +31,7 @@ final class Keyed {
     List<String> words = new ArrayList<>(List.of("keygen", stem + ".key"));
     words.addAll(List.of(options));
     int status =
-        Main.commandLine()
+        Main.commandLine("keygen")
             .setOut(new PrintWriter(new StringWriter()))
             .execute(words.toArray(String[]::new));
     assertThat(status).isZero();

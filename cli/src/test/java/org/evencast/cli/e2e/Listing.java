@@ -22,11 +22,12 @@ record Listing(int status, String out, String err) {
     StringWriter err = new StringWriter();
     Stream<String> head =
         Stream.concat(Stream.of(command.split(" ", -1)), Stream.of("-c", node.config().toString()));
+    String[] all = Stream.concat(head, Stream.of(arguments)).toArray(String[]::new);
     int status =
-        Main.commandLine()
+        Main.commandLine(all)
             .setOut(new PrintWriter(out))
             .setErr(new PrintWriter(err))
-            .execute(Stream.concat(head, Stream.of(arguments)).toArray(String[]::new));
+            .execute(all);
     return new Listing(status, out.toString(), err.toString());
   }
 
@@ -57,7 +58,7 @@ record Listing(int status, String out, String err) {
   }
 
   static void awaitCount(Node node, String state, long files) {
-    // Each look builds the whole command line anew, which is slow.
+    // Each look reads the configuration and opens the database anew.
     Testbed.until(files + " " + state, Duration.ofMillis(200), () -> count(node, state) == files);
   }
 

@@ -143,7 +143,7 @@ class OutboxTest {
     StringWriter text = new StringWriter();
     PrintWriter both = new PrintWriter(text);
     Stream<String> config = Stream.of("-c", client.directory("").resolve("client.toml").toString());
-    Main.commandLine()
+    Main.commandLine(words)
         .setOut(both)
         .setErr(both)
         .execute(Stream.concat(Stream.of(words), config).toArray(String[]::new));

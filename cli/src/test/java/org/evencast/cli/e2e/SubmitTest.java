@@ -79,6 +79,6 @@ class SubmitTest {
 
   private int run(String... arguments) {
     PrintWriter out = new PrintWriter(printed, true);
-    return Main.commandLine().setOut(out).setErr(out).execute(arguments);
+    return Main.commandLine(arguments).setOut(out).setErr(out).execute(arguments);
   }
 }
