@@ -222,6 +222,10 @@ public final class Lab implements AutoCloseable {
       Path archive = attempt(Installation::classArchive);
       // A JVM that cannot use the archive runs without it.
       addJavaOptions(builder, "-Xlog:cds*=off -XX:SharedArchiveFile=" + archive);
+      if (quickCompiler) {
+        // Most of its code runs only while it starts.
+        addJavaOptions(builder, "-XX:CompileThresholdScaling=5");
+      }
     }
     Path logs = Installation.projectRoot().resolve("bench/target/lab").resolve(id);
     Path log = attempt(() -> Files.createDirectories(logs)).resolve(jobs.size() + "-" + name);

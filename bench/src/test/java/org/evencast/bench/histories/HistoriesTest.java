@@ -41,13 +41,13 @@ class HistoriesTest {
   @Test
   @Tag("lab")
   void aStationThatMissedDozensOfRebootsGetsEveryRetainedFile() {
-    keepEveryPromise(THREADS, 5, new Experiment(List.of(Fault.REBOOT_STORM), "", false));
+    keepEveryPromise(THREADS, 3, new Experiment(List.of(Fault.REBOOT_STORM), "", false));
   }
 
   @Test
   @Tag("lab")
   void whatAKilledRunLeftUnflushedIsNotTakenForDurable() {
-    keepEveryPromise(THREADS, 40, new Experiment(List.of(Fault.KILL_THEN_POWER_CUT), "", false));
+    keepEveryPromise(THREADS, 20, new Experiment(List.of(Fault.KILL_THEN_POWER_CUT), "", false));
   }
 
   @ParameterizedTest

@@ -3,6 +3,7 @@ package org.evencast.cli.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.evencast.cli.e2e.Listing.numbered;
 import static org.evencast.cli.e2e.Testbed.until;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -34,6 +35,9 @@ class CompatibilityTest {
     SIGNED,
     RESTRICTED
   }
+
+  /** Without it, each of the longer scenarios runs with one kind of access. */
+  private static final boolean EVERY_PAIR = Boolean.getBoolean("evencast.full");
 
   private static final String CHANNEL = "data";
   private static final int SEGMENT = 1280;
@@ -77,6 +81,7 @@ class CompatibilityTest {
   @ParameterizedTest
   @EnumSource
   void theServerIsUpgradedInMidFileAndThenTheStation(Access access) throws IOException {
+    assumeTrue(EVERY_PAIR || access == Access.RESTRICTED, "the short form");
     start(access, Release.ONE, Release.ONE);
     upgradeServer();
     upgradeStation();
@@ -86,6 +91,7 @@ class CompatibilityTest {
   @ParameterizedTest
   @EnumSource
   void theStationIsUpgradedInMidFileAndThenTheServer(Access access) throws IOException {
+    assumeTrue(EVERY_PAIR || access == Access.OPEN, "the short form");
     start(access, Release.ONE, Release.ONE);
     upgradeStation();
     upgradeServer();
@@ -95,6 +101,7 @@ class CompatibilityTest {
   @ParameterizedTest
   @EnumSource
   void anOldStationFollowsANewServerBackInTime(Access access) throws IOException {
+    assumeTrue(EVERY_PAIR || access == Access.SIGNED, "the short form");
     start(access, Release.CURRENT, Release.ONE);
     Listing.awaitCount(server.node, "sent", 1);
     server.stop();
