@@ -75,6 +75,15 @@ final class Assemblies {
     return unsettled.contains(number);
   }
 
+  /** The objects past the first open one that have been given up. */
+  Ranges givenUpPastFloor() {
+    Ranges objects = unsettled.within(open.next(0), WireReader.MAX_NUMBER);
+    for (int run = 0; run < open.runs() && !objects.isEmpty(); run++) {
+      objects.remove(open.start(run), open.end(run));
+    }
+    return objects;
+  }
+
   boolean isClosed() {
     return closed;
   }

@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.Objects;
 import org.evencast.common.metrics.Counters;
+import org.evencast.common.util.Ranges;
 import org.evencast.wire.Heartbeat;
 import org.evencast.wire.Packet;
 import org.evencast.wire.Statement;
@@ -231,10 +232,16 @@ public final class Stream {
     Progress progress = new Progress(status, started().assemblies.open.next(0));
     // A late packet may tell of files beyond the end of a replaced stream, which will never come.
     boolean endAgain = status.lineage().replaced() && toldNs - newsNs < BREAK_NS;
-    if ((endAgain || !progress.equals(told)) && !started().port.isCongested()) {
+    // The floor may stay for long: with in-order, at a file that waits for one that was given up.
+    Ranges givenUp = started().assemblies.givenUpPastFloor();
+    if ((endAgain || !givenUp.isEmpty() || !progress.equals(told))
+        && !started().port.isCongested()) {
       told = progress;
       toldNs = nowNs;
       started().port.advanced(status, progress.floor);
+      if (!givenUp.isEmpty()) {
+        started().port.stillGivenUp(givenUp);
+      }
     }
   }
 

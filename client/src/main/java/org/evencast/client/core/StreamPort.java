@@ -1,5 +1,6 @@
 package org.evencast.client.core;
 
+import org.evencast.common.util.Ranges;
 import org.evencast.wire.Description;
 import org.evencast.wire.FileList;
 import org.evencast.wire.Layout;
@@ -28,6 +29,13 @@ public interface StreamPort {
    * @param floor every object before this is settled, filtered or given up
    */
   void advanced(Status status, long floor);
+
+  /**
+   * Follows {@link #advanced} with the objects past the floor that have been given up. A record
+   * that had not heard of them, or could not tell them from their neighbours, could not act on
+   * {@link #gaveUp}.
+   */
+  default void stillGivenUp(Ranges objects) {}
 
   /** When files were sent. It comes before any of them is given up. A driver need not keep it. */
   default void timed(SendTimeline news) {}

@@ -12,6 +12,7 @@ import org.evencast.client.core.StreamPort;
 import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.client.settings.Handling;
+import org.evencast.common.util.Ranges;
 import org.evencast.wire.Description;
 import org.evencast.wire.FileList;
 import org.evencast.wire.Layout;
@@ -95,6 +96,11 @@ final class StreamDriver implements StreamPort {
       ancestors = status.lineage().ancestors();
       stationLedger.settleEarlier(status);
     }
+  }
+
+  @Override
+  public void stillGivenUp(Ranges objects) {
+    ledger.stillGivenUp(objects);
   }
 
   @Override

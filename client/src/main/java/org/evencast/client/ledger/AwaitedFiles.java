@@ -65,17 +65,26 @@ final class AwaitedFiles {
     if (status.lineage().replaced()) {
       endAt(status.next());
     }
+    giveUpWithin(Ranges.of(0, floor));
+    abandon(FileState.FETCHING, 0, retained.object(), CauseTexts.RETENTION_PASSED);
+  }
+
+  /**
+   * Multicast waits for none of these. A row with no cause of its own takes the stream's latest.
+   */
+  void giveUpWithin(Ranges objects) throws SQLException {
     String latest =
         change
             .sql
             .queryOne("SELECT cause FROM streams WHERE key = ?", row -> row.getString(1), stream)
             .orElse(CauseTexts.PACKET_LOSS);
-    each(
-        FileState.RECEIVING,
-        0,
-        floor,
-        row -> giveUp(row, Objects.requireNonNullElse(row.cause(), latest)));
-    abandon(FileState.FETCHING, 0, retained.object(), CauseTexts.RETENTION_PASSED);
+    for (int run = 0; run < objects.runs(); run++) {
+      each(
+          FileState.RECEIVING,
+          objects.start(run),
+          objects.end(run),
+          row -> giveUp(row, Objects.requireNonNullElse(row.cause(), latest)));
+    }
   }
 
   /** Multicast brings no more of the stream. */

@@ -166,6 +166,12 @@ public final class StreamLedger {
     writer.post(change -> new AwaitedFiles(change, key, offered).advanced(status, floor));
   }
 
+  /** Gives up the rows that lie within these objects, if an earlier {@link #gaveUp} could not. */
+  public void stillGivenUp(Ranges objects) {
+    boolean offered = catchUp;
+    writer.post(change -> new AwaitedFiles(change, key, offered).giveUpWithin(objects));
+  }
+
   /** Takes in how far the stream had come at some later times. */
   public void timed(SendTimeline news) {
     writer.post(change -> change.sendTimes.extend(key, news));

@@ -67,6 +67,7 @@ final class CoreFixture implements SessionPort {
   final List<StreamId> ended = new ArrayList<>();
   final List<Status> told = new ArrayList<>();
   long floor;
+  Ranges stillGivenUp = new Ranges();
   int timesTold;
   SendTimeline timeline = SendTimeline.EMPTY;
   SendTimeline timelineAtGiveUp = SendTimeline.EMPTY;
@@ -201,6 +202,11 @@ final class CoreFixture implements SessionPort {
     public void advanced(Status status, long newFloor) {
       told.add(status);
       floor = newFloor;
+    }
+
+    @Override
+    public void stillGivenUp(Ranges objects) {
+      stillGivenUp = objects;
     }
 
     @Override

@@ -24,6 +24,22 @@ class GiveUpPolicyTest {
   }
 
   @Test
+  void goesOnTellingWhatItHasGivenUpWhileAFileThatWaitsHoldsTheFloor() {
+    station.returnPath = false;
+    station.diskStalled = true;
+    ScriptedSender sender = station.start();
+    sender.send();
+    sender.send(0);
+    sender.idle(7000);
+    station.stillGivenUp = new Ranges();
+
+    sender.idle(1000);
+
+    assertThat(station.floor).isZero();
+    assertThat(station.stillGivenUp).hasToString("[1,2)");
+  }
+
+  @Test
   void asksForAsLongAsTheServerRetainsTheObject() {
     ScriptedSender sender = station.start();
     sender.send(0);

@@ -59,6 +59,20 @@ class LedgerTest {
   }
 
   @Test
+  void leavesToCatchUpWhatWasGivenUpBeforeItHeardOfIt() {
+    sent.send("waits");
+    sent.send("lacking");
+    fixture.stream.offerCatchUp(true);
+    fixture.stream.gaveUp(1, 2, "behind");
+    fixture.stream.advanced(sent.status(0), 0);
+    fixture.stream.listed(sent.list(0, 2));
+
+    fixture.stream.stillGivenUp(Ranges.of(1, 2));
+
+    assertThat(fixture.stream.toFetch(0).join()).hasToString("[1,2)");
+  }
+
+  @Test
   void losesNothingWhileCatchUpCanStillBringIt() throws IOException {
     sent.send("a", "b");
     sent.send("c", "d");
