@@ -44,6 +44,9 @@ public final class StreamLedger {
   private volatile boolean catchUp;
   private volatile long foldedEpoch;
 
+  /** Its server has forgotten the objects from here on, as a later stream has said in this run. */
+  private volatile long forgottenFrom = Long.MAX_VALUE;
+
   /** Spares the disk, since every later stream that opens says again that this one is gone. */
   private volatile boolean writtenOff;
 
@@ -252,12 +255,18 @@ public final class StreamLedger {
     }
     String chosen =
         " WHERE stream = ? AND file >= ? AND file < ? AND state = ?"
-            + " AND end_object > (SELECT retained FROM streams WHERE key = files.stream)";
+            + " AND end_object > (SELECT retained FROM streams WHERE key = files.stream) AND object < ?";
+    long end = forgottenFrom;
     return writer.ask(
         change -> {
           long files =
               change.sql.queryLong(
-                  "SELECT sum(count) FROM files" + chosen, key, fromFile, toFile, state.code());
+                  "SELECT sum(count) FROM files" + chosen,
+                  key,
+                  fromFile,
+                  toFile,
+                  state.code(),
+                  end);
           change.sql.update(
               "UPDATE files SET state = ?, cause = ?" + chosen,
               FileState.FETCHING.code(),
@@ -265,7 +274,8 @@ public final class StreamLedger {
               key,
               fromFile,
               toFile,
-              state.code());
+              state.code(),
+              end);
           return files;
         });
   }
@@ -297,6 +307,7 @@ public final class StreamLedger {
 
   /** A later stream says that this one ends here. */
   void endAt(Position end) {
+    forgottenFrom = end.object();
     writtenOff = false;
     writer.post(change -> new AwaitedFiles(change, key, false).endAt(end));
   }

@@ -183,4 +183,14 @@ class LedgerTest {
     assertThat(fixture.stream.refetch(0, 1, FileState.LOST).join()).isZero();
     assertThat(fixture.summary()).containsExactly("a LOST");
   }
+
+  @Test
+  void aRefetchLeavesOutWhatARestoredServerHasForgotten() throws IOException {
+    fixture.deliver(sent.send("kept"));
+    fixture.deliver(sent.send("forgotten"));
+    fixture.stream.endAt(sent.description(1).position());
+
+    assertThat(fixture.stream.refetch(0, 2, FileState.DELIVERED).join()).isOne();
+    assertThat(fixture.summary()).containsExactly("kept FETCHING", "forgotten DELIVERED");
+  }
 }
