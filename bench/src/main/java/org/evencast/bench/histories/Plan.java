@@ -80,7 +80,8 @@ record Plan(
    * @param destinationApart whether its destination is on another disk than its state
    * @param cramped whether its limits are so small that they are reached
    * @param routed whether routes sort its files, which then get the time of their arrival
-   * @param inOrderSeconds 0 if it keeps no order
+   * @param inOrderSeconds 0 if it keeps no order. An hour outlasts the history, and so shows a wait
+   *     for nothing
    * @param choosy whether it leaves out a channel, and some files until the faults are over
    */
   record Station(
@@ -163,7 +164,7 @@ record Plan(
         dice.chance(0.35),
         dice.chance(0.15),
         dice.chance(0.3),
-        dice.oneOf(List.of(0, 0, 0, 3, 20)),
+        dice.oneOf(List.of(0, 0, 0, 3, 3600)),
         dice.chance(0.2));
   }
 }
