@@ -14,6 +14,7 @@ import org.evencast.client.ledger.Ledger;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.ledger.StreamLedger;
 import org.evencast.common.files.RequestFiles;
+import org.evencast.common.status.Wording;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -96,7 +97,7 @@ public final class RefetchRequests {
     }
     return files.thenApplyAsync(
         count -> {
-          LOG.info("Asking again for {} files, on request", count);
+          LOG.info("Asking again for {}, on request", Wording.count(count, "file"));
           return requests.remove(request);
         },
         worker);
