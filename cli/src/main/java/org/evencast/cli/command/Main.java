@@ -84,7 +84,7 @@ public final class Main {
 
   /**
    * The command, ready to execute, with no effect on the process. If the arguments name a
-   * subcommand it has only that, since building all of them takes a tenth of a start.
+   * subcommand it has only that, since reflection over all of them slows each start.
    */
   public static CommandLine commandLine(String... args) {
     CommandLine line = new CommandLine(new Main());
