@@ -113,9 +113,11 @@ public final class StatusText {
                 station.address(),
                 station.state(),
                 station.lastSeenSeconds() < 0 ? "-" : seconds(station.lastSeenSeconds()),
-                share(station.loss()),
+                station.lastSeenSeconds() < 0 ? "-" : share(station.loss()),
                 station.roundTripSeconds() == 0 ? "-" : seconds(station.roundTripSeconds()),
-                share(Math.floor(station.completeness() * 1000) / 1000),
+                station.lastSeenSeconds() < 0
+                    ? "-"
+                    : share(Math.floor(station.completeness() * 1000) / 1000),
                 Wording.size(station.repairBytes())),
         "STATION",
         "ADDRESS",
