@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.evencast.bench.simhost.World;
+import org.evencast.client.ledger.FileState;
 import org.evencast.client.receipts.StationTotals;
 import org.evencast.server.receipts.FilesAtStation;
 import org.evencast.server.receipts.StationDays;
@@ -68,7 +69,7 @@ final class ReceiptChecker {
           List<FileListing.File> listing = server.listing();
           complaint =
               aboutFiles(station, receipts, listing, ledger)
-                  .or(() -> aboutTotals(station, own, told));
+                  .or(() -> aboutTotals(station, own, told, ledger));
         }
         if (complaint.isPresent()) {
           return complaint;
@@ -133,13 +134,22 @@ final class ReceiptChecker {
   }
 
   private Optional<String> aboutTotals(
-      StationSite station, List<StationTotals> own, List<StationDays> told) {
+      StationSite station,
+      List<StationTotals> own,
+      List<StationDays> told,
+      List<LedgerChecker.Entry> ledger) {
     Set<String> names =
         Set.of(station.plan.name(), Keys.STATIONS.get(station.plan.index()).identity().toString());
     for (StationTotals channel : own) {
       Map<String, String> atServer = new TreeMap<>();
       // A station cannot count the files of a stream that it has never heard of.
-      boolean withUnknown = !server.wentBack() && !station.plan.joinsLate();
+      boolean saysSo =
+          ledger.stream()
+              .anyMatch(
+                  entry ->
+                      entry.row().state() == FileState.UNKNOWN
+                          && entry.stream().channel().equals(channel.channel()));
+      boolean withUnknown = !server.wentBack() && !station.plan.joinsLate() && !saysSo;
       told.stream()
           .filter(
               each -> names.contains(each.station()) && each.channel().equals(channel.channel()))
