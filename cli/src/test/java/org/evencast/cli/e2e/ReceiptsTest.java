@@ -44,6 +44,7 @@ class ReceiptsTest {
     until("a report", () -> get(server, "stations.json?q=north").get("total").asInt() == 1);
     Instant before = Instant.now();
     bed.awaitFiles(server.submit("data", numbered("early", 20, 1000)), north.incoming("data"));
+    until("a receipt", POLL, () -> states(server, "north", "early*").contains("delivered"));
     station.kill();
     server.submit("data", numbered("gone", 5, 100_000));
     Listing.awaitCount(server, "sent", 25);
