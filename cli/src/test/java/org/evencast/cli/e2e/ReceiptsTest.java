@@ -25,7 +25,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What a real server can say of its stations: their files, their month, and their absence. */
 class ReceiptsTest {
-  /** Each look builds the whole command line anew, which is slow. */
+  /** Each look reads the configuration and opens the database anew. */
   private static final Duration POLL = Duration.ofMillis(250);
 
   @RegisterExtension final Testbed bed = new Testbed();

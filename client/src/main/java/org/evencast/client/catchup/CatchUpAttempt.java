@@ -12,10 +12,10 @@ import java.util.NavigableMap;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.evencast.client.catchup.Download.Result;
 import org.evencast.client.ledger.StreamLedger;
+import org.evencast.common.threads.Futures;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.util.Ranges;
 import org.jspecify.annotations.Nullable;
@@ -149,7 +149,7 @@ final class CatchUpAttempt {
         step.handleAsync(
             (value, error) -> {
               unfinished--;
-              Throwable cause = error instanceof CompletionException ? error.getCause() : error;
+              Throwable cause = error == null ? null : Futures.causeOf(error);
               if (cause == null) {
                 then.accept(value);
               } else if (cause instanceof UncheckedIOException io) {
@@ -182,9 +182,7 @@ final class CatchUpAttempt {
     long first = wanted.start(0) - wanted.start(0) % CatchUpClient.PAGE;
     long end = first + CatchUpClient.PAGE;
     wanted.remove(end, Long.MAX_VALUE);
-    for (int run = 0; run < inherited.runs(); run++) {
-      wanted.remove(inherited.start(run), inherited.end(run));
-    }
+    wanted.removeAll(inherited);
     try {
       if (wanted.count() >= WORTH_A_PAGE) {
         for (byte[] info : service.infos(first)) {

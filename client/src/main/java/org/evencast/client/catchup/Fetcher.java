@@ -154,9 +154,7 @@ public final class Fetcher {
   /** Damage to a compressed object may show in either way, so both count towards one limit. */
   private void loseHopeless(Ranges mismatches, Ranges badFrames, Ranges undecided) {
     Ranges spoiled = mismatches.copy();
-    for (int run = 0; run < badFrames.runs(); run++) {
-      spoiled.add(badFrames.start(run), badFrames.end(run));
-    }
+    spoiled.addAll(badFrames);
     Ranges hopeless = schedule.judgeMismatches(spoiled, undecided);
     for (long object = hopeless.next(0);
         object != Ranges.NONE;

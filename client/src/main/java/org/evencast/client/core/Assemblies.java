@@ -78,9 +78,7 @@ final class Assemblies {
   /** The objects past the first open one that have been given up. */
   Ranges givenUpPastFloor() {
     Ranges objects = unsettled.within(open.next(0), WireReader.MAX_NUMBER);
-    for (int run = 0; run < open.runs() && !objects.isEmpty(); run++) {
-      objects.remove(open.start(run), open.end(run));
-    }
+    objects.removeAll(open);
     return objects;
   }
 

@@ -4,12 +4,12 @@ import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.evencast.client.settings.BrokerTarget;
 import org.evencast.client.staging.Mounts;
 import org.evencast.common.broker.Broker;
 import org.evencast.common.host.Host;
 import org.evencast.common.host.Worker;
+import org.evencast.common.threads.Futures;
 import org.evencast.wire.Sha256;
 
 /** Announces files on a broker. One thread sends them in order, without waiting for answers. */
@@ -53,12 +53,7 @@ final class BrokerAnnouncements implements Carrier {
         .publish(message.topic(), payload)
         .handle(
             (taken, failure) ->
-                failure == null
-                    ? CarryResult.DONE
-                    : CarryResult.of(
-                        failure instanceof CompletionException && failure.getCause() != null
-                            ? failure.getCause()
-                            : failure));
+                failure == null ? CarryResult.DONE : CarryResult.of(Futures.causeOf(failure)));
   }
 
   @Override

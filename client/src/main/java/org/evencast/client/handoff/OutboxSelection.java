@@ -29,9 +29,8 @@ public record OutboxSelection(String target, List<String> names) {
   }
 
   boolean matchesName(String name) {
-    String last = name.substring(name.lastIndexOf('/') + 1);
-    return names.isEmpty()
-        || names.stream().anyMatch(glob -> Glob.matches(glob, name) || Glob.matches(glob, last));
+
+    return names.isEmpty() || names.stream().anyMatch(glob -> Glob.matchesFile(glob, name));
   }
 
   /** A target's next rows after this id, chosen or not, so that each query is short. */

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.evencast.client.core.Encounter;
 import org.evencast.common.db.Database;
 import org.evencast.common.db.DatabaseOptions;
@@ -18,6 +17,7 @@ import org.evencast.common.db.Sql;
 import org.evencast.common.host.Host;
 import org.evencast.common.metrics.Counters;
 import org.evencast.common.metrics.Health;
+import org.evencast.common.threads.Futures;
 import org.evencast.wire.Position;
 import org.evencast.wire.Status;
 import org.evencast.wire.StreamId;
@@ -95,7 +95,7 @@ public final class Ledger implements AutoCloseable {
       return new Ledger(host, database, hold);
     } catch (RuntimeException e) {
       database.close();
-      Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
+      Throwable cause = Futures.causeOf(e);
       throw new IOException(cause.getMessage(), cause);
     }
   }

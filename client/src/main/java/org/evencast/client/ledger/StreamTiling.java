@@ -167,29 +167,20 @@ final class StreamTiling {
             return;
           }
           FileList.Entry entry = run.get((int) (row.file() - head.file()));
+          LedgerRow named = row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs());
           if (entry.withdrawn()) {
-            change.settle(
-                row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs()),
-                FileState.WITHDRAWN,
-                CauseTexts.WITHDRAWN);
+            change.settle(named, FileState.WITHDRAWN, CauseTexts.WITHDRAWN);
           } else if (entry.expired()) {
-            change.settle(
-                row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs()),
-                FileState.EXPIRED,
-                CauseTexts.EXPIRED);
+            change.settle(named, FileState.EXPIRED, CauseTexts.EXPIRED);
           } else if (entry.unreadable() && row.state() != FileState.LOST) {
-            change.abandon(
-                row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs()),
-                CauseTexts.UNREADABLE);
+            change.abandon(named, CauseTexts.UNREADABLE);
           } else if (entry.unreadable() && !CauseTexts.UNREADABLE.equals(row.cause())) {
-            LedgerRow named = row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs());
             change.put(
                 named
                     .in(FileState.LOST, CauseTexts.UNREADABLE)
                     .stamped(row.timeMs(), change.nextCursor()));
             new CoveredLosses(change).lacks(named, null);
           } else if (row.name() == null) {
-            LedgerRow named = row.named(entry.name(), entry.size(), row.queuedUs(), row.aheadUs());
             name(row, named);
             new CoveredLosses(change).lacks(named, null);
           }

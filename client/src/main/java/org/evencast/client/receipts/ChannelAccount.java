@@ -132,9 +132,7 @@ final class ChannelAccount {
       for (RevisableFiles.Counted was :
           revisable.takeOtherThan(outcome, channel, epoch, row.file(), row.endFile())) {
         days.edit(was.day()).count(was.outcome(), -was.files().count());
-        for (int run = 0; run < was.files().runs(); run++) {
-          files.add(was.files().start(run), was.files().end(run));
-        }
+        files.addAll(was.files());
       }
     }
 
@@ -158,9 +156,7 @@ final class ChannelAccount {
   void writeOff(long epoch, Ranges files, long day) {
     Tally stream = streams.get(epoch);
     if (stream != null && !files.isEmpty()) {
-      for (int run = 0; run < files.runs(); run++) {
-        stream.counted.add(files.start(run), files.end(run));
-      }
+      stream.counted.addAll(files);
       stream.stored = false;
       if (day >= 0) {
         days.edit(day).count(FileOutcome.UNKNOWN, files.count());

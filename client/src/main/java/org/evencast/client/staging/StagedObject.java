@@ -69,9 +69,7 @@ public final class StagedObject {
 
   /** Takes over what an earlier run stored. */
   public void resume(Ranges whole, Map<Integer, BitSet> symbols) {
-    for (int run = 0; run < whole.runs(); run++) {
-      blocks.add(whole.start(run), whole.end(run));
-    }
+    blocks.addAll(whole);
     parked.putAll(copyOf(symbols));
     adoptParityFile();
   }

@@ -7,7 +7,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -176,7 +175,7 @@ public final class Supervisor {
     Supervisor supervisor = current();
     future.whenComplete(
         (value, failure) -> {
-          Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+          Throwable cause = failure == null ? null : Futures.causeOf(failure);
           if (cause != null
               && !(cause instanceof AlreadyReported || cause instanceof CancellationException)) {
             supervisor.broken(Thread.currentThread(), cause);

@@ -81,6 +81,19 @@ public final class Ranges {
     set(from, to, 1);
   }
 
+  public void addAll(Ranges other) {
+    for (int run = 0; run < other.runs(); run++) {
+      add(other.start(run), other.end(run));
+    }
+  }
+
+  /** {@code other} must not be this set. */
+  public void removeAll(Ranges other) {
+    for (int run = 0; run < other.runs(); run++) {
+      remove(other.start(run), other.end(run));
+    }
+  }
+
   public void remove(long number) {
     remove(number, number + 1);
   }

@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import org.evencast.common.files.FileNames;
 import org.evencast.common.status.Wording;
+import org.evencast.common.threads.Futures;
 import org.evencast.server.orders.QueueOrder.Outcome;
 import org.evencast.server.store.ContentStore;
 import org.slf4j.Logger;
@@ -90,10 +90,7 @@ final class OrderProgress {
         (result, failure) -> {
           try {
             if (failure != null) {
-              fail(
-                  failure instanceof CompletionException && failure.getCause() != null
-                      ? failure.getCause()
-                      : failure);
+              fail(Futures.causeOf(failure));
             } else if (!outcome.isDone()) {
               next.take(result);
             }

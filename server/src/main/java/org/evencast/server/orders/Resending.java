@@ -13,6 +13,7 @@ import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import org.evencast.common.files.IoCall;
 import org.evencast.common.status.Wording;
+import org.evencast.common.threads.Futures;
 import org.evencast.common.units.ByteSize;
 import org.evencast.server.orders.LatestVersions.Found;
 import org.evencast.server.orders.LatestVersions.Place;
@@ -115,7 +116,7 @@ final class Resending {
 
   /** Retention may have come first. */
   private static boolean wasStillStored(@Nullable Object result, @Nullable Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    Throwable cause = failure == null ? null : Futures.causeOf(failure);
     if (cause != null && !(cause instanceof IOException error && StoredContent.isGone(error))) {
       throw new CompletionException(cause);
     }
