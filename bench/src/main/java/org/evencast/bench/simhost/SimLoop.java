@@ -93,6 +93,11 @@ final class SimLoop implements PacketLoop {
   }
 
   @Override
+  public UnicastSocket openUnicast(int preferredPort, DatagramHandler handler) {
+    return openUnicast(handler);
+  }
+
+  @Override
   public UnicastSocket openUnicast(InetSocketAddress local, DatagramHandler handler) {
     return open(local, local, handler);
   }

@@ -6,8 +6,11 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.evencast.cli.process.ConfigOption;
 import org.evencast.cli.process.ControlRequest;
+import org.evencast.cli.process.DaemonKind;
 import org.evencast.cli.process.Reload;
+import org.evencast.common.config.ConfigException;
 import org.evencast.common.config.ConfigFile;
+import org.evencast.common.config.Section;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -15,8 +18,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "reload",
-    description =
-        "Has a running server or client read its configuration again, and says what has changed.",
+    description = "Has a running daemon read its configuration again, and says what has changed.",
     footerHeading = "%nExample:%n",
     footer = "  evencast reload -c server.toml")
 final class ReloadCommand implements Callable<Integer> {
@@ -26,9 +28,13 @@ final class ReloadCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    config.serverOrClient("restart the relay to apply it");
+    Section top = ConfigFile.load(config.file());
+    if (config.kind() == DaemonKind.RELAY && !top.has("state")) {
+      throw new ConfigException(
+          config.file() + " is a relay's file with no 'state', so only SIGHUP reaches that relay");
+    }
     return new ControlRequest(Reload.ACTION, List.of())
-        .sendTo(ConfigFile.load(config.file()).path("state", "state"), Duration.ofMinutes(1))
+        .sendTo(top.path("state", "state"), Duration.ofMinutes(1))
         .printTo(spec.commandLine());
   }
 }

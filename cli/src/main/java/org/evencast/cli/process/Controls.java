@@ -10,6 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.evencast.cli.process.ControlRequest.Answer;
 import org.evencast.common.threads.Threads;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.ExitCode;
@@ -25,7 +26,7 @@ public final class Controls implements AutoCloseable {
   }
 
   private final Semaphore signals;
-  private final Path directory;
+  private final @Nullable Path directory;
   private final Map<String, Handler> handlers;
   private final AutoCloseable daemon;
   private volatile boolean closed;
@@ -33,12 +34,16 @@ public final class Controls implements AutoCloseable {
   /**
    * Watches over a daemon, and closes it when it is closed itself.
    *
+   * @param state null for a daemon that takes SIGHUP alone
    * @param handlers by action
    */
   public Controls(
-      Semaphore signals, Path state, Map<String, Handler> handlers, AutoCloseable daemon) {
+      Semaphore signals,
+      @Nullable Path state,
+      Map<String, Handler> handlers,
+      AutoCloseable daemon) {
     this.signals = signals;
-    this.directory = state.resolve(ControlRequest.DIRECTORY);
+    this.directory = state == null ? null : state.resolve(ControlRequest.DIRECTORY);
     this.handlers = handlers;
     this.daemon = daemon;
     Threads.daemon("control", this::watch).start();
@@ -53,7 +58,9 @@ public final class Controls implements AutoCloseable {
   private void watch() {
     try {
       while (!closed) {
-        answerRequests();
+        if (directory != null) {
+          answerRequests(directory);
+        }
         if (signals.tryAcquire(LOOK_MS, TimeUnit.MILLISECONDS)) {
           signals.drainPermits();
           carryOut(new ControlRequest(Reload.ACTION, List.of()));
@@ -64,7 +71,7 @@ public final class Controls implements AutoCloseable {
     }
   }
 
-  private void answerRequests() throws InterruptedException {
+  private void answerRequests(Path directory) throws InterruptedException {
     try {
       if (!Files.isDirectory(directory)) {
         Files.createDirectory(directory);

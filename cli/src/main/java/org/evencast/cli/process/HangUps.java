@@ -17,12 +17,7 @@ public final class HangUps {
   /** From now on SIGHUP gives a permit, and no longer stops the process. */
   public static Semaphore permits() {
     Semaphore signals = new Semaphore(0);
-    onHangUp(signals::release);
-    return signals;
-  }
-
-  /** From now on SIGHUP runs this, and no longer stops the process. */
-  public static void onHangUp(Runnable action) {
+    Runnable action = signals::release;
     try {
       // By reflection, because javac's warning about sun.misc.Signal cannot be suppressed.
       Class<?> signal = Class.forName("sun.misc.Signal");
@@ -41,5 +36,6 @@ public final class HangUps {
     } catch (ReflectiveOperationException e) {
       LOG.warn("SIGHUP cannot be caught here, so it would stop the daemon");
     }
+    return signals;
   }
 }

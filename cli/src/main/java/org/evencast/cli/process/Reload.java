@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.evencast.cli.process.ControlRequest.Answer;
+import org.evencast.common.config.ConfigException;
 import org.evencast.common.config.ConfigFile;
 import org.evencast.common.config.ConfigOutline;
 import org.slf4j.Logger;
@@ -47,7 +48,7 @@ public final class Reload implements Controls.Handler {
       StringBuilder text = new StringBuilder(heading);
       changes.forEach(change -> text.append("\n  ").append(Logging.escape(change)));
       return new Answer(ExitCode.OK, text.toString());
-    } catch (IOException | IllegalArgumentException e) {
+    } catch (IOException | IllegalArgumentException | ConfigException e) {
       LOG.error("Nothing was reloaded: {}", e.getMessage());
       return new Answer(ExitCode.USAGE, "Nothing was reloaded: " + e.getMessage());
     }

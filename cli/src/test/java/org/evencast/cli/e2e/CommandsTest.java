@@ -185,7 +185,7 @@ class CommandsTest {
 
   @Test
   @Tag("lab")
-  void relaySurvivesSighupAndAsksForARestart() throws IOException {
+  void relayReloadsAndSurvivesWhatItCannotApply() throws IOException {
     String settings =
         """
         interface = 'lo'
@@ -193,23 +193,38 @@ class CommandsTest {
         gateways = ['127.0.0.1']
         groups = ['239.254.0.1:4700']
         http = 'off'
+        state = 'state'
         """
             .formatted(bed.announce().replaceFirst(".*:", ""));
     Path config = Files.writeString(bed.directory("relay").resolve("relay.toml"), settings);
     Child relay = bed.evencast("relay", "-c", config).awaitReady();
 
-    relay.hangUp().awaitOutput("needs a restart");
-    relay.hangUp().awaitOutput("(?s)needs a restart.*needs a restart");
+    Files.writeString(config, settings + "rate = ");
+    relay.hangUp().awaitOutput("Nothing was reloaded: .*relay.toml:7");
+    Files.writeString(config, settings.replace("'lo'", "'lo1'"));
+    assertThat(run("reload", "-c", config.toString())).isEqualTo(2);
+    assertThat(printed.toString()).contains("a restart is needed to change interface");
+    Files.writeString(config, settings.replace("['127.0.0.1']", "['127.0.0.0/8']"));
+    assertThat(run("reload", "-c", config.toString())).isZero();
+    assertThat(printed.toString()).contains("is applied", "gateways");
 
     assertThat(relay.output()).doesNotContain("Relay stopped");
     assertThat(relay.stop()).isZero();
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"reload", "status", "files", "doctor"})
+  @ValueSource(strings = {"status", "files", "doctor"})
   void saysThatACommandIsNotForARelay(String command) {
     assertThat(run(command, "-c", "../config/relay.toml")).isEqualTo(2);
     assertThat(printed.toString()).contains("relay.toml is a relay's file");
+  }
+
+  @Test
+  void saysThatARelayWithoutStateTakesOnlySighup() throws IOException {
+    Path config =
+        Files.writeString(bed.directory("relay").resolve("relay.toml"), "listen = '127.0.0.1'");
+    assertThat(run("reload", "-c", config.toString())).isEqualTo(2);
+    assertThat(printed.toString()).contains("only SIGHUP reaches that relay");
   }
 
   private int run(String... arguments) {

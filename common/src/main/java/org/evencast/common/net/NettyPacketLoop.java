@@ -109,13 +109,19 @@ public final class NettyPacketLoop implements PacketLoop {
 
   @Override
   public UnicastSocket openUnicast(DatagramHandler handler) {
-    return new NettyUnicastSocket(this, null, null, socket -> new InetSocketAddress(0), handler);
+    return openUnicast(0, handler);
+  }
+
+  @Override
+  public UnicastSocket openUnicast(int preferredPort, DatagramHandler handler) {
+    return new NettyUnicastSocket(
+        this, null, null, socket -> new InetSocketAddress(0), preferredPort, handler);
   }
 
   @Override
   public UnicastSocket openUnicast(InetSocketAddress local, DatagramHandler handler) {
     boolean ipv6 = local.getAddress() instanceof Inet6Address;
-    return new NettyUnicastSocket(this, null, UdpSocket.family(ipv6), socket -> local, handler);
+    return new NettyUnicastSocket(this, null, UdpSocket.family(ipv6), socket -> local, 0, handler);
   }
 
   @Override
@@ -125,6 +131,7 @@ public final class NettyPacketLoop implements PacketLoop {
         interfaceName,
         UdpSocket.family(ipv6),
         socket -> new InetSocketAddress(socket.link().address(ipv6).orElseThrow(), 0),
+        0,
         handler);
   }
 

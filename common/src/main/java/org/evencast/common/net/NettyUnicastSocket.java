@@ -27,9 +27,11 @@ final class NettyUnicastSocket extends UdpSocket implements UnicastSocket {
       @Nullable String interfaceName,
       @Nullable SocketProtocolFamily family,
       Function<UdpSocket, InetSocketAddress> bindAddress,
+      int preferredPort,
       DatagramHandler handler) {
     super(loop, interfaceName, family, handler);
     this.bindAddress = bindAddress;
+    prefer(preferredPort);
     start();
   }
 

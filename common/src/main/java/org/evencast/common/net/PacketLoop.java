@@ -54,6 +54,9 @@ public interface PacketLoop extends Executor, AutoCloseable {
   /** Opens a socket on any free port that reaches IPv4 and IPv6 hosts by the routing table. */
   UnicastSocket openUnicast(DatagramHandler handler);
 
+  /** The same on this port, unless it is taken. */
+  UnicastSocket openUnicast(int preferredPort, DatagramHandler handler);
+
   /** Opens a socket on the given address and port. */
   UnicastSocket openUnicast(InetSocketAddress local, DatagramHandler handler);
 

@@ -27,7 +27,7 @@ public final class TunnelSocket extends UdpSocket implements PacketRun.Outcome {
   private @Nullable PacketRun gathering;
   private int waitingPackets;
   private boolean offloading;
-  private boolean refused;
+  private long refusals;
 
   private TunnelSocket(
       NettyPacketLoop loop,
@@ -63,9 +63,9 @@ public final class TunnelSocket extends UdpSocket implements PacketRun.Outcome {
     return channel() != null && waitingPackets == 0;
   }
 
-  /** Whether the peer's host has said that nothing listens there any more. */
-  public boolean isRefused() {
-    return refused;
+  /** How often the peer's host has said that nothing listens there. */
+  public long refusals() {
+    return refusals;
   }
 
   /** Packets that never left the host, those of its branches included. */
@@ -109,7 +109,7 @@ public final class TunnelSocket extends UdpSocket implements PacketRun.Outcome {
     waitingPackets -= packets;
     if (failure != null) {
       sendErrors.addAndGet(packets);
-      refused |= isPortClosed(failure);
+      refusals += isPortClosed(failure) ? 1 : 0;
     }
   }
 
@@ -122,7 +122,7 @@ public final class TunnelSocket extends UdpSocket implements PacketRun.Outcome {
   @Override
   boolean absorbs(Throwable failure) {
     boolean gone = isPortClosed(failure);
-    refused |= gone;
+    refusals += gone ? 1 : 0;
     return gone;
   }
 

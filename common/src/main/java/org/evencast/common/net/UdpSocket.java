@@ -81,6 +81,11 @@ public abstract sealed class UdpSocket implements UdpEndpoint
     }
   }
 
+  /** Makes {@link #bind} try this port first where any would do. */
+  final void prefer(int port) {
+    lastPort = port;
+  }
+
   final void start() {
     loop.run(
         () -> {

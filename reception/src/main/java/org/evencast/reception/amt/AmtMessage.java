@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface AmtMessage {
   int PORT = 2268;
 
+  /** A port and an address, in a query or a teardown. */
+  int ENDPOINT_BYTES = 18;
+
   byte[] encode();
 
   /** Asks an address, which may be an anycast one, for a relay. */
@@ -33,11 +36,18 @@ public sealed interface AmtMessage {
     }
   }
 
-  /** Asks for a {@link Query}, of MLD or of IGMP. */
-  record Request(int nonce, boolean ipv6) implements AmtMessage {
+  /**
+   * Asks for a {@link Query}, of MLD or of IGMP.
+   *
+   * @param padded whether it has a ninth byte, by which VLC's gateway is known
+   */
+  record Request(int nonce, boolean ipv6, boolean padded) implements AmtMessage {
     @Override
     public byte[] encode() {
-      return ByteBuffer.allocate(8).putInt(3 << 24 | (ipv6 ? 1 << 16 : 0)).putInt(nonce).array();
+      return ByteBuffer.allocate(padded ? 9 : 8)
+          .putInt(3 << 24 | (ipv6 ? 1 << 16 : 0))
+          .putInt(nonce)
+          .array();
     }
   }
 
@@ -87,11 +97,15 @@ public sealed interface AmtMessage {
       return switch (type) {
         case 1 -> new Discovery(nonce);
         case 2 -> new Advertisement(nonce, Ip.getAddress(in, in.remaining() >= 16));
-        case 3 -> new Request(nonce, (flags & 1) != 0);
+        case 3 -> new Request(nonce, (flags & 1) != 0, in.remaining() == 1);
         case 4 -> {
           GeneralQuery query = GeneralQuery.decode(inner(in));
           yield new Query(
-              mac, nonce, (flags & 2) != 0, query, (flags & 1) == 0 ? null : decodeEndpoint(in));
+              mac,
+              nonce,
+              (flags & 2) != 0,
+              query,
+              (flags & 1) == 0 ? null : decodeEndpoint(skipPadding(in)));
         }
         case 5 -> new Update(mac, nonce, MembershipReport.decode(inner(in)));
         case 7 -> new Teardown(mac, nonce, decodeEndpoint(in));
@@ -105,8 +119,8 @@ public sealed interface AmtMessage {
   /** A port and 16 bytes of address; an IPv4 address follows twelve zeros. */
   static byte[] encodeEndpoint(InetSocketAddress endpoint) {
     byte[] address = endpoint.getAddress().getAddress();
-    ByteBuffer out = ByteBuffer.allocate(18).putShort((short) endpoint.getPort());
-    return out.put(18 - address.length, address).array();
+    ByteBuffer out = ByteBuffer.allocate(ENDPOINT_BYTES).putShort((short) endpoint.getPort());
+    return out.put(ENDPOINT_BYTES - address.length, address).array();
   }
 
   private static InetSocketAddress decodeEndpoint(ByteBuffer in) {
@@ -116,6 +130,11 @@ public sealed interface AmtMessage {
     // No IPv4 host begins with 0, which tells ::1 apart.
     boolean ipv4 = Arrays.mismatch(address, new byte[16]) == 12;
     return new InetSocketAddress(Ip.address(Arrays.copyOfRange(address, ipv4 ? 12 : 0, 16)), port);
+  }
+
+  /** The gateway's address is at the very end of a query (RFC 7450, section 5.1.4.8). */
+  private static ByteBuffer skipPadding(ByteBuffer in) {
+    return in.position(Math.max(in.position(), in.limit() - ENDPOINT_BYTES));
   }
 
   private static IpPacket inner(ByteBuffer in) throws WireException {

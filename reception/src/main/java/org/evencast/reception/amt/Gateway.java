@@ -1,22 +1,26 @@
 package org.evencast.reception.amt;
 
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.evencast.reception.amt.AmtMessage.Advertisement;
 import org.evencast.reception.amt.AmtMessage.Query;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one tunnel to one relay, for groups of one family (RFC 7450, section 5.2). The driver gives
- * it messages and calls {@link #poll} several times a second, and after each change.
+ * Keeps one tunnel to one relay, for groups of both families (RFC 7450, section 5.2). The driver
+ * gives it messages and calls {@link #poll} several times a second, and after each change.
  */
 public final class Gateway {
   private static final long SECOND_NS = 1_000_000_000;
@@ -55,7 +59,7 @@ public final class Gateway {
   }
 
   private final Port port;
-  private final boolean ipv6;
+
   private final long ownId;
   private final RandomGenerator random;
   private final Set<WantedGroup> wanted = new LinkedHashSet<>();
@@ -77,16 +81,16 @@ public final class Gateway {
   private int repeats;
 
   /** {@code ownId} is that of the relay that this gateway feeds, or 0. */
-  public Gateway(Port port, boolean ipv6, long ownId, RandomGenerator random, long nowNs) {
+  public Gateway(Port port, long ownId, RandomGenerator random, long nowNs) {
     this.port = port;
-    this.ipv6 = ipv6;
+
     this.ownId = ownId;
     this.random = random;
     answeredNs = nowNs - QUIET_NS;
     dataNs = answeredNs;
   }
 
-  /** Sets what to receive. */
+  /** Sets what to receive. A relay that takes only some groups is offered them in this order. */
   public void want(Collection<WantedGroup> interests) {
     Set<WantedGroup> next = new LinkedHashSet<>(interests);
     next.removeIf(one -> one.source() != null && interests.contains(one.anySource()));
@@ -140,7 +144,7 @@ public final class Gateway {
     } else if (message instanceof Query query && query.nonce() == nonce && from.equals(relay)) {
       unanswered = 0;
       answeredNs = nowNs;
-      onQuery(query);
+      onQuery(query, nowNs);
     }
   }
 
@@ -170,38 +174,49 @@ public final class Gateway {
       return QUIET_NS;
     }
     long intervalNs = grant.query().intervalSeconds() * SECOND_NS;
-    return repeats > 0
-        ? SECOND_NS
-        : Math.min(intervalNs, nowNs - dataNs >= QUIET_NS ? QUIET_NS : intervalNs);
+    return repeats > 0 ? SECOND_NS : Math.min(intervalNs, isQuiet(nowNs) ? QUIET_NS : intervalNs);
+  }
+
+  private boolean isQuiet(long nowNs) {
+    return nowNs - dataNs >= QUIET_NS;
+  }
+
+  private void forgetRelay() {
+    relay = null;
+    grant = null;
   }
 
   private void ask(long nowNs) {
     if (unanswered >= TRIES) {
       state = State.UNANSWERED;
-      if (nowNs - dataNs >= QUIET_NS) { // A feed that still flows outlives a broken way back.
-        relay = null;
-        grant = null;
+      if (isQuiet(nowNs)) { // A feed that still flows outlives a broken way back.
+        forgetRelay();
       }
     }
     if (unanswered == 0) {
       nonce = random.nextInt() | 1; // Never 0.
     }
-    InetSocketAddress to = relay;
-    if (to == null) {
-      discoveryAddress = port.locate();
-      to = discoveryAddress;
-    }
-    if (to != null) {
-      AmtMessage question =
-          relay == null ? new AmtMessage.Discovery(nonce) : new AmtMessage.Request(nonce, ipv6);
-      port.send(to, question.encode());
+    if (relay == null) {
+      discover();
+    } else {
+      // Linux's relay remembers one nonce for each gateway, so the families share it.
+      byFamily(wanted.stream(), WantedGroup::group)
+          .keySet()
+          .forEach(ipv6 -> tell(new AmtMessage.Request(nonce, ipv6, false)));
     }
     long longestNs = Math.min(LONGEST_RETRY_NS, SECOND_NS << unanswered);
     retryNs = nowNs + random.nextLong(SECOND_NS, longestNs + 1);
     unanswered = Math.min(TRIES, unanswered + 1);
   }
 
-  private void onQuery(Query query) {
+  private void discover() {
+    discoveryAddress = port.locate();
+    if (discoveryAddress != null) {
+      port.send(discoveryAddress, new AmtMessage.Discovery(nonce).encode());
+    }
+  }
+
+  private void onQuery(Query query, long nowNs) {
     List<Long> path = query.query().path();
     if (ownId != 0 && (path.contains(ownId) || path.size() >= GeneralQuery.MAX_PATH)) {
       close();
@@ -212,11 +227,16 @@ public final class Gateway {
       tearDown(grant); // A NAT has moved this end, and the old tunnel leads nowhere.
     }
     // A relay that is full still serves the tunnels that it has, so the update goes anyway.
-    state = query.full() ? State.FULL : State.CONNECTED;
+    state = State.CONNECTED;
     grant = query;
     report(query, wanted, GroupRecord.Type.IS_EXCLUDE, GroupRecord.Type.IS_INCLUDE);
     if (repeats > 0 && --repeats == 0) {
       left.clear();
+    }
+    if (query.full() && isQuiet(nowNs)) {
+      // Its address may stand for other relays too (RFC 7450, section 5.2.3.5.4).
+      state = State.FULL;
+      forgetRelay();
     }
   }
 
@@ -237,6 +257,16 @@ public final class Gateway {
     }
     interests.forEach(one -> records.add(GroupRecord.of(one, whole, single)));
     joined.clear();
+    byFamily(records.stream(), GroupRecord::group)
+        .forEach((ipv6, same) -> update(query, ipv6, same));
+  }
+
+  private static <T> Map<Boolean, List<T>> byFamily(
+      Stream<T> items, Function<T, InetAddress> group) {
+    return items.collect(Collectors.groupingBy(item -> group.apply(item) instanceof Inet6Address));
+  }
+
+  private void update(Query query, boolean ipv6, List<GroupRecord> records) {
     for (int i = 0; i < records.size(); i += RECORDS_PER_UPDATE) {
       List<GroupRecord> part = records.subList(i, Math.min(records.size(), i + RECORDS_PER_UPDATE));
       tell(new AmtMessage.Update(query.mac(), query.nonce(), new MembershipReport(ipv6, part)));

@@ -34,8 +34,11 @@ public record GeneralQuery(boolean ipv6, int intervalSeconds, List<Long> path) {
     } else {
       out.putInt(IGMP_TYPE << 24 | 1 << 16).putInt(0);
     }
-    out.put((byte) ROBUSTNESS).put((byte) intervalSeconds).putShort((short) 0).putInt(PATH_MARK);
-    path.forEach(out::putLong);
+    out.put((byte) ROBUSTNESS).put((byte) intervalSeconds).putShort((short) 0);
+    if (!path.isEmpty()) {
+      out.putInt(PATH_MARK);
+      path.forEach(out::putLong);
+    }
     return MembershipFraming.wrap(ipv6, MembershipFraming.ALL_HOSTS, out);
   }
 

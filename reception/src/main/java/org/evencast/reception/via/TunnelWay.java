@@ -3,7 +3,8 @@ package org.evencast.reception.via;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
-import java.util.HashMap;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +25,17 @@ import org.evencast.reception.amt.WantedGroup;
 import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
-/** Receives from one relay, through a tunnel for each family of groups that is wanted. */
+/** Receives from one relay, through one tunnel that is open while any group is wanted. */
 final class TunnelWay implements Way {
-  private final Map<Boolean, TunnelEnd> ends = new HashMap<>();
+  /** Above the ports that Linux hands out by itself. */
+  private static final int FIRST_PORT = 61_000;
+
+  /** What Linux's relay serves to one gateway. It ignores further groups without a word. */
+  private static final int LINUX_GROUPS = 32;
+
+  /** Several heartbeats of an idle channel. */
+  private static final long SILENT_NS = 5_000_000_000L;
+
   private final SecureRandom random = new SecureRandom();
   private final PacketLoop loop;
   private final int index;
@@ -34,6 +43,7 @@ final class TunnelWay implements Way {
   private final long ownId;
   private final RelayLocator locator;
   private final Runnable onBadMessage;
+  private @Nullable TunnelEnd end;
 
   TunnelWay(PacketLoop loop, int index, Via.Amt relay, long ownId, Runnable onBadMessage) {
     this.loop = loop;
@@ -46,45 +56,61 @@ final class TunnelWay implements Way {
 
   @Override
   public void add(GroupFeed feed) {
-    TunnelEnd end = ends.computeIfAbsent(feed.address().isIpv6(), TunnelEnd::new);
-    end.feeds
-        .computeIfAbsent(feed.address().group(), unused -> new CopyOnWriteArrayList<>())
-        .add(feed);
+    if (end == null) {
+      end = new TunnelEnd();
+    }
+    end.groups.computeIfAbsent(feed.address().group(), unused -> new JoinedGroup()).feeds.add(feed);
     end.changed = true;
   }
 
   @Override
   public void remove(GroupFeed feed) {
-    boolean ipv6 = feed.address().isIpv6();
-    TunnelEnd end = Objects.requireNonNull(ends.get(ipv6));
-    end.feeds.computeIfPresent(
-        feed.address().group(), (group, same) -> same.remove(feed) && same.isEmpty() ? null : same);
-    end.changed = true;
-    if (end.feeds.isEmpty()) {
-      ends.remove(ipv6);
-      end.gateway.close();
-      end.socket.close();
+    TunnelEnd open = Objects.requireNonNull(end);
+    open.groups.computeIfPresent(
+        feed.address().group(),
+        (address, group) -> group.feeds.remove(feed) && group.feeds.isEmpty() ? null : group);
+    open.changed = true;
+    if (open.groups.isEmpty()) {
+      end = null;
+      open.gateway.close();
+      open.socket.close();
     }
   }
 
   @Override
   public void poll(long nowNs) {
-    ends.values().forEach(end -> end.poll(nowNs));
+    if (end != null) {
+      end.poll(nowNs);
+    }
   }
 
   @Override
   public Stream<String> problems(GroupFeed feed) {
-    return Stream.ofNullable(ends.get(feed.address().isIpv6()))
-        .flatMap(end -> end.problem().stream());
+    TunnelEnd open = end;
+    return open == null ? Stream.empty() : open.problem().or(() -> open.leftOut(feed)).stream();
   }
 
   @Override
   public List<Long> path() {
-    return ends.values().stream().flatMap(end -> end.gateway.path().stream()).toList();
+    return end == null ? List.of() : end.gateway.path();
+  }
+
+  /**
+   * The same port at every start. Linux's relay knows a gateway by its address, and answers at the
+   * port that it first saw until it has heard no update for 13 minutes.
+   */
+  private int localPort() {
+    return FIRST_PORT + Math.floorMod(relay.toString().hashCode(), 65_536 - FIRST_PORT);
+  }
+
+  /** The feeds of one group and port. */
+  private final class JoinedGroup {
+    final List<GroupFeed> feeds = new CopyOnWriteArrayList<>();
+    long heardNs = loop.clock().nanos();
   }
 
   private final class TunnelEnd implements DatagramHandler, Gateway.Port {
-    final Map<InetSocketAddress, List<GroupFeed>> feeds = new HashMap<>();
+    final Map<InetSocketAddress, JoinedGroup> groups = new LinkedHashMap<>();
     final Gateway gateway;
     final UnicastSocket socket;
     boolean changed;
@@ -92,19 +118,20 @@ final class TunnelWay implements Way {
     private final MulticastData message = new MulticastData();
     private final Set<GroupFeed> fed = new LinkedHashSet<>();
 
-    TunnelEnd(boolean ipv6) {
-      gateway = new Gateway(this, ipv6, ownId, random, loop.clock().nanos());
-      socket = loop.openUnicast(this);
+    TunnelEnd() {
+      gateway = new Gateway(this, ownId, random, loop.clock().nanos());
+      socket = loop.openUnicast(localPort(), this);
     }
 
     void poll(long nowNs) {
       if (changed) {
         changed = false;
         gateway.want(
-            feeds.values().stream()
-                .flatMap(List::stream)
+            groups.values().stream()
+                .flatMap(group -> group.feeds.stream())
+                .sorted(Comparator.comparing(feed -> !feed.isBeacon())) // Announcements first.
                 .map(feed -> WantedGroup.of(feed.address()))
-                .collect(Collectors.toSet()));
+                .collect(Collectors.toCollection(LinkedHashSet::new)));
       }
       gateway.poll(nowNs);
     }
@@ -126,6 +153,17 @@ final class TunnelWay implements Way {
                         .or(socket::lastSendError)
                         .orElse("it is down, out of reach, or does not serve this address"));
       };
+    }
+
+    /** Explains a silent group, if the relay is another maker's and may have had too many. */
+    Optional<String> leftOut(GroupFeed feed) {
+      JoinedGroup group = groups.get(feed.address().group());
+      boolean silent = group != null && loop.clock().nanos() - group.heardNs > SILENT_NS;
+      return silent && groups.size() > LINUX_GROUPS && gateway.path().isEmpty()
+          ? Optional.of(
+              "%s does not send all of the %d groups that are wanted: Linux's relay serves only %d to one address"
+                  .formatted(relay, groups.size(), LINUX_GROUPS))
+          : Optional.empty();
     }
 
     @Override
@@ -157,7 +195,12 @@ final class TunnelWay implements Way {
       InetSocketAddress source = message.source();
       int offset = message.payloadOffset();
       int length = message.payloadLength();
-      for (GroupFeed feed : feeds.getOrDefault(message.group(), List.of())) {
+      JoinedGroup group = groups.get(message.group());
+      if (group == null) {
+        return;
+      }
+      group.heardNs = nowNs;
+      for (GroupFeed feed : group.feeds) {
         InetAddress wanted = feed.address().source();
         if ((wanted == null || wanted.equals(source.getAddress()))
             && feed.admit(index, 0, data, offset, length, source, nowNs)) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -26,7 +27,8 @@ class AmtMessageTest {
           new AmtMessage.Discovery(-1),
           new AmtMessage.Advertisement(2, HOST.getAddress()),
           new AmtMessage.Advertisement(2, HOST6.getAddress()),
-          new AmtMessage.Request(3, true),
+          new AmtMessage.Request(3, true, false),
+          new AmtMessage.Request(3, false, true),
           new AmtMessage.Query(MAC, 4, true, new GeneralQuery(false, 25, List.of(-5L, 6L)), HOST),
           new AmtMessage.Query(MAC, 4, false, new GeneralQuery(true, 127, List.of()), null),
           update(false, new GroupRecord(GroupRecord.Type.ALLOW, GROUP, List.of(HOST.getAddress()))),
@@ -51,6 +53,21 @@ class AmtMessageTest {
     Norm.put(message, 22, 2, Ip.checksum(Ip.sum(0, message, 12, 24)));
     assertThat(decode(message))
         .isEqualTo(update(false, new GroupRecord(GroupRecord.Type.IS_EXCLUDE, GROUP, List.of())));
+  }
+
+  @Test
+  void findsTheGatewaysAddressAfterPadding() throws WireException {
+    AmtMessage query =
+        new AmtMessage.Query(MAC, 4, false, new GeneralQuery(false, 25, List.of()), HOST);
+    byte[] plain = query.encode();
+    int address = plain.length - 18;
+    byte[] padded =
+        ByteBuffer.allocate(plain.length + 6)
+            .put(plain, 0, address)
+            .put(new byte[6])
+            .put(plain, address, 18)
+            .array();
+    assertThat(decode(padded)).isEqualTo(query);
   }
 
   @Test

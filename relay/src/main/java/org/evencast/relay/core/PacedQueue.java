@@ -45,11 +45,12 @@ final class PacedQueue {
   private final ArrayDeque<Waiting> queue = new ArrayDeque<>();
   private final Counters<RelayCounter> counters;
   private final int overheadBytes;
-  private final double capBytesPerSecond;
+
   private final @Nullable TokenBucket shared;
   private final TokenBucket bucket;
   private final ArrivalRate arrivals;
   private long queuedBytes;
+  private double capBytesPerSecond;
 
   /** {@code shared} is the cap that this outlet has in common with others, if any. */
   PacedQueue(
@@ -70,6 +71,10 @@ final class PacedQueue {
 
   static double depthFor(double bytesPerSecond) {
     return Math.max(SMALLEST_BUCKET, bytesPerSecond * BUCKET_SECONDS);
+  }
+
+  void setCap(double bytesPerSecond) {
+    capBytesPerSecond = bytesPerSecond;
   }
 
   boolean isEmpty() {

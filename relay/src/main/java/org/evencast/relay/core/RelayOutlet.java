@@ -9,8 +9,8 @@ public interface RelayOutlet {
   /** Ends a run of packets. */
   void flush();
 
-  /** Whether the far end is known to be gone. */
-  boolean isGone();
+  /** How many ICMP errors have said that nothing listens at the far end. */
+  long refusals();
 
   void close();
 }

@@ -17,16 +17,23 @@ import org.jspecify.annotations.Nullable;
 /** What one gateway has joined, and until when. It has a queue while it has joined anything. */
 final class Tunnel {
   /** Keeps one gateway from filling the table of routes with sources that it makes up. */
-  static final int MAX_INTERESTS = 512;
+  static final int MAX_INTERESTS = 1024;
+
+  /** One ICMP error may be forged or stray. So many with no update between them end a tunnel. */
+  private static final int REFUSALS_TO_END = 3;
+
+  /** A group that the gateway has joined, with the ports at which the policy serves it. */
+  private record Membership(List<GroupAddress> addresses, long expiryNs) {}
 
   /** The address of the relay from which its packets leave. */
   final ListeningAddress listener;
 
-  private final Map<WantedGroup, Long> expiryNs = new HashMap<>();
-  private final RelayPolicy policy;
+  private final Map<WantedGroup, Membership> memberships = new HashMap<>();
   private final ForwardingTable routes;
   private final Supplier<PacedQueue> opener;
   private @Nullable PacedQueue queue;
+  private RelayPolicy policy;
+  private long refusalsAtUpdate;
 
   Tunnel(
       ListeningAddress listener,
@@ -40,7 +47,7 @@ final class Tunnel {
   }
 
   boolean isEmpty() {
-    return expiryNs.isEmpty();
+    return memberships.isEmpty();
   }
 
   /**
@@ -58,7 +65,7 @@ final class Tunnel {
         switch (entry.type()) {
           case IS_EXCLUDE, TO_EXCLUDE -> Set.of(any);
           case IS_INCLUDE, TO_INCLUDE -> named;
-          case ALLOW -> expiryNs.containsKey(any) ? Set.of() : named;
+          case ALLOW -> memberships.containsKey(any) ? Set.of() : named;
           case BLOCK -> Set.of();
         };
     Predicate<WantedGroup> leaves =
@@ -71,18 +78,32 @@ final class Tunnel {
         };
     leave(leaves);
     for (WantedGroup interest : joins) {
-      if (expiryNs.containsKey(interest) || join(interest)) {
-        expiryNs.put(interest, nowNs + policy.lifetimeNs());
-      } else {
+      if (!join(interest, nowNs + policy.lifetimeNs())) {
         refused.accept(interest);
       }
     }
+    refusalsAtUpdate = refusals();
+  }
+
+  /** Takes a new policy. What it still allows goes on without a gap. */
+  void follow(RelayPolicy wanted) {
+    policy = wanted;
+    if (queue != null) {
+      queue.setCap(wanted.tunnelRate().bytesPerSecond());
+    }
+    Map.copyOf(memberships)
+        .forEach(
+            (interest, held) -> {
+              if (!join(interest, held.expiryNs)) {
+                leave(interest::equals);
+              }
+            });
   }
 
   /** Leaves what has not been renewed, or everything if the gateway is gone. */
   void expire(long nowNs) {
-    boolean gone = queue != null && queue.outlet.isGone();
-    leave(interest -> gone || expiryNs.getOrDefault(interest, nowNs) <= nowNs);
+    boolean gone = refusals() - refusalsAtUpdate >= REFUSALS_TO_END;
+    leave(interest -> gone || Objects.requireNonNull(memberships.get(interest)).expiryNs <= nowNs);
   }
 
   void close() {
@@ -92,22 +113,33 @@ final class Tunnel {
     }
   }
 
-  private boolean join(WantedGroup interest) {
+  private long refusals() {
+    return queue == null ? 0 : queue.outlet.refusals();
+  }
+
+  /** Begins or renews a membership, if the policy and the limits allow it. */
+  private boolean join(WantedGroup interest, long expiryNs) {
     List<GroupAddress> addresses = policy.addresses(interest);
-    if (addresses.isEmpty() || expiryNs.size() >= MAX_INTERESTS || !routes.hasRoomFor(addresses)) {
+    boolean full = memberships.size() >= MAX_INTERESTS && !memberships.containsKey(interest);
+    if (addresses.isEmpty() || full || !routes.hasRoomFor(addresses)) {
       return false;
     }
     if (queue == null) {
       queue = opener.get();
     }
     routes.add(addresses, queue);
+    Membership earlier = memberships.put(interest, new Membership(addresses, expiryNs));
+    if (earlier != null && !earlier.addresses.equals(addresses)) {
+      routes.remove(
+          earlier.addresses.stream().filter(one -> !addresses.contains(one)).toList(), queue);
+    }
     return true;
   }
 
   private void leave(Predicate<WantedGroup> which) {
-    for (WantedGroup interest : expiryNs.keySet().stream().filter(which).toList()) {
-      expiryNs.remove(interest);
-      routes.remove(policy.addresses(interest), Objects.requireNonNull(queue));
+    for (WantedGroup interest : memberships.keySet().stream().filter(which).toList()) {
+      Membership ended = Objects.requireNonNull(memberships.remove(interest));
+      routes.remove(ended.addresses, Objects.requireNonNull(queue));
     }
   }
 }

@@ -34,13 +34,14 @@ public final class Tunnels {
 
   private final Map<InetSocketAddress, Tunnel> tunnels = new HashMap<>();
   private final Map<InetAddress, Integer> perAddress = new HashMap<>();
-  private final RelayPolicy policy;
+
   private final ForwardingTable routes;
   private final Counters<RelayCounter> counters;
   private final long id;
   private final ResponseMacs macs;
   private final TokenBucket rate;
   private final TokenBucket questions;
+  private RelayPolicy policy;
 
   /** {@code id} names this relay in the paths by which loops are found. */
   public Tunnels(
@@ -57,6 +58,21 @@ public final class Tunnels {
 
   public int count() {
     return tunnels.size();
+  }
+
+  /** Takes a new policy. A lower limit on tunnels ends none, and keeps new ones out. */
+  public void follow(RelayPolicy wanted, long nowNs) {
+    policy = wanted;
+    double bytesPerSecond = wanted.rate().bytesPerSecond();
+    rate.resize(bytesPerSecond, PacedQueue.depthFor(bytesPerSecond), nowNs);
+    Map.copyOf(tunnels)
+        .forEach(
+            (gateway, tunnel) -> {
+              tunnel.follow(wanted);
+              if (!wanted.serves(gateway.getAddress()) || tunnel.isEmpty()) {
+                close(gateway, "the configuration no longer allows it");
+              }
+            });
   }
 
   public void onDatagram(
@@ -99,13 +115,7 @@ public final class Tunnels {
     if (message instanceof Discovery discovery) {
       listener.reply(from, new Advertisement(discovery.nonce(), listener.advertised()).encode());
     } else if (message instanceof Request request) {
-      List<Long> path =
-          Stream.concat(Stream.of(id), routes.path().stream())
-              .limit(GeneralQuery.MAX_PATH)
-              .toList();
-      GeneralQuery query = new GeneralQuery(request.ipv6(), policy.refreshSeconds(), path);
-      long mac = macs.issue(from, request.nonce());
-      listener.reply(from, new Query(mac, request.nonce(), !admits(from), query, from).encode());
+      listener.reply(from, answer(request, from).encode());
     } else if (message instanceof Update update
         && macs.isValid(update.mac(), from, update.nonce())) {
       update(listener, update.report(), from, nowNs);
@@ -115,6 +125,20 @@ public final class Tunnels {
     } else {
       throw new WireException("not authentic, or not meant for a relay");
     }
+  }
+
+  private Query answer(Request request, InetSocketAddress from) {
+    // VLC takes only a query of the shortest form, with no path and no address.
+    boolean bare = request.padded();
+    List<Long> path =
+        bare
+            ? List.of()
+            : Stream.concat(Stream.of(id), routes.path().stream())
+                .limit(GeneralQuery.MAX_PATH)
+                .toList();
+    GeneralQuery query = new GeneralQuery(request.ipv6(), policy.refreshSeconds(), path);
+    long mac = macs.issue(from, request.nonce());
+    return new Query(mac, request.nonce(), !admits(from), query, bare ? null : from);
   }
 
   private boolean admits(InetSocketAddress gateway) {

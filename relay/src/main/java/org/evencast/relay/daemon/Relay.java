@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.evencast.common.config.ConfigException;
 import org.evencast.common.http.HttpServer;
 import org.evencast.common.http.StatusPort;
 import org.evencast.common.metrics.Counters;
@@ -50,6 +51,7 @@ public final class Relay implements AutoCloseable {
   private final Counters<RelayCounter> counters = new Counters<>(RelayCounter.class);
   private final Metrics metrics = new Metrics("evencast_relay_");
   private final Health health;
+  private final RelaySettings settings;
   private final List<TunnelSocket> listeners = new ArrayList<>();
   private final List<MulticastSender> senders = new ArrayList<>();
   private final NettyPacketLoop loop;
@@ -65,6 +67,7 @@ public final class Relay implements AutoCloseable {
   private Relay(NettyPacketLoop loop, RelaySettings settings, Health health) {
     this.health = health;
     this.loop = loop;
+    this.settings = settings;
     SecureRandom random = new SecureRandom();
     long id = random.nextLong() | 1; // Never 0.
     reception = new Reception(loop, settings.via(), settings.interfaces(), id);
@@ -98,12 +101,25 @@ public final class Relay implements AutoCloseable {
     NettyPacketLoop loop = new NettyPacketLoop("relay");
     try {
       Relay relay = loop.call(() -> new Relay(loop, settings, health));
-      relay.open(settings);
+      relay.open();
       return relay;
     } catch (IOException | RuntimeException e) {
       loop.close();
       throw e;
     }
+  }
+
+  /**
+   * Changes whom it serves, with what and how fast. If it throws, nothing has changed.
+   *
+   * @throws ConfigException if a key has changed that needs a restart
+   */
+  public void reload(RelaySettings wanted) {
+    List<String> fixed = settings.keysNeedingRestart(wanted);
+    if (!fixed.isEmpty()) {
+      throw new ConfigException("a restart is needed to change " + String.join(", ", fixed));
+    }
+    loop.run(() -> tunnels.follow(wanted.policy(), System.nanoTime()));
   }
 
   private List<String> problems() {
@@ -124,7 +140,7 @@ public final class Relay implements AutoCloseable {
     LOG.info("Relay stopped");
   }
 
-  private void open(RelaySettings settings) throws IOException {
+  private void open() throws IOException {
     for (int i = 0; i < listeners.size(); i++) {
       // An address that the host lacks may come up later. A port that is taken will stay taken.
       Optional<String> problem = listeners.get(i).problem();

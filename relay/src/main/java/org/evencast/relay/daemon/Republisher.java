@@ -69,8 +69,8 @@ final class Republisher implements RelayOutlet, DatagramHandler {
   }
 
   @Override
-  public boolean isGone() {
-    return false;
+  public long refusals() {
+    return 0;
   }
 
   @Override

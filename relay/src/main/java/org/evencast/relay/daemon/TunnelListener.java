@@ -63,8 +63,8 @@ final class TunnelListener implements ListeningAddress, DatagramHandler {
     }
 
     @Override
-    public boolean isGone() {
-      return socket.isRefused();
+    public long refusals() {
+      return socket.refusals();
     }
 
     @Override

@@ -6,6 +6,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.evencast.common.config.ConfigFile;
@@ -31,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param listen where gateways reach the relay; empty if it only republishes
  * @param advertise what to tell gateways in place of a listening address of the same family
  * @param http null for no HTTP port
+ * @param state where {@code evencast reload} reaches it; null if it writes no files
  */
 public record RelaySettings(
     List<Via> via,
@@ -39,7 +44,8 @@ public record RelaySettings(
     List<InetAddress> advertise,
     RelayPolicy policy,
     @Nullable Republish republish,
-    @Nullable HttpSettings http) {
+    @Nullable HttpSettings http,
+    @Nullable Path state) {
   private static final Rate DEFAULT_RATE = Rate.parse("1 Gb/s");
   private static final Rate LOWEST_RATE = Rate.parse("64 kb/s");
   private static final int MOST_TUNNELS = 4096;
@@ -66,11 +72,26 @@ public record RelaySettings(
             top.values("advertise", text -> oneHost(Addresses.parseHost(text))),
             readPolicy(top),
             top.has("republish") ? readRepublish(top.section("republish")) : null,
-            HttpSettings.read(top, "127.0.0.1:8473"));
+            HttpSettings.read(top, "127.0.0.1:8473"),
+            top.has("state") ? top.path("state") : null);
     top.rejectUnknownKeys();
     settings.checkService(top);
     settings.checkUpstream(top);
     return settings;
+  }
+
+  /** The keys in which {@code wanted} differs and which a running relay cannot change. */
+  public List<String> keysNeedingRestart(RelaySettings wanted) {
+    Map<String, Function<RelaySettings, @Nullable Object>> fixed = new TreeMap<>();
+    fixed.put("via", RelaySettings::via);
+    fixed.put("interface", RelaySettings::interfaces);
+    fixed.put("listen", RelaySettings::listen);
+    fixed.put("advertise", RelaySettings::advertise);
+    fixed.put("republish", RelaySettings::republish);
+    fixed.put("http or http-hosts", RelaySettings::http);
+    fixed.put("state", RelaySettings::state);
+    fixed.values().removeIf(value -> Objects.equals(value.apply(this), value.apply(wanted)));
+    return List.copyOf(fixed.keySet());
   }
 
   /** The address that gateways are told when they reach this one. */

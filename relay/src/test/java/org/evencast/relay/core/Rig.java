@@ -39,17 +39,26 @@ final class Rig implements ListeningAddress, Upstream {
   private final Random random = new Random(1);
   private final Deque<Runnable> inFlight = new ArrayDeque<>();
 
+  /** The relay's answers, as they were on the wire. */
+  final List<byte[]> replies = new ArrayList<>();
+
   Rig(String... settings) {
-    String text =
-        """
-        interface = 'lo'
-        listen = '192.0.2.1'
-        gateways = '198.51.100.0/24'
-        groups = ['239.1.1.0/24:4700', '203.0.113.1@232.1.1.1:4701-4702']
-        """
-            + String.join("\n", settings);
-    RelayPolicy policy = RelaySettings.read(ConfigFile.parse(text, Path.of("relay.toml"))).policy();
-    tunnels = new Tunnels(policy, routes, ID, random, 0);
+    tunnels = new Tunnels(policy(settings), routes, ID, random, 0);
+  }
+
+  /** Each line takes the place of the usual one for its key. */
+  static RelayPolicy policy(String... settings) {
+    Map<String, String> lines = new HashMap<>();
+    Stream.concat(
+            Stream.of(
+                "interface = 'lo'",
+                "listen = '192.0.2.1'",
+                "gateways = '198.51.100.0/24'",
+                "groups = ['239.1.1.0/24:4700', '203.0.113.1@232.1.1.1:4701-4702']"),
+            Stream.of(settings))
+        .forEach(line -> lines.put(line.split(" ", 2)[0], line));
+    String text = String.join("\n", lines.values());
+    return RelaySettings.read(ConfigFile.parse(text, Path.of("relay.toml"))).policy();
   }
 
   /** A gateway, and when each packet of its tunnel left the relay. */
@@ -58,10 +67,12 @@ final class Rig implements ListeningAddress, Upstream {
     final List<Long> sentNs = new ArrayList<>();
     InetSocketAddress address;
     Predicate<byte[]> loses = message -> false;
+    long refusals;
+    int discoveries;
 
     Site(String address, long relayId) {
       this.address = Addresses.parseUnicast(address);
-      gateway = new Gateway(this, false, relayId, random, nowNs);
+      gateway = new Gateway(this, relayId, random, nowNs);
       sites.add(this);
     }
 
@@ -73,6 +84,7 @@ final class Rig implements ListeningAddress, Upstream {
 
     @Override
     public InetSocketAddress locate() {
+      discoveries++;
       return RELAY;
     }
 
@@ -98,8 +110,8 @@ final class Rig implements ListeningAddress, Upstream {
     public void flush() {}
 
     @Override
-    public boolean isGone() {
-      return false;
+    public long refusals() {
+      return refusals;
     }
 
     @Override
@@ -135,6 +147,7 @@ final class Rig implements ListeningAddress, Upstream {
 
   @Override
   public void reply(InetSocketAddress gateway, byte[] message) {
+    replies.add(message);
     try {
       AmtMessage decoded = AmtMessage.decode(message, 0, message.length);
       inFlight.add(() -> at(gateway).gateway.onMessage(decoded, RELAY, nowNs));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -128,6 +129,82 @@ class TunnelsTest {
         .extracting(site -> site.gateway.state().name())
         .containsExactly("CONNECTED", "FULL", "CONNECTED", "FULL");
     assertThat(rig.tunnels.count()).isEqualTo(2);
+  }
+
+  @Test
+  void aGatewayLooksForAnotherRelayWhileThisOneIsFull() {
+    Rig rig = new Rig("max-tunnels = 1");
+    Site first = rig.site(A, GROUP);
+    Site second = rig.site(B, GROUP);
+    rig.run(10_000);
+    assertThat(first.discoveries).isOne();
+    assertThat(second.discoveries).isBetween(3, 6);
+    assertThat(second.gateway.state()).isEqualTo(Gateway.State.FULL);
+
+    first.gateway.close();
+    rig.sites.remove(first);
+    rig.run(5000);
+    assertThat(second.gateway.state()).isEqualTo(Gateway.State.CONNECTED);
+  }
+
+  @Test
+  void aTunnelSurvivesStrayIcmpErrorsAndEndsAfterThreeInARow() {
+    Rig rig = new Rig();
+    Site site = rig.site(A, GROUP);
+    for (int stray = 0; stray < 5; stray++) {
+      site.refusals++;
+      rig.run(3000);
+    }
+    assertThat(rig.counters.get(RelayCounter.TUNNELS_EXPIRED)).isZero();
+
+    site.loses = message -> true;
+    site.refusals += 3;
+    rig.run(100);
+    assertThat(rig.tunnels.count()).isZero();
+  }
+
+  @Test
+  void givesVlcAQueryOfFortyEightBytes() {
+    Rig rig = new Rig();
+    Site vlc = rig.new Site(A, 0);
+    byte[] request = HexFormat.of().parseHex("030000001234567800");
+    rig.tunnels.onDatagram(rig, request, 0, request.length, vlc.address, rig.nowNs);
+    assertThat(rig.replies)
+        .singleElement()
+        .satisfies(query -> assertThat(query).hasSize(48).startsWith(4, 0));
+  }
+
+  @Test
+  void carriesBothFamiliesInOneTunnel() {
+    Rig rig = new Rig("groups = ['239.1.1.1:4700', '[ff15::1]:4700']");
+    Site site = rig.site(A, GROUP, "[ff15::1]");
+    assertThat(rig.joined).containsOnlyKeys(ROUTE, "[ff15::1]:4700");
+    assertThat(rig.tunnels.count()).isOne();
+    site.want("[ff15::1]");
+    assertThat(rig.joined).containsOnlyKeys("[ff15::1]:4700");
+  }
+
+  @Test
+  void aNewPolicyEndsWhatItForbidsAndDisturbsNothingElse() {
+    Rig rig = new Rig();
+    Site kept = rig.site(A, GROUP, "239.1.1.2", "239.2.2.2");
+    rig.site(B, GROUP);
+    ForwardedGroup route = rig.joined.get(ROUTE);
+
+    rig.tunnels.follow(
+        Rig.policy(
+            "gateways = '198.51.100.1'",
+            "groups = ['239.1.1.1:4700-4701', '239.2.2.2:4700']",
+            "tunnel-rate = '30 Mb/s'"),
+        rig.nowNs);
+    assertThat(rig.tunnels.count()).isOne();
+    assertThat(rig.joined).containsOnlyKeys(ROUTE, "239.1.1.1:4701").containsEntry(ROUTE, route);
+    IntStream.range(0, 10_000).forEach(i -> rig.step(ROUTE, 1));
+    assertThat(kept.sentNs.size()).isBetween(2950, 3010);
+
+    rig.run(3000);
+    assertThat(rig.joined).as("at the gateway's next update").containsKey("239.2.2.2:4700");
+    assertThat(rig.counters.get(RelayCounter.TUNNELS_OPENED)).isEqualTo(2);
   }
 
   @Test
