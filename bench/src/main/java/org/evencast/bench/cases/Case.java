@@ -1,6 +1,7 @@
 package org.evencast.bench.cases;
 
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.evencast.bench.lab.Lab;
 import org.evencast.bench.lab.LabException;
 import org.evencast.bench.report.Findings;
@@ -13,13 +14,18 @@ public abstract class Case implements Callable<Integer> {
 
   public final Findings run() {
     Findings findings = new Findings();
+    inLab(findings, lab -> run(lab, findings));
+    return findings;
+  }
+
+  /** Makes an experiment in a lab of its own. One that breaks off counts as a missed target. */
+  public static void inLab(Findings findings, Consumer<Lab> experiment) {
     try (Lab lab = Lab.open()) {
-      run(lab, findings);
+      experiment.accept(lab);
     } catch (LabException e) {
       findings.check("the run", "failed", "to finish", false);
       System.err.println(e.getMessage());
     }
-    return findings;
   }
 
   @Override

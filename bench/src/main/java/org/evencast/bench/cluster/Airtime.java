@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Airtime {
   private record ObjectId(long epoch, long number) {}
 
-  // Offsets in a DATA packet: see docs/protocol.md.
+  // Offsets in a DATA packet: see docs/internals/protocol.md.
   private static final int DATA = 0x12;
   private static final int FLAGS = 12;
   private static final int OBJECT_LOW = 14;

@@ -12,8 +12,8 @@ import org.evencast.bench.lab.Trees;
 import org.evencast.cli.demo.LocalMinio;
 
 /** A database, a bucket, and the nodes that are one server on them. */
-final class Centre implements AutoCloseable {
-  static final String NAME = "name = 'centre'";
+public final class Centre implements AutoCloseable {
+  public static final String NAME = "name = 'centre'";
 
   /** The lab's hosts share /dev/shm, where a server keeps its witness. Real ones do not. */
   private static final String OWN_WITNESS =
@@ -29,14 +29,14 @@ final class Centre implements AutoCloseable {
   private final Lab lab;
   private final List<Daemon> nodes = new ArrayList<>();
 
-  Centre(Lab lab, boolean tls) {
+  public Centre(Lab lab, boolean tls) {
     this.lab = lab;
     database = new DatabaseHosts(lab, tls);
     bucket = new BucketHost(lab, tls);
   }
 
   /** Starts the nodes a and b at once, each a server with {@link #NAME} among its settings. */
-  void startNodes(Function<Host, Daemon> server) {
+  public void startNodes(Function<Host, Daemon> server) {
     for (String name : List.of("a", "b")) {
       nodes.add(join(server.apply(lab.host(name))).through(OWN_WITNESS).launch());
     }
@@ -57,12 +57,12 @@ final class Centre implements AutoCloseable {
     return server;
   }
 
-  List<Daemon> nodes() {
+  public List<Daemon> nodes() {
     return List.copyOf(nodes);
   }
 
   /** Waits until exactly one node sends. All must be running. */
-  Daemon sender() {
+  public Daemon sender() {
     List<Daemon> sending = new ArrayList<>();
     lab.await(
         "one node to send",
@@ -74,11 +74,11 @@ final class Centre implements AutoCloseable {
     return sending.get(0);
   }
 
-  Daemon other(Daemon node) {
+  public Daemon other(Daemon node) {
     return nodes.get(1 - nodes.indexOf(node));
   }
 
-  void awaitSending(Daemon node) {
+  public void awaitSending(Daemon node) {
     lab.await("node " + node.host().name() + " to send", () -> isSending(node));
   }
 

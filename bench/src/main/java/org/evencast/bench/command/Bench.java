@@ -13,9 +13,11 @@ import org.evencast.bench.cluster.RandomFailoversCase;
 import org.evencast.bench.cluster.ReplicaCase;
 import org.evencast.bench.cluster.StoreOutageCase;
 import org.evencast.bench.compression.CompressionCase;
+import org.evencast.bench.delivery.Arm64Case;
 import org.evencast.bench.delivery.BigFileCase;
 import org.evencast.bench.delivery.LibnormCase;
 import org.evencast.bench.delivery.NetworksCase;
+import org.evencast.bench.delivery.NfsCase;
 import org.evencast.bench.delivery.ReloadCase;
 import org.evencast.bench.delivery.StallCase;
 import org.evencast.bench.delivery.WireCase;
@@ -36,6 +38,11 @@ import org.evencast.bench.repair.NackLoadCase;
 import org.evencast.bench.repair.OneWayCase;
 import org.evencast.bench.repair.StationsCase;
 import org.evencast.bench.report.Processor;
+import org.evencast.bench.routed.LongPathCase;
+import org.evencast.bench.routed.RoutedDoctorCase;
+import org.evencast.bench.routed.RouterFaultsCase;
+import org.evencast.bench.routed.RoutersCase;
+import org.evencast.bench.routed.SettleCase;
 import org.evencast.bench.sim.AdaptTargets;
 import org.evencast.bench.sim.SimulateCommand;
 import org.evencast.bench.sim.Targets;
@@ -95,6 +102,13 @@ import picocli.CommandLine.Parameters;
       LibnormCase.class,
       WireCase.class,
       NetworksCase.class,
+      RoutersCase.class,
+      RouterFaultsCase.class,
+      SettleCase.class,
+      LongPathCase.class,
+      RoutedDoctorCase.class,
+      NfsCase.class,
+      Arm64Case.class,
       KeysCase.class,
       CompressionCase.class,
       TrialCase.class,

@@ -103,6 +103,17 @@ public final class Lab implements AutoCloseable {
     return host;
   }
 
+  /** A new virtual machine with an interface on each of these networks. It is switched off. */
+  public VirtualMachine virtualMachine(String name, Network... attached) {
+    return virtualMachine(name, VirtualMachine.Architecture.AMD64, attached);
+  }
+
+  public VirtualMachine virtualMachine(
+      String name, VirtualMachine.Architecture architecture, Network... attached) {
+    Host casing = isolatedHost(name);
+    return new VirtualMachine(casing, hosts, architecture, List.of(attached));
+  }
+
   /** The network that hosts are on unless told otherwise. */
   public Network network() {
     return networks.isEmpty() ? newNetwork() : networks.get(0);

@@ -34,6 +34,14 @@ public final class Network {
         """);
   }
 
+  public String ipv4Prefix() {
+    return ipv4(0) + "/24";
+  }
+
+  public String ipv6Prefix() {
+    return ipv6(0) + "/64";
+  }
+
   String ipv4(int host) {
     return "10.77." + number + "." + host;
   }
