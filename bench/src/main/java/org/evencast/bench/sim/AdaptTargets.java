@@ -42,6 +42,7 @@ public final class AdaptTargets implements Callable<Integer> {
     }
     noBottleneck();
     randomLoss();
+    burstsOfLoss();
     badStations();
     guaranteeAndSilence();
     return findings.print();
@@ -113,6 +114,31 @@ public final class AdaptTargets implements Callable<Integer> {
           "1% loss at 600 ms, with " + jitterMs + " ms of jitter: % of the clean speed",
           100 * speed(lossy, 0, 30) / clean,
           80);
+    }
+  }
+
+  /** At 5 Mb/s one burst takes a fifth of all that is sent between two reports. */
+  void burstsOfLoss() {
+    for (int megabits : new int[] {5, 30}) {
+      Consumer<Scenario> far =
+          scenario -> {
+            scenario.bottleneck = megabits(megabits);
+            scenario.roundTrip = Duration.ofMillis(600);
+            scenario.queue = Duration.ofMillis(100);
+          };
+      Simulation lossy =
+          run(
+              80,
+              far.andThen(
+                  scenario -> {
+                    scenario.loss = 0.02;
+                    scenario.burst = 4;
+                  }));
+      findings.atLeast(
+          "2%% loss in bursts of 4 at 600 ms and %d Mb/s: %% of the clean speed"
+              .formatted(megabits),
+          100 * speed(lossy, 20, 80) / speed(run(80, far), 20, 80),
+          70);
     }
   }
 

@@ -42,6 +42,11 @@ class AdaptingRateTest {
   }
 
   @Test
+  void takesBurstsOfLossForNoCongestion() {
+    assertMet(AdaptTargets::burstsOfLoss);
+  }
+
+  @Test
   void isNotSlowedByOneBadStationAmongFifty() {
     assertMet(AdaptTargets::badStations);
   }

@@ -103,6 +103,9 @@ final class PathLimit {
 
   private @Nullable Sample previous;
 
+  /** The latest samples that have each lost more than usual, as one. */
+  private @Nullable Sample undecided;
+
   boolean isSearching() {
     return mode == Mode.SEARCHING;
   }
@@ -122,7 +125,25 @@ final class PathLimit {
     return Math.min(capacity, rate(settledUs));
   }
 
-  void add(Sample sample, Loop loop, long nowUs) {
+  /** Where a burst can take a whole sample, a loss is judged only once it has ended or gone on. */
+  void add(Sample latest, Loop loop, long nowUs) {
+    Sample sample =
+        undecided != null && undecided.to().equals(latest.from())
+            ? latest.after(undecided)
+            : latest;
+    boolean waits =
+        floor.isBursty()
+            && floor.surprise(latest) > 0
+            && !floor.isExceededBy(sample)
+            && !queue.isLasting()
+            && sample.from().clockUs() >= settledUs;
+    undecided = waits ? sample : null;
+    if (!waits) {
+      judge(sample, loop, nowUs);
+    }
+  }
+
+  private void judge(Sample sample, Loop loop, long nowUs) {
     Sample before = previous != null && previous.to().equals(sample.from()) ? previous : null;
     previous = sample;
     if (sample.from().clockUs() < settledUs) {
@@ -149,7 +170,7 @@ final class PathLimit {
       return;
     }
     if (!signs.excessLoss() || !floor.isKnown()) {
-      floor.learn(sample);
+      floor.learn(sample, queue);
     }
     if (sample.sentRate() > 1.1 * capacity) {
       newsUs = nowUs;
@@ -173,8 +194,9 @@ final class PathLimit {
       floor.restart(sample);
       return true;
     }
-    if (isRestrained(sample) && !isOverloaded(signs)) {
-      floor.learn(sample);
+    boolean byChance = !isOverloaded(signs) || (floor.mayBeBurst(sample) && !queue.isPresent());
+    if (isRestrained(sample) && byChance) {
+      floor.learn(sample, queue);
     }
     return false;
   }
