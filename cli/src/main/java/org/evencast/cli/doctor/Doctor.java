@@ -21,6 +21,7 @@ import org.evencast.reception.via.Via;
 import org.evencast.server.inbox.SharedDisks;
 import org.evencast.server.settings.ChannelConfig;
 import org.evencast.server.settings.Coding;
+import org.evencast.server.settings.Destination;
 import org.evencast.server.settings.LinkConfig;
 import org.evencast.server.settings.ServerConfig;
 import org.evencast.wire.Announcement;
@@ -58,6 +59,7 @@ public final class Doctor {
         findings.add(InterfaceCheck.of(name, channel.destination().address().isIpv6()));
         mtu(channel, name).ifPresent(findings::add);
       }
+      ttl(channel).ifPresent(findings::add);
       SharedDisks.warning(channel.inbox(), channel.inboxRules())
           .ifPresent(
               warning ->
@@ -69,6 +71,19 @@ public final class Doctor {
     findings.add(DirectoryCheck.of(config.state(), config.cluster() == null ? storedBytes : 0));
     config.channels().forEach(channel -> findings.add(DirectoryCheck.of(channel.inbox(), 0)));
     return List.copyOf(findings);
+  }
+
+  private static Optional<Finding> ttl(ChannelConfig channel) {
+    int ttl = channel.destination().ttl();
+    return ttl > 1
+        ? Optional.empty()
+        : Optional.of(
+            Finding.warn(
+                "ttl",
+                "with a ttl of %d, no router forwards %s".formatted(ttl, channel.name()),
+                "ttl = "
+                    + Destination.DEFAULT_TTL
+                    + "   # unless all stations are on the server's own network"));
   }
 
   private static Optional<Finding> mtu(ChannelConfig channel, String interfaceName) {
@@ -141,6 +156,9 @@ public final class Doctor {
           .forEach(ipv6 -> findings.add(InterfaceCheck.of(route.name(), ipv6)));
     }
     if (!hasFailure(findings)) {
+      if (route.isNative() && !groups.isEmpty()) {
+        QuerierCheck.of(route.name(), groups.iterator().next()).ifPresent(findings::add);
+      }
       RouteCheck check =
           new RouteCheck(settings, route, route.isNative() ? time : time.plus(TUNNEL_TIME));
       check.run();

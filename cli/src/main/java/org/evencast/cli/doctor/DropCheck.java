@@ -34,7 +34,7 @@ final class DropCheck {
       findings.add(
           Finding.warn(
               "buffer",
-              "a client without CAP_NET_ADMIN gets a receive buffer of %s, not the %s that it asks for"
+              "a station without CAP_NET_ADMIN gets a receive buffer of %s, not the %s that it asks for"
                   .formatted(
                       new ByteSize(mostBuffer),
                       new ByteSize(MulticastReceiver.DEFAULT_BUFFER_BYTES)),
@@ -53,8 +53,8 @@ final class DropCheck {
                         "the kernel has dropped %d packets for %s that a running receiver did not read in time"
                             .formatted(drops, Addresses.format(group)),
                         clamped
-                            ? RAISE + "   # then restart the client"
-                            : "Nice=-10   # in the client's systemd unit: it is short of CPU, or was paused")));
+                            ? RAISE + "   # then restart the daemon"
+                            : "Nice=-10   # in the station's systemd unit: it is short of CPU, or was paused")));
     overrunsBefore.forEach(
         (device, before) -> {
           long overruns = overruns(device) - before;

@@ -2,6 +2,7 @@ package org.evencast.cli.doctor;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.evencast.common.keys.Seal;
@@ -23,12 +24,18 @@ final class GroupListener implements DatagramHandler {
   /** Each page of announcements, with the bytes that its signature covers. */
   final Map<Announcement, byte[]> pages = new LinkedHashMap<>();
 
+  /** Who has announced each channel's group. */
+  final Map<InetSocketAddress, InetAddress> announcers = new HashMap<>();
+
   /** Who sent the first NORM packet. The counts below are of that sender alone. */
   @Nullable InetAddress sender;
 
   long received;
   long sent;
   int largest;
+
+  /** Data packets with a whole segment. */
+  long full;
 
   /** As the sender declares it; 0 if it has not. */
   int segmentSize;
@@ -57,7 +64,9 @@ final class GroupListener implements DatagramHandler {
     try {
       packet.parse(data, offset, length);
       if (!sealed && packet.kind() == Packet.Kind.ANNOUNCEMENT && pages.size() < MAX_PAGES) {
-        pages.putIfAbsent(Announcement.decode(packet.content()), packet.content());
+        Announcement page = Announcement.decode(packet.content());
+        pages.putIfAbsent(page, packet.content());
+        page.channels().forEach(offer -> announcers.put(offer.group(), from.getAddress()));
       }
     } catch (WireException e) {
       foreign++;
@@ -74,6 +83,7 @@ final class GroupListener implements DatagramHandler {
       sequence = packet.sequence();
       largest = Math.max(largest, length);
       segmentSize = packet.hasLayout() ? packet.layout().segmentSize() : segmentSize;
+      full += packet.hasLayout() && length > segmentSize ? 1 : 0;
       if (packet.hasChecksumOrSeal()) {
         integrityBytes = sealed ? Seal.BYTES : Checksum.BYTES;
       }

@@ -2,8 +2,11 @@ package org.evencast.cli.doctor;
 
 import static org.evencast.cli.doctor.Finding.quote;
 
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +43,11 @@ final class RouteCheck {
   private final ReceptionTrial route;
   private final Duration time;
   private boolean searchedForCause;
+  private boolean foundCause;
+  private boolean countedRouters;
+
+  /** Who announces each channel's group. */
+  private final Map<InetSocketAddress, InetAddress> announcers = new HashMap<>();
 
   RouteCheck(ClientSettings settings, ReceptionTrial route, Duration time) {
     this.settings = settings;
@@ -51,7 +59,9 @@ final class RouteCheck {
     SilenceDiagnosis silence = new SilenceDiagnosis(route, time);
     for (GroupListener listener : listen(settings.announce())) {
       pages.putAll(listener.pages);
+      announcers.putAll(listener.announcers);
       findings.add(announcements(listener, silence));
+      countRouters(listener);
     }
     settings
         .subscriptions()
@@ -73,6 +83,22 @@ final class RouteCheck {
           listener.sender == null
               ? silentChannel(listener, channelSilence)
               : heardChannel(listener));
+      countRouters(listener);
+    }
+  }
+
+  /** It takes seconds, so only the first silent group whose server is known gets a count. */
+  private void countRouters(GroupListener listener) {
+    GroupAddress group = listener.group;
+    InetAddress server = group.source() != null ? group.source() : announcers.get(group.group());
+    boolean unexplained = listener.sender == null && listener.foreign == 0 && !foundCause;
+    if (unexplained
+        && server != null
+        && !countedRouters
+        && route.isNative()
+        && !InterfaceCheck.isLoopback(route.name())) {
+      countedRouters = true;
+      RouterCheck.of(server, group).ifPresent(findings::add);
     }
   }
 
@@ -144,7 +170,7 @@ final class RouteCheck {
         channels.get(listener.group)
             + ": "
             + nothingOn(listener.group)
-            + (direct ? "; a stock NORM sender is silent while idle" : ", though it is announced");
+            + (direct ? "; a plain NORM sender is silent while idle" : ", though it is announced");
     return cause(silence, listener.group, direct ? "address" : null)
         .orElse(Finding.fail("channel", text, lookAtTheWire(listener.group)));
   }
@@ -157,7 +183,9 @@ final class RouteCheck {
       return Optional.empty();
     }
     searchedForCause = true;
-    return silence.explain(group, key);
+    Optional<Finding> cause = silence.explain(group, key);
+    foundCause = cause.isPresent();
+    return cause;
   }
 
   private String nothingOn(GroupAddress group) {
@@ -168,7 +196,7 @@ final class RouteCheck {
     if (!route.isNative()) {
       return "evencast check -c relay.toml   # at the relay: it must allow the group, and hear it";
     }
-    return "tcpdump -ni %s udp port %d   # packets: open the port in this host's firewall; none: the path lacks the group, or ttl is too low"
+    return "tcpdump -ni %s udp port %d   # packets: open the port in this host's firewall; none: ttl is too low, or a router lacks the group or fails its reverse-path check"
         .formatted(quote(route.name()), group.group().getPort());
   }
 
@@ -184,12 +212,14 @@ final class RouteCheck {
             .formatted(quote(route.name()), needed);
     boolean measured = listener.sent >= ENOUGH_PACKETS && listener.ownDrops == 0;
     String loss = Shares.format(Math.rint(listener.loss() * 1000) / 1000);
-    if (measured && listener.loss() > 0.5 && listener.largest < segment) {
+    // A few may pass, by another route while the routers are still building the tree.
+    if (measured && listener.loss() > 0.5 && listener.full < listener.received / 4) {
       int smaller = segment > Coding.DEFAULT_SEGMENT ? Coding.DEFAULT_SEGMENT : Coding.MIN_SEGMENT;
       return Finding.fail(
           "mtu",
-          "%s: %s of the packets are lost: none over %d bytes arrives, and its data takes %d"
-              .formatted(channel, loss, listener.largest + headers, needed),
+          "%s: %s of the packets are lost: short ones arrive, but %s of its data packets of %d bytes"
+              .formatted(
+                  channel, loss, listener.full == 0 ? "none" : "only " + listener.full, needed),
           mtu < needed
               ? raise
               : "segment-size = "

@@ -1,6 +1,7 @@
 package org.evencast.cli.host;
 
 import java.io.IOException;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -38,6 +39,32 @@ public final class KernelFacts {
         rows("/proc/net/netstat").filter(row -> row[0].equals("TcpExt:")).toList();
     int column = rows.size() < 2 ? -1 : Arrays.asList(rows.get(0)).indexOf("IPReversePathFilter");
     return column < 0 ? 0 : Long.parseLong(rows.get(1)[column]);
+  }
+
+  /**
+   * A number that changes when the first query for a joined group arrives: for IPv6 the count of
+   * all queries, and for IPv4 whether the kernel has answered one for the group, or is about to.
+   */
+  public static OptionalLong queriesHeard(String device, InetAddress group) {
+    if (group instanceof Inet6Address) {
+      return rows("/proc/net/dev_snmp6/" + device)
+          .filter(row -> row[0].equals("Icmp6InGroupMembQueries"))
+          .mapToLong(row -> Long.parseLong(row[1]))
+          .findFirst();
+    }
+    // A group's columns: address, users, timer, whether this host has reported it.
+    String address = "%08X".formatted(words(group).getInt());
+    return rows("/proc/net/igmp")
+        .filter(row -> row[0].equals(address))
+        .mapToLong(row -> row[2].startsWith("1") || row[3].equals("1") ? 1 : 0)
+        .max();
+  }
+
+  /** Whether an interface has fallen back to IGMPv2 or v1, as it does when their querier asks. */
+  public static boolean hasHeardOldQuerier(String device) {
+    return rows("/proc/net/igmp")
+        .filter(row -> row.length > 1 && row[1].replace(":", "").equals(device))
+        .anyMatch(row -> !row[row.length - 1].equals("V3"));
   }
 
   /**
