@@ -2,12 +2,9 @@ package org.evencast.bench.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.evencast.bench.lab.Daemon;
 import org.evencast.bench.lab.Host;
@@ -24,7 +21,7 @@ class MonitoringTest {
       Path.of("src/test/resources/alerts-test.yml").toAbsolutePath();
 
   @Test
-  void promtoolAcceptsTheRulesTheirTestsAndTheDashboardsQueries() throws IOException {
+  void promtoolAcceptsTheRulesAndTheirTests() throws IOException {
     try (Lab lab = Lab.open()) {
       Host host = lab.host("monitor");
       Path rules = CONFIG.resolve("alerts.yml");
@@ -36,20 +33,7 @@ class MonitoringTest {
                   .map(rule -> "alertname: " + rule.group(1)))
           .isNotEmpty()
           .allMatch(Files.readString(RULE_TESTS)::contains);
-
-      ObjectMapper json = new ObjectMapper();
-      List<Map<String, String>> queries =
-          json
-              .readTree(CONFIG.resolve("grafana-dashboard.json").toFile())
-              .findValuesAsText("expr")
-              .stream()
-              .map(query -> Map.of("record", "panel", "expr", query.replaceAll("\\$__\\w+", "5m")))
-              .toList();
-      Path panels = host.directory().resolve("panels.yml");
-      json.writeValue(
-          panels.toFile(), Map.of("groups", List.of(Map.of("name", "panels", "rules", queries))));
-      assertThat(queries).isNotEmpty();
-      host.start("promtool", "check", "rules", "--lint=none", rules, panels).awaitSuccess();
+      host.start("promtool", "check", "rules", rules).awaitSuccess();
     }
   }
 

@@ -38,7 +38,7 @@ public final class TellicastConversion {
           Map.entry(
               "user_key_crypt", "never copied; a station makes its own key with evencast keygen"),
           Map.entry("shell", "the status port listens on loopback, and is read-only"),
-          Map.entry("watchdog", "the service manager restarts the client"),
+          Map.entry("watchdog", "the service manager restarts the daemon"),
           Map.entry("logging", LOG_ADVICE),
           Map.entry("log_file", LOG_ADVICE),
           Map.entry("announcement_channel", "announcements are known by their address alone"),
@@ -48,9 +48,9 @@ public final class TellicastConversion {
           Map.entry("tmp_directory", "incomplete files wait in the state directory"),
           Map.entry(
               "receive_buffer_size",
-              "the client asks for 16 MiB; evencast doctor checks that it can"),
+              "the station asks for 16 MiB; evencast doctor checks that it can"),
           Map.entry("allow_execute", "nothing that a server sends is ever run"),
-          Map.entry("set_systemtime", "the client never sets the clock; use NTP"));
+          Map.entry("set_systemtime", "the station never sets the clock; use NTP"));
 
   private final StationFiles files;
   private final List<String> lines = new ArrayList<>();
@@ -79,7 +79,7 @@ public final class TellicastConversion {
 
   private void writeStation(@Nullable GroupAddress announce, @Nullable String interfaceName) {
     comment(
-        "Imported from TelliCast. This client receives from an Evencast server, not from a TelliCast one.");
+        "Imported from TelliCast. This station receives from an Evencast server, not from a TelliCast one.");
     comment(
         "Relative paths start at this file, so save it in the directory that TelliCast ran in.");
     lines.add("");
@@ -198,6 +198,8 @@ public final class TellicastConversion {
       check("this channel had no target_directory");
     } else if (target.get().value().matches("([A-Za-z]:|\\\\\\\\).*")) {
       check("this was on a Windows drive or share: " + target.get().value());
+    } else if (target.get().value().contains("\\")) {
+      check("this was a Windows path with no drive: " + target.get().value());
     } else if (target.get().hasComment()) {
       check("what followed this directory after # or ; was taken for a comment");
     }

@@ -8,6 +8,9 @@ import static org.evencast.cli.e2e.Listing.numbered;
 import static org.evencast.cli.e2e.Testbed.until;
 
 import java.io.IOException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -23,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CatchUpTest {
   private static final String SERVICE = "catch-up = '127.0.0.1:0'";
@@ -152,6 +156,27 @@ class CatchUpTest {
     client.startClient();
 
     bed.awaitFiles(files, client.incoming("data"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  @Tag("lab")
+  void leavesABusyServiceAloneForAsLongAsItAsks(boolean byDate) throws IOException {
+    start();
+    Middlebox box = middlebox(Mode.BUSY);
+    box.retryAfter =
+        () ->
+            byDate
+                ? DateTimeFormatter.RFC_1123_DATE_TIME.format(
+                    Instant.now().plusSeconds(7).atOffset(ZoneOffset.UTC))
+                : "5";
+    Node client = bed.client("north", "nack = false", box.setting());
+    List<WorkloadFile> files = numbered("file", 1, 300_000);
+    passWhileDown(client, files);
+    client.startClient();
+    bed.awaitFiles(files, client.incoming("data"));
+
+    assertThat(box.asked.get(1).atNs() - box.asked.get(0).atNs()).isGreaterThan(5_000_000_000L);
   }
 
   private void start(String... channelSettings) throws IOException {

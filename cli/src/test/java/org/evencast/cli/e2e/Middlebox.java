@@ -9,8 +9,11 @@ import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.URI;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** Stands between a station and the catch-up service on {@code lo}, and misbehaves on demand. */
 final class Middlebox implements AutoCloseable {
@@ -19,8 +22,12 @@ final class Middlebox implements AutoCloseable {
     IGNORES_RANGES,
     REDIRECTS,
     CORRUPTS,
-    PADS
+    PADS,
+    /** Answers 503 with a Retry-After of {@link Middlebox#retryAfter}, once. */
+    BUSY
   }
+
+  record Asked(String path, long atNs) {}
 
   /** Bytes of objects passed on. */
   final AtomicLong bytes = new AtomicLong();
@@ -28,6 +35,10 @@ final class Middlebox implements AutoCloseable {
   /** Requests for where it redirects to. */
   final AtomicInteger followed = new AtomicInteger();
 
+  /** When each path was asked for. */
+  final List<Asked> asked = new CopyOnWriteArrayList<>();
+
+  volatile Supplier<String> retryAfter = () -> "";
   volatile Mode mode;
 
   private final HttpServer server;
@@ -56,6 +67,13 @@ final class Middlebox implements AutoCloseable {
 
   private void relay(HttpExchange exchange) throws IOException {
     try (exchange) {
+      asked.add(new Asked(exchange.getRequestURI().getPath(), System.nanoTime()));
+      if (mode == Mode.BUSY) {
+        mode = Mode.FAITHFUL;
+        exchange.getResponseHeaders().set("Retry-After", retryAfter.get());
+        exchange.sendResponseHeaders(503, -1);
+        return;
+      }
       if (mode == Mode.REDIRECTS) {
         exchange.getResponseHeaders().set("Location", "/elsewhere");
         exchange.sendResponseHeaders(302, -1);

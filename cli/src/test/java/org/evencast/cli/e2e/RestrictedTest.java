@@ -127,14 +127,21 @@ class RestrictedTest {
     Server sender = server.startServer();
     List<WorkloadFile> files = new ArrayList<>(files("large", 5, 900_000));
     files.addAll(files("empty", 1, 0));
+    files.addAll(files("sliced", 1, 9_000_000));
     server.submit("data", files);
-    until("the passes", () -> sender.snapshot().channels().get(0).queue().sent().files() == 6);
-    String origin = Addresses.format(sender.catchUpAddress().orElseThrow());
-    Node member =
-        entitled("member", "start = 'oldest'", "nack = false", "catch-up = '" + origin + "'");
+    until("the passes", () -> sender.snapshot().channels().get(0).queue().sent().files() == 7);
+    Middlebox cache =
+        bed.keep(
+            new Middlebox(
+                sender.catchUpAddress().orElseThrow().getPort(), Middlebox.Mode.FAITHFUL));
+    Node member = entitled("member", "start = 'oldest'", "nack = false", cache.setting());
     member.startClient();
 
     bed.awaitFiles(files, member.incoming("data"));
+    assertThat(cache.asked)
+        .as("slices of about 4 MB")
+        .filteredOn(asked -> asked.path().matches(".*/objects/\\d+/\\d+-\\d+"))
+        .hasSize(3);
     assertThat(count(sender, ServerCounter.REPAIR_PACKETS)).isZero();
     for (String page : List.of("files", "objects/0", "objects/0/info", "infos/0-5")) {
       assertThat(status(sender, page)).as(page).isEqualTo(403);

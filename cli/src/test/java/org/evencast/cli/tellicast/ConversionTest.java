@@ -108,6 +108,16 @@ class ConversionTest {
   }
 
   @Test
+  void flagsAWindowsPathThatHasNoDrive() throws IOException {
+    for (String target : List.of("\\data\\bas", "received\\bas")) {
+      assertThat(convert(CHANNELS, "[a]\ntarget_directory=" + target, UTF_8))
+          .contains("CHECK: this was a Windows path with no drive");
+    }
+    assertThat(convert(CHANNELS, "[a]\ntarget_directory=/data/bas", UTF_8))
+        .doesNotContain("Windows");
+  }
+
+  @Test
   void refusesWhatIsAmbiguousAndNeverQuotesTheKey() {
     assertRefused("[channel]\nname=a\n#[channel]\nname=b", ":4", "line 2 gives another value");
     assertRefused("[a]\ntarget_directory=x\n[a]\ntarget_directory=y", ":3", "at line 1");

@@ -7,6 +7,7 @@ import java.net.HttpURLConnection;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,6 +28,7 @@ final class CatchUpClient {
   /** Pages start at multiples of this, so that all stations ask a cache for the same ones. */
   static final int PAGE = 256;
 
+  private static final int SEALED_SLICE_BYTES = 4 << 20;
   private static final int CONNECT_MS = 5_000;
 
   /** The longest silence, and the longest that one block or page may take. */
@@ -36,8 +38,12 @@ final class CatchUpClient {
   static final class BusyException extends IOException {
     private static final long serialVersionUID = 1;
 
-    BusyException(int status) {
+    /** How long it asks to be left alone; zero if it does not say. */
+    final Duration retryAfter;
+
+    BusyException(int status, Duration retryAfter) {
       super("it is busy (HTTP " + status + ")");
+      this.retryAfter = retryAfter;
     }
   }
 
@@ -160,6 +166,18 @@ final class CatchUpClient {
     }
   }
 
+  /**
+   * The block before which a request that begins at {@code first} must end. A cache can cut a plain
+   * object into slices that stations share, but not a sealed answer, so stations cut those alike.
+   */
+  int endOfSlice(Layout layout, int first) {
+    if (channelKey.get() == null) {
+      return layout.blocks();
+    }
+    int blocks = Math.max(1, SEALED_SLICE_BYTES / layout.blockBytes(0));
+    return Math.min(layout.blocks(), first - first % blocks + blocks);
+  }
+
   /** The bytes from {@code from} to before {@code to}; null if they are no longer retained. */
   @Nullable Body content(long object, long from, long to, long size) throws IOException {
     return get("objects/" + object, to - from == size ? null : from + "-" + (to - 1), false);
@@ -221,12 +239,13 @@ final class CatchUpClient {
           status == 206,
           connection.getContentLengthLong());
     }
+    Duration retryAfter = retryAfter(connection);
     connection.disconnect();
     if (status == 410 || (status == 404 && optional)) {
       return null;
     }
     throw switch (status) {
-      case 429, 503 -> new BusyException(status);
+      case 429, 503 -> new BusyException(status, retryAfter);
       case 206 -> new IOException("it answers with another range than was asked for");
       case 403 -> new IOException("it wants a key that this station does not have (HTTP 403)");
       case 404 -> new IOException("it does not know the stream (HTTP 404)");
@@ -234,5 +253,15 @@ final class CatchUpClient {
           new IOException("it redirects, which is not followed (HTTP " + status + ")");
       default -> new IOException("it answers HTTP " + status);
     };
+  }
+
+  /** Seconds, or a date (RFC 9110, section 10.2.3), which counts from the service's own clock. */
+  private static Duration retryAfter(HttpURLConnection reply) {
+    long seconds = reply.getHeaderFieldLong("Retry-After", -1);
+    long sentMs = reply.getDate();
+    if (seconds < 0 && sentMs > 0) {
+      seconds = (reply.getHeaderFieldDate("Retry-After", sentMs) - sentMs) / 1000;
+    }
+    return Duration.ofSeconds(Math.max(0, seconds));
   }
 }

@@ -203,7 +203,7 @@ final class Download {
         publish();
         return;
       }
-      int end = (int) Math.min(slot.held().next(first), layout.blocks());
+      int end = (int) Math.min(slot.held().next(first), service.endOfSlice(layout, first));
       long to = Math.min(layout.blockOffset(end), layout.size());
       reply = service.content(object, layout.blockOffset(first), to, layout.size());
       if (reply == null) {

@@ -1,6 +1,9 @@
 package org.evencast.client.catchup;
 
+import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.evencast.common.util.Ranges;
@@ -26,6 +29,11 @@ final class FetchSchedule {
   /** A busy service will have room, and NACKs from all who wait for it would not be cheaper. */
   private static final int MOST_BUSY_FAILURES = 8;
 
+  /**
+   * A service that asks for a longer pause gets this one, so that one answer cannot end catch-up.
+   */
+  private static final Duration LONGEST_ASKED_PAUSE = Duration.ofMinutes(10);
+
   private static final int MOST_MISMATCHES = 3;
 
   /** How the service behaved during an attempt. */
@@ -50,6 +58,7 @@ final class FetchSchedule {
 
   private Phase phase = Phase.IDLE;
   private long dueNs;
+  private long askedPauseNs;
   private int fruitlessAttempts;
   private volatile boolean unreachable;
 
@@ -68,11 +77,16 @@ final class FetchSchedule {
     if (!hasWork && !unreachable) {
       phase = Phase.IDLE;
       fruitlessAttempts = 0;
+      askedPauseNs = 0;
     } else if (phase == Phase.IDLE) {
       phase = Phase.WAITING;
       long pauseNs =
           fruitlessAttempts == 0 ? 0 : JITTER_NS << Math.min(fruitlessAttempts - 1, MOST_DOUBLINGS);
-      dueNs = nowNs + pauseNs / 2 + random.nextLong(Math.max(JITTER_NS, pauseNs / 2));
+      dueNs =
+          nowNs
+              + Math.max(askedPauseNs, pauseNs / 2)
+              + random.nextLong(Math.max(JITTER_NS, pauseNs / 2));
+      askedPauseNs = 0;
     } else if (nowNs - dueNs >= 0) {
       phase = Phase.ATTEMPTING;
     }
@@ -89,6 +103,11 @@ final class FetchSchedule {
         >= (conduct == Conduct.BUSY ? MOST_BUSY_FAILURES : MOST_FAILURES)) {
       unreachable = true;
     }
+  }
+
+  /** Puts the next attempt off by at least this, as a busy service has asked. */
+  void pauseFor(Duration asked) {
+    askedPauseNs = Collections.min(List.of(asked, LONGEST_ASKED_PAUSE)).toNanos();
   }
 
   /**

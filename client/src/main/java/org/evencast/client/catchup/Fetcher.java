@@ -133,6 +133,9 @@ public final class Fetcher {
     IOException failure = attempt.failure();
     boolean waits = failure == null && !attempt.objects(Result.WAITING).isEmpty();
     schedule.judge(conductOf(failure), waits || !attempt.objects(Result.SETTLED).isEmpty());
+    if (failure instanceof CatchUpClient.BusyException busy) {
+      schedule.pauseFor(busy.retryAfter);
+    }
     if (failure == null || !schedule.isUnreachable()) {
       health.clear(locator.subject);
       return completedFuture(true);

@@ -1,7 +1,9 @@
 package org.evencast.client.catchup;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.evencast.bench.lab.LabException.attempt;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -9,6 +11,7 @@ import org.evencast.client.catchup.FetchSchedule.Conduct;
 import org.evencast.common.util.Ranges;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Whatever a service does, it is neither hammered nor forgotten. */
@@ -50,6 +53,20 @@ class FetchScheduleTest {
       unreachable = !answered && (unreachable || fruitless >= (conduct == Conduct.BUSY ? 8 : 3));
       assertThat(schedule.isUnreachable()).isEqualTo(unreachable);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PT30S, 30", "P999999999D, 600"})
+  void waitsAsLongAsABusyServiceAsksUpToTenMinutes(Duration asked, long seconds) {
+    FetchSchedule schedule = new FetchSchedule(new Random(1));
+    schedule.judge(Conduct.BUSY, true);
+    schedule.pauseFor(asked);
+    long first =
+        LongStream.range(0, 1000)
+            .filter(s -> schedule.begins(true, s * 1_000_000_000))
+            .findFirst()
+            .orElseThrow();
+    assertThat(first).isBetween(seconds, seconds + 1);
   }
 
   @Test
