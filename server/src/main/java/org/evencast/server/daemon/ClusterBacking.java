@@ -160,7 +160,15 @@ final class ClusterBacking implements Backing {
         new NodeIntakes(shared, parts.runtime(), bucket, contents, parts.metrics());
     NodeFitness fitness = new NodeFitness(parts.runtime(), channels, bucket, health);
     RoleKeeper role =
-        new RoleKeeper(parts, databaseServer, database, bucket, contents, fitness, intakes);
+        new RoleKeeper(
+            parts,
+            databaseServer,
+            database,
+            bucket,
+            contents,
+            fitness,
+            intakes,
+            requireNonNull(config.cluster()).alwaysSettles());
     running = new Running(channels, intakes, role);
     channels.apply(config);
     intakes.apply(config);

@@ -48,6 +48,7 @@ final class RoleKeeper implements Election.Candidate {
   private final ContentStore contents;
   private final NodeFitness fitness;
   private final NodeIntakes intakes;
+  private final boolean alwaysSettles;
   private final Election election;
   private final Worker thread;
   private final AtomicBoolean awake = new AtomicBoolean();
@@ -73,7 +74,9 @@ final class RoleKeeper implements Election.Candidate {
       Bucket bucket,
       ContentStore contents,
       NodeFitness fitness,
-      NodeIntakes intakes) {
+      NodeIntakes intakes,
+      boolean alwaysSettles) {
+    this.alwaysSettles = alwaysSettles;
     runtime = parts.runtime();
     channels = parts.channels();
     this.database = database;
@@ -131,6 +134,7 @@ final class RoleKeeper implements Election.Candidate {
         termOnAir == SendingLease.NONE
             && election.isWarm()
             && opened.continues()
+            && !alwaysSettles
             && !config.destination().sourceSpecific();
     return new Backing.TakenUp(
         opened.store(),

@@ -139,7 +139,7 @@ public final class Receivers {
     String who =
         FileNames.printable(station.name()) + " at " + Addresses.format(station.address()) + ": ";
     if (!station.reports()) {
-      return new Result(false, who + "unknown, since a stock receiver does not report");
+      return new Result(false, who + "unknown, since a plain NORM receiver does not report");
     }
     if (station.complete() >= objects) {
       return new Result(false, who + "complete");

@@ -34,7 +34,7 @@ public final class OrderRunner {
                     .begin(config.policy().queueSize());
             case WITHDRAW, EXPEDITE -> {
               if (order.action() == Action.WITHDRAW && config.coding().stock()) {
-                throw new IOException("stock NORM receivers cannot be told of a withdrawal");
+                throw new IOException("plain NORM receivers cannot be told of a withdrawal");
               }
               new QueueWalk(progress, queue, catalogue, channel).begin();
             }

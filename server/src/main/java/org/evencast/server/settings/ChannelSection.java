@@ -84,7 +84,7 @@ final class ChannelSection {
   private static void refuseIf(boolean used, Section section, String key) {
     if (used) {
       throw section.error(
-          key, "stock NORM receivers cannot follow this; leave it out, or profile = \"norm\"");
+          key, "plain NORM receivers cannot follow this; leave it out, or profile = \"norm\"");
     }
   }
 

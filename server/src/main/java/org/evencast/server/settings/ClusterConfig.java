@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
  * The {@code [cluster]} of a server that has several nodes.
  *
  * @param node this node's name; null to make one from the host's
+ * @param alwaysSettles whether a new sender waits for {@code settle} on any-source channels too, as
+ *     it does if the file has that key. Routers in sparse mode build a tree for each source.
  */
-public record ClusterConfig(DatabaseUrl database, BucketAddress store, @Nullable String node) {
+public record ClusterConfig(
+    DatabaseUrl database, BucketAddress store, @Nullable String node, boolean alwaysSettles) {
   private static final Pattern STORE =
       Pattern.compile(
           "(?i:s3)://([a-z0-9][a-z0-9.-]{1,61}[a-z0-9])((?:/[\\w-][\\w.-]{0,99}){0,8})/*");
@@ -33,7 +36,8 @@ public record ClusterConfig(DatabaseUrl database, BucketAddress store, @Nullable
     return new ClusterConfig(
         section.value("database", text -> DatabaseUrl.parse(text, section::resolve)),
         section.value("store", text -> store(text, endpoint)),
-        section.optional("node", ServerFile::name).orElse(null));
+        section.optional("node", ServerFile::name).orElse(null),
+        top.has("settle"));
   }
 
   private static BucketAddress store(String text, @Nullable URI endpoint) {

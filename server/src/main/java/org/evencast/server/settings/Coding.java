@@ -35,7 +35,7 @@ public record Coding(
   /** Refuses compression for stock receivers, which would take a frame for the file. */
   public Coding {
     if (stock && compress) {
-      throw new IllegalArgumentException("stock NORM receivers cannot expand compressed files");
+      throw new IllegalArgumentException("plain NORM receivers cannot expand compressed files");
     }
   }
 

@@ -101,7 +101,7 @@ public record Forecast(
             .formatted(
                 channel.name(),
                 channel.destination().address(),
-                coding.stock() ? ", for stock NORM receivers" : ""));
+                coding.stock() ? ", for plain NORM receivers" : ""));
     lines.add("  inbox:     " + channel.inbox());
     lines.add(
         "  rate:      priority %d, at least %s, at most %s"

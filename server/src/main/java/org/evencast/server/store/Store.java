@@ -24,7 +24,7 @@ public final class Store implements Closeable {
 
   /** Why a channel cannot take the profile for stock receivers. */
   public static final String COMPRESSED_FOR_STOCK =
-      "it holds compressed files, which stock receivers would take for the files themselves;"
+      "it holds compressed files, which plain NORM receivers would take for the files themselves;"
           + " set compress = false, and change the profile once they are no longer retained";
 
   private final HostClock clock;
