@@ -6,7 +6,7 @@
 
   <groupId>org.evencast</groupId>
   <artifactId>evencast-parent</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
   <name>Evencast</name>
   <description>Delivers files to many sites over evenly paced, FEC-coded IP multicast.</description>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>org.evencast</groupId>
     <artifactId>evencast-parent</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
 
   <artifactId>evencast-reception</artifactId>

@@ -18,7 +18,7 @@
     <dependency>
       <groupId>org.evencast</groupId>
       <artifactId>evencast-api</artifactId>
-      <version>1.0.0</version>
+      <version>2.0.0</version>
     </dependency>
   </dependencies>
 
