@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Keeps docs/guarantees.md from naming a test that has been renamed or removed. */
+/** Keeps docs/internals/promises.md from naming a test that has been renamed or removed. */
 class GuaranteesTest {
   private static final Pattern NAMED = Pattern.compile("`(\\w+Test\\.\\w+)`");
   private static final Pattern METHOD = Pattern.compile("\\bvoid (\\w+)\\(");
@@ -22,7 +22,7 @@ class GuaranteesTest {
   void eachPromiseNamesTestsThatExist() throws IOException {
     Set<String> tests = testMethods();
     List<String> promises =
-        Files.readAllLines(Path.of("../docs/guarantees.md")).stream()
+        Files.readAllLines(Path.of("../docs/internals/promises.md")).stream()
             .filter(line -> line.startsWith("| **"))
             .toList();
     assertThat(promises).isNotEmpty();

@@ -31,7 +31,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "check",
     description = {
-      "Checks the configuration of a server, a client or a relay, and prints what it implies.",
+      "Checks the configuration of a server, a station or a relay, and prints what it implies.",
       "It sends nothing and changes nothing."
     },
     footerHeading = "%nExamples:%n",
@@ -47,7 +47,7 @@ final class CheckCommand implements Callable<Integer> {
   @Option(
       names = "--name",
       paramLabel = "NAME",
-      description = "For a client: shows where a file of this name would go. May be repeated.")
+      description = "For a station: shows where a file of this name would go. May be repeated.")
   private List<String> names = new ArrayList<>();
 
   @Option(
@@ -80,7 +80,7 @@ final class CheckCommand implements Callable<Integer> {
       throw new ParameterException(spec.commandLine(), "--channel needs --name");
     }
     if (config.kind() != DaemonKind.CLIENT) {
-      throw new ParameterException(spec.commandLine(), "--name needs a client's configuration");
+      throw new ParameterException(spec.commandLine(), "--name needs a station's configuration");
     }
     if (channel != null && !StreamId.isValidName(channel)) {
       throw new ParameterException(spec.commandLine(), "--channel: no channel can have this name");

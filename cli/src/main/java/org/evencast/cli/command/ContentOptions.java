@@ -44,7 +44,7 @@ final class ContentOptions {
       names = "--profile",
       paramLabel = "NAME",
       defaultValue = "evencast",
-      description = "'norm' for stock NORM receivers.")
+      description = "'norm' for plain NORM receivers.")
   private Coding.Profile profile;
 
   @Option(
@@ -80,9 +80,9 @@ final class ContentOptions {
         "--survive-outage must be at most " + Durations.format(Coding.LONGEST_OUTAGE));
     boolean stock = profile == Coding.Profile.NORM;
     require(
-        !stock || surviveOutage.isZero(), "stock NORM receivers cannot follow --survive-outage");
-    require(!stock || !compress, "stock NORM receivers cannot follow --compress");
-    require(!stock || !preserve, "stock NORM receivers cannot follow --preserve");
+        !stock || surviveOutage.isZero(), "plain NORM receivers cannot follow --survive-outage");
+    require(!stock || !compress, "plain NORM receivers cannot follow --compress");
+    require(!stock || !preserve, "plain NORM receivers cannot follow --preserve");
     Protection protection =
         new Protection(
             Coding.parseParity(parity).orElse(null),

@@ -23,7 +23,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "receive",
     description = {
-      "Receives what 'evencast send' or a stock NORM sender sends to one group, then exits.",
+      "Receives what 'evencast send' or a plain NORM sender sends to one group, then exits.",
       "It names whatever is missing, and then exits with status 1."
     },
     footerHeading = "%nExamples:%n",

@@ -232,7 +232,7 @@ final class SendCommand implements Callable<Integer> {
       Coding coding = content.coding(link, destination);
       require(
           !coding.stock() || !(link.settings().adapts() || expected > 0),
-          "stock NORM receivers do not report: give a fixed --rate, and no --receivers");
+          "plain NORM receivers do not report: give a fixed --rate, and no --receivers");
       return coding;
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), e.getMessage(), e);

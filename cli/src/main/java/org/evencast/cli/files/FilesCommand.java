@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
     description = "Lists what became of each file, whether or not the daemon runs.",
     footer = {
       "",
-      "A client's states: pending, delivered, filtered, superseded, expired, withdrawn, lost, unknown.",
+      "A station's states: pending, delivered, filtered, superseded, expired, withdrawn, lost, unknown.",
       "A server's states: queued, sending, sent, expired, unreadable, withdrawn, duplicate.",
       "",
       "Examples:",
@@ -80,7 +80,7 @@ public final class FilesCommand implements Callable<Integer> {
 
   @Option(
       names = {"-f", "--follow"},
-      description = "Prints a client's files as they are settled, and waits for more.")
+      description = "Prints a station's files as they are settled, and waits for more.")
   boolean follow;
 
   @Option(
@@ -97,7 +97,7 @@ public final class FilesCommand implements Callable<Integer> {
     refuseIf(feed && sumsOnly, "--sums does not go with --follow or --after");
     refuseIf(after != null && after < 0, "A cursor is not negative");
     boolean server = config.serverOrClient("a relay keeps no files") == DaemonKind.SERVER;
-    refuseIf(feed && server, "--follow and --after need a client's configuration");
+    refuseIf(feed && server, "--follow and --after need a station's configuration");
     refuseIf(station != null && !server, "--station needs a server's configuration");
     selection.checkStates(
         spec.commandLine(),

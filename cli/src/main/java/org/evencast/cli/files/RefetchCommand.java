@@ -129,7 +129,7 @@ public final class RefetchCommand implements Callable<Integer> {
   private ClientSettings readSettings() throws IOException {
     if (config.kind() != DaemonKind.CLIENT) {
       throw new ParameterException(
-          spec.commandLine(), config.file() + " is not a client's configuration");
+          spec.commandLine(), config.file() + " is not a station's configuration");
     }
     ClientSettings settings = ClientSettings.load(config.file());
     if (!settings.nack() && settings.catchUp() == null) {

@@ -35,7 +35,7 @@ final class OutboxChoice {
   ClientSettings settings(CommandSpec command) {
     if (config.kind() != DaemonKind.CLIENT) {
       throw new ParameterException(
-          command.commandLine(), config.file() + " is not a client's configuration");
+          command.commandLine(), config.file() + " is not a station's configuration");
     }
     return ClientSettings.load(config.file());
   }

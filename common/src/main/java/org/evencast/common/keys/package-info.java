@@ -1,4 +1,7 @@
-/** Key files, signatures and ciphers, built from the JDK's primitives. See docs/security.md. */
+/**
+ * Key files, signatures and ciphers, built from the JDK's primitives. See
+ * docs/internals/protocol.md.
+ */
 @NullMarked
 package org.evencast.common.keys;
 
