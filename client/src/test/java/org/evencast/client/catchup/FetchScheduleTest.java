@@ -1,7 +1,6 @@
 package org.evencast.client.catchup;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.evencast.bench.lab.LabException.attempt;
 
 import java.time.Duration;
 import java.util.List;
