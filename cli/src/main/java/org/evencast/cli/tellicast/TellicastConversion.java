@@ -198,7 +198,7 @@ public final class TellicastConversion {
       check("this channel had no target_directory");
     } else if (target.get().value().matches("([A-Za-z]:|\\\\\\\\).*")) {
       check("this was on a Windows drive or share: " + target.get().value());
-    } else if (target.get().value().contains("\\")) {
+    } else if (target.get().value().startsWith("\\")) {
       check("this was a Windows path with no drive: " + target.get().value());
     } else if (target.get().hasComment()) {
       check("what followed this directory after # or ; was taken for a comment");

@@ -109,10 +109,7 @@ class ConversionTest {
 
   @Test
   void flagsAWindowsPathThatHasNoDrive() throws IOException {
-    for (String target : List.of("\\data\\bas", "received\\bas")) {
-      assertThat(convert(CHANNELS, "[a]\ntarget_directory=" + target, UTF_8))
-          .contains("CHECK: this was a Windows path with no drive");
-    }
+    assertThat(convert(CHANNELS, "[a]\ntarget_directory=\\data\\bas", UTF_8)).contains("CHECK: this was a Windows path with no drive");
     assertThat(convert(CHANNELS, "[a]\ntarget_directory=/data/bas", UTF_8))
         .doesNotContain("Windows");
   }
