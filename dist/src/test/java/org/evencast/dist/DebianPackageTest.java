@@ -84,6 +84,7 @@ class DebianPackageTest {
     shell.run("systemctl reload evencast-server");
     host.until("journalctl -u evencast-server | grep 'INFO  The configuration is applied'");
 
+    shell.run("systemctl reload evencast-relay");
     shell.run("echo nonsense >>/etc/evencast/client.toml");
     assertThat(shell.attempt("systemctl reload evencast-client").status()).isNotZero();
     assertThat(shell.run("systemctl is-active " + UNITS).lines()).containsOnly("active");

@@ -12,6 +12,7 @@ import org.evencast.bench.lab.Daemon;
 import org.evencast.bench.lab.Host;
 import org.evencast.bench.lab.Job;
 import org.evencast.bench.lab.Lab;
+import org.evencast.bench.lab.Network;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -121,7 +122,7 @@ class DoctorTest {
     Job tight =
         doctor(
             Daemon.server(lab.host("tight"), "rate = '1 Mb/s'")
-                .channel("full", "segment-size = 1416"));
+                .channel("full", "segment-size = 1416", "ttl = 1"));
 
     assertThat(fix(absent, "FAIL  interface: there is no")).isEqualTo("interface = \"eth0\"");
     assertThat(fix(elsewhere, "FAIL  announcements: nothing")).contains("239.255.77.9:4700");
@@ -132,9 +133,31 @@ class DoctorTest {
     assertThat(fix(onBlocked, "FAIL  channel: seviri")).contains("udp port 4701");
     assertThat(fix(onLossy, "WARN  loss:")).startsWith("survive-loss = ");
     assertThat(onLossy.log()).contains("ok    trust:");
+    assertThat(fix(onLossy, "WARN  querier: none answers")).contains("igmp");
     assertThat(fix(jumbo, "FAIL  mtu:")).isEqualTo("segment-size = 1408");
+    assertThat(fix(tight, "WARN  ttl: .* no router")).startsWith("ttl = 16");
     assertThat(fix(tight, "WARN  mtu: full: .* no room for a checksum"))
         .isEqualTo("segment-size = 1408");
+  }
+
+  @Test
+  void findsAQuerierAndCountsTheRoutersThatPassNoMulticast() {
+    Network beyond = lab.newNetwork();
+    beyond.snoop();
+    Host router = lab.host("router");
+    String gateway = router.connect(beyond).ipv4();
+    router.run("sysctl -q net.ipv4.ip_forward=1");
+    hub.run("ip route add %s via %s".formatted(beyond.ipv4Prefix(), router.eth0().ipv4()));
+    Host far = lab.host("far", beyond);
+    far.run("ip route add default via " + gateway);
+    Job onFar = doctor(far, "announce = '" + hub.eth0().ipv4() + "@" + Daemon.ANNOUNCE + "'");
+    Job overIpv6 = doctor(lab.host("far6", beyond), "announce = '[ff15::77:1]:4700'");
+
+    assertThat(fix(onFar, "FAIL  routers: .* beyond 1 router\\. .* ttl is under 2"))
+        .startsWith("ttl = 16");
+    overIpv6.awaitExit();
+    assertThat(List.of(onFar.log(), overIpv6.log()))
+        .allMatch(log -> log.contains("ok    querier:"));
   }
 
   @Test

@@ -109,7 +109,8 @@ class ConversionTest {
 
   @Test
   void flagsAWindowsPathThatHasNoDrive() throws IOException {
-    assertThat(convert(CHANNELS, "[a]\ntarget_directory=\\data\\bas", UTF_8)).contains("CHECK: this was a Windows path with no drive");
+    assertThat(convert(CHANNELS, "[a]\ntarget_directory=\\data\\bas", UTF_8))
+        .contains("CHECK: this was a Windows path with no drive");
     assertThat(convert(CHANNELS, "[a]\ntarget_directory=/data/bas", UTF_8))
         .doesNotContain("Windows");
   }

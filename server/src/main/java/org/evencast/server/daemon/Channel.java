@@ -9,9 +9,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.evencast.common.metrics.Counters;
-import org.evencast.common.net.DatagramHandler;
 import org.evencast.common.net.GroupAddress;
-import org.evencast.common.net.MulticastReceiver;
 import org.evencast.common.threads.Supervisor;
 import org.evencast.common.units.Rate;
 import org.evencast.server.access.Restriction;
@@ -20,7 +18,6 @@ import org.evencast.server.core.ChannelPort;
 import org.evencast.server.core.ChannelSender;
 import org.evencast.server.core.Outgoing;
 import org.evencast.server.core.Pass;
-import org.evencast.server.core.ReceiptGate;
 import org.evencast.server.core.ServerCounter;
 import org.evencast.server.core.StationView;
 import org.evencast.server.intake.Intake;
@@ -34,10 +31,7 @@ import org.evencast.server.status.StalledChannels;
 import org.evencast.server.store.ChannelStore;
 import org.evencast.server.store.FailedRead;
 import org.evencast.wire.Announcement;
-import org.evencast.wire.Nack;
-import org.evencast.wire.Report;
 import org.evencast.wire.Statement;
-import org.evencast.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
 /** A running channel: its socket, its part of the core and its queue. Any thread may call. */
@@ -46,10 +40,11 @@ public final class Channel implements Intake.Sink {
   public final Counters<ServerCounter> packets = new Counters<>(ServerCounter.class);
   public final Counters<QueueCounter> files;
 
-  /** That of the current stream. Confined to the packet loop, as is the feeder. */
+  /** That of the current stream. Confined to the packet loop, as are the next two. */
   final ChannelSender sender;
 
   final LaneFeeder feeder;
+  final ChannelFeedback feedback;
 
   /** Null for an open channel. */
   final @Nullable Restriction restriction;
@@ -58,14 +53,11 @@ public final class Channel implements Intake.Sink {
   private final UnreadableReporter unreadables;
   private final StreamSenders senders;
   private final LinkSockets.Socket socket;
-  private final List<MulticastReceiver> groupNacks;
+
   private final boolean warm;
   private volatile ChannelConfig config;
   private volatile @Nullable InetSocketAddress nackAddress;
   private volatile Runnable onCommit = () -> {};
-
-  /** Null while the channel takes no receipts. Confined to the packet loop. */
-  private @Nullable ReceiptGate receipts;
 
   /** Runs on the packet loop, so that no poll comes before the resumed passes. */
   private Channel(
@@ -83,12 +75,6 @@ public final class Channel implements Intake.Sink {
     this.store = store;
     this.config = config;
     socket = runtime.sockets.open(runtime.link(), config.destination(), packets);
-    groupNacks =
-        config.coding().stock()
-            ? runtime.link().interfaces().stream()
-                .map(name -> joinForNacks(runtime, name, config, packets))
-                .toList()
-            : List.of();
     nackAddress = runtime.nackAddress(socket);
     StreamSenders onAir =
         new StreamSenders(
@@ -107,7 +93,8 @@ public final class Channel implements Intake.Sink {
     if (restriction != null) {
       restriction.attach(sender, runtime.clock.nanos());
     }
-    runtime.sockets.route(store.stream(), this::onNack);
+    feedback =
+        new ChannelFeedback(runtime, store.stream(), this::config, onAir, restriction, packets);
     feeder =
         new LaneFeeder(runtime, store, senders, loaded, files, this::config, () -> onCommit.run());
     feeder.offerRoom();
@@ -129,23 +116,6 @@ public final class Channel implements Intake.Sink {
       boolean warm) {
     return runtime.loop.call(
         () -> new Channel(runtime, store, config, loaded, restriction, files, warm));
-  }
-
-  /** Stock receivers send NACKs to the group, where the channel's own packets come back too. */
-  private static MulticastReceiver joinForNacks(
-      SendingRuntime runtime,
-      String interfaceName,
-      ChannelConfig config,
-      Counters<ServerCounter> packets) {
-    DatagramHandler nacks = runtime.sockets.nacks(packets);
-    return runtime.loop.join(
-        new GroupAddress(config.destination().address().group(), null),
-        interfaceName,
-        (data, offset, length, from, nowNs) -> {
-          if (Nack.isNack(data, offset, length)) {
-            nacks.onDatagram(data, offset, length, from, nowNs);
-          }
-        });
   }
 
   @Override
@@ -203,46 +173,6 @@ public final class Channel implements Intake.Sink {
     if (!Objects.equals(nackAddress, runtime.nackAddress(socket))) {
       runtime.loop.execute(this::reconfigure);
     }
-  }
-
-  private void onNack(byte[] data, int offset, int length, InetSocketAddress from, long nowNs) {
-    if (!config.access().allows(from.getAddress())) {
-      packets.increment(ServerCounter.BAD_PACKETS);
-      return;
-    }
-    try {
-      Nack nack =
-          restriction == null
-              ? Nack.decode(data, offset, length)
-              : restriction.openNack(data, offset, length, sender.clockUs(nowNs));
-      senders.onNack(nack, from, nowNs);
-      takeReceipts(nack, nowNs);
-    } catch (WireException e) {
-      packets.increment(ServerCounter.BAD_PACKETS);
-    }
-  }
-
-  /** On the packet loop. */
-  void askForReceipts(ReceiptGate gate) {
-    receipts = gate;
-    sender.askForReceipts(gate);
-  }
-
-  /** On a restricted channel a station goes by the name of its key, which it cannot choose. */
-  private void takeReceipts(Nack nack, long nowNs) {
-    ReceiptGate gate = receipts;
-    Report report = nack.report();
-    if (gate == null || report == null || nack.epoch() != store.stream().epoch()) {
-      return;
-    }
-    String own = report.name();
-    if (restriction == null) {
-      gate.hear(nack, own, "", nowNs);
-    } else {
-      String alias = restriction.lists(own) ? "" : own;
-      restriction.listedName(nack.station()).ifPresent(name -> gate.hear(nack, name, alias, nowNs));
-    }
-    sender.askForReceipts(gate);
   }
 
   /** The roster's names for these stations' keys; none on an open channel. */
@@ -341,7 +271,7 @@ public final class Channel implements Intake.Sink {
     return socket
         .sender
         .problem()
-        .or(() -> groupNacks.stream().flatMap(nacks -> nacks.problem().stream()).findFirst())
+        .or(feedback::problem)
         .or(
             () ->
                 Optional.ofNullable(restriction)
@@ -368,12 +298,11 @@ public final class Channel implements Intake.Sink {
     runtime.loop.run(
         () -> {
           feeder.queue.close();
-          runtime.sockets.unroute(store.stream());
+          feedback.close();
           senders.close();
         });
     store.witness().close();
     socket.sender.close();
-    groupNacks.forEach(MulticastReceiver::close);
   }
 
   private final class Port implements ChannelPort {

@@ -64,7 +64,7 @@ final class ReceiptCollector {
     ReceiptGate gate =
         new ReceiptGate(accounts.journalEnds(), channel.packets, runtime.clock.nanos());
     open = new Open(accounts, gate);
-    channel.askForReceipts(gate);
+    channel.feedback.askForReceipts(gate);
   }
 
   /** About once a second. {@code history} is how many released files are listed. */
