@@ -44,6 +44,7 @@ class CatchUpTest {
     files.addAll(numbered("large", 40, 300_000));
     files.addAll(numbered("empty", 1, 0));
     passWhileDown(client, files);
+    bed.awaitStatus(files.size() + 1);
 
     Client station = client.startClient();
 

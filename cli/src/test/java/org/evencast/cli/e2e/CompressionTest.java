@@ -94,12 +94,13 @@ class CompressionTest {
             ? bed.server(CATCH_UP, Keyed.key(hub))
                 .channel("data", ON, "stations = '" + north + ".pub'")
             : bed.server(CATCH_UP).channel("data", ON);
-    Node client =
-        restricted ? bed.client("north", Keyed.key(north), Keyed.trust(hub)) : bed.client("north");
+    String[] keys = restricted ? new String[] {Keyed.key(north), Keyed.trust(hub)} : new String[0];
+    Node client = bed.client("north", keys);
     files.compressible(server.inbox("data"), "large", 20, 600_000);
     files.compressible(server.inbox("data"), "small", 30, 5000);
     Server sender = server.startServer();
     Listing.awaitCount(server, "sent", 50);
+    bed.awaitStatus(50, keys);
 
     Client station = client.set("start = 'oldest'").startClient();
 

@@ -21,6 +21,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.evencast.cli.process.ScratchDirectory;
+import org.evencast.client.core.StreamView;
+import org.evencast.client.daemon.Client;
 import org.evencast.common.files.Utf8Paths;
 import org.evencast.probe.workload.GeneratedContent;
 import org.evencast.probe.workload.WorkloadFile;
@@ -118,6 +120,21 @@ final class Testbed implements BeforeEachCallback, AfterEachCallback {
   <T extends AutoCloseable> T keep(T resource) {
     opened.push(resource);
     return resource;
+  }
+
+  /**
+   * Waits until the status on the air counts so many files. It lags the queue, and a station that
+   * starts meanwhile takes the last files for new ones, not for its backlog.
+   */
+  void awaitStatus(long files, String... keys) throws IOException {
+    try (Client witness = client("witness", keys).set("nack = false").startClient()) {
+      until(
+          "a status that counts " + files + " files",
+          () ->
+              witness.snapshot().streams().stream()
+                  .map(StreamView::status)
+                  .anyMatch(status -> status != null && status.next().file() == files));
+    }
   }
 
   /** Waits for generated files, and checks every byte. */
