@@ -5,12 +5,9 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.evencast.common.config.ConfigFile;
+import org.evencast.common.config.FixedKeys;
 import org.evencast.common.config.Section;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.net.GroupAddress;
@@ -113,23 +110,22 @@ public record ClientSettings(
 
   /** The keys in which {@code wanted} differs. Only subscriptions can change while it runs. */
   public List<String> keysNeedingRestart(ClientSettings wanted) {
-    Map<String, Function<ClientSettings, @Nullable Object>> fixed = new TreeMap<>();
-    fixed.put("state", ClientSettings::state);
-    fixed.put("name", ClientSettings::name);
-    fixed.put("interface", ClientSettings::interfaces);
-    fixed.put("via", ClientSettings::via);
-    fixed.put("announce", ClientSettings::announce);
-    fixed.put("http or http-hosts", ClientSettings::http);
-    fixed.put("nack", ClientSettings::nack);
-    fixed.put("nack-address", ClientSettings::nackAddress);
-    fixed.put("catch-up", ClientSettings::catchUp);
-    fixed.put("durable", ClientSettings::durable);
-    fixed.put("start", ClientSettings::start);
-    fixed.put("trust", settings -> settings.keys.trust());
-    fixed.put("key", settings -> settings.keys.key());
-    fixed.put("limits", ClientSettings::limits);
-    fixed.values().removeIf(value -> Objects.equals(value.apply(this), value.apply(wanted)));
-    return List.copyOf(fixed.keySet());
+    FixedKeys<ClientSettings> fixed = new FixedKeys<>();
+    fixed.add("state", ClientSettings::state);
+    fixed.add("name", ClientSettings::name);
+    fixed.add("interface", ClientSettings::interfaces);
+    fixed.add("via", ClientSettings::via);
+    fixed.add("announce", ClientSettings::announce);
+    fixed.add("http or http-hosts", ClientSettings::http);
+    fixed.add("nack", ClientSettings::nack);
+    fixed.add("nack-address", ClientSettings::nackAddress);
+    fixed.add("catch-up", ClientSettings::catchUp);
+    fixed.add("durable", ClientSettings::durable);
+    fixed.add("start", ClientSettings::start);
+    fixed.add("trust", settings -> settings.keys.trust());
+    fixed.add("key", settings -> settings.keys.key());
+    fixed.add("limits", ClientSettings::limits);
+    return fixed.differing(this, wanted);
   }
 
   private static String parseName(String text) {

@@ -6,13 +6,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.evencast.common.config.ConfigFile;
+import org.evencast.common.config.FixedKeys;
 import org.evencast.common.config.Section;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.net.AddressBlock;
@@ -82,16 +79,15 @@ public record RelaySettings(
 
   /** The keys in which {@code wanted} differs and which a running relay cannot change. */
   public List<String> keysNeedingRestart(RelaySettings wanted) {
-    Map<String, Function<RelaySettings, @Nullable Object>> fixed = new TreeMap<>();
-    fixed.put("via", RelaySettings::via);
-    fixed.put("interface", RelaySettings::interfaces);
-    fixed.put("listen", RelaySettings::listen);
-    fixed.put("advertise", RelaySettings::advertise);
-    fixed.put("republish", RelaySettings::republish);
-    fixed.put("http or http-hosts", RelaySettings::http);
-    fixed.put("state", RelaySettings::state);
-    fixed.values().removeIf(value -> Objects.equals(value.apply(this), value.apply(wanted)));
-    return List.copyOf(fixed.keySet());
+    FixedKeys<RelaySettings> fixed = new FixedKeys<>();
+    fixed.add("via", RelaySettings::via);
+    fixed.add("interface", RelaySettings::interfaces);
+    fixed.add("listen", RelaySettings::listen);
+    fixed.add("advertise", RelaySettings::advertise);
+    fixed.add("republish", RelaySettings::republish);
+    fixed.add("http or http-hosts", RelaySettings::http);
+    fixed.add("state", RelaySettings::state);
+    return fixed.differing(this, wanted);
   }
 
   /** The address that gateways are told when they reach this one. */

@@ -6,11 +6,9 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.function.Function;
 import org.evencast.common.config.ConfigException;
 import org.evencast.common.config.ConfigFile;
+import org.evencast.common.config.FixedKeys;
 import org.evencast.common.config.Section;
 import org.evencast.common.http.HttpSettings;
 import org.evencast.common.keys.KeyFiles;
@@ -112,20 +110,19 @@ public record ServerConfig(
 
   /** The keys in which {@code other} differs and which a running server cannot change. */
   public List<String> keysNeedingRestart(ServerConfig other) {
-    Map<String, Function<ServerConfig, @Nullable Object>> fixed = new TreeMap<>();
-    fixed.put("state", ServerConfig::state);
-    fixed.put("name", ServerConfig::name);
-    fixed.put("key", ServerConfig::key);
-    fixed.put("interface", config -> config.link.interfaces());
-    fixed.put("offload", config -> config.link.offload());
-    fixed.put("nack-address or nack-listen", config -> config.link.nackListen());
-    fixed.put("announce, or its ttl or dscp", ServerConfig::announce);
-    fixed.put("http or http-hosts", ServerConfig::http);
-    fixed.put("cluster", ServerConfig::cluster);
-    fixed.put("settle", ServerConfig::settle);
-    fixed.put("catch-up", config -> config.catchUp == null ? null : config.catchUp.address());
-    fixed.values().removeIf(value -> Objects.equals(value.apply(this), value.apply(other)));
-    return List.copyOf(fixed.keySet());
+    FixedKeys<ServerConfig> fixed = new FixedKeys<>();
+    fixed.add("state", ServerConfig::state);
+    fixed.add("name", ServerConfig::name);
+    fixed.add("key", ServerConfig::key);
+    fixed.add("interface", config -> config.link.interfaces());
+    fixed.add("offload", config -> config.link.offload());
+    fixed.add("nack-address or nack-listen", config -> config.link.nackListen());
+    fixed.add("announce, or its ttl or dscp", ServerConfig::announce);
+    fixed.add("http or http-hosts", ServerConfig::http);
+    fixed.add("cluster", ServerConfig::cluster);
+    fixed.add("settle", ServerConfig::settle);
+    fixed.add("catch-up", config -> config.catchUp == null ? null : config.catchUp.address());
+    return fixed.differing(this, other);
   }
 
   /** The channel of that name, or a {@link ConfigException} that lists those there are. */
