@@ -100,8 +100,8 @@ public final class LongPathCase extends RoutedCase {
     Rate rate = adapts ? CEILING : FIXED;
     Host hub = backbone.host(what + "-hub", backbone.core);
     Daemon server =
-        RoutedDaemons.server(backbone.routing, hub, "rate = '" + rate + "'", "adapt = " + adapts);
-    RoutedDaemons.addDataChannel(backbone.routing, server).launch();
+        RoutedDaemons.server(backbone.routing, hub, "rate = '" + rate + "'", "adapt = " + adapts)
+            .launch();
     List<Daemon> stations = RoutedDaemons.atBothSites(backbone, what, List.of(hub));
     Trickle first = new Trickle(server.awaitReady(), "first");
     first.awaitFlow(stations);

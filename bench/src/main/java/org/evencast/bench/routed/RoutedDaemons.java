@@ -20,14 +20,11 @@ final class RoutedDaemons {
 
   private RoutedDaemons() {}
 
-  /** A server with no channel yet. */
+  /** A server with the data channel. */
   static Daemon server(Routing routing, Host host, String... settings) {
-    return Daemon.server(host, with(settings, "announce = '" + announce(routing) + "'"));
-  }
-
-  static Daemon addDataChannel(Routing routing, Daemon server, String... settings) {
     String address = routing.address(routing.dataGroup(), DATA_PORT);
-    return server.channel(Case.CHANNEL, with(settings, "address = '" + address + "'"));
+    return Daemon.server(host, with(settings, "announce = '" + announce(routing) + "'"))
+        .channel(Case.CHANNEL, "address = '" + address + "'");
   }
 
   /** A station that takes the data channel from any of these hosts. */

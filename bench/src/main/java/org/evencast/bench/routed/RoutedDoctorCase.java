@@ -24,7 +24,7 @@ public final class RoutedDoctorCase extends RoutedCase {
     Routing routing = backbone.routing;
     Host hub = backbone.host("hub", backbone.core);
     Daemon server = RoutedDaemons.server(routing, hub, "rate = '1 Mb/s'");
-    RoutedDaemons.addDataChannel(routing, server)
+    server
         .channel(
             "near", "ttl = 2", "address = '" + routing.address(routing.unwantedGroup(), 4702) + "'")
         .start()

@@ -22,8 +22,7 @@ public final class RouterFaultsCase extends RoutedCase {
   void run(Backbone backbone, Findings findings) {
     Routing routing = backbone.routing;
     Host hub = backbone.host("hub", backbone.core);
-    Daemon server = RoutedDaemons.server(routing, hub, RoutedDaemons.RATE);
-    RoutedDaemons.addDataChannel(routing, server).launch();
+    Daemon server = RoutedDaemons.server(routing, hub, RoutedDaemons.RATE).launch();
     List<Daemon> stations = RoutedDaemons.atBothSites(backbone, "site", List.of(hub));
 
     Map<String, Runnable> faults = new LinkedHashMap<>();

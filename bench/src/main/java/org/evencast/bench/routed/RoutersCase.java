@@ -34,7 +34,7 @@ public final class RoutersCase extends RoutedCase {
     Routing routing = backbone.routing;
     Host hub = backbone.host("hub", backbone.core);
     Daemon server = RoutedDaemons.server(routing, hub, RoutedDaemons.RATE);
-    RoutedDaemons.addDataChannel(routing, server)
+    server
         .channel(
             "unwanted",
             "address = '" + routing.address(routing.unwantedGroup(), UNWANTED_PORT) + "'")

@@ -91,8 +91,7 @@ public final class SettleCase extends RoutedCase {
 
   private Daemon node(Routing routing, Host host) {
     String wait = control ? "" : "settle = '1 s'";
-    return RoutedDaemons.addDataChannel(
-        routing, RoutedDaemons.server(routing, host, Centre.NAME, RoutedDaemons.RATE, wait));
+    return RoutedDaemons.server(routing, host, Centre.NAME, RoutedDaemons.RATE, wait);
   }
 
   private static void noteTree(String what, Flow sent, List<Flow> arrived, Findings findings) {

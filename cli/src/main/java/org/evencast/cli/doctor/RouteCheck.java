@@ -43,8 +43,9 @@ final class RouteCheck {
   private final ReceptionTrial route;
   private final Duration time;
   private boolean searchedForCause;
-  private boolean foundCause;
-  private boolean countedRouters;
+
+  /** Whether a silence has been given a cause, or a count of routers in its place. */
+  private boolean diagnosed;
 
   /** Who announces each channel's group. */
   private final Map<InetSocketAddress, InetAddress> announcers = new HashMap<>();
@@ -91,13 +92,13 @@ final class RouteCheck {
   private void countRouters(GroupListener listener) {
     GroupAddress group = listener.group;
     InetAddress server = group.source() != null ? group.source() : announcers.get(group.group());
-    boolean unexplained = listener.sender == null && listener.foreign == 0 && !foundCause;
-    if (unexplained
+    boolean silent = listener.sender == null && listener.foreign == 0;
+    if (silent
         && server != null
-        && !countedRouters
+        && !diagnosed
         && route.isNative()
         && !InterfaceCheck.isLoopback(route.name())) {
-      countedRouters = true;
+      diagnosed = true;
       RouterCheck.of(server, group).ifPresent(findings::add);
     }
   }
@@ -184,7 +185,7 @@ final class RouteCheck {
     }
     searchedForCause = true;
     Optional<Finding> cause = silence.explain(group, key);
-    foundCause = cause.isPresent();
+    diagnosed |= cause.isPresent();
     return cause;
   }
 
