@@ -6,7 +6,6 @@ import static org.evencast.cli.e2e.Listing.names;
 import static org.evencast.cli.e2e.Listing.numbered;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -21,7 +20,6 @@ import org.evencast.client.daemon.ClientOptions;
 import org.evencast.client.ledger.FileState;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.settings.ClientSettings;
-import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -51,11 +49,12 @@ class InOrderTest {
     cycle.add(new WorkloadFile("skipped", 70_000));
     cycle.add(new WorkloadFile("end", 0));
     // Written first, so that the server finds many at one look.
+    List<Draft> drafts = new ArrayList<>();
     for (WorkloadFile file : cycle) {
-      Generator.place(file, server.directory("drafts"));
+      drafts.add(Draft.write(file, server.inbox("data")));
     }
-    for (String name : names(cycle)) {
-      Files.move(server.directory("drafts").resolve(name), server.inbox("data").resolve(name));
+    for (Draft draft : drafts) {
+      draft.release();
     }
 
     awaitCount(unordered, "delivered", cycle.size());

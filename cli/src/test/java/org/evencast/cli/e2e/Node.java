@@ -14,7 +14,6 @@ import org.evencast.client.ledger.LedgerReader;
 import org.evencast.client.ledger.LedgerRow;
 import org.evencast.client.settings.ClientSettings;
 import org.evencast.common.host.SystemHost;
-import org.evencast.probe.workload.Generator;
 import org.evencast.probe.workload.WorkloadFile;
 import org.evencast.server.daemon.Server;
 import org.evencast.server.settings.ServerConfig;
@@ -117,7 +116,7 @@ final class Node {
   /** Generates the files in an inbox, and returns them. */
   List<WorkloadFile> submit(String channel, List<WorkloadFile> files) throws IOException {
     for (WorkloadFile file : files) {
-      Generator.place(file, inbox(channel));
+      Draft.write(file, inbox(channel)).release();
     }
     return files;
   }
