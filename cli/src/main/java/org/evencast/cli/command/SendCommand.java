@@ -157,31 +157,32 @@ final class SendCommand implements Callable<Integer> {
     } finally {
       progress.clear();
     }
+    return report(sources, outcome, link.settings().adapts());
+  }
+
+  /** Prints what was sent and who has it, and returns the exit status. */
+  private int report(FileArguments sources, OneOff.Outcome outcome, boolean adapts) {
+    PrintWriter out = spec.commandLine().getOut();
+    PrintWriter err = spec.commandLine().getErr();
     Stream.concat(sources.refused().stream(), outcome.failures().stream())
         .forEach(line -> err.println("evencast: not sent: " + line));
     err.flush();
-    spec.commandLine()
-        .getOut()
-        .printf(
-            Locale.ROOT,
-            "Sent %d of %d files (%s) in %d packets, %d of them repairs; stations heard from: %d%n",
-            outcome.files(),
-            sources.files().size() + sources.refused().size(),
-            new ByteSize(sources.bytes()),
-            outcome.packets(),
-            outcome.repairPackets(),
-            outcome.receivers().size());
-    outcome
-        .receivers()
-        .forEach(receiver -> spec.commandLine().getOut().println("  " + receiver.text()));
+    out.printf(
+        Locale.ROOT,
+        "Sent %d of %d files (%s) in %d packets, %d of them repairs; stations heard from: %d%n",
+        outcome.files(),
+        sources.files().size() + sources.refused().size(),
+        new ByteSize(sources.bytes()),
+        outcome.packets(),
+        outcome.repairPackets(),
+        outcome.receivers().size());
+    outcome.receivers().forEach(receiver -> out.println("  " + receiver.text()));
     int unheard = expected - outcome.receivers().size();
     if (unheard > 0) {
-      spec.commandLine()
-          .getOut()
-          .printf(Locale.ROOT, "  %d of the %d expected: never heard from%n", unheard, expected);
+      out.printf(Locale.ROOT, "  %d of the %d expected: never heard from%n", unheard, expected);
     }
-    spec.commandLine().getOut().flush();
-    if (link.settings().adapts() && !outcome.steered()) {
+    out.flush();
+    if (adapts && !outcome.steered()) {
       err.println(
           "evencast: no receiver reported what it can take, so the rate stayed low. One with --no-nack, or of release 1, needs a fixed --rate.");
       err.flush();

@@ -72,19 +72,28 @@ public final class StatusText {
   private void server(ServerStatus status) {
     ServerStatus.Cluster cluster = status.cluster();
     if (cluster != null) {
-      table(
-          cluster.nodes(),
-          node ->
-              List.of(
-                  node.name() + (node.name().equals(cluster.node()) ? " (this one)" : ""),
-                  node.role(),
-                  seconds(node.lastSeenSeconds()),
-                  node.trouble().isEmpty() ? "-" : node.trouble()),
-          "NODE",
-          "ROLE",
-          "LAST SEEN",
-          "TROUBLE");
+      nodes(cluster);
     }
+    channels(status);
+    worstStations(status);
+  }
+
+  private void nodes(ServerStatus.Cluster cluster) {
+    table(
+        cluster.nodes(),
+        node ->
+            List.of(
+                node.name() + (node.name().equals(cluster.node()) ? " (this one)" : ""),
+                node.role(),
+                seconds(node.lastSeenSeconds()),
+                node.trouble().isEmpty() ? "-" : node.trouble()),
+        "NODE",
+        "ROLE",
+        "LAST SEEN",
+        "TROUBLE");
+  }
+
+  private void channels(ServerStatus status) {
     table(
         status.channels(),
         channel ->
@@ -105,6 +114,9 @@ public final class StatusText {
         "SENT",
         "STATIONS",
         "MEDIAN LOSS");
+  }
+
+  private void worstStations(ServerStatus status) {
     table(
         status.worstStations(),
         station ->

@@ -1,13 +1,8 @@
 package org.evencast.server.catchup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +25,6 @@ import org.evencast.server.store.Catalogue;
 import org.evencast.server.store.FailedRead;
 import org.evencast.server.store.StoredContent;
 import org.evencast.server.store.StreamHistory.Span;
-import org.evencast.wire.BundleIndex;
-import org.evencast.wire.Position;
 import org.evencast.wire.StreamId;
 import org.evencast.wire.WireWriter;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +49,6 @@ final class CatchUpRoutes implements HttpHandler {
   private static final Pattern OBJECT = Pattern.compile("objects/" + NUMBER + "(/info)?");
   private static final Pattern INFOS = Pattern.compile("infos/" + NUMBER + "-" + NUMBER);
   private static final Pattern FILES = Pattern.compile("files(?:\\?from=" + NUMBER + ")?");
-  private static final Pattern RANGE = Pattern.compile("(?i)bytes=(\\d{0,18})-(\\d{0,18})");
 
   private final Catalogue catalogue;
   private final Map<String, Offered> streams = new ConcurrentHashMap<>();
@@ -137,7 +129,7 @@ final class CatchUpRoutes implements HttpHandler {
   }
 
   private HttpReply index() {
-    StringBuilder lines = new StringBuilder();
+    JsonListing listing = new JsonListing();
     Map<String, RetainedChannel> open = new TreeMap<>();
     streams.forEach(
         (path, offered) -> {
@@ -145,17 +137,8 @@ final class CatchUpRoutes implements HttpHandler {
             open.put(path, offered.channel);
           }
         });
-    open.forEach(
-        (path, channel) ->
-            lines
-                .append(
-                    JsonNodeFactory.instance
-                        .objectNode()
-                        .put("server", channel.stream().server())
-                        .put("channel", channel.stream().channel())
-                        .put("files", "/v1/" + path + "/files"))
-                .append('\n'));
-    return jsonLines(lines);
+    open.forEach((path, channel) -> listing.addChannel(channel.stream(), "/v1/" + path + "/files"));
+    return listing.reply();
   }
 
   private HttpReply object(Offered stream, long number, boolean info, HttpCall call)
@@ -196,54 +179,7 @@ final class CatchUpRoutes implements HttpHandler {
     // The hash is the original's, so alone it would not name these bytes.
     String tag =
         '"' + row.object().hash().hex() + (row.object().isCompressed() ? ".zst" : "") + '"';
-    HttpReply whole =
-        new HttpReply(
-            200,
-            Map.of(
-                "Content-Type",
-                HttpReply.BINARY,
-                "Cache-Control",
-                HttpReply.IMMUTABLE,
-                "Accept-Ranges",
-                "bytes",
-                "ETag",
-                tag),
-            body,
-            0,
-            row.object().size());
-    if (call.header("If-None-Match", "").contains(tag)) {
-      return whole.part(304, 0, whole.length());
-    }
-    return call.header("If-Range", tag).equals(tag)
-        ? range(whole, call.header("Range", ""))
-        : whole;
-  }
-
-  /** A header that is not one valid range is ignored, as RFC 9110 allows in section 14.2. */
-  private static HttpReply range(HttpReply whole, String header) {
-    Matcher range = RANGE.matcher(header);
-    if (!range.matches() || (range.group(1) + range.group(2)).isEmpty()) {
-      return whole;
-    }
-    long size = whole.length();
-    boolean suffix = range.group(1).isEmpty();
-    long first =
-        suffix
-            ? Math.max(0, size - Long.parseLong(range.group(2)))
-            : Long.parseLong(range.group(1));
-    long last =
-        suffix || range.group(2).isEmpty() ? Long.MAX_VALUE : Long.parseLong(range.group(2));
-    if (last < first) {
-      return whole;
-    }
-    if (first >= size) {
-      return HttpReply.error(416, "That range lies beyond the end.")
-          .with("Content-Range", "bytes */" + size);
-    }
-    last = Math.min(last, size - 1);
-    return whole
-        .part(206, first, last - first + 1)
-        .with("Content-Range", "bytes " + first + "-" + last + "/" + size);
+    return ContentReplies.reply(call, body, row.object().size(), tag);
   }
 
   private HttpReply infos(Offered stream, long first, long last) throws IOException {
@@ -277,7 +213,7 @@ final class CatchUpRoutes implements HttpHandler {
   }
 
   private HttpReply files(Offered stream, long from) throws IOException {
-    StringBuilder lines = new StringBuilder();
+    JsonListing listing = new JsonListing();
     long next = Math.max(from, catalogue.retainedFrom(stream.channel.key()).object());
     int files = 0;
     while (files < PAGE_FILES) {
@@ -288,12 +224,12 @@ final class CatchUpRoutes implements HttpHandler {
       }
       for (int i = 0; i < rows.size() && files < PAGE_FILES; i++) {
         ObjectRow row = rows.get(i);
-        describe(row, lines);
+        listing.addFiles(row);
         files += row.object().files();
         next = row.bound().position().object() + 1;
       }
     }
-    HttpReply page = jsonLines(lines);
+    HttpReply page = listing.reply();
     if (files >= PAGE_FILES) {
       return page.with("Link", "<files?from=" + next + ">; rel=\"next\"");
     }
@@ -303,38 +239,5 @@ final class CatchUpRoutes implements HttpHandler {
             "Link",
             "<../%s/files?from=%s>; rel=\"next\""
                 .formatted(stream.channel.stream().epoch(), stream.span.end().object()));
-  }
-
-  /**
-   * Each file is {@code size} bytes at {@code offset} of its object, so a range fetches it alone. A
-   * compressed object must be fetched whole and expanded first.
-   */
-  private static void describe(ObjectRow row, StringBuilder lines) {
-    Position at = row.bound().position();
-    byte[] index = row.object().index();
-    long offset = index == null ? 0 : index.length;
-    long file = at.file();
-    for (BundleIndex.Entry entry : row.object().entries()) {
-      ObjectNode line = JsonNodeFactory.instance.objectNode();
-      line.put("object", at.object())
-          .put("file", file++)
-          .put("name", entry.name())
-          .put("size", entry.size());
-      line.put("offset", offset).put("expired", entry.expired());
-      line.put("queued", Instant.EPOCH.plus(row.queuedUs(entry), ChronoUnit.MICROS).toString());
-      if (index == null) {
-        line.put("sha256", row.object().hash().hex());
-      }
-      if (row.object().isCompressed()) {
-        line.put("compressed", true);
-      }
-      lines.append(line).append('\n');
-      offset += entry.bodyBytes();
-    }
-  }
-
-  private static HttpReply jsonLines(StringBuilder lines) {
-    return HttpReply.of(
-        200, "application/x-ndjson", HttpReply.NO_STORE, lines.toString().getBytes(UTF_8));
   }
 }

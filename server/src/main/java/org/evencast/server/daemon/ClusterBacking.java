@@ -20,6 +20,7 @@ import org.evencast.common.host.HostClock;
 import org.evencast.common.host.Services;
 import org.evencast.common.host.Worker;
 import org.evencast.common.metrics.Health;
+import org.evencast.common.metrics.Metrics;
 import org.evencast.server.catchup.CatchUpServer;
 import org.evencast.server.cluster.BucketContents;
 import org.evencast.server.cluster.BucketSweeper;
@@ -181,22 +182,36 @@ final class ClusterBacking implements Backing {
     // Dozens of threads upload beside it, and a pacer that wakes late loses that time for good.
     parts.runtime().loop.outrankOthers();
 
-    parts.runtime().workers.timer.every(Duration.ofMillis(500), () -> reportHealth(role));
-    parts.runtime().workers.timer.every(Duration.ofSeconds(1), intakes::tick);
+    scheduleChores(parts.runtime().workers, channels, intakes, role, fitness);
+    watchBucket(role, parts.metrics());
+    if (parts.catchUp() != null) {
+      offerCatchUp(parts.catchUp(), channels);
+    }
+    // An operator who reads "ready" may stop the sender at once.
+    host.await(role.ready(), START_PATIENCE);
+  }
+
+  private void scheduleChores(
+      ServerWorkers workers,
+      ChannelSet channels,
+      NodeIntakes intakes,
+      RoleKeeper role,
+      NodeFitness fitness) {
+    workers.timer.every(Duration.ofMillis(500), () -> reportHealth(role));
+    workers.timer.every(Duration.ofSeconds(1), intakes::tick);
     // The state disk holds no files that are retained, so retention never gives way to it.
-    parts
-        .runtime()
-        .workers
-        .janitor
-        .every(
-            Duration.ofSeconds(1),
-            () -> {
-              if (role.termOnAir() != SendingLease.NONE) {
-                channels.tidy(() -> false);
-              }
-            });
-    parts.runtime().workers.janitor.every(Duration.ofSeconds(5), disk::measure);
-    parts.runtime().workers.keys.every(Duration.ofSeconds(5), fitness::readSettings);
+    workers.janitor.every(
+        Duration.ofSeconds(1),
+        () -> {
+          if (role.termOnAir() != SendingLease.NONE) {
+            channels.tidy(() -> false);
+          }
+        });
+    workers.janitor.every(Duration.ofSeconds(5), disk::measure);
+    workers.keys.every(Duration.ofSeconds(5), fitness::readSettings);
+  }
+
+  private void watchBucket(RoleKeeper role, Metrics metrics) {
     Worker chores = opened.own(host.newWorker("bucket-watch", 2));
     chores.execute(
         () -> {
@@ -205,17 +220,10 @@ final class ClusterBacking implements Backing {
         });
     BucketSweeper sweeper = new BucketSweeper(database, bucket);
     chores.every(SWEEP_PAUSE, () -> sweep(sweeper, role.termOnAir()));
-    parts
-        .metrics()
-        .counter(
-            "uploads_abandoned",
-            "Uploads that were never queued, and that this node has removed from the bucket.",
-            sweeper::swept);
-    if (parts.catchUp() != null) {
-      offerCatchUp(parts.catchUp(), channels);
-    }
-    // An operator who reads "ready" may stop the sender at once.
-    host.await(role.ready(), START_PATIENCE);
+    metrics.counter(
+        "uploads_abandoned",
+        "Uploads that were never queued, and that this node has removed from the bucket.",
+        sweeper::swept);
   }
 
   @Override

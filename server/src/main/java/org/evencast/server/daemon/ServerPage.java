@@ -156,21 +156,7 @@ final class ServerPage implements StatusSite.Source {
             .stations
             .alert()
             .ifPresent(reason -> warnings.add("channel " + name + ": " + reason));
-        QueuePolicy policy = view.config().policy();
-        limits.add(
-            new Limit(
-                "queue-size",
-                name,
-                "B",
-                view.queue().queued().footprint(),
-                policy.queueSize().bytes()));
-        limits.add(
-            new Limit(
-                "retain-size",
-                name,
-                "B",
-                view.queue().sent().footprint(),
-                policy.retainSize().bytes()));
+        limits.addAll(queueLimits(view));
       }
     }
     NodeStanding standing = backing.standing();
@@ -182,14 +168,8 @@ final class ServerPage implements StatusSite.Source {
           .forEach(config -> channels.add(standbyChannel(config, standing)));
     }
     long rate = now.rate().bitsPerSecond();
-    limits.add(
-        0,
-        new Limit(
-            "rate",
-            null,
-            "b/s",
-            channels.stream().mapToLong(ServerStatus.Channel::bitsPerSecond).sum(),
-            rate));
+    long used = channels.stream().mapToLong(ServerStatus.Channel::bitsPerSecond).sum();
+    limits.add(0, new Limit("rate", null, "b/s", used, rate));
     List<StationTable.Station> stations = at.stations.all();
     Overview overview =
         new Overview(
@@ -221,6 +201,16 @@ final class ServerPage implements StatusSite.Source {
         standing == null
             ? null
             : new ServerStatus.Cluster(standing.node(), standing.cluster().nodes()));
+  }
+
+  private static List<Limit> queueLimits(ChannelView view) {
+    String name = view.config().name();
+    QueuePolicy policy = view.config().policy();
+    long queued = view.queue().queued().footprint();
+    long retained = view.queue().sent().footprint();
+    return List.of(
+        new Limit("queue-size", name, "B", queued, policy.queueSize().bytes()),
+        new Limit("retain-size", name, "B", retained, policy.retainSize().bytes()));
   }
 
   /** The other node that sends, if there is one. */
