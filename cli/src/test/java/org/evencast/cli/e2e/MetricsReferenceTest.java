@@ -51,7 +51,7 @@ class MetricsReferenceTest {
         head
             + FIRST_TABLE
             + table("server", scrape(server))
-            + "\n## Client\n"
+            + "\n## Station\n"
             + table("client", scrape(client));
     if (Boolean.getBoolean("evencast.rewrite")) {
       Files.writeString(REFERENCE, wanted);
