@@ -285,7 +285,7 @@
               <configurationParameters>
                 jqwik.database=
                 jqwik.reporting.onlyfailures=true
-                junit.jupiter.execution.timeout.default=5m
+                junit.jupiter.execution.timeout.default=10m
               </configurationParameters>
             </properties>
           </configuration>

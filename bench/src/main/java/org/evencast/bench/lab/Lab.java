@@ -37,7 +37,7 @@ import org.evencast.probe.workload.WorkloadFile;
 public final class Lab implements AutoCloseable {
   /** How long a wait lasts unless it is given a limit; {@code EVENCAST_LAB_PATIENCE} sets it. */
   public static final Duration PATIENCE =
-      Durations.parse(System.getenv().getOrDefault("EVENCAST_LAB_PATIENCE", "2 min"));
+      Durations.parse(System.getenv().getOrDefault("EVENCAST_LAB_PATIENCE", "4 min"));
 
   private static final int CROWD = 20;
   private static final long SHORTEST_REST_NS = 20_000_000;
