@@ -43,6 +43,7 @@ final class Airtime {
   private final Map<ObjectId, Integer> beginnings = new HashMap<>();
   private final Set<ObjectId> reused = new HashSet<>();
   private final Map<Long, Long> sourceBytesBySize = new HashMap<>();
+  private final Map<Long, Long> resumedAtBySize = new HashMap<>();
   private final List<Long> gapsNs = new ArrayList<>();
   private @Nullable InetAddress sender;
   private long lastDataNs;
@@ -80,6 +81,11 @@ final class Airtime {
     return sourceBytesBySize.getOrDefault(size, 0L);
   }
 
+  /** The lowest block of an object of this size that was sent unasked after a change of node. */
+  long resumedAt(long size) {
+    return resumedAtBySize.getOrDefault(size, -1L);
+  }
+
   /** Of all packets, from all nodes. */
   Rate peakRate(Duration window) {
     return all.peakRate(window.toNanos());
@@ -114,6 +120,9 @@ final class Airtime {
     }
     if (symbol < Norm.get(packet, BLOCK_LENGTH, 2) && (packet[FLAGS] & REPAIR) == 0) {
       sourceBytesBySize.merge(size, Norm.get(packet, SEGMENT, 2), Long::sum);
+      if (!gapsNs.isEmpty()) {
+        resumedAtBySize.merge(size, Norm.get(packet, BLOCK, 4), Math::min);
+      }
     }
   }
 

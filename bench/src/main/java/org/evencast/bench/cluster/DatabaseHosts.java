@@ -61,6 +61,14 @@ final class DatabaseHosts implements AutoCloseable {
     return primary.disk();
   }
 
+  /** How many blocks of an unfinished object of this size are recorded as sent. */
+  long recordedBlocks(long size) {
+    return Long.parseLong(
+        sql(
+            primary,
+            "SELECT coalesce(max(progress), 0) FROM evencast.objects WHERE size = " + size));
+  }
+
   /** Drops all that a host hears from the database, and nothing else. */
   Nic.Fault cutOff(Host host) {
     return host.eth0().drop("tcp sport " + PORT);

@@ -32,6 +32,9 @@ public final class DeadSenderCase extends FailoverCase {
     rig.supply.add(sender, size.bytes());
     rig.lab.await("half of the archive", Duration.ofMinutes(10), () -> !halfWay.isAlive());
     halfWay.awaitSuccess();
+    DatabaseHosts database = rig.centre.database;
+    rig.lab.await("a record of its progress", () -> database.recordedBlocks(size.bytes()) > 0);
+    long recorded = database.recordedBlocks(size.bytes());
 
     rig.killAndRestart(sender, true);
 
@@ -40,11 +43,14 @@ public final class DeadSenderCase extends FailoverCase {
     expectGap(findings, "SIGKILL", airtime, 5);
     findings.equal("streams", airtime.streams(), 1);
     findings.equal("numbers reused", airtime.reusedNumbers(), 0);
+    findings.atLeast(
+        "block at which the archive resumed", airtime.resumedAt(size.bytes()), recorded);
+    // What is sent twice is the time by which the record lagged, so its upper bound judges a time.
     double passes = (double) airtime.sourceBytes(size.bytes()) / (double) size.bytes();
     findings.check(
         "passes of the archive",
         passes,
         "1 to 1.4; beginning again makes 1.5",
-        passes >= 1 && passes <= 1.4);
+        passes >= 1 && (!timed || passes <= 1.4));
   }
 }

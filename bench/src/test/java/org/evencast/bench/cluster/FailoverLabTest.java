@@ -42,7 +42,7 @@ class FailoverLabTest {
   @Test
   void aKilledSendersArchiveResumesOnTheOtherNode() {
     DeadSenderCase dead = new DeadSenderCase();
-    dead.size = ByteSize.parse("10 MB");
+    dead.size = ByteSize.parse("20 MB");
     passes(dead);
   }
 

@@ -67,6 +67,7 @@ final class Rig {
     final Counters<ServerCounter> counters = new Counters<>(ServerCounter.class);
     final ChannelSender sender;
     final List<Boolean> passes = new ArrayList<>();
+    int reportedBlocks;
     boolean writable = true;
     boolean readable = true;
     private final StreamId id = new StreamId("server", "channel", 7);
@@ -128,7 +129,9 @@ final class Rig {
     public void roomMade() {}
 
     @Override
-    public void progressed(Pass pass, int blocks) {}
+    public void progressed(Pass pass, int blocks) {
+      reportedBlocks = blocks;
+    }
 
     @Override
     public void passed(Pass pass, boolean whole) {

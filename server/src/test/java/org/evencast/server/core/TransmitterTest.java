@@ -59,6 +59,19 @@ class TransmitterTest {
   }
 
   @Test
+  void theReportedProgressOfAPassLagsByAboutASecond() {
+    Rig rig = new Rig(20 * MBPS);
+    Channel channel = rig.channel().offer(ENDLESS);
+    int packetsInASecond = (int) (20 * MBPS / 8 / 1280);
+    for (int step = 0; step < 50; step++) {
+      rig.run(100);
+      long unreported =
+          channel.counters.get(ServerCounter.SOURCE_PACKETS) - 128L * channel.reportedBlocks;
+      assertThat(unreported).isBetween(0L, packetsInASecond + 128L);
+    }
+  }
+
+  @Test
   void sendsFewLargeBatchesWhileItsTimerIsPunctual() {
     Rig rig = new Rig(300 * MBPS);
     rig.lateness = () -> 50_000;
