@@ -57,16 +57,9 @@ final class Kernels {
     }
   }
 
-  private static void takeOver(Kernel narrow) {
-    current = narrow;
-    VectorSupport.wideKernel()
-        .filter(VectorSupport::getsCompiled)
-        .ifPresent(wide -> current = new KernelRace(System::nanoTime).winner(narrow, wide));
-  }
-
   private static void settle() {
     try {
-      VectorSupport.kernel().filter(VectorSupport::getsCompiled).ifPresent(Kernels::takeOver);
+      VectorSupport.kernel().filter(VectorSupport::getsCompiled).ifPresent(warm -> current = warm);
     } finally {
       settled.countDown();
     }

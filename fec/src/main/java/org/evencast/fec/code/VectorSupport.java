@@ -23,7 +23,11 @@ final class VectorSupport {
 
   private VectorSupport() {}
 
-  /** Returns the vector kernel, still cold, unless it is turned off or is sure to be emulated. */
+  /**
+   * Returns the vector kernel, still cold, unless it is turned off or is sure to be emulated. It is
+   * the widest that the JVM allows. The widths cannot be tried in turn: once JDK 17 has run one, it
+   * compiles the other to code that allocates, at half the speed.
+   */
   static Optional<Kernel> kernel() {
     if ("portable".equalsIgnoreCase(System.getProperty("evencast.kernel"))
         || !hasVectorApi()
@@ -31,15 +35,9 @@ final class VectorSupport {
         || !hasVectorCompiler()) {
       return Optional.empty();
     }
-    return load("NarrowVectorKernel");
-  }
-
-  /** As {@link #kernel}, for 512 bits. Ask only if that has returned one. */
-  static Optional<Kernel> wideKernel() {
     HotSpotDiagnosticMXBean vm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-    return number(vm, "MaxVectorSize") >= WIDE_VECTOR_BYTES
-        ? load("WideVectorKernel")
-        : Optional.empty();
+    boolean wide = number(vm, "MaxVectorSize") >= WIDE_VECTOR_BYTES;
+    return load(wide ? "WideVectorKernel" : "NarrowVectorKernel");
   }
 
   static Optional<Kernel> load(String name) {

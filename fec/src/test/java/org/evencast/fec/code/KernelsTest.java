@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,7 +14,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -19,11 +21,11 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KernelsTest {
   private static final Kernel PORTABLE = new PortableKernel();
-  private static final Kernel NARROW = VectorSupport.load("NarrowVectorKernel").orElseThrow();
-  private static final Kernel WIDE = VectorSupport.load("WideVectorKernel").orElseThrow();
+  private static final String VECTOR_API = "--add-modules=jdk.incubator.vector";
 
   @Property(tries = 300, seed = "5510")
   void kernelsAgree(
@@ -47,35 +49,37 @@ class KernelsTest {
     assertKernelsAgree(k, rows, symbolSize, 1);
   }
 
-  /** Where the CPU lacks such vectors they are emulated, so the blocks are few and short. */
-  @Property(tries = 40, seed = "512")
-  void eachWidthAgrees(
-      @ForAll @IntRange(min = 1, max = 70) int k,
-      @ForAll @IntRange(min = 1, max = 3) int rows,
-      @ForAll @IntRange(min = 1, max = 600) int symbolSize,
-      @ForAll long seed) {
-    assertAgrees(NARROW, k, rows, symbolSize, seed);
-    assertAgrees(WIDE, k, rows, symbolSize, seed);
-  }
-
+  /** Each in a JVM of its own, since a second width would keep this one's from being compiled. */
   @ParameterizedTest
-  @CsvSource({"50, challenger", "95, holder", "150, holder"})
-  void widerVectorsTakeOverOnlyWhereTheyClearlyPay(long challengerNs, String winner) {
-    AtomicLong clock = new AtomicLong();
-    Random stalls = new Random(1);
-    Kernel holder = new Timed("holder", () -> clock.addAndGet(100 + 1000L * stalls.nextInt(3)));
-    Kernel challenger =
-        new Timed("challenger", () -> clock.addAndGet(challengerNs + 1000L * stalls.nextInt(3)));
-
-    assertThat(new KernelRace(clock::get).winner(holder, challenger).name()).isEqualTo(winner);
+  @ValueSource(strings = {"NarrowVectorKernel", "WideVectorKernel"})
+  void eachWidthAgrees(String kernel) throws Exception {
+    assertThat(outputOf(VECTOR_API, OneWidth.class, kernel)).contains("all blocks agree");
   }
 
-  private record Timed(String name, Runnable takeTime) implements Kernel {
-    @Override
-    public void multiply(
-        byte[][] matrix, int rows, int k, int size, byte[] in, int from, byte[] out, int to) {
-      takeTime.run();
+  /** Where the CPU lacks such vectors they are emulated, so the blocks are few and short. */
+  static final class OneWidth {
+    public static void main(String[] args) {
+      Kernel kernel = VectorSupport.load(args[0]).orElseThrow();
+      Random random = new Random(512);
+      for (int seed = 0; seed < 40; seed++) {
+        assertAgrees(
+            kernel, random.nextInt(1, 71), random.nextInt(1, 4), random.nextInt(1, 601), seed);
+      }
+      System.out.println("all blocks agree");
     }
+
+    private OneWidth() {}
+  }
+
+  @Test
+  void theWidestVectorsOfTheCpuAreTheOnesThatRun() throws Exception {
+    String widest =
+        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+            .getVMOption("MaxVectorSize")
+            .getValue();
+    String kernel = "vector (" + Math.min(512, Byte.SIZE * Integer.parseInt(widest)) + " bits)";
+
+    assertThat(outputOf(VECTOR_API, Child.class)).contains("expected " + kernel, "runs " + kernel);
   }
 
   @Test
@@ -85,7 +89,7 @@ class KernelsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "--add-modules=jdk.incubator.vector, vector",
+    "--add-modules=jdk.incubator.vector -XX:MaxVectorSize=32, vector",
     "--add-modules=jdk.incubator.vector -XX:MaxVectorSize=16, vector (128 bits)",
     "--add-modules=jdk.incubator.vector -XX:MaxVectorSize=8, portable",
     "--add-modules=jdk.incubator.vector -XX:TieredStopAtLevel=1, portable",
@@ -93,14 +97,19 @@ class KernelsTest {
     "-Dno.vector.module, portable"
   })
   void picksAKernelThatSuitsTheJvm(String options, String kernel) throws Exception {
+    assertThat(outputOf(options, Child.class))
+        .contains("expected " + kernel, "runs " + kernel, "parity 872e1a");
+  }
+
+  private static String outputOf(String options, Class<?> main, String... args) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of(options.split(" ", -1)));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Child.class.getName()));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of(args));
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
     try {
-      assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
-          .contains("expected " + kernel, "runs " + kernel, "parity 872e1a");
+      return new String(process.getInputStream().readAllBytes(), UTF_8);
     } finally {
       process.destroyForcibly();
     }
