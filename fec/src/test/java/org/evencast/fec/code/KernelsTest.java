@@ -89,6 +89,7 @@ class KernelsTest {
 
   @ParameterizedTest
   @CsvSource({
+    "--add-modules=jdk.incubator.vector, vector",
     "--add-modules=jdk.incubator.vector -XX:MaxVectorSize=32, vector",
     "--add-modules=jdk.incubator.vector -XX:MaxVectorSize=16, vector (128 bits)",
     "--add-modules=jdk.incubator.vector -XX:MaxVectorSize=8, portable",
